@@ -1,0 +1,33 @@
+# Each target sets up what it needs in .venv. TORCH=cpu installs the much smaller CPU build of torch.
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/installed
+PIP := $(BIN)/python -m pip install --disable-pip-version-check --constraint constraints.txt
+
+.PHONY: demo run test lint install
+
+demo: $(INSTALLED)
+	@$(BIN)/inbox-papers demo $(if $(PAPERS),--papers "$(PAPERS)")
+
+run: $(INSTALLED)
+	@$(BIN)/inbox-papers serve $(if $(PORT),--port $(PORT))
+
+test: $(INSTALLED)
+	$(BIN)/pytest
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+install: $(INSTALLED)
+
+$(INSTALLED): pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit("Python 3.11 or newer is needed. Name one: make PYTHON=python3.12" if sys.version_info < (3, 11) else 0)'
+	$(PYTHON) -m venv .venv
+ifeq ($(TORCH),cpu)
+	$(PIP) --no-deps --index-url https://download.pytorch.org/whl/cpu torch
+endif
+	$(PIP) --editable '.[dev]'
+	@touch $@

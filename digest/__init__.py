@@ -1,0 +1,1 @@
+"""Inbox Papers: trending research papers in your inbox."""
