@@ -1,0 +1,1 @@
+"""Subscribers: their interests, schedule and consent."""

@@ -1,0 +1,85 @@
+from zoneinfo import ZoneInfo
+
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.utils import timezone
+
+from accounts.schedule import WEEKDAYS, Schedule
+from accounts.validation import MAX_NAME
+
+DIAL_EXPLANATION = (
+    "The share of a digest, from 0 to 100, that goes to what everyone is reading. Votes exist only for papers on "
+    "Hugging Face, almost all in AI: in a field without them, digests are ranked by relevance and have no "
+    "trending papers."
+)
+
+
+class Topic(models.Model):
+    name = models.CharField(max_length=80, unique=True)
+    field = models.CharField(max_length=80, help_text="The heading it stands under in the sign-up form.")
+    description = models.CharField(
+        max_length=500, help_text="The ranker looks for papers like this text, so use the words that abstracts use."
+    )
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Subscriber(models.Model):
+    class State(models.TextChoices):
+        PENDING = "pending"
+        ACTIVE = "active"
+        PAUSED = "paused"
+        UNSUBSCRIBED = "unsubscribed"
+        BOUNCED = "bounced"
+
+    class Frequency(models.TextChoices):
+        WEEKLY = "weekly"
+        DAILY = "daily"
+
+    class Consent(models.TextChoices):
+        MAIL = "mail", "Confirmed from the mail"
+        IMPORT = "import", "Imported as confirmed"
+
+    email = models.EmailField(unique=True)
+    name = models.CharField(max_length=MAX_NAME, blank=True)
+    state = models.CharField(max_length=12, choices=State, default=State.PENDING)
+    created_at = models.DateTimeField(default=timezone.now)
+    confirmed_at = models.DateTimeField(null=True, blank=True)
+    consent = models.CharField(max_length=10, choices=Consent, blank=True)
+    left_at = models.DateTimeField(null=True, blank=True)
+
+    topics = models.ManyToManyField(Topic, blank=True)
+    interests = models.JSONField(default=list, blank=True)
+    mutes = models.JSONField(default=list, blank=True)
+    trending_dial = models.PositiveSmallIntegerField(
+        default=20, validators=[MaxValueValidator(100)], help_text=DIAL_EXPLANATION
+    )
+    papers_per_digest = models.PositiveSmallIntegerField(
+        default=10, validators=[MinValueValidator(1), MaxValueValidator(30)]
+    )
+
+    frequency = models.CharField(max_length=6, choices=Frequency, default=Frequency.WEEKLY)
+    weekday = models.PositiveSmallIntegerField(choices=list(enumerate(WEEKDAYS)), default=0)
+    hour = models.PositiveSmallIntegerField(default=8, validators=[MaxValueValidator(23)])
+    timezone = models.CharField("time zone", max_length=64, default="UTC")
+
+    next_due_at = models.DateTimeField(null=True, blank=True)
+    welcome_due_at = models.DateTimeField(null=True, blank=True, db_index=True)
+    # A welcome digest does not count.
+    last_served_at = models.DateTimeField(null=True, blank=True)
+    last_sequence = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        indexes = [models.Index(fields=["state", "next_due_at"])]
+
+    def __str__(self) -> str:
+        return self.email
+
+    @property
+    def schedule(self) -> Schedule:
+        weekday = None if self.frequency == self.Frequency.DAILY else self.weekday
+        return Schedule(weekday, self.hour, ZoneInfo(self.timezone))

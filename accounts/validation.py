@@ -1,0 +1,58 @@
+"""One reading of addresses, interests and time zones for the form, the admin and imports."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from zoneinfo import available_timezones
+
+import email_validator
+from django.core.exceptions import ValidationError
+
+MAX_ADDRESS = 254
+MAX_NAME = 200
+MAX_INTERESTS = 20
+MAX_INTEREST_LENGTH = 300
+
+
+def clean_address(text: str) -> str:
+    """Lower case and ASCII, so that one mailbox is one subscriber and any relay can carry its mail."""
+    if len(text) > MAX_ADDRESS:
+        raise ValidationError(f"An address may have {MAX_ADDRESS} characters at most.")
+    try:
+        address = email_validator.validate_email(
+            text.strip(), check_deliverability=False, test_environment=True, allow_smtputf8=False
+        )
+    except email_validator.EmailNotValidError as error:
+        raise ValidationError(str(error)) from error
+    # Mail libraries decode =?...?= even in an address, which would send the mail to someone else.
+    if "=?" in address.local_part:
+        raise ValidationError("An address may not contain =?.")
+    return str(address.ascii_email).lower()
+
+
+def clean_line(text: str) -> str:
+    return " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text).split())
+
+
+def clean_interests(phrases: Iterable[str]) -> list[str]:
+    unique: dict[str, str] = {}
+    for phrase in filter(None, map(clean_line, phrases)):
+        if len(phrase) > MAX_INTEREST_LENGTH:
+            raise ValidationError(f"An interest may have {MAX_INTEREST_LENGTH} characters at most.")
+        unique.setdefault(phrase.casefold(), phrase)
+    if len(unique) > MAX_INTERESTS:
+        raise ValidationError(f"Give {MAX_INTERESTS} interests at most.")
+    return list(unique.values())
+
+
+def clean_timezone(text: str) -> str:
+    try:
+        return time_zones()[clean_line(text).replace(" ", "_").lower()]
+    except KeyError:
+        raise ValidationError(f"“{text[:40]}” is not a time zone; use a name such as Europe/Berlin.") from None
+
+
+@cache
+def time_zones() -> dict[str, str]:
+    """Zone names by their lower-case spelling."""
+    return {name.lower(): name for name in sorted(available_timezones() - {"localtime", "Factory"})}
