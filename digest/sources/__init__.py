@@ -1,0 +1,1 @@
+"""A file a source: HTTP in, plain paper records out. No Django."""

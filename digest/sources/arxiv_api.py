@@ -1,0 +1,39 @@
+"""arXiv's query API, used only to look papers up by id."""
+
+from collections.abc import Sequence
+from datetime import date
+
+from digest.sources.http import Http
+from digest.sources.records import Page, PaperRecord, SourceError, read_each, require_arxiv_id
+from digest.sources.xml import Element, parse_xml, text_of
+
+MAX_IDS = 100
+
+
+def look_up(url: str, http: Http, ids: Sequence[str]) -> Page:
+    """Ids that arXiv does not know are left out."""
+    return http.get(url, {"id_list": ",".join(ids), "max_results": len(ids)}, parse_atom)
+
+
+def parse_atom(body: bytes) -> Page:
+    entries = [(text_of(entry, "id")[:80], entry) for entry in parse_xml(body, "feed").iterfind("{*}entry")]
+    for name, entry in entries:
+        if "/api/errors" in name:
+            raise SourceError(f"arXiv answered: {text_of(entry, 'summary')[:200]}")
+    return read_each(entries, _read_entry)
+
+
+def _read_entry(entry: Element) -> PaperRecord:
+    paper_id, version = require_arxiv_id(text_of(entry, "id"))
+    categories = [*entry.iterfind("{*}primary_category"), *entry.iterfind("{*}category")]
+    published = date.fromisoformat(text_of(entry, "published")[:10])
+    return PaperRecord(
+        id=paper_id,
+        title=text_of(entry, "title"),
+        abstract=text_of(entry, "summary"),
+        authors=tuple(text_of(author, "name") for author in entry.iterfind("{*}author")),
+        categories=tuple(dict.fromkeys(category.get("term", "") for category in categories)),
+        published=published,
+        listed_on=published,
+        version=version or 1,
+    )

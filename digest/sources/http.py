@@ -1,0 +1,108 @@
+"""Polite, bounded HTTP: time-outs, a size limit, and back-off that listens to the server."""
+
+import re
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from email.utils import mktime_tz, parsedate_tz
+from typing import TypeVar
+
+import httpx
+import tenacity
+
+from digest.sources.records import SourceError
+
+USER_AGENT = "inbox-papers/0.1 (self-hosted paper alerts)"
+ATTEMPTS = 5
+MAX_REPLY_BYTES = 50_000_000
+MAX_REPLY_SECONDS = 300
+# Hugging Face's quota renews every five minutes. A longer wait is left to the next fetch.
+MAX_WAIT_SECONDS = 310
+
+Parsed = TypeVar("Parsed")
+
+
+class TemporaryError(SourceError):
+    """Worth another try: an outage, a rate limit, or a body that is not what was asked for."""
+
+
+class RefusedError(SourceError):
+    """The server understood and said no."""
+
+    def __init__(self, status: int, body: bytes) -> None:
+        self.body = body.decode(errors="replace")
+        super().__init__(f"HTTP {status}: {' '.join(self.body[:200].split())}")
+
+
+@dataclass
+class Http:
+    # Blocks until a request is allowed; called before every attempt.
+    wait_turn: Callable[[], None] = lambda: None
+    sleep: Callable[[float], None] = time.sleep
+    timeout: float = 60
+
+    def get(self, url: str, params: Mapping[str, str | int], parse: Callable[[bytes], Parsed]) -> Parsed:
+        """Parsing is part of the attempt, since outage pages also arrive as HTTP 200."""
+        retrying = tenacity.Retrying(
+            retry=tenacity.retry_if_exception(_is_worth_retrying),
+            stop=tenacity.stop_after_attempt(ATTEMPTS),
+            wait=_back_off,
+            sleep=self.sleep,
+            reraise=True,
+        )
+        return retrying(lambda: parse(self._download(url, params)))
+
+    def _download(self, url: str, params: Mapping[str, str | int]) -> bytes:
+        self.wait_turn()
+        try:
+            with httpx.stream(
+                "GET",
+                url,
+                params=params,
+                headers={"User-Agent": USER_AGENT, "Accept": "application/json, application/xml, */*"},
+                timeout=httpx.Timeout(self.timeout, connect=min(10, self.timeout)),
+                follow_redirects=True,
+            ) as response:
+                if response.status_code in (408, 429) or response.is_server_error:
+                    raise TemporaryError(f"HTTP {response.status_code}", _requested_wait(response.headers))
+                body = _read_bounded(response)
+        except (httpx.InvalidURL, httpx.UnsupportedProtocol) as error:
+            raise SourceError(f"{url} is not an http or https address") from error
+        except httpx.HTTPError as error:
+            raise TemporaryError(f"no answer from {url} ({str(error) or type(error).__name__})") from error
+        if not response.is_success:
+            raise RefusedError(response.status_code, body)
+        return body
+
+
+def _read_bounded(response: httpx.Response) -> bytes:
+    deadline = time.monotonic() + MAX_REPLY_SECONDS
+    body = bytearray()
+    for chunk in response.iter_bytes():
+        body += chunk
+        if len(body) > MAX_REPLY_BYTES:
+            raise SourceError(f"the reply is larger than {MAX_REPLY_BYTES // 1_000_000} MB")
+        if time.monotonic() > deadline:
+            raise SourceError(f"the reply took more than {MAX_REPLY_SECONDS} seconds")
+    return bytes(body)
+
+
+def _requested_wait(headers: httpx.Headers) -> float:
+    if spent_quota := re.search(r"\br=0;\s*t=(\d{1,9})", headers.get("RateLimit", "")):
+        return int(spent_quota[1]) + 1
+    retry_after = headers.get("Retry-After", "")
+    if re.fullmatch(r"[0-9]{1,9}", retry_after):
+        return int(retry_after)
+    if moment := parsedate_tz(retry_after):
+        return max(0, mktime_tz(moment) - time.time())
+    return 0
+
+
+def _is_worth_retrying(error: BaseException) -> bool:
+    return isinstance(error, TemporaryError) and error.retry_after <= MAX_WAIT_SECONDS
+
+
+def _back_off(state: tenacity.RetryCallState) -> float:
+    error = state.outcome.exception() if state.outcome else None
+    requested = error.retry_after if isinstance(error, SourceError) else 0
+    return max(requested, 2.0 ** (state.attempt_number - 1))
