@@ -1,0 +1,1 @@
+"""Text and labels in, ranked picks out. No Django."""

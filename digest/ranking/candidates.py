@@ -1,0 +1,45 @@
+"""The papers that can be picked, with all that is worked out once for every reader."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import torch
+from torch import Tensor
+
+from digest.ranking.documents import Corpus
+from digest.ranking.duplicates import duplicate_groups
+from digest.ranking.features import Features, featurise
+from digest.ranking.method import Method
+from digest.ranking.scoring import Scorer
+from digest.ranking.space import Space
+
+
+class Candidates:
+    def __init__(self, corpus: Corpus, space: Space, method: Method, device: str) -> None:
+        self.space, self.method, self.device = space, method, device
+        self.features = featurise(corpus, space, method, device)
+        self.scorer = self.scorer_of(self.features)
+        numbers: dict[str, int] = {}
+        primaries = (document.categories[0] if document.categories else "" for document in corpus.documents)
+        self.fields = torch.tensor([numbers.setdefault(name, len(numbers)) for name in primaries], device=device)
+        self.field_count = len(numbers)
+
+    def __len__(self) -> int:
+        return len(self.features)
+
+    @cached_property
+    def duplicate_groups(self) -> Tensor:
+        return duplicate_groups(self.features, len(self.space.idf))
+
+    def scorer_of(self, features: Features) -> Scorer:
+        return Scorer(features, len(self.space.idf))
+
+
+@dataclass(frozen=True)
+class News:
+    """What changes about the candidates from hour to hour."""
+
+    # The last day on which each was news, as any increasing number.
+    days: Tensor
+    # From 0 for no votes to 1 for the paper that is trending most.
+    trend: Tensor

@@ -1,0 +1,95 @@
+"""A least-squares classifier for each interest of each reader, fitted for a whole batch at once."""
+
+from dataclasses import dataclass, replace
+
+import torch
+from torch import Tensor
+
+from digest.ranking.features import Features, shared_columns, similarities
+from digest.ranking.grouping import group_likes
+from digest.ranking.method import Method
+
+# An interest's share of the picks grows with the root of its likes, up to a point. A typed one counts as this many.
+LIKES_A_TYPED_INTEREST = 9
+MOST_LIKES_COUNTED = 36
+# A disliked paper is to score minus what it would have scored.
+DISLIKE_PUSH = 2
+
+
+@dataclass(frozen=True)
+class Labels:
+    """Readers × labels: first each typed interest followed by the likes it borrowed, then the votes."""
+
+    # Rows of the library; -1 pads.
+    rows: Tensor
+    # Negative for a dislike, 0 for padding.
+    weights: Tensor
+    typed_interests: int
+    labels_an_interest: int
+
+    @property
+    def first_vote(self) -> int:
+        return self.typed_interests * self.labels_an_interest
+
+
+@dataclass(frozen=True)
+class Classifiers:
+    """An interest scores a paper by the sum, over the reader's labels, of coefficient times similarity."""
+
+    documents: Features
+    # Readers × interests × labels.
+    coefficients: Tensor
+    # Readers × interests: each one's claim on the picks, 0 for padding.
+    shares: Tensor
+    # Readers × interests: a score divided by this is a cosine.
+    lengths: Tensor
+
+
+def fit(labels: Labels, library: Features, method: Method) -> Classifiers:
+    documents = library[labels.rows]
+    columns = shared_columns(documents)
+    similarity = similarities(documents, columns)
+    members = _members(labels, similarity, method)
+    coefficients = _solve(similarity, members.mT @ members, labels.weights, members.sum(1)[:, :, None]).mT * members
+    lengths = ((coefficients @ similarity) * coefficients).sum(2).clamp(min=1e-9).sqrt()
+    is_dislike = (labels.weights < 0).float()[:, :, None]
+    if is_dislike.any():
+        # In proportion to the disliked paper's own score, so that one dislike bends an interest but cannot erase it.
+        targets = -DISLIKE_PUSH * (similarity @ coefficients.mT).clamp(min=0) * is_dislike
+        coefficients += _solve(similarity, is_dislike @ is_dislike.mT, labels.weights, targets).mT
+    likes = (members @ labels.weights[:, :, None])[:, :, 0]
+    likes[:, : labels.typed_interests] = (likes[:, : labels.typed_interests] > 0) * LIKES_A_TYPED_INTEREST
+    stressed = _stress_shared_terms(documents, columns, labels, method.shared_term_power)
+    return Classifiers(stressed, coefficients, likes.clamp(max=MOST_LIKES_COUNTED).sqrt(), lengths)
+
+
+def _members(labels: Labels, similarity: Tensor, method: Method) -> Tensor:
+    """Readers × interests × labels: 1 where that label is an example of that interest."""
+    first = labels.first_vote
+    interest = torch.arange(labels.rows.shape[1], device=similarity.device) // labels.labels_an_interest
+    interest = interest.expand_as(labels.rows).clone()
+    if labels.rows.shape[1] > first:
+        liked = group_likes(similarity[:, first:, first:], labels.weights[:, first:], method)
+        interest[:, first:] = labels.typed_interests + liked
+    interest[labels.weights <= 0] = -1
+    numbers = torch.arange(max(int(interest.max()) + 1, labels.typed_interests, 1), device=similarity.device)
+    return (interest[:, None, :] == numbers[:, None]).float()
+
+
+def _solve(similarity: Tensor, together: Tensor, weights: Tensor, targets: Tensor) -> Tensor:
+    """Kernel ridge regression among the labels marked `together`. A heavier label is fitted more closely."""
+    ridge = torch.diag_embed(1 / weights.abs().clamp(min=1e-3))
+    solution: Tensor = torch.linalg.solve_ex(similarity * together + ridge, targets).result
+    return solution
+
+
+def _stress_shared_terms(documents: Features, columns: Tensor, labels: Labels, power: float) -> Features:
+    """What several liked papers have in common says more about the reader than what one of them says."""
+    is_like = labels.weights > 0
+    is_like[:, : labels.first_vote] = False
+    present = ((documents.weights > 0) & (columns > 0) & is_like[:, :, None]).flatten(1).float()
+    counts = present.new_zeros(len(present), int(columns.max()) + 1).scatter_add_(1, columns.flatten(1), present)
+    stress = counts.clamp(min=1).pow(power).gather(1, columns.flatten(1)).view_as(columns)
+    weights = documents.weights * torch.where(is_like[:, :, None], stress, 1)
+    weights *= documents.weights.norm(dim=2, keepdim=True) / weights.norm(dim=2, keepdim=True).clamp(min=1e-9)
+    return replace(documents, weights=weights)

@@ -1,0 +1,89 @@
+"""Text to unit vectors. torch is imported only when a model or a device is first needed."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from digest.errors import OperatorError
+
+DEFAULT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+WORDS_ALONE = "none"
+HUB_TIMEOUT_SECONDS = 10
+# Small batches stay in a CPU's cache and carry less padding.
+BATCH = {"cpu": 8, "cuda": 256}
+
+
+class ModelUnavailableError(OperatorError):
+    pass
+
+
+@dataclass(frozen=True)
+class Encoder:
+    name: str
+    device: str
+    # None when ranking by words alone, which gives vectors of no width.
+    model: Any = None
+
+    def encode(self, texts: Sequence[str]) -> NDArray[np.float16]:
+        if self.model is None:
+            return np.zeros((len(texts), 0), dtype=np.float16)
+        vectors = self.model.encode(
+            list(texts), batch_size=BATCH[self.device], normalize_embeddings=True, show_progress_bar=False
+        )
+        return np.asarray(vectors, dtype=np.float16)
+
+
+def choose_device(setting: str) -> str:
+    if setting not in ("auto", "cpu", "cuda"):
+        raise OperatorError(f"DIGEST_DEVICE is “{setting}”. Set it to auto, cpu or cuda.")
+    if setting == "cpu":
+        return "cpu"
+    import torch
+
+    if torch.cuda.is_available():
+        return "cuda"
+    if setting == "cuda":
+        cause = "no GPU was found" if torch.version.cuda else "this build of torch has no CUDA"
+        raise OperatorError(f"DIGEST_DEVICE is cuda, but {cause}. Put that right, or set it to auto or cpu.")
+    return "cpu"
+
+
+def load_encoder(name: str, device_setting: str) -> Encoder:
+    device = choose_device(device_setting)
+    if name == WORDS_ALONE:
+        return Encoder(name, device)
+    try:
+        model = _load_model(name, device)
+    except Exception as error:  # The hub, the file formats and torch each have their own exceptions.
+        cause = (str(error).strip().splitlines() or [type(error).__name__])[0][:200]
+        raise ModelUnavailableError(
+            f"The model {name} could not be loaded ({cause}). Check the connection to huggingface.co, "
+            "or set DIGEST_MODEL to a folder with the model, or to none to rank by words alone."
+        ) from error
+    return Encoder(name, device, model.half() if device == "cuda" else model)
+
+
+def _load_model(name: str, device: str) -> Any:
+    import huggingface_hub
+
+    is_folder = Path(name).is_dir()
+    if is_folder or isinstance(huggingface_hub.try_to_load_from_cache(name, "config.json"), str):
+        # A download that was cut short leaves a cache that will not load; the hub completes it below.
+        with suppress(*(() if is_folder else (OSError, ValueError))):
+            return _sentence_transformer(name, device, offline=True)
+    # One quick question first: the loader itself retries for minutes when the hub is out of reach.
+    huggingface_hub.get_hf_file_metadata(huggingface_hub.hf_hub_url(name, "config.json"), timeout=HUB_TIMEOUT_SECONDS)
+    return _sentence_transformer(name, device, offline=False)
+
+
+def _sentence_transformer(name: str, device: str, offline: bool) -> Any:
+    from sentence_transformers import SentenceTransformer
+    from transformers.utils import logging
+
+    logging.disable_progress_bar()
+    return SentenceTransformer(name, device=device, local_files_only=offline)

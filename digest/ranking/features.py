@@ -1,0 +1,89 @@
+"""Documents as tensors, and the similarity between them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import scipy.sparse
+import torch
+from torch import Tensor
+
+from digest.ranking.documents import Corpus
+from digest.ranking.method import Method
+from digest.ranking.space import TERMS_KEPT, Space
+
+
+@dataclass(frozen=True)
+class Features:
+    """Similarity is the dot product of term weights, plus that of `meaning`, minus that of `ordinariness`."""
+
+    terms: Tensor
+    weights: Tensor
+    meaning: Tensor
+    ordinariness: Tensor
+
+    def __len__(self) -> int:
+        return len(self.terms)
+
+    def __getitem__(self, rows: Tensor) -> "Features":
+        """`rows` may have any shape; -1 is the last row."""
+        flat = rows.flatten().remainder(len(self))
+        return Features(*(part.index_select(0, flat).view(*rows.shape, part.shape[-1]) for part in self.parts))
+
+    @property
+    def parts(self) -> tuple[Tensor, ...]:
+        return self.terms, self.weights, self.meaning, self.ordinariness
+
+    def none(self) -> "Features":
+        return Features(*(part[:0] for part in self.parts))
+
+    def with_blank_row(self) -> "Features":
+        """Row -1 is then like nothing, and can pad a batch."""
+        return concatenate([self, Features(*(part.new_zeros(1, part.shape[-1]) for part in self.parts))])
+
+
+def concatenate(blocks: Sequence[Features], dim: int = 0) -> Features:
+    return Features(*(torch.cat(parts, dim) for parts in zip(*(block.parts for block in blocks), strict=True)))
+
+
+def featurise(corpus: Corpus, space: Space, method: Method, device: str) -> Features:
+    words, meaning = space.weigh(corpus, method)
+    used, columns = np.unique(words.indices, return_inverse=True)
+    compact = scipy.sparse.csr_matrix((words.data, columns, words.indptr), (len(corpus), len(used)))
+    ordinariness = compact @ space.background[used].astype(np.float32)
+    ordinariness += meaning @ space.background[len(space.idf) :].astype(np.float32)
+    arrays = *_heaviest_terms(words), meaning, ordinariness
+    return Features(*(torch.from_numpy(array).to(device) for array in arrays))
+
+
+def shared_columns(documents: Features) -> Tensor:
+    """For readers × documents × terms: a small column number for each term that a reader's documents share, else 0.
+
+    It turns each reader's sparse products into small dense ones.
+    """
+    ordered, origin = documents.terms.flatten(1).sort(dim=1)
+    repeats = ordered[:, 1:] == ordered[:, :-1]
+    edge = repeats.new_zeros(len(documents), 1)
+    follows, precedes = torch.cat([edge, repeats], 1), torch.cat([repeats, edge], 1)
+    columns = (precedes & ~follows).cumsum(1) * (follows | precedes)
+    return torch.empty_like(columns).scatter_(1, origin, columns).view_as(documents.terms)
+
+
+def similarities(documents: Features, columns: Tensor) -> Tensor:
+    """Readers × documents × documents."""
+    weights, meaning, ordinariness = documents.weights, documents.meaning, documents.ordinariness
+    shared = weights.new_zeros(*weights.shape[:2], int(columns.max()) + 1).scatter_(2, columns, weights)
+    shared[:, :, 0] = 0
+    products = shared @ shared.mT
+    products.diagonal(dim1=1, dim2=2).copy_(weights.square().sum(2))
+    return products + meaning @ meaning.mT - ordinariness @ ordinariness.mT
+
+
+def _heaviest_terms(words: scipy.sparse.csr_matrix) -> tuple[np.ndarray, np.ndarray]:
+    # Padding has no weight, and the column of unknown words, which no real term has.
+    terms = np.full((words.shape[0], TERMS_KEPT), words.shape[1] - 1, np.int32)
+    weights = np.zeros(terms.shape, np.float32)
+    for row, (start, end) in enumerate(zip(words.indptr[:-1], words.indptr[1:], strict=True)):
+        kept = start + np.argsort(-words.data[start:end], kind="stable")[:TERMS_KEPT]
+        terms[row, : len(kept)], weights[row, : len(kept)] = words.indices[kept], words.data[kept]
+    return terms, weights

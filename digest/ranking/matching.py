@@ -1,0 +1,47 @@
+"""Whether a paper really matches an interest, or is only the nearest thing in a week that has nothing.
+
+The floors were set by reading a week's results with the default model; docs/ranking.md has examples.
+"""
+
+import torch
+from torch import Tensor
+
+from digest.ranking.features import Features
+from digest.ranking.method import Method
+from digest.ranking.space import Space
+
+# The cosine in meaning that a typed interest needs with none of its words in the paper, and with all of them.
+FLOOR_WITHOUT_WORDS = 0.55
+FLOOR_WITH_WORDS = 0.1
+# A long interest is a list or a sentence: no paper has all of it, and its cosines run lower.
+LONG_INTEREST_WORDS = 5
+LONG_FLOOR_WITHOUT_WORDS = 0.35
+# Having this many of an interest's weightiest words counts as having all of them.
+TELLING_WORDS = 3
+COMPARED_WORDS = 16
+# The share of words needed when there is no model.
+SHORT_COVERAGE, LONG_COVERAGE = 0.55, 0.3
+# The cosine between a paper and a classifier of likes, with a model and without.
+LIKED_FLOOR, LIKED_FLOOR_BY_WORDS = 0.14, 0.08
+
+
+def matches_typed(interests: Features, papers: Features, space: Space, method: Method) -> Tensor:
+    """For rows of interests and rows × papers."""
+    share = method.embedding_share if space.has_meaning else 0
+    masses = interests.weights.square()
+    unknown_mass = (1 - share - masses.sum(1)).clamp(min=0)
+    word_masses, places = (masses * (interests.terms < space.word_count)).topk(COMPARED_WORDS)
+    words = interests.terms.gather(1, places)
+    is_present = (papers.terms[:, :, None, :] == words[:, None, :, None]).any(3)
+    telling_mass = word_masses[:, :TELLING_WORDS].sum(1) + unknown_mass
+    coverage = ((is_present * word_masses[:, None]).sum(2) / telling_mass[:, None].clamp(min=1e-9)).clamp(max=1)
+    is_long = (word_masses > 0).sum(1, keepdim=True) >= LONG_INTEREST_WORDS
+    if not space.has_meaning:
+        return coverage >= torch.where(is_long, LONG_COVERAGE, SHORT_COVERAGE)
+    meaning = (papers.meaning @ interests.meaning[:, :, None])[:, :, 0] / max(share, 1e-9)
+    floor = torch.where(is_long, LONG_FLOOR_WITHOUT_WORDS, FLOOR_WITHOUT_WORDS)
+    return meaning >= floor - (floor - FLOOR_WITH_WORDS) * coverage.square()
+
+
+def matches_liked(cosines: Tensor, space: Space) -> Tensor:
+    return cosines >= (LIKED_FLOOR if space.has_meaning else LIKED_FLOOR_BY_WORDS)

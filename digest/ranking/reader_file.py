@@ -1,0 +1,67 @@
+"""The readers file of the `rank` command: a JSON object a line."""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from digest.errors import OperatorError
+
+MAX_LINE = 2_000_000
+MAX_INTERESTS = 50
+MAX_INTEREST_LENGTH = 5_000
+
+
+@dataclass(frozen=True)
+class FileReader:
+    id: str | int
+    interests: Sequence[str] = ()
+    liked: Sequence[str] = ()
+    disliked: Sequence[str] = ()
+
+
+def read_readers(
+    path: Path, find_paper: Callable[[str], str | None], on_problem: Callable[[str], object]
+) -> Iterator[FileReader]:
+    """A broken line or an unknown paper is reported and left out. `find_paper` gives the library's id for an id."""
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            for number, line in enumerate(iter(lambda: file.readline(MAX_LINE + 1), ""), 1):
+                if len(line) > MAX_LINE:
+                    raise OperatorError(f"{path}: line {number} is longer than {MAX_LINE:,} characters.")
+                if not line.strip():
+                    continue
+                try:
+                    reader, unknown = _read_line(line, find_paper)
+                except (ValueError, RecursionError) as error:
+                    on_problem(f"{path}: line {number} is left out: {error}")
+                    continue
+                if unknown:
+                    on_problem(f"{path}: line {number}: {len(unknown):,} not in the library, such as {unknown[0][:40]}")
+                yield reader
+    except UnicodeDecodeError as error:
+        raise OperatorError(f"{path} is not UTF-8 text. Save it as UTF-8, not compressed.") from error
+
+
+def _read_line(line: str, find_paper: Callable[[str], str | None]) -> tuple[FileReader, list[str]]:
+    parsed = json.loads(line)
+    row = {key.strip().lower(): value for key, value in parsed.items()} if isinstance(parsed, dict) else {}
+    if not isinstance(row.get("id"), str | int):
+        raise ValueError("it is not a JSON object with an id")
+    interests = list(dict.fromkeys(_texts(row, "interests")))
+    if len(interests) > MAX_INTERESTS or any(len(text) > MAX_INTEREST_LENGTH for text in interests):
+        raise ValueError(f"a reader may have {MAX_INTERESTS} interests of {MAX_INTEREST_LENGTH:,} characters at most")
+    liked, disliked = ({given: find_paper(given) for given in _texts(row, name)} for name in ("liked", "disliked"))
+    unknown = [given for given, found in (liked | disliked).items() if found is None]
+    return FileReader(
+        row["id"], interests, *([key for key in own.values() if key] for own in (liked, disliked))
+    ), unknown
+
+
+def _texts(row: dict[str, Any], name: str) -> list[str]:
+    values = row.get(name) or []
+    values = [values] if isinstance(values, str) else values
+    if not isinstance(values, list) or not all(type(value) in (str, int) for value in values):
+        raise ValueError(f"{name} is not a list of texts")
+    return [text for value in values if (text := str(value).strip())]

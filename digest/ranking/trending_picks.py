@@ -1,0 +1,53 @@
+"""The places in a digest that go to what is trending."""
+
+import torch
+from torch import Tensor
+
+from digest.ranking.candidates import Candidates, News
+from digest.ranking.classifier import Classifiers, Labels
+
+# A category is the reader's field if this share of their matches is in it.
+FIELD_SHARE = 0.15
+# Past this point of the dial, trending papers come from all fields, if the reader's own has some votes.
+EVERYONE_DIAL = 0.5
+FEWEST_VOTED_IN_FIELD = 5
+# How much trend a paper loses for its similarity to the reader's dislikes.
+DISLIKE_PENALTY = 4
+
+
+class TrendingPicker:
+    def __init__(self, candidates: Candidates, news: News) -> None:
+        self.candidates = candidates
+        self.voted = news.trend.nonzero()[:, 0]
+        self.trend = news.trend[self.voted]
+        self.scorer = candidates.scorer_of(candidates.features[self.voted]) if len(self.voted) else None
+
+    def best(
+        self, labels: Labels, classifiers: Classifiers, matches: Tensor, blocked: Tensor, dial: Tensor, length: int
+    ) -> Tensor:
+        """Each reader's most trending papers that are fit for them, padded with -1."""
+        in_field = self._in_field(matches)
+        has_no_interests = classifiers.shares.sum(1) == 0
+        wants_all = has_no_interests | ((dial > EVERYONE_DIAL) & (in_field.sum(1) >= FEWEST_VOTED_IN_FIELD))
+        appeal = self.trend - DISLIKE_PENALTY * self._dislike(labels, classifiers)
+        appeal = appeal * ((in_field | wants_all[:, None]) & ~blocked[:, self.voted])
+        appeal, places = appeal.topk(min(length, len(self.voted)))
+        return self.voted[places].masked_fill(appeal <= 0, -1)
+
+    def _in_field(self, matches: Tensor) -> Tensor:
+        fields, is_match = self.candidates.fields, (matches >= 0).float()
+        counts = is_match.new_zeros(len(matches), self.candidates.field_count).scatter_add_(
+            1, fields[matches], is_match
+        )
+        return counts[:, fields[self.voted]] > FIELD_SHARE * is_match.sum(1, keepdim=True)
+
+    def _dislike(self, labels: Labels, classifiers: Classifiers) -> Tensor:
+        dislikes = (-labels.weights).clamp(min=0, max=1)
+        penalty = dislikes.new_zeros(len(dislikes), len(self.voted))
+        reader = dislikes.any(1).nonzero()[:, 0]
+        if self.scorer and len(reader):
+            coefficients = (dislikes / dislikes.sum(1, keepdim=True).clamp(min=1).sqrt())[:, None]
+            scores = self.scorer.score(classifiers.documents, coefficients, reader, torch.zeros_like(reader))
+            # Any two papers of one field are a little alike.
+            penalty[reader] = (scores - 0.08).clamp(min=0)
+        return penalty
