@@ -1,0 +1,1 @@
+"""One reader's digest: who is due, their labels, the picks and the mail."""

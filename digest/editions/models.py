@@ -1,0 +1,84 @@
+from django.db import models
+from django.utils import timezone
+
+from accounts.models import Subscriber
+from digest.outbox.models import Delivery
+from digest.papers.models import Embedded, Paper
+
+
+class Edition(models.Model):
+    """One digest of one reader. It holds picks; the mail is rendered from them when it is sent."""
+
+    subscriber = models.ForeignKey(Subscriber, on_delete=models.CASCADE, related_name="editions")
+    sequence = models.PositiveIntegerField()
+    is_welcome = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now)
+    # None when there was nothing worth sending.
+    delivery = models.OneToOneField(Delivery, null=True, blank=True, on_delete=models.RESTRICT, related_name="edition")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["subscriber", "sequence"], name="one_edition_a_sequence")]
+
+    def __str__(self) -> str:
+        return f"edition {self.sequence}"
+
+
+class Pick(models.Model):
+    class Reason(models.TextChoices):
+        INTEREST = "interest"
+        LIKE = "like"
+        AUTHOR = "author"
+        TRENDING = "trending"
+
+    edition = models.ForeignKey(Edition, on_delete=models.CASCADE, related_name="picks", db_index=False)
+    paper = models.ForeignKey(Paper, on_delete=models.PROTECT, related_name="+")
+    position = models.PositiveSmallIntegerField()
+    reason = models.CharField(max_length=10, choices=Reason)
+    because_of = models.TextField(blank=True, help_text="The interest, the liked paper's title, or the author.")
+
+    class Meta:
+        ordering = ["position"]
+        constraints = [models.UniqueConstraint(fields=["edition", "paper"], name="one_pick_a_paper")]
+
+    def __str__(self) -> str:
+        return f"pick {self.position}"
+
+    @property
+    def why(self) -> str:
+        if self.reason == self.Reason.INTEREST:
+            return f"Matches your interest in “{self.because_of}”"
+        if self.reason == self.Reason.LIKE:
+            return f"Because you liked “{self.because_of}”"
+        if self.reason == self.Reason.AUTHOR:
+            return f"You follow {self.because_of}"
+        return "Here because it is trending"
+
+
+class Label(Embedded):
+    """A reader's like or dislike. It has its own text and vector, so it needs nothing from the catalogue."""
+
+    subscriber = models.ForeignKey(Subscriber, on_delete=models.CASCADE, related_name="labels")
+    paper = models.ForeignKey(Paper, null=True, blank=True, on_delete=models.SET_NULL, related_name="+")
+    liked = models.BooleanField()
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["subscriber", "paper"], name="one_label_a_paper")]
+
+
+class Follow(Embedded):
+    """An author a reader follows. Its text and authors are of the paper they were followed from."""
+
+    subscriber = models.ForeignKey(Subscriber, on_delete=models.CASCADE, related_name="follows")
+    name = models.CharField(max_length=500)
+    paper = models.ForeignKey(Paper, null=True, on_delete=models.SET_NULL, related_name="+")
+    authors = models.JSONField(default=list)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Phrase(Embedded):
+    """The vector of a topic or a typed interest, made once for all the readers who share it."""
+
+    fingerprint = models.CharField(max_length=64, unique=True)

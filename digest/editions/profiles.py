@@ -1,0 +1,106 @@
+"""What the ranker needs to know of a batch of readers, in a fixed number of queries."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+
+from django.utils import timezone
+
+from accounts.models import Subscriber
+from digest.editions.models import Follow, Label, Phrase, Pick
+from digest.outbox.models import NEVER_SENT
+from digest.papers.catalogue import LONGEST_LOOK_BACK, recent_papers
+from digest.papers.embedding import embed_rows, site_encoder
+from digest.papers.models import Embedded
+from digest.ranking.documents import title_key
+from digest.ranking.readers import strongest
+
+VOTE_HALF_LIFE = timedelta(days=180)
+# A new vote counts this many times, so that the very next digest shows it.
+FRESH_VOTE, FRESH_FOR = 3, timedelta(days=14)
+
+
+@dataclass
+class Taste:
+    """One reader. Interests and votes are rows of the batch's library."""
+
+    # By the name that the reader knows it by.
+    interests: dict[str, int] = field(default_factory=dict)
+    votes: list[tuple[int, float]] = field(default_factory=list)
+    follows: list[Follow] = field(default_factory=list)
+    # What they were sent or have rated.
+    known_papers: set[int] = field(default_factory=set)
+    known_titles: set[str] = field(default_factory=set)
+
+
+@dataclass
+class Tastes:
+    by_reader: dict[int, Taste]
+    library: list[Embedded] = field(default_factory=list)
+
+
+def load_tastes(readers: Sequence[Subscriber]) -> Tastes:
+    tastes = Tastes({reader.pk: Taste() for reader in readers})
+    _add_interests(tastes, readers)
+    _add_votes(tastes)
+    follows = list(Follow.objects.filter(subscriber__in=tastes.by_reader))
+    for follow in follows:
+        tastes.by_reader[follow.subscriber_id].follows.append(follow)
+    embed_rows([*tastes.library, *follows], site_encoder())
+    picks = Pick.objects.filter(edition__subscriber__in=tastes.by_reader, paper__in=recent_papers(LONGEST_LOOK_BACK))
+    sent = picks.exclude(edition__delivery__state__in=NEVER_SENT).order_by()
+    for reader_id, paper_id in sent.values_list("edition__subscriber_id", "paper_id"):
+        tastes.by_reader[reader_id].known_papers.add(paper_id)
+    return tastes
+
+
+def vote_weight(cast_at: datetime, now: datetime) -> float:
+    age = max(now - cast_at, timedelta(0))
+    return FRESH_VOTE if age < FRESH_FOR else float(0.5 ** (age / VOTE_HALF_LIFE))
+
+
+def _add_interests(tastes: Tastes, readers: Sequence[Subscriber]) -> None:
+    wanted = {reader.pk: [(text, "") for text in reader.interests] for reader in readers}
+    links = Subscriber.topics.through.objects.filter(subscriber__in=wanted).order_by("topic")
+    for reader_id, name, description in links.values_list("subscriber_id", "topic__name", "topic__description"):
+        wanted[reader_id].append((name, description))
+    rows: dict[tuple[str, str], int] = {}
+    for reader_id, texts in wanted.items():
+        tastes.by_reader[reader_id].interests = {text[0]: rows.setdefault(text, len(rows)) for text in texts}
+    tastes.library += _phrases(rows)
+
+
+def _phrases(texts: Iterable[tuple[str, str]]) -> list[Phrase]:
+    wanted = {hashlib.sha256("\n".join(text).encode()).hexdigest(): text for text in texts}
+    known = Phrase.objects.in_bulk(wanted, field_name="fingerprint")
+    new = [Phrase(fingerprint=key, title=text[0], abstract=text[1]) for key, text in wanted.items() if key not in known]
+    if new:
+        Phrase.objects.bulk_create(new, ignore_conflicts=True)
+        known = Phrase.objects.in_bulk(wanted, field_name="fingerprint")
+    return [known[key] for key in wanted]
+
+
+def _add_votes(tastes: Tastes) -> None:
+    """Text and vector are read only for the votes that count, and once for a paper that many readers rated."""
+    now, weighted = timezone.now(), defaultdict(list)
+    first_label: dict[tuple[int, str], int] = {}
+    labels = Label.objects.filter(subscriber__in=tastes.by_reader).order_by("pk")
+    keys: dict[str, str] = {}
+    for pk, reader_id, paper_id, title, liked, cast_at in labels.values_list(
+        "pk", "subscriber_id", "paper_id", "title", "liked", "created_at"
+    ).iterator():
+        taste = tastes.by_reader[reader_id]
+        taste.known_titles.add(keys.get(title) or keys.setdefault(title, title_key(title)))
+        if paper_id:
+            taste.known_papers.add(paper_id)
+            pk = first_label.setdefault((paper_id, title), pk)
+        weighted[reader_id].append((pk, vote_weight(cast_at, now) * (1 if liked else -1)))
+    rows: dict[int, int] = {}
+    for reader_id, votes in weighted.items():
+        counted = [(rows.setdefault(pk, len(tastes.library) + len(rows)), weight) for pk, weight in strongest(votes)]
+        tastes.by_reader[reader_id].votes = counted
+    loaded = Label.objects.in_bulk(rows)
+    # A label deleted since the first query leaves a blank in its place.
+    tastes.library += [loaded.get(pk) or Label() for pk in rows]

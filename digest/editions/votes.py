@@ -1,0 +1,22 @@
+"""“More like this” and “less like this”."""
+
+from accounts.tokens import Purpose, read_token
+from digest.editions.models import Label, Pick
+from digest.papers.models import Paper
+
+
+def find_pick(token: str, position: int) -> Pick | None:
+    """Digests get forwarded, so a vote link reaches the papers of its own edition and nothing else."""
+    edition_id = read_token(Purpose.VOTE, token)
+    if edition_id is None:
+        return None
+    return Pick.objects.select_related("paper", "edition").filter(edition_id=edition_id, position=position).first()
+
+
+def record_vote(subscriber_id: int, paper: Paper, liked: bool) -> None:
+    """A later vote on the same paper replaces the earlier one."""
+    label = Label(subscriber_id=subscriber_id, paper=paper, liked=liked)
+    label.copy_from(paper)
+    Label.objects.bulk_create(
+        [label], update_conflicts=True, unique_fields=["subscriber", "paper"], update_fields=["liked", "created_at"]
+    )

@@ -1,0 +1,43 @@
+"""Named locks that hold across processes and die with their holder."""
+
+import fcntl
+import hashlib
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+
+from django.conf import settings
+from django.db import Error, connection
+
+
+def lock(name: str, wait: bool = True) -> AbstractContextManager[bool]:
+    """Yields whether the lock was taken, which it always is with `wait`. Not to be nested under one name."""
+    return _advisory_lock(name, wait) if connection.vendor == "postgresql" else _file_lock(name, wait)
+
+
+@contextmanager
+def _advisory_lock(name: str, wait: bool) -> Iterator[bool]:
+    key = int.from_bytes(hashlib.sha256(name.encode()).digest()[:8], signed=True)
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT true, pg_advisory_lock(%s)" if wait else "SELECT pg_try_advisory_lock(%s)", [key])
+        taken = bool(cursor.fetchone()[0])
+    try:
+        yield taken
+    finally:
+        if taken:
+            # A broken connection has already given the lock up.
+            with suppress(Error), connection.cursor() as cursor:
+                cursor.execute("SELECT pg_advisory_unlock(%s)", [key])
+
+
+@contextmanager
+def _file_lock(name: str, wait: bool) -> Iterator[bool]:
+    folder = settings.DIGEST_DATA_DIR / "locks"
+    folder.mkdir(exist_ok=True)
+    with (folder / name).open("a") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX if wait else fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            taken = False
+        else:
+            taken = True
+        yield taken

@@ -1,0 +1,1 @@
+"""Steps that change an account and write to its owner."""

@@ -1,0 +1,71 @@
+"""The confirmation mail, and what its link does."""
+
+from copy import copy
+
+from django.db import transaction
+from django.utils import timezone
+
+from accounts.models import Subscriber, Topic
+from accounts.states import activate
+from accounts.tokens import Purpose, make_token, read_token
+from digest.membership.models import Confirmation
+from digest.outbox.letters import Letter
+from digest.outbox.models import Delivery
+from digest.rendering.environment import long_date, render, site_link
+
+
+def write_confirmation(delivery: Delivery) -> Letter:
+    """Holds nothing that the visitor typed, so the form cannot carry a message to a stranger."""
+    is_invitation = delivery.kind == Delivery.Kind.INVITATION
+    subject = "You are invited to Inbox Papers" if is_invitation else "Confirm your Inbox Papers subscription"
+    context = {
+        "subject": subject,
+        "is_invitation": is_invitation,
+        "link": site_link("confirm", make_token(Purpose.CONFIRM, delivery.confirmation.pk)),
+        "last_day": long_date(delivery.expires_at.date()),
+    }
+    return Letter(subject, render("email/confirm.txt", **context), render("email/confirm.html", **context))
+
+
+def find_confirmation(token: str) -> Confirmation | None:
+    row_id = read_token(Purpose.CONFIRM, token)
+    return Confirmation.objects.select_related("delivery__subscriber").filter(pk=row_id).first() if row_id else None
+
+
+def has_lapsed(confirmation: Confirmation) -> bool:
+    """An old link must not bring back someone who has left since."""
+    left_at = confirmation.delivery.subscriber.left_at
+    if left_at and left_at >= confirmation.created_at:
+        return True
+    return confirmation.used_at is None and confirmation.delivery.expires_at <= timezone.now()
+
+
+def as_confirmed(confirmation: Confirmation) -> tuple[Subscriber, list[Topic]]:
+    """The subscriber and their topics as they will be once this is confirmed. Saves nothing."""
+    subscriber = copy(confirmation.delivery.subscriber)
+    if confirmation.used_at or not confirmation.choices:
+        return subscriber, list(subscriber.topics.all())
+    for name in ("interests", "frequency", "weekday", "hour", "timezone"):
+        setattr(subscriber, name, confirmation.choices[name])
+    return subscriber, list(Topic.objects.filter(pk__in=confirmation.choices["topic_ids"]))
+
+
+@transaction.atomic
+def confirm(confirmation: Confirmation) -> None:
+    """Repeating it changes nothing."""
+    now = timezone.now()
+    delivery = confirmation.delivery
+    delivery.subscriber = Subscriber.objects.select_for_update().get(pk=delivery.subscriber_id)
+    confirmation.refresh_from_db(fields=["used_at"])
+    if confirmation.used_at or has_lapsed(confirmation):
+        return
+    subscriber, topics = as_confirmed(confirmation)
+    if subscriber.state != Subscriber.State.ACTIVE:
+        subscriber.welcome_due_at = now
+        activate(subscriber, Subscriber.Consent.MAIL, now)
+    elif subscriber.schedule != delivery.subscriber.schedule:
+        subscriber.next_due_at = subscriber.schedule.next_due(now, subscriber.last_served_at)
+    subscriber.save()
+    subscriber.topics.set(topics)
+    delivery.subscriber, confirmation.used_at = subscriber, now
+    confirmation.save(update_fields=["used_at"])

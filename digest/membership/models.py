@@ -1,0 +1,17 @@
+from django.db import models
+from django.utils import timezone
+
+from digest.outbox.models import Delivery
+
+
+class Confirmation(models.Model):
+    """A request to subscribe. Anyone can type any address, so its choices take effect only once it is confirmed."""
+
+    delivery = models.OneToOneField(Delivery, on_delete=models.CASCADE, related_name="confirmation")
+    # Empty for an invitation, where the import has set the choices.
+    choices = models.JSONField(default=dict)
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+    used_at = models.DateTimeField(null=True, blank=True)
+
+    def __str__(self) -> str:
+        return f"confirmation {self.pk}"

@@ -1,0 +1,68 @@
+"""Asking to subscribe, by the form or by invitation."""
+
+from dataclasses import asdict, dataclass, field
+from datetime import timedelta
+from pathlib import Path
+
+from django.db import transaction
+from django.utils import timezone
+
+from accounts.csv_import import BATCH, ImportPlan, apply_import, plan_import
+from accounts.models import Subscriber
+from digest.locks import lock
+from digest.membership.models import Confirmation
+from digest.outbox.models import Delivery
+
+LINK_LIFE = timedelta(days=7)
+INVITATION_LIFE = timedelta(days=30)
+MAX_PER_ADDRESS_A_DAY = 5
+MAX_SIGN_UPS_AN_HOUR = 1_000
+
+
+class TooManySignUpsError(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Choices:
+    topic_ids: list[int] = field(default_factory=list)
+    interests: list[str] = field(default_factory=list)
+    frequency: str = Subscriber.Frequency.WEEKLY
+    weekday: int = 0
+    hour: int = 8
+    timezone: str = "UTC"
+
+
+@transaction.atomic
+def sign_up(address: str, choices: Choices) -> None:
+    """Queue a confirmation mail. The caller learns nothing about whether the address was known."""
+    now = timezone.now()
+    requests = Confirmation.objects.filter(delivery__kind=Delivery.Kind.CONFIRMATION)
+    if requests.filter(created_at__gt=now - timedelta(hours=1)).count() >= MAX_SIGN_UPS_AN_HOUR:
+        raise TooManySignUpsError
+    subscriber, _ = Subscriber.objects.select_for_update().get_or_create(email=address)
+    recent = requests.filter(delivery__subscriber=subscriber, created_at__gt=now - timedelta(days=1))
+    if recent.count() < MAX_PER_ADDRESS_A_DAY:
+        delivery = Delivery.objects.create(
+            subscriber=subscriber, kind=Delivery.Kind.CONFIRMATION, expires_at=now + LINK_LIFE
+        )
+        Confirmation.objects.create(delivery=delivery, choices=asdict(choices))
+
+
+def import_list(path: Path, confirmed: bool, dry_run: bool = False) -> ImportPlan:
+    """Import a subscriber list. Unless it is `confirmed`, each new person is invited."""
+    with lock("import-subscribers"):
+        plan = plan_import(path, confirmed)
+        if not dry_run:
+            with transaction.atomic():
+                apply_import(plan)
+                if not confirmed:
+                    _invite([person for person in plan.new if person.state == Subscriber.State.PENDING])
+    return plan
+
+
+def _invite(people: list[Subscriber]) -> None:
+    expires_at = timezone.now() + INVITATION_LIFE
+    deliveries = [Delivery(subscriber=one, kind=Delivery.Kind.INVITATION, expires_at=expires_at) for one in people]
+    Delivery.objects.bulk_create(deliveries, batch_size=BATCH)
+    Confirmation.objects.bulk_create((Confirmation(delivery=one) for one in deliveries), batch_size=BATCH)

@@ -1,0 +1,1 @@
+"""A row a message, and the only code that sends."""

@@ -1,0 +1,57 @@
+"""From a rendered letter to the message that goes out, headers and all."""
+
+from dataclasses import dataclass
+from email.utils import formataddr, parseaddr
+from typing import Any
+
+from django.conf import settings
+from django.core.mail import EmailMultiAlternatives
+
+from accounts.tokens import Purpose, make_token
+from digest.outbox.models import Delivery
+from digest.rendering.environment import site_link
+
+
+@dataclass(frozen=True)
+class Letter:
+    subject: str
+    text: str
+    html: str
+
+
+class _Message(EmailMultiAlternatives):
+    def message(self) -> Any:
+        message = super().message()
+        # A folded List-Unsubscribe breaks DKIM with some signers, and Gmail ignores an encoded one.
+        message.policy = message.policy.clone(max_line_length=998)
+        return message
+
+
+def unsubscribe_link(subscriber_id: int) -> str:
+    return site_link("unsubscribe", make_token(Purpose.UNSUBSCRIBE, subscriber_id))
+
+
+def build_message(delivery: Delivery, letter: Letter) -> EmailMultiAlternatives:
+    domain = parseaddr(settings.FROM_EMAIL)[1].rpartition("@")[2].encode("idna").decode()
+    headers = {
+        "Message-ID": f"<{delivery.uid.hex}@{domain}>",
+        "Auto-Submitted": "auto-generated",
+        "X-Auto-Response-Suppress": "OOF, AutoReply",
+    }
+    if delivery.kind == Delivery.Kind.DIGEST:
+        headers |= {
+            "List-Id": formataddr(("Inbox Papers", f"digest.{domain}")),
+            "List-Unsubscribe": f"<{unsubscribe_link(delivery.subscriber_id)}>",
+            "List-Unsubscribe-Post": "List-Unsubscribe=One-Click",
+        }
+    message = _Message(
+        # A title that spells an encoded word would otherwise be decoded by the reader's mail program.
+        subject=" ".join(letter.subject.split()).replace("=?", "= ?"),
+        body=letter.text,
+        from_email=settings.FROM_EMAIL,
+        to=[delivery.subscriber.email],
+        reply_to=[settings.REPLY_TO] if settings.REPLY_TO else None,
+        headers=headers,
+    )
+    message.attach_alternative(letter.html, "text/html")
+    return message

@@ -1,0 +1,1 @@
+"""The public catalogue: one row a paper, whatever the source."""

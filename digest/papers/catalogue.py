@@ -1,0 +1,52 @@
+"""Questions that the other rooms ask of the catalogue."""
+
+from datetime import timedelta
+
+from django.conf import settings
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from digest.papers.configured_sources import SOURCES, enabled_sources
+from digest.papers.models import Paper, SourceState
+
+WEEK = timedelta(days=7)
+# Nothing older is ever picked, however long a reader went unserved.
+LONGEST_LOOK_BACK = timedelta(days=28)
+# A fetch that has run longer than this is taken to be stuck, and holds up no digest.
+LONGEST_FETCH = timedelta(hours=1)
+
+
+def recent_papers(age: timedelta = WEEK) -> QuerySet[Paper]:
+    return Paper.objects.filter(listed_on__gte=timezone.now().date() - age)
+
+
+def unembedded(papers: QuerySet[Paper]) -> QuerySet[Paper]:
+    # Two ranges, unlike "not equal", can be read off the index.
+    return papers.filter(Q(vector_model__lt=settings.DIGEST_MODEL) | Q(vector_model__gt=settings.DIGEST_MODEL))
+
+
+def is_fetching() -> bool:
+    return _source_states().filter(fetching_since__gt=timezone.now() - LONGEST_FETCH).exists()
+
+
+def failing_sources() -> list[str]:
+    return [SOURCES[state.name].label for state in _source_states().exclude(error="")]
+
+
+def has_source_never_answered() -> bool:
+    return _source_states().filter(succeeded_at=None).exists()
+
+
+def why_not_ready() -> str:
+    """Why no digest should be composed just now; empty if one can."""
+    if is_fetching():
+        return "papers are being fetched"
+    if not recent_papers().exists():
+        return "there are no papers from the last seven days"
+    if waiting := unembedded(recent_papers(LONGEST_LOOK_BACK)).count():
+        return f"{waiting:,} new papers are not embedded yet"
+    return ""
+
+
+def _source_states() -> QuerySet[SourceState]:
+    return SourceState.objects.filter(name__in=enabled_sources()).order_by("name")

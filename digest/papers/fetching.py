@@ -1,0 +1,151 @@
+"""Fetch from the sources page by page, saving the place after each, and record what goes wrong."""
+
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from datetime import date, timedelta
+
+from django.conf import settings
+from django.utils import timezone
+
+from digest.errors import OperatorError
+from digest.locks import lock
+from digest.papers.catalogue import WEEK, recent_papers
+from digest.papers.configured_sources import SOURCES, arxiv_http, enabled_sources
+from digest.papers.models import FetchProblem, SourceState
+from digest.papers.store import Stored, store_records
+from digest.papers.text import plain_line
+from digest.sources import arxiv_api
+from digest.sources.records import SourceError
+
+RETRY_AFTER_FAILURE = timedelta(minutes=10)
+MAX_PAUSE = timedelta(days=1)
+PROBLEMS_KEPT = timedelta(days=30)
+MAX_DAYS = 366
+FIRST_DAY = date(2005, 9, 16)
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Window:
+    """Days the operator asked for. Fetching them leaves the schedule's own place alone."""
+
+    since: date
+    until: date
+
+
+def window_of(since: date | None, until: date | None) -> Window | None:
+    if not since and not until:
+        return None
+    today = timezone.now().date()
+    until = min(until or today, today)
+    if min(since or until, until) < FIRST_DAY:
+        raise OperatorError(f"The sources go back to {FIRST_DAY}. Give a later day.")
+    since = since or until - WEEK
+    if since > until:
+        raise OperatorError(f"--since {since} is after {until}. Give an earlier day.")
+    if (until - since).days > MAX_DAYS:
+        raise OperatorError(f"One fetch covers {MAX_DAYS} days at most. Fetch a year at a time.")
+    return Window(since, until)
+
+
+@dataclass
+class FetchReport:
+    source: str
+    stored: Stored = field(default_factory=Stored)
+    broken: int = 0
+    error: str = ""
+
+    def __str__(self) -> str:
+        counts = f"{SOURCES[self.source].label}: {self.stored.new:,} new, {self.stored.updated:,} updated"
+        broken = f", {self.broken:,} broken records left out" if self.broken else ""
+        return counts + broken + (f"; stopped by {self.error}" if self.error else "")
+
+
+OnPage = Callable[[FetchReport], None]
+
+
+def fetch_due(on_page: OnPage = lambda report: None) -> list[FetchReport]:
+    with lock("fetch", wait=False) as taken:
+        if not taken:
+            return []
+        # We hold the lock, so a source still marked as fetching belongs to a process that died.
+        resting = SourceState.objects.filter(next_fetch_at__gt=timezone.now(), fetching_since=None)
+        skipped = set(resting.values_list("name", flat=True))
+        due = [name for name in enabled_sources() if name not in skipped]
+        return _fetch(due, None, on_page) if due else []
+
+
+def fetch_now(names: Sequence[str], window: Window | None, on_page: OnPage = lambda report: None) -> list[FetchReport]:
+    with lock("fetch"):
+        return _fetch(names, window, on_page)
+
+
+def _fetch(names: Sequence[str], window: Window | None, on_page: OnPage) -> list[FetchReport]:
+    # All are marked first, so that no digest is composed between one source and the next.
+    marked = {"fetching_since": timezone.now()}
+    states = [SourceState.objects.update_or_create(name=name, defaults=marked)[0] for name in names]
+    reports = [_fetch_source(state, window, on_page) for state in states]
+    if any(report.source == "arxiv" and not report.error for report in reports):
+        _look_up_categories()
+    FetchProblem.objects.filter(seen_at__lt=timezone.now() - PROBLEMS_KEPT).delete()
+    return reports
+
+
+def _fetch_source(state: SourceState, window: Window | None, on_page: OnPage) -> FetchReport:
+    report, pause = FetchReport(state.name), SOURCES[state.name].every
+    try:
+        _read_pages(state, window, report, on_page)
+    except SourceError as error:
+        report.error = plain_line(str(error))
+        pause = min(max(RETRY_AFTER_FAILURE, timedelta(seconds=error.retry_after)), MAX_PAUSE)
+    except Exception as error:  # Whatever one source does, the others are still fetched.
+        log.exception("Fetching %s failed", state.name)
+        report.error, pause = plain_line(f"{type(error).__name__}: {error}"), RETRY_AFTER_FAILURE
+    state.error, state.fetching_since = report.error, None
+    if report.error:
+        _record_problems(state.name, [report.error])
+    else:
+        state.succeeded_at = timezone.now()
+    if window is None:
+        state.next_fetch_at = timezone.now() + pause
+    state.save()
+    return report
+
+
+def _read_pages(state: SourceState, window: Window | None, report: FetchReport, on_page: OnPage) -> None:
+    since = window.since if window else timezone.now().date() - WEEK
+    # After downtime the checkpoint lies further back than a week.
+    news_since = min(since, state.succeeded_at.date()) if state.succeeded_at else since
+    source = SOURCES[state.name].build()
+    for page in source.pages(since, window.until, {}) if window else source.pages(since, None, state.checkpoint):
+        store_records(page.records, report.stored, news_since - WEEK)
+        _record_problems(state.name, page.problems)
+        report.broken += len(page.problems)
+        if window is None and page.checkpoint is not None:
+            state.checkpoint = page.checkpoint
+            state.save(update_fields=["checkpoint"])
+        on_page(report)
+
+
+def _look_up_categories() -> None:
+    """Hugging Face gives no categories, and features papers that are older than the harvest or outside its sets."""
+    unlisted = recent_papers().filter(featured_on__isnull=False, version=0, is_sample=False).order_by("-listed_on")
+    if ids := list(unlisted.values_list("key", flat=True)[: arxiv_api.MAX_IDS]):
+        try:
+            page = arxiv_api.look_up(settings.ARXIV_API_URL, arxiv_http(), ids)
+        except SourceError as error:
+            _record_problems("arxiv", [f"looking up categories: {error}"])
+        else:
+            store_records(page.records, Stored(), news_since=date.max)
+            _record_problems("arxiv", page.problems)
+
+
+def _record_problems(source: str, messages: Sequence[str]) -> None:
+    FetchProblem.objects.bulk_create(
+        [FetchProblem(source=source, message=text) for text in {plain_line(message)[:500] for message in messages}],
+        update_conflicts=True,
+        unique_fields=["source", "message"],
+        update_fields=["seen_at"],
+    )

@@ -1,0 +1,148 @@
+from urllib.parse import quote
+
+from django.db import models
+from django.utils import timezone
+
+from digest.ranking.documents import Document
+from digest.sources.records import MAX_ID, MAX_NAME, parse_arxiv_id
+
+
+class Embedded(models.Model):
+    """A text with its vector: float16 values, and the name of the model that made them."""
+
+    title = models.TextField()
+    abstract = models.TextField(blank=True)
+    categories = models.JSONField(default=list, blank=True)
+    vector = models.BinaryField(default=b"")
+    vector_model = models.CharField(max_length=500, blank=True, editable=False)
+
+    class Meta:
+        abstract = True
+
+    def __str__(self) -> str:
+        return self.title
+
+    @property
+    def document(self) -> Document:
+        return Document(self.title, self.abstract, self.categories)
+
+    def copy_from(self, other: "Embedded") -> None:
+        self.title, self.abstract, self.categories = other.title, other.abstract, other.categories
+        self.vector, self.vector_model = other.vector, other.vector_model
+
+
+class Paper(Embedded):
+    key = models.CharField("id", max_length=MAX_ID, unique=True, help_text="An arXiv id has no version here.")
+    authors = models.JSONField(default=list, blank=True)
+    version = models.PositiveSmallIntegerField(default=0, help_text="arXiv's version; 0 if not seen on arXiv.")
+    published = models.DateField()
+    listed_on = models.DateField(help_text="The day it was news: announced, or first featured on Hugging Face.")
+    revised_at = models.DateTimeField(default=timezone.now, help_text="When anything but its counts last changed.")
+    is_sample = models.BooleanField("fictional sample", default=False)
+
+    featured_on = models.DateField(null=True, blank=True)
+    upvotes = models.PositiveIntegerField(default=0)
+    comments = models.PositiveIntegerField(default=0)
+    stars = models.PositiveIntegerField(default=0)
+    code_url = models.URLField(max_length=500, blank=True)
+    project_url = models.URLField(max_length=500, blank=True)
+    organisation = models.CharField(max_length=MAX_NAME, blank=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["listed_on", "upvotes"]),
+            models.Index(fields=["vector_model", "listed_on"]),
+        ]
+
+    @property
+    def url(self) -> str:
+        if self.key.startswith("10.") and "/" in self.key:
+            return f"https://doi.org/{quote(self.key)}"
+        return f"https://arxiv.org/abs/{self.key}" if parse_arxiv_id(self.key) else ""
+
+    @property
+    def links(self) -> list[tuple[str, str]]:
+        """The label and address of each place that has more on this paper."""
+        on_arxiv = parse_arxiv_id(self.key)
+        links = {
+            "Paper": self.url,
+            "PDF": f"https://arxiv.org/pdf/{self.key}" if on_arxiv else "",
+            "Code": self.code_url,
+            "Discussion": f"https://huggingface.co/papers/{self.key}" if on_arxiv and self.featured_on else "",
+        }
+        return [(label, address) for label, address in links.items() if address]
+
+
+class Popularity(models.Model):
+    """A paper's counts as last seen on one day. Growth cannot be fetched later, so it is kept as it happens."""
+
+    paper = models.ForeignKey(Paper, on_delete=models.CASCADE, related_name="history")
+    day = models.DateField()
+    upvotes = models.PositiveIntegerField()
+    comments = models.PositiveIntegerField()
+    stars = models.PositiveIntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["paper", "day"], name="one_popularity_a_day")]
+
+    def __str__(self) -> str:
+        return f"{self.upvotes} upvotes on {self.day}"
+
+
+class SourceState(models.Model):
+    name = models.CharField(max_length=40, primary_key=True)
+    checkpoint = models.JSONField(default=dict, blank=True)
+    next_fetch_at = models.DateTimeField(default=timezone.now)
+    fetching_since = models.DateTimeField(null=True, blank=True)
+    succeeded_at = models.DateTimeField(null=True, blank=True)
+    error = models.TextField(blank=True, help_text="Why the last fetch failed; empty if it did not.")
+
+    class Meta:
+        verbose_name = "source"
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class FetchProblem(models.Model):
+    source = models.CharField(max_length=40)
+    message = models.CharField(max_length=500)
+    seen_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["source", "message"], name="one_row_a_problem")]
+
+    def __str__(self) -> str:
+        return self.message
+
+
+class Turn(models.Model):
+    """When a rate-limited host was last asked, by any process."""
+
+    host = models.CharField(max_length=40, primary_key=True)
+    taken_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.host
+
+
+class EncoderState(models.Model):
+    """How loading the model went for the last process that tried."""
+
+    model = models.CharField(max_length=500, primary_key=True)
+    device = models.CharField(max_length=40, blank=True)
+    error = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return self.model
+
+
+class FittedSpace(models.Model):
+    """What the ranker learned from the catalogue, as NumPy arrays, shared by all workers."""
+
+    # Changes when the catalogue, the model or the method does.
+    fingerprint = models.CharField(max_length=100)
+    arrays = models.BinaryField()
+
+    def __str__(self) -> str:
+        return self.fingerprint

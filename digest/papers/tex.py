@@ -1,0 +1,267 @@
+"""TeX as authors type it into titles and abstracts, turned into readable text without losing words."""
+
+import logging
+import re
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+from pylatexenc import latex2text, latexwalker
+from pylatexenc.macrospec import MacroSpec
+
+# Past these the text is kept as it is.
+MAX_NESTING = 20
+MAX_LENGTH = 20_000
+
+# pylatexenc logs every unbalanced brace, and abstracts are full of them.
+logging.getLogger("pylatexenc").setLevel(logging.CRITICAL)
+
+_SUPERSCRIPTS = dict(zip("0123456789+-−=()ni∘′*∗†", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾ⁿⁱ°′**†", strict=True))
+_SUBSCRIPTS = dict(zip("0123456789+-−=()⊙", "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎⊙", strict=True))
+_SYMBOLS = {
+    **dict.fromkeys(
+        [
+            "rm",
+            "it",
+            "bf",
+            "em",
+            "sc",
+            "sf",
+            "tt",
+            "cal",
+            "bm",
+            "small",
+            "tiny",
+            "large",
+            "Large",
+            "footnotesize",
+            "scriptsize",
+        ],
+        "",
+    ),
+    **dict.fromkeys(
+        [
+            "left",
+            "right",
+            "big",
+            "Big",
+            "bigg",
+            "Bigg",
+            "bigl",
+            "bigr",
+            "Bigl",
+            "Bigr",
+            "biggl",
+            "biggr",
+            "limits",
+            "nolimits",
+        ],
+        "",
+    ),
+    **dict.fromkeys(
+        [
+            "noindent",
+            "displaystyle",
+            "textstyle",
+            "scriptstyle",
+            "xspace",
+            "protect",
+            "boldmath",
+            "relax",
+            "!",
+            "/",
+            "-",
+        ],
+        "",
+    ),
+    **dict.fromkeys(("\\", "newline", "par", "item", "quad", "qquad", "cr"), " "),
+    **{"eg": "e.g.", "ie": "i.e.", "etal": "et al.", "LaTeX": "LaTeX", "TeX": "TeX", "bmod": " mod "},
+    **{"arcsec": "″", "arcmin": "′", "degree": "°", "deg": "deg", "sun": "⊙", "msun": "M⊙", "Msun": "M⊙"},
+    **{"textmu": "μ", "upmu": "μ", "eps": "ε", "lt": "<", "gt": ">", "colon": ":", "|": "‖", "slash": "/"},
+    **{"ne": "≠", "Box": "□", "bot": "⊥", "lVert": "‖", "rVert": "‖", "lvert": "|", "rvert": "|", "sim": "~"},
+}
+# Styling that plain text cannot show; Unicode's styled letters would defeat search and screen readers.
+_STYLES = (
+    "text textbf textit textrm textsf texttt textsc textsl textup textnormal emph underline uline mbox hbox "
+    "mathrm mathbf mathit mathsf mathtt mathcal mathscr mathfrak mathds boldsymbol pmb operatorname mathop ensuremath"
+).split()
+    "text",
+    "textbf",
+    "textit",
+    "textrm",
+    "textsf",
+    "texttt",
+    "textsc",
+    "textsl",
+    "textup",
+    "textnormal",
+    "emph",
+    "underline",
+    "uline",
+    "mbox",
+    "hbox",
+    "mathrm",
+    "mathbf",
+    "mathit",
+    "mathsf",
+    "mathtt",
+    "mathcal",
+    "mathscr",
+    "mathfrak",
+    "mathds",
+    "boldsymbol",
+    "pmb",
+    "operatorname",
+    "mathop",
+    "ensuremath",
+]
+# Letters of a word, as in `Bj\o rn`: the space after them only ends the macro.
+_LETTERS = frozenset("o O l L i j ss ae AE oe OE aa AA".split())
+_MATH = re.compile(r"(?<!\\)\$\$.+?\$\$|(?<!\\)\$(?:\\.|[^$\\])+\$|\\\(.{1,500}?\\\)|\\\[.{1,500}?\\\]")
+_PRICES = re.compile(r"\$\d(?:(?=[^$]*[A-Za-z]{2})[^\\^_{}=<>$]*|[\d.,KMBk]*[-–])\$\d")
+_URL = re.compile(r"https?://[^\s{}]+")
+_UNSEEN_ARGUMENTS = re.compile(r"\\(?:textcolor|color|label|begin|end|unicode|[hv]space|hyperlink)\*?\s*\{[^{}]*\}")
+
+
+def to_text(source: str) -> str:
+    """Where the parser fails or would drop a word, the source is kept as it is."""
+    if not re.search(r"[\\$]", source):
+        return _tidy_prose(source)
+    if len(source) > MAX_LENGTH or _nesting(source) > MAX_NESTING:
+        return source
+    walker_context, converter = _parser()
+    pieces = _split_math(_repair(source))
+    try:
+        nodes = latexwalker.LatexWalker(_prepare(pieces), latex_context=walker_context).get_latex_nodes()[0]
+        text: str = converter.nodelist_to_text(nodes)
+    except Exception:  # pylatexenc raises anything from IndexError up on malformed input.
+        return source
+    prose = _UNSEEN_ARGUMENTS.sub(" ", " ".join(prose for prose, _ in pieces))
+    words = re.findall(r"[A-Za-z]{3,}", re.sub(r"\\[A-Za-z] \w|\\[A-Za-z]+|\\\W\{?\w?", " ", prose))
+    if not all(word in text for word in words):
+        return source
+    # The space that ended a macro's name looks lopsided after a symbol with none before it.
+    return re.sub(r"(?<=\S[∈≤≥≈→×±⊂⊆≠≲≳≃∝⊗·~]) ", "", text)
+
+
+def _tidy_prose(text: str) -> str:
+    text = re.sub(r"\{([A-Za-z][\w-]*)\}", r"\1", text)
+    text = re.sub(r"``(.{1,200}?)(?:''|\")", r"“\1”", text)
+    return re.sub(r"https?://\S+|(?<=\w)---?(?=\w)|(?<= )---?(?= )|(?<=[A-Za-z.])~(?=\w)", _typeset, text)
+
+
+def _typeset(match: re.Match[str]) -> str:
+    return {"--": "–", "---": "—", "~": " "}.get(match[0], match[0])
+
+
+def _nesting(source: str) -> int:
+    depth = deepest = 0
+    for brace in re.findall(r"[{}]", source):
+        depth = max(0, depth + (1 if brace == "{" else -1))
+        deepest = max(deepest, depth)
+    return deepest
+
+
+def _repair(source: str) -> str:
+    """Undo common accidents: doubled backslashes, `\\k{appa}` for κ, and a Greek letter glued to a macro."""
+    source = re.sub(r"\\\\(?=[%&]|(?:text[a-z]{2}|emph|url|href)\{)", r"\\", source)
+    source = re.sub(r"\\([bckrtud])\{([a-z]{2,})\}", r"\\\1\2{}", source)
+    return re.sub(r"(\\[A-Za-z]+)(?=[^\W\x00-\x7f])", r"\1 ", source)
+
+
+def _split_math(source: str) -> list[tuple[str, str]]:
+    """Stretches of prose, each with the formula that follows it. Dollar signs of prices stay in the prose."""
+    pieces, start, position = [], 0, 0
+    while math := _MATH.search(source, position):
+        if _PRICES.fullmatch(source, math.start(), math.end() + 1):
+            position = math.start() + 1
+            continue
+        formula = math[0][2:-2] if math[0].startswith(("$$", "\\")) else math[0][1:-1]
+        pieces.append((source[start : math.start()], formula))
+        start = position = math.end()
+    return [*pieces, (source[start:], "")]
+
+
+def _prepare(pieces: list[tuple[str, str]]) -> str:
+    """Escape what TeX reads as syntax but authors mean literally, and turn scripts into macros."""
+    source = "".join(f"{_escape_prose(prose)}{{{_prepare_math(formula)}}}" for prose, formula in pieces)
+    return re.sub(r"(?<!\\)[%&#]", r"\\\g<0>", source)
+
+
+def _escape_prose(prose: str) -> str:
+    prose = _URL.sub(lambda url: url[0].replace("~", r"\textasciitilde{}").replace("--", "-{}-"), prose)
+    prose = re.sub(r"(?<![^\s(])~(?=\d)", r"\\textasciitilde{}", prose)
+    prose = re.sub(r"(?<!\\)[\^_](?=\{)", lambda script: _prepare_math(script[0]), prose)
+    return re.sub(r"(?<!\\)\$", r"\\$", prose)
+
+
+def _prepare_math(formula: str) -> str:
+    formula = re.sub(r"(?<=[A-Za-z0-9}])(?=\\(?:log|ln|exp|sin|cos|tan|max|min)(?![A-Za-z]))", " ", formula)
+    formula = re.sub(r"(?<!\\)([\^_])\s*(\\[A-Za-z]+(?:\{[^{}]*\})?)", r"\1{\2}", formula)
+    return re.sub(r"(?<!\\)[\^_]", lambda mark: r"\textsuperscript " if mark[0] == "^" else r"\textsubscript ", formula)
+
+
+def _grouped(text: str) -> str:
+    return text if re.fullmatch(r"√?[\w.]*|.", text) else f"({text})"
+
+
+def _script(mark: str, glyphs: dict[str, str]) -> Callable[[str], str]:
+    def write(text: str) -> str:
+        if text in ("st", "nd", "rd", "th") and mark == "^":
+            return text
+        tight = text.replace(" ", "")
+        return "".join(glyphs[char] for char in tight) if set(tight) <= set(glyphs) else mark + _grouped(text)
+
+    return write
+
+
+def _character(code: str) -> str:
+    return chr(int(code[1:], 16) if code.startswith("x") else int(code))
+
+
+# A macro's arguments, `{` if required and `[` or `*` if optional, and the text made of them.
+_MACROS: dict[str, tuple[str, Callable[..., str]]] = {
+    **dict.fromkeys(_STYLES, ("*{", lambda _, text: text)),
+    **dict.fromkeys(("frac", "tfrac", "dfrac", "nicefrac"), ("{{", lambda a, b: f"{_grouped(a)}/{_grouped(b)}")),
+    **dict.fromkeys(
+        ("cite", "citep", "citet", "citealt", "ref", "eqref"),
+        ("[[{", lambda before, after, key: f"[{' '.join(filter(None, (key, before, after)))}]"),
+    ),
+    **dict.fromkeys(("color", "label", "hspace", "vspace"), ("*{", lambda *_: "")),
+    **dict.fromkeys(("textcolor", "hyperlink"), ("{{", lambda _, text: text)),
+    **dict.fromkeys(("SI", "qty", "ion"), ("{{", lambda first, second: f"{first} {second}")),
+    "textsuperscript": ("{", _script("^", _SUPERSCRIPTS)),
+    "textsubscript": ("{", _script("_", _SUBSCRIPTS)),
+    "sqrt": ("[{", lambda degree, text: f"{_script('^', _SUPERSCRIPTS)(degree)}√{_grouped(text)}"),
+    "binom": ("{{", lambda n, k: f"C({n}, {k})"),
+    "pmod": ("{", lambda modulus: f" (mod {modulus})"),
+    "url": ("{", lambda url: url),
+    "href": ("{{", lambda url, text: url if text in url else f"{text} ({url})"),
+    "footnote": ("{", lambda text: f" ({text})"),
+    "unicode": ("{", _character),
+}
+
+
+class _Converter(latex2text.LatexNodes2Text):  # type: ignore[misc]
+    def macro_node_to_text(self, node: Any) -> str:
+        name: str = node.macroname
+        arguments = node.nodeargd.argnlist if node.nodeargd else []
+        if name in _MACROS:
+            return _MACROS[name][1](*(self._argument(argument) for argument in arguments))
+        if name in _SYMBOLS:
+            return _SYMBOLS[name] + (node.macro_post_space if _SYMBOLS[name] else "")
+        # An author's own macro most often spells the word it stands for.
+        known: str = super().macro_node_to_text(node)
+        text = known or " ".join(filter(None, map(self._argument, arguments))) or name
+        return text + (node.macro_post_space if not arguments and name not in _LETTERS else "")
+
+    def _argument(self, node: Any) -> str:
+        return "" if node is None else str(self.node_to_text(node)).strip()
+
+
+@cache
+def _parser() -> tuple[Any, _Converter]:
+    context = latexwalker.get_default_latex_context_db()
+    macros = [MacroSpec(name, arguments) for name, (arguments, _) in _MACROS.items()]
+    context.add_context_category("abstracts", macros=macros + [MacroSpec(name) for name in _SYMBOLS], prepend=True)
+    return context, _Converter(strict_latex_spaces=True)

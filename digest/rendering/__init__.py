@@ -1,0 +1,1 @@
+"""Jinja2 for pages and mail."""

@@ -1,0 +1,60 @@
+"""The Jinja2 environment of pages and mail, and the helpers their templates share."""
+
+import textwrap
+from collections.abc import Sequence
+from datetime import date
+from typing import Any
+
+import jinja2
+from django.conf import settings
+from django.template.loader import render_to_string
+from django.templatetags.static import static
+from django.urls import reverse
+
+from digest.rendering.inlining import InliningLoader
+
+NAMED_AUTHORS = 3
+
+
+def create(**options: Any) -> jinja2.Environment:
+    options.update(
+        loader=InliningLoader(settings.TEMPLATE_DIR),
+        autoescape=jinja2.select_autoescape(["html"]),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment = jinja2.Environment(**options)
+    environment.globals.update(static=static, url=_url, site_link=site_link)
+    environment.filters.update(byline=byline, counted=counted, long_date=long_date, wrap=_wrap)
+    return environment
+
+
+def render(template: str, **context: Any) -> str:
+    return render_to_string(template, context, using="jinja2")
+
+
+def site_link(route: str, *arguments: object) -> str:
+    return f"{settings.SITE_URL}{_url(route, *arguments)}"
+
+
+def byline(authors: Sequence[str]) -> str:
+    if len(authors) > NAMED_AUTHORS + 1:
+        return f"{', '.join(authors[:NAMED_AUTHORS])} and {len(authors) - NAMED_AUTHORS:,} others"
+    return ", ".join(authors)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def long_date(day: date) -> str:
+    return f"{day:%A}, {day.day} {day:%B %Y}"
+
+
+def _url(route: str, *arguments: object) -> str:
+    return reverse(route, args=arguments)
+
+
+def _wrap(text: str) -> str:
+    return textwrap.fill(text, 76, break_long_words=False, break_on_hyphens=False)
