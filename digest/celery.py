@@ -1,0 +1,29 @@
+"""The Celery app. Messages carry nothing: they only wake a worker, which asks the database what is due."""
+
+import os
+
+from celery import Celery
+from django.conf import settings
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "digest.settings")
+if not settings.REDIS_URL:
+    raise SystemExit("REDIS_URL is not set. Set it to use Celery, or run everything in one process with `serve`.")
+
+SECONDS_BETWEEN_WAKES = {"fetch": 10, "rank": 5, "mail": 2}
+
+app = Celery("digest", broker=settings.REDIS_URL, include=["digest.tasks"])
+app.conf.update(
+    task_ignore_result=True,
+    task_routes={f"digest.tasks.{queue}": {"queue": queue} for queue in SECONDS_BETWEEN_WAKES},
+    task_queues={queue: {} for queue in SECONDS_BETWEEN_WAKES},
+    worker_prefetch_multiplier=1,
+    worker_hijack_root_logger=False,
+    broker_connection_retry_on_startup=True,
+    broker_connection_max_retries=None,
+    # Due times are in the database, so beat needs no state file.
+    beat_scheduler="celery.beat:Scheduler",
+    beat_schedule={
+        queue: {"task": f"digest.tasks.{queue}", "schedule": seconds}
+        for queue, seconds in SECONDS_BETWEEN_WAKES.items()
+    },
+)

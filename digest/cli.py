@@ -1,0 +1,30 @@
+"""The `inbox-papers` command, which `manage.py` also runs."""
+
+import os
+import sys
+import tempfile
+from contextlib import ExitStack
+from importlib import import_module
+from pathlib import Path
+
+from django.core.management import execute_from_command_line
+
+from digest.environment import isolate
+from digest.errors import OperatorError
+
+
+def main() -> None:
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "digest.settings")
+    command = sys.argv[1] if len(sys.argv) > 1 else "help"
+    with ExitStack() as cleanup:
+        if command in ("help", "rank", "version") or {"-h", "--help", "--version"} & set(sys.argv):
+            isolate(Path(cleanup.enter_context(tempfile.TemporaryDirectory())))
+        elif command == "demo":  # Its folder outlives it, with the saved digests.
+            isolate(Path(tempfile.mkdtemp(prefix="inbox-papers-demo-")))
+        try:
+            import_module(os.environ["DJANGO_SETTINGS_MODULE"])
+            execute_from_command_line(sys.argv)
+        except OperatorError as error:
+            sys.exit(str(error))
+        except KeyboardInterrupt:
+            sys.exit(130)

@@ -1,0 +1,1 @@
+"""What the operator sees, inside Django's admin."""

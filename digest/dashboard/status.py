@@ -1,0 +1,79 @@
+"""The site's state in numbers and words, for `status` and the admin's front page."""
+
+from typing import Any
+
+from django.conf import settings
+from django.db.models import Count, QuerySet
+from django.utils import timezone
+
+from accounts.models import Subscriber
+from digest.editions.due import Round
+from digest.editions.models import Edition, Label
+from digest.outbox.models import Delivery
+from digest.papers.catalogue import recent_papers, unembedded, why_not_ready
+from digest.papers.configured_sources import SOURCES, enabled_sources
+from digest.papers.models import EncoderState, FetchProblem, Paper, SourceState
+
+
+def collect_status() -> dict[str, Any]:
+    encoder = EncoderState.objects.filter(model=settings.DIGEST_MODEL).first() or EncoderState()
+    status = {
+        "papers": Paper.objects.count(),
+        "papers_this_week": recent_papers().count(),
+        "papers_to_embed": unembedded(Paper.objects.all()).count(),
+        "likes": Label.objects.filter(liked=True).count(),
+        "editions": Edition.objects.count(),
+        "subscribers": _count_states(Subscriber.objects.all(), Subscriber.State.values),
+        "deliveries": _count_states(Delivery.objects.all(), Delivery.State.values),
+        "sources": {name: _source_status(name) for name in enabled_sources()},
+        "model": {"name": settings.DIGEST_MODEL, "device": encoder.device, "error": encoder.error},
+    }
+    return {**status, "problems": _problems(status)}
+
+
+def describe_status(status: dict[str, Any]) -> str:
+    model = status["model"]
+    lines = {
+        "Papers": f"{status['papers']:,} ({status['papers_this_week']:,} from the last seven days, "
+        f"{status['papers_to_embed']:,} still to embed)",
+        "Subscribers": _describe_states(status["subscribers"]),
+        "Likes": f"{status['likes']:,}",
+        "Deliveries": _describe_states(status["deliveries"]),
+        "Model": f"{model['name']}, {'on ' + model['device'] if model['device'] else 'not loaded'}",
+    }
+    for name, source in status["sources"].items():
+        moment = (source["succeeded_at"] or "")[:16].replace("T", " ")
+        lines[SOURCES[name].label] = f"last fetched {moment} UTC" if moment else "not fetched yet"
+    rows = [f"{label + ':':14}{text}" for label, text in lines.items()]
+    return "\n".join(rows + [f"{'Problem:':14}{problem}" for problem in status["problems"]])
+
+
+def _count_states(rows: QuerySet, states: list[str]) -> dict[str, int]:
+    return dict.fromkeys(states, 0) | dict(rows.values_list("state").annotate(Count("pk")).order_by())
+
+
+def _describe_states(counts: dict[str, int]) -> str:
+    return ", ".join(f"{count:,} {state}" for state, count in counts.items() if count) or "none"
+
+
+def _source_status(name: str) -> dict[str, Any]:
+    state = SourceState.objects.filter(name=name).first() or SourceState()
+    return {
+        "succeeded_at": state.succeeded_at.isoformat() if state.succeeded_at else None,
+        "error": state.error,
+        "recorded_problems": FetchProblem.objects.filter(source=name).count(),
+    }
+
+
+def _problems(status: dict[str, Any]) -> list[str]:
+    problems = [
+        f"{SOURCES[name].label}: {source['error']}" for name, source in status["sources"].items() if source["error"]
+    ]
+    if status["model"]["error"]:
+        problems.append(status["model"]["error"])
+    if (due := Round(timezone.now()).readers().count()) and (reason := why_not_ready()):
+        problems.append(f"Digests for {due:,} due readers wait because {reason}.")
+    for state in (Delivery.State.DEFERRED, Delivery.State.UNKNOWN):
+        if latest := Delivery.objects.filter(state=state).order_by("-pk").first():
+            problems.append(f"{status['deliveries'][state]:,} {state} in the outbox. The latest: {latest.reply}")
+    return problems

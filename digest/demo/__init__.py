@@ -1,0 +1,1 @@
+"""The whole job on sample papers and example readers."""

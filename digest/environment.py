@@ -1,0 +1,124 @@
+"""Reading settings from the environment, with errors that name the setting."""
+
+import os
+import secrets
+import tempfile
+import warnings
+from contextlib import suppress
+from email.utils import parseaddr
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import environ
+from django.core.exceptions import ImproperlyConfigured
+
+from digest.errors import OperatorError
+
+LOCAL_HOSTS = ("127.0.0.1", "localhost", "::1")
+DEFAULT_PORT = 8000
+
+
+def load_dotenv() -> None:
+    """Real environment variables win over the file."""
+    if Path(".env").is_file():
+        environ.Env.read_env(Path(".env"))
+
+
+def text(name: str, default: str = "") -> str:
+    """An empty value counts as unset, which is how compose files pass on what is missing."""
+    return os.environ.get(name, "").strip() or default
+
+
+def names(name: str, default: str = "") -> list[str]:
+    return [part.strip() for part in text(name, default).split(",") if part.strip()]
+
+
+def address(name: str, default: str = "") -> str:
+    value = text(name, default)
+    if value and (not all(parseaddr(value)[1].partition("@")) or not value.isprintable()):
+        raise OperatorError(f"{name} is not a mail address. Write it like: Inbox Papers <papers@example.org>")
+    return value
+
+
+def isolate(folder: Path) -> None:
+    """Keep this process away from the real site's database, queue and mail server."""
+    os.environ.update(dict.fromkeys(("DATABASE_URL", "REDIS_URL", "EMAIL_URL", "SECRET_KEY", "SITE_URL"), ""))
+    os.environ["DIGEST_DATA_DIR"] = os.environ["DIGEST_ISOLATED_IN"] = str(folder)
+
+
+def data_dir() -> Path:
+    folder = Path(text("DIGEST_DATA_DIR", "data")).expanduser().resolve()
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise OperatorError(f"{folder} cannot be made ({error.strerror}). Set DIGEST_DATA_DIR elsewhere.") from error
+    return folder
+
+
+def secret_key(folder: Path) -> str:
+    if key := text("SECRET_KEY"):
+        return key
+    if text("DATABASE_URL").startswith(("postgres", "psql", "pgsql")) and text("REDIS_URL"):
+        raise OperatorError(
+            "SECRET_KEY is not set, and all workers must sign links with the same one. "
+            "Make one with: python3 -c 'import secrets; print(secrets.token_urlsafe(50))'"
+        )
+    path = folder / "secret_key"
+    if not path.exists():
+        with tempfile.NamedTemporaryFile("w", dir=folder) as draft:
+            draft.write(secrets.token_urlsafe(50))
+            draft.flush()
+            os.fsync(draft.fileno())
+            # Of two processes starting at once, one link wins and both read the same whole key.
+            with suppress(FileExistsError):
+                os.link(draft.name, path)
+    return path.read_text().strip()
+
+
+def site_url() -> str:
+    try:
+        url = urlsplit(text("SITE_URL", f"http://127.0.0.1:{DEFAULT_PORT}"))
+        is_valid = url.scheme in ("http", "https") and url.hostname and url.port != 0 and not url.path.strip("/")
+        # Mail headers must be ASCII.
+        host = url.netloc.encode("idna").decode().lower()
+    except ValueError:
+        is_valid = False
+    if not is_valid:
+        raise OperatorError("SITE_URL must be a scheme and a host with no path, such as https://papers.example.org")
+    return f"{url.scheme}://{host}"
+
+
+def database(folder: Path) -> dict[str, Any]:
+    config: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": folder / "inbox-papers.sqlite3"}
+    if url := text("DATABASE_URL"):
+        config = _parse(environ.Env.db_url_config, url)
+    engine = config.get("ENGINE", "")
+    if engine.endswith("sqlite3"):
+        # WAL with immediate transactions lets threads queue for the write lock; FULL keeps a sent mark through a
+        # power cut.
+        pragmas = "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL"
+        config["OPTIONS"] = {"transaction_mode": "IMMEDIATE", "timeout": 60, "init_command": pragmas}
+    elif engine.endswith("postgresql"):
+        config["OPTIONS"] = {"connect_timeout": 10, **config.get("OPTIONS", {})}
+    else:
+        raise OperatorError("DATABASE_URL must look like postgres://user:password@host/name, or be unset for SQLite.")
+    return config
+
+
+def mail_settings() -> dict[str, Any]:
+    if not text("EMAIL_URL"):
+        return {"EMAIL_BACKEND": "digest.outbox.mailbox.MailboxBackend"}
+    config = _parse(environ.Env.email_url_config, text("EMAIL_URL"))
+    if not config.get("EMAIL_BACKEND"):
+        raise OperatorError(
+            "EMAIL_URL must look like smtp+tls://user:password@host:587, with special characters percent-encoded."
+        )
+    return {name: value for name, value in config.items() if name.startswith("EMAIL_") and value is not None}
+
+
+def _parse(parser: Any, url: str) -> dict[str, Any]:
+    # The library's own complaints would print the password.
+    with suppress(ValueError, ImproperlyConfigured), warnings.catch_warnings(action="ignore"):
+        return dict(parser(url))
+    return {}

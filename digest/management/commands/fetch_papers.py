@@ -1,0 +1,39 @@
+from argparse import ArgumentTypeError
+from datetime import date
+from functools import partial
+from typing import Any
+
+from django.core.management.base import CommandError, CommandParser
+
+from digest.management.base import ProductCommand
+from digest.papers.configured_sources import SOURCES, enabled_sources
+from digest.papers.fetching import fetch_now, window_of
+from digest.papers.models import Paper
+from digest.service.progress import embed_with_progress, fetch_with_progress
+
+
+def day(text: str) -> date:
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        raise ArgumentTypeError(f"{text!r} is not a day; write it as YYYY-MM-DD") from None
+
+
+class Command(ProductCommand):
+    help = "Fetch, store and embed what is new since the last fetch, or the last seven days."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--since", type=day, metavar="DATE", help="the first day (default: a week before the last)")
+        parser.add_argument("--until", type=day, metavar="DATE", help="the last day (default: today)")
+        parser.add_argument("--source", choices=SOURCES, help="default: all of DIGEST_SOURCES")
+
+    def handle(self, *args: Any, since: date | None, until: date | None, source: str | None, **options: Any) -> None:
+        names = [source] if source else enabled_sources()
+        reports = fetch_with_progress(partial(fetch_now, names, window_of(since, until)))
+        for report in reports:
+            self.stdout.write(str(report))
+        self.stdout.flush()
+        embed_with_progress()
+        self.stdout.write(f"{Paper.objects.count():,} papers are stored and embedded.")
+        if failed := [SOURCES[report.source].label for report in reports if report.error]:
+            raise CommandError(f"{' and '.join(failed)} could not be fetched in full. Run this again to resume.")

@@ -1,0 +1,34 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandError, CommandParser
+
+from digest.management.base import ProductCommand
+from digest.papers.catalogue import recent_papers
+from digest.papers.importing import import_files
+from digest.service.progress import embed_with_progress
+
+PROBLEMS_SHOWN = 100
+
+
+class Command(ProductCommand):
+    help = "Store and embed papers from JSON Lines files or saved replies of a source, gzipped or not."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("files", nargs="+", type=Path, metavar="FILE")
+
+    def handle(self, *args: Any, files: list[Path], **options: Any) -> None:
+        result = import_files(files, self.show_problem)
+        self.stdout.write(f"{result.new:,} new, {result.updated:,} updated, {result.broken:,} left out.")
+        self.stdout.flush()
+        embed_with_progress()
+        if result.new and not recent_papers().exists():
+            self.stdout.write("None is from the last seven days, so digests will wait for newer papers.")
+        if result.unreadable:
+            raise CommandError("\n".join(result.unreadable))
+        if result.broken and not result.read:
+            raise CommandError("No paper could be read. Each line must be a JSON object with an id and a title.")
+
+    def show_problem(self, number: int, problem: str) -> None:
+        if number <= PROBLEMS_SHOWN:
+            self.stderr.write(problem)

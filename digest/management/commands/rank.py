@@ -1,0 +1,44 @@
+import json
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.core.management.base import CommandError, CommandParser
+
+from digest.management.base import ProductCommand
+from digest.ranking.vector_cache import VectorCache
+from digest.service.progress import progress_bar
+
+MAX_TOP = 1_000
+
+
+class Command(ProductCommand):
+    help = "Rank candidates for the readers in a file, by relevance alone, with no database. Prints JSON Lines."
+    needs_schema = False
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--library", type=Path, required=True, metavar="F", help="the papers that likes point to")
+        parser.add_argument("--candidates", type=Path, required=True, metavar="F", help="the papers to rank")
+        parser.add_argument("--readers", type=Path, required=True, metavar="F", help="id, interests, liked, disliked")
+        parser.add_argument("--top", type=int, default=10, metavar="N", help="papers a reader (default: %(default)s)")
+        parser.add_argument("--vectors", type=Path, metavar="F", help="an .npz cache to create or extend")
+
+    def handle(self, *args: Any, top: int, vectors: Path | None, **options: Any) -> None:
+        if not 1 <= top <= MAX_TOP:
+            raise CommandError(f"--top must be from 1 to {MAX_TOP:,}.")
+        from digest.service.rank_files import rank_files  # It imports torch, which --help does not need.
+
+        with progress_bar("Ranking") as update:
+            cache = VectorCache(
+                vectors,
+                settings.DIGEST_MODEL,
+                settings.DIGEST_DEVICE,
+                lambda done, total: update(f"Embedding papers: {done:,} of {total:,}", done, total),
+            )
+            files = options["library"], options["candidates"], options["readers"]
+            ranked = 0
+            for reader, papers in rank_files(*files, top, cache, self.stderr.write):
+                self.stdout.write(json.dumps({"id": reader.id, "papers": papers}))
+                ranked += 1
+        if not ranked:
+            raise CommandError(f"{options['readers']} has no readers. Write a JSON object with an id on each line.")

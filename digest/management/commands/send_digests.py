@@ -1,0 +1,31 @@
+from typing import Any
+
+from django.core.management.base import CommandError, CommandParser
+
+from digest.editions.composing import compose_all
+from digest.management.base import ProductCommand
+from digest.outbox.sender import drain
+from digest.service.progress import embed_with_progress
+from digest.stages import WRITERS, describe_outcomes
+
+
+class Command(ProductCommand):
+    help = "Compose the digests that are due and send all waiting mail."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument(
+            "--all",
+            action="store_true",
+            dest="everyone",
+            help="make every active reader due now, unless already served within their interval",
+        )
+
+    def handle(self, *args: Any, everyone: bool, **options: Any) -> None:
+        try:
+            embed_with_progress()
+            composed = compose_all(everyone)
+            self.stdout.write(f"Digests: {composed}.")
+        finally:  # Confirmations go out even when ranking cannot run.
+            self.stdout.write(f"Mail: {describe_outcomes(drain(WRITERS))}.")
+        if composed.waiting_because:
+            raise CommandError(f"Digests wait because {composed.waiting_because}. Run fetch_papers, then this again.")

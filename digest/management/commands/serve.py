@@ -1,0 +1,28 @@
+from typing import Any
+
+from django.conf import settings
+from django.core.management.base import CommandParser
+
+from digest.installation import migrate, welcome_lines
+from digest.management.base import ProductCommand
+from digest.papers.configured_sources import enabled_sources
+from digest.service.server import listen, serve, whole_schedule
+
+
+class Command(ProductCommand):
+    help = "Migrate, then run the site and the schedule."
+    needs_schema = False
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--port", type=int, help="default: the port of an http SITE_URL, or 8000")
+        parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: %(default)s)")
+
+    def handle(self, *args: Any, host: str, port: int | None, **options: Any) -> None:
+        enabled_sources()
+        listener = listen(host, port)
+        migrate()
+        self.stdout.write("\n".join(welcome_lines()))
+        if settings.REDIS_URL:
+            self.stdout.write("REDIS_URL is set, so fetching, ranking and mail are left to Celery's workers and beat.")
+        self.stdout.flush()
+        serve(listener, [] if settings.REDIS_URL else whole_schedule())

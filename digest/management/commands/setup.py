@@ -1,0 +1,13 @@
+from typing import Any
+
+from digest.installation import migrate, welcome_lines
+from digest.management.base import ProductCommand
+
+
+class Command(ProductCommand):
+    help = "Migrate and make the operator's account, for a site that is not run by `serve`."
+    needs_schema = False
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        migrate()
+        self.stdout.write("\n".join(welcome_lines()))

@@ -1,0 +1,1 @@
+"""The whole service in one process, and what it shows in a terminal."""

@@ -1,0 +1,43 @@
+"""Progress bars for the two slow jobs. Without a terminal they become a line now and then."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+from digest.papers.embedding import embed_all_papers
+from digest.papers.fetching import FetchReport, OnPage
+
+SECONDS_BETWEEN_LINES = 15
+
+Update = Callable[[str, int, int | None], None]
+
+
+@contextmanager
+def progress_bar(opening: str) -> Iterator[Update]:
+    console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
+    bar = Progress(*columns, console=console, transient=True, redirect_stdout=False, disable=not console.is_terminal)
+    task, printed_at = bar.add_task(opening, total=None), time.monotonic()
+
+    def update(description: str, done: int, total: int | None) -> None:
+        nonlocal printed_at
+        bar.update(task, description=description, completed=done, total=total)
+        if not console.is_terminal and time.monotonic() - printed_at > SECONDS_BETWEEN_LINES:
+            console.print(description)
+            printed_at = time.monotonic()
+
+    with bar:
+        yield update
+
+
+def fetch_with_progress(fetch: Callable[[OnPage], list[FetchReport]]) -> list[FetchReport]:
+    with progress_bar("Fetching papers") as update:
+        return fetch(lambda report: update(f"Fetching {report}", 0, None))
+
+
+def embed_with_progress() -> None:
+    with progress_bar("Loading the model") as update:
+        embed_all_papers(lambda done, total: update(f"Embedding papers: {done:,} of {total:,}", done, total))

@@ -1,0 +1,100 @@
+"""The site and the schedule in one process."""
+
+import logging
+import os
+import signal
+import socket
+import sys
+import threading
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NoReturn
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.core.wsgi import get_wsgi_application
+from rich.console import Console
+from waitress.server import create_server
+
+from digest import environment, stages
+from digest.errors import OperatorError
+from digest.papers.catalogue import recent_papers, why_not_ready
+from digest.papers.fetching import fetch_due
+from digest.service.progress import embed_with_progress, fetch_with_progress
+
+IDLE_SECONDS = 1
+WEB_THREADS = 8
+
+log = logging.getLogger(__name__)
+
+
+def listen(host: str, port: int | None) -> socket.socket:
+    """Take the port before any link is made, so that without a SITE_URL the links lead to it."""
+    site = urlsplit(settings.SITE_URL)
+    if port is None:
+        port = (site.port if site.scheme == "http" else None) or environment.DEFAULT_PORT
+    try:
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except (OSError, OverflowError) as error:
+        raise OperatorError(f"Cannot listen on {host}:{port} ({error}). Choose another with --port.") from error
+    if not environment.text("SITE_URL"):
+        settings.SITE_URL = f"http://127.0.0.1:{listener.getsockname()[1]}"
+    return listener
+
+
+def serve(listener: socket.socket, work: Sequence[stages.Stage]) -> NoReturn:
+    """Run until Ctrl-C or SIGTERM. Each stage has a thread, so a confirmation never waits behind a fetch."""
+    stopping = threading.Event()
+    threads = {
+        stage.name: threading.Thread(target=_repeat, args=(stage, stopping), name=stage.name, daemon=True)
+        for stage in work
+    }
+    server = create_server(
+        get_wsgi_application(),
+        sockets=[listener],
+        threads=WEB_THREADS,
+        max_request_body_size=settings.DATA_UPLOAD_MAX_MEMORY_SIZE,
+    )
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt):
+        for thread in threads.values():
+            thread.start()
+        server.run()
+    stopping.set()
+    if stages.MAIL.name in threads:
+        threads[stages.MAIL.name].join()
+    Console(stderr=True).show_cursor()
+    sys.stdout.flush()
+    # The other stages resume from the database, and Python's own exit would abort a thread that is inside torch.
+    os._exit(0)
+
+
+def whole_schedule() -> list[stages.Stage]:
+    """Fetching and ranking take turns, which keeps the peak of memory low and the terminal readable."""
+    catch_up = stages.Stage("first fetch", _catch_up)
+    has_caught_up = False
+
+    def fetch_and_rank(should_stop: stages.ShouldStop) -> bool:
+        nonlocal has_caught_up
+        if not has_caught_up:
+            has_caught_up = True
+            catch_up.run(should_stop)
+        return stages.FETCH.run(should_stop) | stages.RANK.run(should_stop)
+
+    return [stages.Stage("papers", fetch_and_rank), stages.MAIL]
+
+
+def _catch_up(_: stages.ShouldStop) -> bool:
+    if not why_not_ready():
+        return False
+    for report in fetch_with_progress(fetch_due):
+        log.info("%s", report)
+    embed_with_progress()
+    log.info("Ready, with %s papers from the last seven days.", f"{recent_papers().count():,}")
+    return True
+
+
+def _repeat(stage: stages.Stage, stopping: threading.Event) -> None:
+    while not stopping.is_set():
+        if not stage.run(stopping.is_set):
+            stopping.wait(IDLE_SECONDS)

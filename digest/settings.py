@@ -1,0 +1,109 @@
+"""Django's settings, from the environment or a .env file. docs/configuration.md lists them."""
+
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from digest import environment as env
+from digest.ranking.encoder import DEFAULT_MODEL
+
+env.load_dotenv()
+
+DIGEST_DATA_DIR = env.data_dir()
+SECRET_KEY = env.secret_key(DIGEST_DATA_DIR)
+DATABASES = {"default": env.database(DIGEST_DATA_DIR)}
+REDIS_URL = env.text("REDIS_URL")
+
+DIGEST_MODEL = env.text("DIGEST_MODEL", DEFAULT_MODEL)
+DIGEST_DEVICE = env.text("DIGEST_DEVICE", "auto").lower()
+
+DIGEST_SOURCES = [name.lower() for name in env.names("DIGEST_SOURCES", "hf,arxiv") if name.lower() != "none"]
+ARXIV_SETS = env.names("ARXIV_SETS")
+HF_PAPERS_URL = env.text("HF_PAPERS_URL", "https://huggingface.co")
+ARXIV_OAI_URL = env.text("ARXIV_OAI_URL", "https://oaipmh.arxiv.org/oai")
+ARXIV_API_URL = env.text("ARXIV_API_URL", "https://export.arxiv.org/api/query")
+
+SITE_URL = env.site_url()
+_host = urlsplit(SITE_URL).hostname
+ALLOWED_HOSTS = [_host, "127.0.0.1", "localhost", "[::1]"]
+CSRF_TRUSTED_ORIGINS = [SITE_URL]
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SITE_URL.startswith("https:")
+DATA_UPLOAD_MAX_MEMORY_SIZE = 1_000_000
+
+FROM_EMAIL = env.address("FROM_EMAIL", f"Inbox Papers <papers@{'localhost' if _host in env.LOCAL_HOSTS else _host}>")
+REPLY_TO = env.address("REPLY_TO")
+POSTAL_ADDRESS = env.text("POSTAL_ADDRESS")
+EMAIL_TIMEOUT = 60
+globals().update(env.mail_settings())
+
+INSTALLED_APPS = [
+    "accounts",
+    "digest",
+    "digest.papers",
+    "digest.outbox",
+    "digest.editions",
+    "digest.membership",
+    "digest.web",
+    "digest.dashboard",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+ROOT_URLCONF = "digest.urls"
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+TIME_ZONE = "UTC"
+USE_I18N = False
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+
+TEMPLATE_DIR = Path(__file__).resolve().parent.parent / "templates"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [TEMPLATE_DIR],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    },
+    {
+        "BACKEND": "django.template.backends.jinja2.Jinja2",
+        "OPTIONS": {"environment": "digest.rendering.environment.create"},
+    },
+]
+
+# Served straight from the packages, so there is no collectstatic step.
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "{asctime} {levelname} {message}", "style": "{"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["console"], "level": "WARNING"},
+    "loggers": {
+        "digest": {"level": "INFO"},
+        # Below this level Django logs the path of every 404, and paths hold tokens.
+        "django": {"handlers": [], "level": "ERROR"},
+        "waitress.queue": {"level": "ERROR"},
+    },
+}

@@ -1,0 +1,22 @@
+"""The product's own settings, cut off from the developer's environment and from every real source."""
+
+import atexit
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+from digest import environment
+
+_folder = Path(tempfile.mkdtemp(prefix="inbox-papers-tests-"))
+atexit.register(shutil.rmtree, _folder, ignore_errors=True)
+environment.isolate(_folder)
+os.environ.update(dict.fromkeys(("HF_PAPERS_URL", "ARXIV_OAI_URL", "ARXIV_API_URL"), "http://127.0.0.1:9"))
+os.environ.update(dict.fromkeys(("DIGEST_SOURCES", "ARXIV_SETS", "FROM_EMAIL", "REPLY_TO", "POSTAL_ADDRESS"), ""))
+os.environ.update(DIGEST_MODEL="none", DIGEST_DEVICE="cpu", SITE_URL="https://papers.example.org")
+
+from digest.settings import *  # noqa: E402, F403
+
+# A file, since threads cannot share the default in-memory database as they share the real one.
+DATABASES["default"]["TEST"] = {"NAME": _folder / "test.sqlite3"}  # noqa: F405
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
