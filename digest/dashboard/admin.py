@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import QuerySet
+from django.db.models import QuerySet, URLField
 from django.http import HttpRequest
 
 from accounts import states
@@ -76,6 +76,7 @@ class PaperAdmin(ReadOnly, admin.ModelAdmin):
     list_display = ["key", "title", "listed_on", "upvotes", "comments"]
     list_filter = ["listed_on"]
     search_fields = ["=key", "title"]
+    formfield_overrides = {URLField: {"assume_scheme": "https"}}
     ordering = ["-listed_on", "-upvotes"]
 
 

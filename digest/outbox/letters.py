@@ -20,11 +20,14 @@ class Letter:
 
 
 class _Message(EmailMultiAlternatives):
-    def message(self) -> Any:
-        message = super().message()
+    def seal(self) -> None:
+        """Build the MIME message now, so that a fault in it shows before anything is handed over."""
+        self.sealed = super().message()
         # A folded List-Unsubscribe breaks DKIM with some signers, and Gmail ignores an encoded one.
-        message.policy = message.policy.clone(max_line_length=998)
-        return message
+        self.sealed.policy = self.sealed.policy.clone(max_line_length=998)
+
+    def message(self) -> Any:
+        return self.sealed
 
 
 def unsubscribe_link(subscriber_id: int) -> str:
@@ -54,4 +57,5 @@ def build_message(delivery: Delivery, letter: Letter) -> EmailMultiAlternatives:
         headers=headers,
     )
     message.attach_alternative(letter.html, "text/html")
+    message.seal()
     return message

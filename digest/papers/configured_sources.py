@@ -22,8 +22,7 @@ class SourceKind:
 
 
 def arxiv_http() -> Http:
-    # The margin covers the time between taking a turn and the request's arrival.
-    return Http(wait_turn=lambda: wait_turn("arxiv", arxiv.SECONDS_BETWEEN_REQUESTS * 1.05))
+    return Http(wait_turn=lambda: wait_turn("arxiv", arxiv.SECONDS_BETWEEN_REQUESTS))
 
 
 SOURCES = {

@@ -9,6 +9,8 @@ from typing import Any
 from pylatexenc import latex2text, latexwalker
 from pylatexenc.macrospec import MacroSpec
 
+from digest.ranking.documents import fold
+
 # Past these the text is kept as it is.
 MAX_NESTING = 20
 MAX_LENGTH = 20_000
@@ -37,6 +39,7 @@ _STYLES = (
 _LETTERS = frozenset("o O l L i j ss ae AE oe OE aa AA".split())
 _MATH = re.compile(r"(?<!\\)\$\$.+?\$\$|(?<!\\)\$(?:\\.|[^$\\])+\$|\\\(.{1,500}?\\\)|\\\[.{1,500}?\\\]")
 _PRICES = re.compile(r"\$\d(?:(?=[^$]*[A-Za-z]{2})[^\\^_{}=<>$]*|[\d.,KMBk]*[-–])\$\d")
+_WRAPPED_WORDS = re.compile(r"\{[^{}]{4}")
 _URL = re.compile(r"https?://[^\s{}]+")
 _UNSEEN_ARGUMENTS = re.compile(r"\\(?:textcolor|color|label|begin|end|unicode|[hv]space|hyperlink)\*?\s*\{[^{}]*\}")
 
@@ -54,9 +57,10 @@ def to_text(source: str) -> str:
         text: str = converter.nodelist_to_text(nodes)
     except Exception:  # pylatexenc raises anything from IndexError up on malformed input.
         return source
-    prose = _UNSEEN_ARGUMENTS.sub(" ", " ".join(prose for prose, _ in pieces))
+    prose = _UNSEEN_ARGUMENTS.sub(" ", " ".join(map(" ".join, pieces)))
     words = re.findall(r"[A-Za-z]{3,}", re.sub(r"\\[A-Za-z] \w|\\[A-Za-z]+|\\\W\{?\w?", " ", prose))
-    if not all(word in text for word in words):
+    folded = fold(text)
+    if not all(word.lower() in folded for word in words):
         return source
     # The space that ended a macro's name looks lopsided after a symbol with none before it.
     return re.sub(r"(?<=\S[∈≤≥≈→×±⊂⊆≠≲≳≃∝⊗·~]) ", "", text)
@@ -108,7 +112,7 @@ def _prepare(pieces: list[tuple[str, str]]) -> str:
 
 def _escape_prose(prose: str) -> str:
     prose = _URL.sub(lambda url: url[0].replace("~", r"\textasciitilde{}").replace("--", "-{}-"), prose)
-    prose = re.sub(r"(?<![^\s(])~(?=\d)", r"\\textasciitilde{}", prose)
+    prose = re.sub(r"(?<![^\s({])~(?=\d)", r"\\textasciitilde{}", prose)
     prose = re.sub(r"(?<!\\)[\^_](?=\{)", lambda script: _prepare_math(script[0]), prose)
     return re.sub(r"(?<!\\)\$", r"\\$", prose)
 
@@ -168,8 +172,10 @@ class _Converter(latex2text.LatexNodes2Text):  # type: ignore[misc]
             return _MACROS[name][1](*(self._argument(argument) for argument in arguments))
         if name in _SYMBOLS:
             return _SYMBOLS[name] + (node.macro_post_space if _SYMBOLS[name] else "")
-        # An author's own macro most often spells the word it stands for.
+        # An author's own macro most often spells the word it stands for, unless it marks up other words.
         known: str = super().macro_node_to_text(node)
+        if not known and not arguments and _WRAPPED_WORDS.match(node.parsing_state.s, node.pos + node.len):
+            return ""
         text = known or " ".join(filter(None, map(self._argument, arguments))) or name
         return text + (node.macro_post_space if not arguments and name not in _LETTERS else "")
 

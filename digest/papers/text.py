@@ -13,10 +13,13 @@ SUMMARY_LENGTH = 340
 _CONTROLS = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
 _ENTITY = re.compile(r"&(?:amp|lt|gt|quot|#\d{1,5});")
 _SENTENCE_END = re.compile(r"(?<!\b[A-Z]\.)(?<!\bal\.)(?<!\bvs\.)(?<!e\.g\.)(?<!i\.e\.)(?<=[.!?])\s+(?=[A-Z])")
-_CONTRIBUTION = re.compile(
-    r"\b(we (\w+ )?(propose|introduce|present|show|prove|develop|report|find|derive|study|investigate|demonstrate)"
-    r"|this (paper|work|study|article|letter|report|survey))",
-    re.IGNORECASE,
+_AFTERTHOUGHT = re.compile(
+    r"(Furthermore|Moreover|Additionally|In addition|Finally|Second|Then|We (also|further|then))\b"
+)
+# In order of preference.
+_CONTRIBUTIONS = (
+    re.compile(r"\b(we (\w+ )?(propose|introduce|present|develop|report)|this (paper|work|study|letter))", re.I),
+    re.compile(r"\bwe\b", re.I),
 )
 
 
@@ -34,7 +37,8 @@ def summarise(abstract: str) -> str:
     if len(abstract) <= SUMMARY_LENGTH:
         return abstract
     sentences = _SENTENCE_END.split(abstract)
-    start = next((index for index, sentence in enumerate(sentences) if _CONTRIBUTION.search(sentence)), 0)
+    main = [(index, sentence) for index, sentence in enumerate(sentences) if not _AFTERTHOUGHT.match(sentence)]
+    start = next((index for sign in _CONTRIBUTIONS for index, sentence in main if sign.search(sentence)), 0)
     summary = re.sub(r"^(?:To (?:\w+ ){1,2}(?:this|these)(?: \w+){0,2}|Here|In response), we\b", "We", sentences[start])
     for sentence in sentences[start + 1 :]:
         if len(summary) + len(sentence) >= SUMMARY_LENGTH and len(summary) > SUMMARY_LENGTH // 3:

@@ -133,7 +133,7 @@ class Ranker:
         papers = self.candidates.features[best.papers[typed]]
         is_match[typed] = matches_typed(self.labeller.library[rows], papers, space, self.candidates.method)
         relevance = best.scores / best.scores[:, :1].clamp(min=1e-9)
-        merit = relevance + TREND_BOOST * dial[best.reader, None] * trend[best.papers]
+        merit = relevance + TREND_BOOST * dial[best.reader, None] * trend[best.papers].square()
         order = merit.argsort(dim=1, descending=True, stable=True)
         return best.by_reader(best.papers.masked_fill(~is_match | (best.scores <= 0), -1).gather(1, order), classifiers)
 

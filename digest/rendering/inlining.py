@@ -33,7 +33,8 @@ def inline_css(source: str, css: str) -> str:
     html = _JINJA_TAG.sub(set_aside, source)
     is_fragment = "<html" not in html
     inliner = Premailer(
-        css_text=css,
+        # cssutils would fetch these in spite of allow_network.
+        css_text=re.sub(r"@import[^;]*;", "", css),
         allow_network=False,
         strip_important=False,
         disable_validation=True,

@@ -1,8 +1,11 @@
 """Progress bars for the two slow jobs. Without a terminal they become a line now and then."""
 
+import logging
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import TextIO
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
@@ -29,8 +32,20 @@ def progress_bar(opening: str) -> Iterator[Update]:
             console.print(description)
             printed_at = time.monotonic()
 
-    with bar:
-        yield update
+    terminal = stand_in = sys.stderr
+    try:
+        with bar:
+            # Rich has put a stand-in at sys.stderr, which prints above the bar.
+            _move_logs(terminal, stand_in := sys.stderr)
+            yield update
+    finally:
+        _move_logs(stand_in, terminal)
+
+
+def _move_logs(old: TextIO, new: TextIO) -> None:
+    for handler in logging.getLogger().handlers:
+        if isinstance(handler, logging.StreamHandler) and handler.stream is old:
+            handler.setStream(new)
 
 
 def fetch_with_progress(fetch: Callable[[OnPage], list[FetchReport]]) -> list[FetchReport]:

@@ -3,6 +3,7 @@
 import re
 import time
 from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from email.utils import mktime_tz, parsedate_tz
 from typing import TypeVar
@@ -36,8 +37,8 @@ class RefusedError(SourceError):
 
 @dataclass
 class Http:
-    # Blocks until a request is allowed; called before every attempt.
-    wait_turn: Callable[[], None] = lambda: None
+    # Entered around every attempt; it blocks until a request is allowed.
+    wait_turn: Callable[[], AbstractContextManager[None]] = nullcontext
     sleep: Callable[[float], None] = time.sleep
     timeout: float = 60
 
@@ -53,16 +54,18 @@ class Http:
         return retrying(lambda: parse(self._download(url, params)))
 
     def _download(self, url: str, params: Mapping[str, str | int]) -> bytes:
-        self.wait_turn()
         try:
-            with httpx.stream(
-                "GET",
-                url,
-                params=params,
-                headers={"User-Agent": USER_AGENT, "Accept": "application/json, application/xml, */*"},
-                timeout=httpx.Timeout(self.timeout, connect=min(10, self.timeout)),
-                follow_redirects=True,
-            ) as response:
+            with (
+                self.wait_turn(),
+                httpx.stream(
+                    "GET",
+                    url,
+                    params=params,
+                    headers={"User-Agent": USER_AGENT, "Accept": "application/json, application/xml, */*"},
+                    timeout=httpx.Timeout(self.timeout, connect=min(10, self.timeout)),
+                    follow_redirects=True,
+                ) as response,
+            ):
                 if response.status_code in (408, 429) or response.is_server_error:
                     raise TemporaryError(f"HTTP {response.status_code}", _requested_wait(response.headers))
                 body = _read_bounded(response)

@@ -79,9 +79,9 @@ def parse_daily_papers(body: bytes) -> Page:
 
 def _read_item(item: dict[str, Any]) -> PaperRecord:
     paper = item["paper"]
-    # The top-level publishedAt is hours off; only the dates inside `paper` are right.
     published = date.fromisoformat(paper["publishedAt"][:10])
-    featured_on = date.fromisoformat(paper["submittedOnDailyAt"][:10])
+    # The top-level publishedAt was the featured day in replies of early 2025; today it means nothing.
+    featured_on = date.fromisoformat((paper.get("submittedOnDailyAt") or item["publishedAt"])[:10])
     organisation = item.get("organization") or paper.get("organization") or {}
     return PaperRecord(
         id=require_arxiv_id(paper["id"])[0],

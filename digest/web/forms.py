@@ -13,6 +13,10 @@ def _zones() -> list[tuple[str, str]]:
     return [(name, name.replace("_", " ")) for name in validation.time_zones().values()]
 
 
+def _topics() -> list[tuple[int, str]]:
+    return list(Topic.objects.values_list("pk", "name"))
+
+
 class SignUpForm(forms.Form):
     email = forms.CharField(
         label="Your email address",
@@ -25,7 +29,7 @@ class SignUpForm(forms.Form):
         max_length=validation.MAX_INTERESTS * (validation.MAX_INTEREST_LENGTH + 2),
         widget=forms.Textarea({"rows": 2, "placeholder": "galaxy formation\nvideo generation"}),
     )
-    topics = forms.ModelMultipleChoiceField(Topic.objects.all(), required=False)
+    topics = forms.TypedMultipleChoiceField(choices=_topics, coerce=int, required=False)
     frequency = forms.ChoiceField(label="How often", choices=Subscriber.Frequency.choices, required=False)
     weekday = forms.TypedChoiceField(
         label="Day, if weekly", choices=list(enumerate(WEEKDAYS)), coerce=int, required=False, empty_value=None
@@ -50,7 +54,7 @@ class SignUpForm(forms.Form):
     def choices(self) -> Choices:
         given: dict[str, Any] = {name: self.cleaned_data[name] for name in ("frequency", "weekday", "hour", "timezone")}
         return Choices(
-            topic_ids=[topic.pk for topic in self.cleaned_data["topics"]],
+            topic_ids=self.cleaned_data["topics"],
             interests=self.cleaned_data["interests"],
             **{name: value for name, value in given.items() if value not in (None, "")},
         )

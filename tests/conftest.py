@@ -1,0 +1,73 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings as hypothesis_settings
+
+from digest.editions import pool
+from digest.ranking.encoder import DEFAULT_MODEL, ModelUnavailableError, load_encoder
+from tests.support import NOW, missing
+from tests.support.processes import Site
+from tests.support.smtp import MailServer
+from tests.support.web_server import ScriptedServer
+
+hypothesis_settings.register_profile("seeded", derandomize=True, max_examples=100, deadline=None, database=None)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def own_data_dir(settings, tmp_path):
+    settings.DIGEST_DATA_DIR = tmp_path
+    pool._load_pool.cache_clear()
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """Other people's data, which the project may read but not hold."""
+    folder = Path(os.environ.get("SHARED_DIR") or Path(__file__).resolve().parents[2] / "shared")
+    if not (folder / "data").is_dir():
+        pytest.skip("the folder of recorded data (SHARED_DIR) is absent")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def encoder():
+    try:
+        return load_encoder(DEFAULT_MODEL, "cpu")
+    except ModelUnavailableError as error:
+        missing(str(error))
+
+
+@pytest.fixture
+def clock(time_machine):
+    time_machine.move_to(NOW, tick=False)
+    return time_machine
+
+
+@pytest.fixture
+def smtp(settings):
+    with MailServer() as server:
+        settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
+        settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", server.port
+        yield server
+
+
+@pytest.fixture
+def source_server():
+    with ScriptedServer() as server:
+        yield server
+
+
+@pytest.fixture
+def sample_papers(db, clock):
+    from digest.demo.papers import load_samples
+    from digest.papers.embedding import embed_all_papers
+
+    load_samples()
+    embed_all_papers()
+
+
+@pytest.fixture
+def site(tmp_path):
+    with Site(tmp_path) as site:
+        yield site

@@ -1,0 +1,67 @@
+import stat
+
+import pytest
+from django.apps import apps
+from django.contrib import admin
+from django.contrib.auth.models import User
+
+from accounts.models import Subscriber
+from digest.editions.models import Edition, Follow
+from digest.outbox import mailbox
+from digest.papers.models import Paper
+from tests.support.factories import make_reader, send_digests
+
+
+@pytest.fixture
+def reader(sample_papers, settings):
+    settings.EMAIL_BACKEND = "digest.outbox.mailbox.MailboxBackend"
+    reader = make_reader()
+    send_digests()
+    return reader
+
+
+def test_every_list_and_its_first_row_open(reader, admin_client):
+    listed = [model for model in apps.get_models() if admin.site.is_registered(model)]
+    assert {"Subscriber", "Paper", "Edition", "Delivery"} <= {model.__name__ for model in listed}
+    for model in listed:
+        path = f"/admin/{model._meta.app_label}/{model._meta.model_name}/"
+        assert (
+            admin_client.get(path, {"q": "a"} if admin.site.get_model_admin(model).search_fields else {}).status_code
+            == 200
+        )
+        if row := model.objects.first():
+            assert admin_client.get(f"{path}{row.pk}/change/").status_code == 200
+    assert "1 active" in admin_client.get("/admin/").text
+
+
+def test_editing_a_reader_moves_their_due_time_and_can_follow_an_author(reader, admin_client):
+    paper = Paper.objects.first()
+    form = {"interests": "knots\nlinks", "mutes": "cs.CV", "trending_dial": 0, "papers_per_digest": 5}
+    form |= {"frequency": "weekly", "weekday": 1, "hour": 6, "timezone": "asia/tokyo"}
+    form |= {"follows-TOTAL_FORMS": 1, "follows-INITIAL_FORMS": 0, "follows-0-paper": paper.pk}
+    path = f"/admin/accounts/subscriber/{reader.pk}/change/"
+    assert "not an author" in admin_client.post(path, {**form, "follows-0-name": "Nobody"}).text
+    assert admin_client.post(path, {**form, "follows-0-name": paper.authors[0].upper()}).status_code == 302
+    reader.refresh_from_db()
+    assert (reader.interests, reader.mutes) == (["knots", "links"], ["cs.CV"])
+    assert reader.next_due_at.isoformat() == "2026-03-30T21:00:00+00:00"
+    assert Follow.objects.values_list("name", "title").get() == (paper.authors[0], paper.title)
+
+
+def test_a_subscriber_can_be_deleted_with_their_editions(reader, admin_client):
+    admin_client.post(f"/admin/accounts/subscriber/{reader.pk}/delete/", {"post": "yes"})
+    assert (Subscriber.objects.count(), Edition.objects.count()) == (0, 0)
+
+
+def test_only_the_operator_can_open_the_local_mailbox(reader, admin_client, client):
+    [name] = mailbox.message_names()
+    paths = ["/admin/mailbox/", f"/admin/mailbox/{name}/"]
+    assert all("reader@example.org" in admin_client.get(path).text for path in paths)
+    assert admin_client.get("/admin/mailbox/..%2Fsecret_key/").status_code == 404
+    assert {client.get(path).status_code for path in paths} == {302}
+    client.force_login(User.objects.create_user("staff", is_staff=True))
+    assert {client.get(path).status_code for path in paths} == {403}
+    assert [stat.S_IMODE(path.stat().st_mode) for path in (mailbox.folder(), *mailbox.folder().iterdir())] == [
+        0o700,
+        0o600,
+    ]

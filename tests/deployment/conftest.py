@@ -1,0 +1,42 @@
+import json
+from datetime import UTC, datetime
+
+import pytest
+
+from digest.demo.papers import SAMPLES
+from tests.support.processes import postgres
+from tests.support.web_server import hf_days, hf_item, oai_record, oai_reply
+
+
+@pytest.fixture
+def live_site(site, smtp, source_server):
+    """A site whose sources list the sample papers as today's, and whose mail goes to a real socket."""
+    today = datetime.now(UTC).date()
+    papers = [json.loads(line) for line in SAMPLES.read_text(encoding="utf-8").splitlines()]
+    records = [
+        oai_record(
+            f"2603.{number:05}", today, [f"{today:%d %b %Y}"], paper["title"], paper["abstract"], *paper["categories"]
+        )
+        for number, paper in enumerate(papers)
+    ]
+    featured = hf_days({str(today): [hf_item("2603.00010", today, upvotes=50)]})
+    source_server.answer = lambda request: (
+        oai_reply(*records, day=today) if request.path == "/oai" else featured(request)
+    )
+    site.env |= {"HF_PAPERS_URL": source_server.url, "ARXIV_OAI_URL": f"{source_server.url}/oai"}
+    site.env["EMAIL_URL"] = f"smtp://127.0.0.1:{smtp.port}"
+    return site
+
+
+@pytest.fixture
+def postgres_url():
+    with postgres() as url:
+        yield url
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def any_site(request, live_site):
+    if request.param == "postgresql":
+        live_site.env["DATABASE_URL"] = request.getfixturevalue("postgres_url")
+    yield live_site
+    live_site.close()

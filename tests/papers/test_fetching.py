@@ -1,0 +1,93 @@
+from datetime import date, timedelta
+
+import pytest
+
+from digest.errors import OperatorError
+from digest.papers import configured_sources
+from digest.papers.catalogue import failing_sources, why_not_ready
+from digest.papers.fetching import fetch_due, fetch_now, window_of
+from digest.papers.models import FetchProblem, Paper, SourceState
+from digest.sources import arxiv
+from tests.support.web_server import Reply, hf_days, hf_item, oai_record, oai_reply
+
+EMPTY_FEED = '<feed xmlns="http://www.w3.org/2005/Atom"/>'
+
+
+@pytest.fixture
+def routes(db, clock, settings, source_server, monkeypatch):
+    monkeypatch.setattr(arxiv, "SECONDS_BETWEEN_REQUESTS", 0)
+    settings.HF_PAPERS_URL = source_server.url
+    settings.ARXIV_OAI_URL, settings.ARXIV_API_URL = f"{source_server.url}/oai", f"{source_server.url}/query"
+    routes = {"/api/daily_papers": hf_days({}), "/oai": lambda _: oai_reply(), "/query": lambda _: EMPTY_FEED}
+    source_server.answer = lambda request: routes[request.path](request)
+    return routes
+
+
+def test_a_source_that_is_down_is_recorded_and_stops_nothing_else(routes):
+    routes["/api/daily_papers"] = lambda _: Reply("gone", 403)
+    routes["/oai"] = lambda _: oai_reply(oai_record("2603.00001"), oai_record("2603.00002", title=""))
+    fetch_due()
+    assert Paper.objects.get().key == "2603.00001"
+    assert failing_sources() == ["Hugging Face"]
+    assert FetchProblem.objects.get(source="arxiv").message == "oai:arXiv.org:2603.00002: the title is empty"
+
+
+def test_a_harvest_resumes_at_the_page_where_it_stopped(routes, source_server):
+    first = oai_reply(oai_record("2603.00001"), token="second")
+    routes["/oai"] = lambda request: Reply("", 403) if "resumptionToken" in request.query else first
+    fetch_now(["arxiv"], None)
+    routes["/oai"] = lambda _: oai_reply(oai_record("2603.00002"))
+    fetch_now(["arxiv"], None)
+    assert [request.query.get("resumptionToken") for request in source_server.requests] == [None, "second", "second"]
+    assert (Paper.objects.count(), failing_sources()) == (2, [])
+
+
+def test_sources_keep_to_their_schedule_and_votes_grow(routes, clock):
+    routes["/api/daily_papers"] = hf_days({"2026-03-24": [hf_item("2603.00001", upvotes=2)]})
+    assert [report.source for report in fetch_due()] == ["hf", "arxiv"]
+    assert fetch_due() == []
+    routes["/api/daily_papers"] = hf_days({"2026-03-24": [hf_item("2603.00001", upvotes=50)]})
+    clock.shift(timedelta(hours=1))
+    assert [report.source for report in fetch_due()] == ["hf"]
+    assert Paper.objects.get().upvotes == 50
+
+
+def test_a_revised_old_paper_is_not_stored_as_news(routes):
+    routes["/oai"] = lambda _: oai_reply(oai_record("1901.00001", submitted=["2 Jan 2019", "23 Mar 2026"]))
+    fetch_due()
+    assert not Paper.objects.exists()
+
+
+def test_after_downtime_the_gap_is_filled(routes, clock, source_server):
+    fetch_now(["arxiv"], None)
+    clock.shift(timedelta(days=21))
+    routes["/oai"] = lambda _: oai_reply(oai_record("2603.00001", changed="2026-03-26"))
+    fetch_now(["arxiv"], None)
+    assert (source_server.requests[-1].query["from"], Paper.objects.count()) == ("2026-03-24", 1)
+
+
+def test_a_featured_paper_gets_its_categories_from_arxiv(routes):
+    routes["/api/daily_papers"] = hf_days({"2026-03-24": [hf_item("2501.00001")]})
+    entry = "<entry><id>http://arxiv.org/abs/2501.00001v2</id><title>T</title><published>2025-01-02</published>"
+    routes["/query"] = lambda _: EMPTY_FEED.replace("/>", f'>{entry}<category term="cs.CL"/></entry></feed>')
+    fetch_due()
+    assert Paper.objects.values_list("categories", "listed_on").get() == (["cs.CL"], date(2026, 3, 24))
+
+
+def test_a_window_leaves_the_schedule_alone(routes, source_server):
+    fetch_now(["arxiv"], window_of(date(2026, 2, 1), date(2026, 2, 3)))
+    assert (source_server.requests[0].query["until"], SourceState.objects.get().checkpoint) == ("2026-02-03", {})
+
+
+def test_no_digest_is_composed_in_the_middle_of_a_fetch(routes):
+    seen = set()
+    fetch_due(lambda report: seen.add(why_not_ready()))
+    assert seen == {"papers are being fetched"}
+
+
+def test_impossible_requests_are_refused(clock, settings):
+    with pytest.raises(OperatorError, match="is after"):
+        window_of(date(2026, 3, 20), date(2026, 3, 1))
+    settings.DIGEST_SOURCES = ["arvix"]
+    with pytest.raises(OperatorError, match="arvix"):
+        configured_sources.enabled_sources()

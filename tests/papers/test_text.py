@@ -1,0 +1,78 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from digest.papers.text import SUMMARY_LENGTH, clean_text, summarise
+
+
+@pytest.mark.parametrize(
+    ("source", "text"),
+    [
+        (r"gains 5% on R&D at $\alpha \leq 10^{-3}$ in task #2", "gains 5% on R&D at α ≤ 10⁻³ in task #2"),
+        (r"Schr\"odinger, Erd\H{o}s and Bj\o rn", "Schrödinger, Erdős and Bjørn"),
+        (r"\textbf{Bold} and {\it slanted} H$_2$O", "Bold and slanted H₂O"),
+        (r"We present \ourmethod{} and \rev{new words}", "We present ourmethod and new words"),
+        (r"\href{https://example.org/~a_b}{our code}", "our code (https://example.org/~a_b)"),
+        (r"from $5 to $10, or \emph{~20\%}", "from $5 to $10, or ~20%"),
+        (r"$\frac{a+b}{2}$ in $O(n\log n)$", "(a+b)/2 in O(n log n)"),
+        (r"$10^{9} M_\odot$ and $x_{i+j}$", "10⁹ M⊙ and x_(i+j)"),
+        (r"$\rho\in [0,1]$ with \k{appa}=0.7", "ρ∈[0,1] with κ=0.7"),
+        (r"J/{\ensuremathψ} as in \cite{key}", "J/ψ as in [key]"),
+        (r"\textcolor{red}{kept} words", "kept words"),
+        (
+            "the {D}irichlet--Neumann set {0, 1} at https://example.org/a--b",
+            "the Dirichlet–Neumann set {0, 1} at https://example.org/a--b",
+        ),
+        ("a\x92 b\0\n  c &amp; d\ud800", "a b c & d"),
+    ],
+)
+def test_tex_becomes_readable(source, text):
+    assert clean_text(source) == text
+
+
+DEBRIS = [
+    "$",
+    "$$",
+    "{",
+    "}",
+    "%",
+    "&",
+    "~",
+    "^",
+    "_",
+    "\\\\",
+    r"\href",
+    r"\emph{",
+    r"\frac",
+    r"\begin{x}",
+    r"\sqrt[",
+    r"\own",
+]
+
+
+@given(st.lists(st.sampled_from(DEBRIS), max_size=6))
+def test_no_word_is_lost_to_broken_tex(debris):
+    words = ["first", *(f"word{letter}" for letter in "abcdef"[: len(debris)])]
+    source = " ".join(part for pair in zip(words, [*debris, ""], strict=True) for part in pair)
+    text = clean_text(source)
+    assert [word for word in words if word not in text] == []
+
+
+def test_deep_nesting_is_left_as_it_is():
+    source = r"\emph{" * 2_000 + "deep" + "}" * 2_000
+    assert clean_text(source) == source
+
+
+def test_the_summary_starts_at_what_is_new():
+    abstract = "Some background, e.g. This. " * 20 + "To address this, we propose a method. It works."
+    assert summarise(abstract) == "We propose a method. It works."
+
+
+def test_the_summary_does_not_start_at_an_afterthought():
+    abstract = "Some background. " * 20 + "We construct a dataset. Furthermore, we introduce a benchmark."
+    assert summarise(abstract).startswith("We construct a dataset.")
+
+
+@given(st.text("ab .W", max_size=900))
+def test_a_summary_is_short(abstract):
+    assert len(summarise(" ".join(abstract.split()))) <= SUMMARY_LENGTH

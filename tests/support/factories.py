@@ -1,0 +1,42 @@
+from datetime import timedelta
+
+from django.utils import timezone
+
+from accounts.models import Subscriber
+from accounts.states import activate
+from digest.editions.composing import compose_all
+from digest.editions.models import Pick
+from digest.outbox.models import Delivery
+from digest.outbox.sender import drain
+from digest.papers.embedding import embed_all_papers
+from digest.papers.models import Paper
+from digest.papers.store import Stored, store_records
+from digest.sources.records import PaperRecord
+from digest.stages import WRITERS
+
+
+def make_reader(email="reader@example.org", interests=("galaxy formation",), **fields):
+    reader = Subscriber(email=email, interests=list(interests), **fields)
+    activate(reader, Subscriber.Consent.IMPORT, timezone.now())
+    reader.save()
+    return reader
+
+
+def make_delivery(reader, kind=Delivery.Kind.DIGEST):
+    return Delivery.objects.create(subscriber=reader, kind=kind, expires_at=timezone.now() + timedelta(days=4))
+
+
+def make_paper(key, title, abstract="", **fields):
+    store_records([PaperRecord(key, title, abstract, **fields)], Stored())
+    embed_all_papers()
+    return Paper.objects.get(key=key)
+
+
+def send_digests(everyone=True):
+    composed = compose_all(everyone)
+    drain(WRITERS)
+    return composed
+
+
+def latest_picks(reader):
+    return list(Pick.objects.filter(edition=reader.editions.latest("sequence")).select_related("paper"))
