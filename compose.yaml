@@ -30,14 +30,14 @@ services:
     command: celery --app digest.celery beat
   fetch:
     <<: *app
-    command: celery --app digest.celery worker --queues fetch --pool solo --hostname fetch@%h
+    command: celery --app digest.celery worker --queues fetch --pool solo --hostname fetch@%h --without-gossip --without-mingle
   rank:
     <<: *app
     # CUDA does not survive a fork, so this worker must stay on the solo pool.
-    command: celery --app digest.celery worker --queues rank --pool solo --hostname rank@%h
+    command: celery --app digest.celery worker --queues rank --pool solo --hostname rank@%h --without-gossip --without-mingle
   mail:
     <<: *app
-    command: celery --app digest.celery worker --queues mail --concurrency 2 --hostname mail@%h
+    command: celery --app digest.celery worker --queues mail --concurrency 2 --hostname mail@%h --without-gossip --without-mingle
     stop_grace_period: 90s
 
   postgres:

@@ -1,0 +1,73 @@
+"""A million readers on CUDA: the time to fit, score and select, and agreement with the CPU. Needs no Django or data.
+
+The papers are made up, with real papers' lengths and a Zipf vocabulary, and so are their vectors.
+"""
+
+import argparse
+import sys
+
+import numpy as np
+import torch
+
+from benchmarks.population import made_up_news, readers_with_likes, seconds
+from digest.errors import OperatorError
+from digest.ranking.candidates import Candidates
+from digest.ranking.documents import Corpus, Document
+from digest.ranking.encoder import choose_device
+from digest.ranking.features import featurise
+from digest.ranking.method import Method
+from digest.ranking.ranker import Ranker
+from digest.ranking.space import Space, fit_space
+
+LIKES = 25
+VOCABULARY, SUBJECTS, DIMENSIONS = 60_000, 100, 384
+
+
+def made_up_papers(count: int, seed: int) -> Corpus:
+    chance = np.random.default_rng(seed)
+    subjects = chance.integers(SUBJECTS, size=count)
+    words = chance.zipf(1.15, (count, 170))
+    # A third of a paper's words are its subject's own.
+    words[:, ::3] += (subjects[:, None] + 1) * 500
+    texts = [[f"w{word}" for word in row] for row in words % VOCABULARY]
+    documents = [
+        Document(" ".join(text[:10]), " ".join(text[10:]), [f"field{subject % 20}"])
+        for text, subject in zip(texts, subjects, strict=True)
+    ]
+    centres = np.random.default_rng(0).normal(size=(SUBJECTS, DIMENSIONS))
+    vectors = centres[subjects] + chance.normal(size=(count, DIMENSIONS))
+    return Corpus(documents, (vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).astype(np.float16))
+
+
+def prepare(listed: Corpus, liked: Corpus, space: Space, count: int, device: str) -> Ranker:
+    library = featurise(liked, space, Method(), device)
+    return Ranker(Candidates(listed, space, Method(), device), library, readers_with_likes(count, LIKES, library))
+
+
+def overlap_with_cpu(listed: Corpus, liked: Corpus, space: Space, count: int, device: str) -> float:
+    """The share of the CPU's top tens that the device also picks."""
+    rankers = [prepare(listed, liked, space, count, name) for name in ("cpu", device)]
+    on_cpu, on_device = (ranker.pick(made_up_news(ranker.candidates)).papers.cpu() for ranker in rankers)
+    return float((on_cpu[:, :, None] == on_device[:, None, :]).any(2)[on_cpu >= 0].float().mean())
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--readers", type=int, default=1_000_000)
+    parser.add_argument("--device", default="cuda", help="cpu checks the benchmark itself")
+    arguments = parser.parse_args()
+    try:
+        device = choose_device(arguments.device)
+    except OperatorError:
+        sys.exit("This benchmark needs a GPU and a CUDA build of torch.")
+    listed, liked = made_up_papers(5_000, seed=1), made_up_papers(20_000, seed=2)
+    space = fit_space(listed, Method())
+    print(f"Top ten shared with the CPU: {overlap_with_cpu(listed, liked, space, 2_000, device):.2%}", flush=True)
+    ranker = prepare(listed, liked, space, arguments.readers, device)
+    news = made_up_news(ranker.candidates)
+    name = torch.cuda.get_device_name() if device == "cuda" else "the CPU"
+    print(f"{arguments.readers:,} readers, {len(listed):,} papers, {name}: {seconds(lambda: ranker.pick(news)):.1f} s")
+
+
+if __name__ == "__main__":
+    main()
