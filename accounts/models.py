@@ -7,10 +7,10 @@ from django.utils import timezone
 from accounts.schedule import WEEKDAYS, Schedule
 from accounts.validation import MAX_NAME
 
-DIAL_EXPLANATION = (
-    "The share of a digest, from 0 to 100, that goes to what everyone is reading. Votes exist only for papers on "
-    "Hugging Face, almost all in AI: in a field without them, digests are ranked by relevance and have no "
-    "trending papers."
+DEFAULT_DIAL = 20
+DIAL_CAVEAT = (
+    "Votes exist only for papers on Hugging Face, almost all in AI. In a field without them, digests are ranked by "
+    "relevance alone and have no trending papers."
 )
 
 
@@ -55,9 +55,7 @@ class Subscriber(models.Model):
     topics = models.ManyToManyField(Topic, blank=True)
     interests = models.JSONField(default=list, blank=True)
     mutes = models.JSONField(default=list, blank=True)
-    trending_dial = models.PositiveSmallIntegerField(
-        default=20, validators=[MaxValueValidator(100)], help_text=DIAL_EXPLANATION
-    )
+    trending_dial = models.PositiveSmallIntegerField(default=DEFAULT_DIAL, validators=[MaxValueValidator(100)])
     papers_per_digest = models.PositiveSmallIntegerField(
         default=10, validators=[MinValueValidator(1), MaxValueValidator(30)]
     )

@@ -11,6 +11,7 @@ from django.core.exceptions import ValidationError
 MAX_ADDRESS = 254
 MAX_NAME = 200
 MAX_INTERESTS = 20
+MAX_MUTES = 100
 MAX_INTEREST_LENGTH = 300
 
 
@@ -35,13 +36,26 @@ def clean_line(text: str) -> str:
 
 
 def clean_interests(phrases: Iterable[str]) -> list[str]:
+    return _clean_phrases(phrases, MAX_INTERESTS, "interests")
+
+
+def clean_mutes(phrases: Iterable[str]) -> list[str]:
+    return _clean_phrases(phrases, MAX_MUTES, "mutes")
+
+
+def split_list(text: str) -> list[str]:
+    """A list as people type it."""
+    return re.split(r"[,;|\n]", text)
+
+
+def _clean_phrases(phrases: Iterable[str], limit: int, plural: str) -> list[str]:
     unique: dict[str, str] = {}
     for phrase in filter(None, map(clean_line, phrases)):
         if len(phrase) > MAX_INTEREST_LENGTH:
-            raise ValidationError(f"An interest may have {MAX_INTEREST_LENGTH} characters at most.")
+            raise ValidationError(f"Each of the {plural} may have {MAX_INTEREST_LENGTH} characters at most.")
         unique.setdefault(phrase.casefold(), phrase)
-    if len(unique) > MAX_INTERESTS:
-        raise ValidationError(f"Give {MAX_INTERESTS} interests at most.")
+    if len(unique) > limit:
+        raise ValidationError(f"Give {limit} {plural} at most.")
     return list(unique.values())
 
 

@@ -1,5 +1,6 @@
 """The `inbox-papers` command, which `manage.py` also runs."""
 
+import io
 import os
 import sys
 import tempfile
@@ -15,6 +16,8 @@ from digest.errors import OperatorError
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "digest.settings")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Titles hold characters that some terminals lack.
+        sys.stdout.reconfigure(errors="replace")
     command = sys.argv[1] if len(sys.argv) > 1 else "help"
     with ExitStack() as cleanup:
         if command in ("help", "rank", "version") or {"-h", "--help", "--version"} & set(sys.argv):

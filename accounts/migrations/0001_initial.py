@@ -69,7 +69,6 @@ class Migration(migrations.Migration):
                     "trending_dial",
                     models.PositiveSmallIntegerField(
                         default=20,
-                        help_text="The share of a digest, from 0 to 100, that goes to what everyone is reading. Votes exist only for papers on Hugging Face, almost all in AI: in a field without them, digests are ranked by relevance and have no trending papers.",
                         validators=[django.core.validators.MaxValueValidator(100)],
                     ),
                 ),

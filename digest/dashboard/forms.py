@@ -2,8 +2,8 @@ from typing import Any
 
 from django import forms
 
-from accounts.models import Subscriber
-from accounts.validation import clean_interests, clean_timezone
+from accounts.models import DIAL_CAVEAT, Subscriber
+from accounts.validation import clean_interests, clean_mutes, clean_timezone
 from digest.editions.follows import prepare_follow
 from digest.editions.models import Follow
 
@@ -15,7 +15,7 @@ class LinesField(forms.CharField):
         return "\n".join(value) if isinstance(value, list) else value
 
     def to_python(self, value: Any) -> Any:
-        return clean_interests((value or "").splitlines())
+        return [line.strip() for line in (value or "").splitlines() if line.strip()]
 
 
 class SubscriberForm(forms.ModelForm):
@@ -28,6 +28,13 @@ class SubscriberForm(forms.ModelForm):
             *("name", "interests", "topics", "mutes", "trending_dial", "papers_per_digest"),
             *("frequency", "weekday", "hour", "timezone"),
         ]
+        help_texts = {"trending_dial": f"The share of a digest, 0 to 100, for what everyone is reading. {DIAL_CAVEAT}"}
+
+    def clean_interests(self) -> list[str]:
+        return clean_interests(self.cleaned_data["interests"])
+
+    def clean_mutes(self) -> list[str]:
+        return clean_mutes(self.cleaned_data["mutes"])
 
     def clean_timezone(self) -> str:
         return clean_timezone(self.cleaned_data["timezone"])

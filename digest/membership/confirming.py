@@ -9,6 +9,7 @@ from accounts.models import Subscriber, Topic
 from accounts.states import activate
 from accounts.tokens import Purpose, make_token, read_token
 from digest.membership.models import Confirmation
+from digest.membership.signup import Choices
 from digest.outbox.letters import Letter
 from digest.outbox.models import Delivery
 from digest.rendering.environment import long_date, render, site_link
@@ -45,9 +46,10 @@ def as_confirmed(confirmation: Confirmation) -> tuple[Subscriber, list[Topic]]:
     subscriber = copy(confirmation.delivery.subscriber)
     if confirmation.used_at or not confirmation.choices:
         return subscriber, list(subscriber.topics.all())
-    for name in ("interests", "frequency", "weekday", "hour", "timezone"):
-        setattr(subscriber, name, confirmation.choices[name])
-    return subscriber, list(Topic.objects.filter(pk__in=confirmation.choices["topic_ids"]))
+    choices = Choices(**confirmation.choices)
+    for name in Choices.preferences():
+        setattr(subscriber, name, getattr(choices, name))
+    return subscriber, list(Topic.objects.filter(pk__in=choices.topic_ids))
 
 
 @transaction.atomic

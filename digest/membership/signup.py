@@ -1,6 +1,6 @@
 """Asking to subscribe, by the form or by invitation."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields
 from datetime import timedelta
 from pathlib import Path
 
@@ -8,7 +8,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from accounts.csv_import import BATCH, ImportPlan, apply_import, plan_import
-from accounts.models import Subscriber
+from accounts.models import DEFAULT_DIAL, Subscriber
 from digest.locks import lock
 from digest.membership.models import Confirmation
 from digest.outbox.models import Delivery
@@ -31,6 +31,13 @@ class Choices:
     weekday: int = 0
     hour: int = 8
     timezone: str = "UTC"
+    mutes: list[str] = field(default_factory=list)
+    trending_dial: int = DEFAULT_DIAL
+
+    @classmethod
+    def preferences(cls) -> list[str]:
+        """The choices that are fields of a subscriber."""
+        return [choice.name for choice in fields(cls) if choice.name != "topic_ids"]
 
 
 @transaction.atomic

@@ -9,7 +9,7 @@ from django.db import transaction
 
 from digest.errors import OperatorError
 from digest.locks import lock
-from digest.papers.catalogue import unembedded
+from digest.papers.catalogue import LONGEST_LOOK_BACK, recent_papers, unembedded
 from digest.papers.models import Embedded, EncoderState, Paper
 from digest.ranking.documents import Corpus
 from digest.ranking.encoder import Encoder, load_encoder
@@ -45,10 +45,16 @@ def embed_next_papers() -> int:
     return len(batch)
 
 
-def embed_all_papers(on_batch: Callable[[int, int], None] = lambda done, total: None) -> None:
-    total = unembedded(Paper.objects.all()).count()
-    while embed_next_papers():
-        on_batch(max(0, total - unembedded(Paper.objects.all()).count()), total)
+def embed_all_papers(
+    on_batch: Callable[[int, int], None] = lambda done, total: None, only_recent: bool = False
+) -> None:
+    """With `only_recent`, stop once digests can go out, and leave older papers to the schedule."""
+    waiting = unembedded(recent_papers(LONGEST_LOOK_BACK) if only_recent else Paper.objects.all())
+    total = left = waiting.count()
+    while left:
+        embed_next_papers()
+        left = waiting.count()
+        on_batch(max(0, total - left), total)
 
 
 def embed_rows(rows: Sequence[Embedded], encoder: Encoder) -> None:

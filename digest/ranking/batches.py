@@ -9,9 +9,9 @@ from digest.ranking.candidates import Candidates
 from digest.ranking.readers import Readers
 
 # More would not be faster on a CPU.
-CPU_BATCH_BYTES = 100_000_000
+CPU_BATCH_BYTES = 250_000_000
 GPU_BATCH_BYTES = 8_000_000_000
-BYTES_A_LABEL = 16_000
+BYTES_A_LABEL = 18_000
 
 
 def for_each_batch(readers: Readers, candidates: Candidates, work: Callable[[Tensor], None]) -> None:

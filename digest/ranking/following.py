@@ -9,8 +9,8 @@ import torch
 from digest.ranking.documents import name_key
 from digest.ranking.features import Features, concatenate, shared_columns, similarities
 
-# A name on more papers than this, in a few weeks, is probably several people's.
-COMMON_NAME_PAPERS = 4
+# A name on more papers than this, and on more than this share of all, is probably several people's.
+COMMON_NAME_PAPERS, COMMON_NAME_SHARE = 3, 1 / 2_500
 # Similarities to the paper that the author was followed from.
 RELATED_SUBJECT, SAME_SUBJECT = 0.06, 0.2
 # Long author lists share names by chance.
@@ -66,4 +66,4 @@ class AuthorIndex:
         return len(shared) - by_chance >= (1 if is_related else 2)
 
     def _is_rare(self, key: str) -> bool:
-        return len(self.rows[key]) <= COMMON_NAME_PAPERS
+        return len(self.rows[key]) <= max(COMMON_NAME_PAPERS, COMMON_NAME_SHARE * len(self.works))

@@ -15,7 +15,7 @@ FLOOR_WITHOUT_WORDS = 0.55
 FLOOR_WITH_WORDS = 0.1
 # A long interest is a list or a sentence: no paper has all of it, and its cosines run lower.
 LONG_INTEREST_WORDS = 5
-LONG_FLOOR_WITHOUT_WORDS = 0.35
+LONG_FLOOR_WITHOUT_WORDS = 0.33
 # Having this many of an interest's weightiest words counts as having all of them.
 TELLING_WORDS = 3
 COMPARED_WORDS = 16
@@ -40,7 +40,7 @@ def matches_typed(interests: Features, papers: Features, space: Space, method: M
         return coverage >= torch.where(is_long, LONG_COVERAGE, SHORT_COVERAGE)
     meaning = (papers.meaning @ interests.meaning[:, :, None])[:, :, 0] / max(share, 1e-9)
     floor = torch.where(is_long, LONG_FLOOR_WITHOUT_WORDS, FLOOR_WITHOUT_WORDS)
-    return meaning >= floor - (floor - FLOOR_WITH_WORDS) * coverage.square()
+    return meaning >= floor - (floor - FLOOR_WITH_WORDS) * torch.where(is_long, coverage, coverage.square())
 
 
 def matches_liked(cosines: Tensor, space: Space) -> Tensor:

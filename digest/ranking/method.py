@@ -6,7 +6,7 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class Method:
     # Similarity is this much embedding cosine, and the rest tf-idf cosine.
-    embedding_share: float = 0.23
+    embedding_share: float = 0.25
     title_repeats: int = 3
     category_repeats: int = 4
     word_pairs: bool = True
@@ -15,9 +15,9 @@ class Method:
     background_ridge: float = 150
     # A typed interest borrows this many of its best matches as weak likes.
     borrowed_likes: int = 10
-    borrowed_weight: float = 0.2
+    borrowed_weight: float = 0.3
     # A term in n of a reader's liked papers counts n to this power.
     shared_term_power: float = 0.4
     # Likes are one interest while their mean similarity is above this; two ordinary papers have about 0.
-    kinship: float = 0.025
+    kinship: float = 0.035
     max_liked_interests: int = 6

@@ -45,7 +45,10 @@ def read_readers(
 
 
 def _read_line(line: str, find_paper: Callable[[str], str | None]) -> tuple[FileReader, list[str]]:
-    parsed = json.loads(line)
+    try:
+        parsed = json.loads(line)
+    except json.JSONDecodeError as error:
+        raise ValueError(f"it is not JSON ({error.msg}); write each reader on one line") from None
     row = {key.strip().lower(): value for key, value in parsed.items()} if isinstance(parsed, dict) else {}
     if not isinstance(row.get("id"), str | int):
         raise ValueError("it is not a JSON object with an id")

@@ -16,7 +16,7 @@ from digest.ranking.terms import FIRST_PAIR, count_terms
 MAX_SAMPLE = 20_000
 BACKGROUND_SAMPLE = 3_000
 # A document keeps its heaviest terms, so that all documents are rows of one tensor.
-TERMS_KEPT = 160
+TERMS_KEPT = 192
 # Any word may be someone's interest, but pairs rarer than this are accidents of phrasing.
 RAREST_PAIR = 1 / 4_000
 # Tokenising this many documents at a time bounds its memory.

@@ -11,7 +11,7 @@ from scipy.stats import rankdata
 
 COMMENT_WEIGHT = 2
 # Stars come by the thousand, and often belong to a repository that is older than the paper.
-STAR_ROOT_WEIGHT = 0.5
+STAR_ROOT_WEIGHT = 0.3
 GROWTH_SPAN = timedelta(days=3)
 # A field's own average counts half at this many papers; a field of one paper is judged against all.
 FIELD_PRIOR = 20

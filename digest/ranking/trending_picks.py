@@ -6,13 +6,15 @@ from torch import Tensor
 from digest.ranking.candidates import Candidates, News
 from digest.ranking.classifier import Classifiers, Labels
 
-# A category is the reader's field if this share of their matches is in it.
-FIELD_SHARE = 0.15
+# A category is the reader's field if this share of their matches is in it, and this many.
+FIELD_SHARE, FEWEST_IN_FIELD = 0.2, 4
 # Past this point of the dial, trending papers come from all fields, if the reader's own has some votes.
 EVERYONE_DIAL = 0.5
 FEWEST_VOTED_IN_FIELD = 5
 # How much trend a paper loses for its similarity to the reader's dislikes.
 DISLIKE_PENALTY = 4
+# Any two papers of one field are this alike, which costs nothing.
+SAME_FIELD_SIMILARITY = 0.08
 
 
 class TrendingPicker:
@@ -39,7 +41,7 @@ class TrendingPicker:
         counts = is_match.new_zeros(len(matches), self.candidates.field_count).scatter_add_(
             1, fields[matches], is_match
         )
-        return counts[:, fields[self.voted]] > FIELD_SHARE * is_match.sum(1, keepdim=True)
+        return counts[:, fields[self.voted]] >= (FIELD_SHARE * is_match.sum(1, keepdim=True)).clamp(min=FEWEST_IN_FIELD)
 
     def _dislike(self, labels: Labels, classifiers: Classifiers) -> Tensor:
         dislikes = (-labels.weights).clamp(min=0, max=1)
@@ -48,6 +50,5 @@ class TrendingPicker:
         if self.scorer and len(reader):
             coefficients = (dislikes / dislikes.sum(1, keepdim=True).clamp(min=1).sqrt())[:, None]
             scores = self.scorer.score(classifiers.documents, coefficients, reader, torch.zeros_like(reader))
-            # Any two papers of one field are a little alike.
-            penalty[reader] = (scores - 0.08).clamp(min=0)
+            penalty[reader] = (scores - SAME_FIELD_SIMILARITY).clamp(min=0)
         return penalty

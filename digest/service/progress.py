@@ -53,6 +53,8 @@ def fetch_with_progress(fetch: Callable[[OnPage], list[FetchReport]]) -> list[Fe
         return fetch(lambda report: update(f"Fetching {report}", 0, None))
 
 
-def embed_with_progress() -> None:
+def embed_with_progress(only_recent: bool = False) -> None:
     with progress_bar("Loading the model") as update:
-        embed_all_papers(lambda done, total: update(f"Embedding papers: {done:,} of {total:,}", done, total))
+        embed_all_papers(
+            lambda done, total: update(f"Embedding papers: {done:,} of {total:,}", done, total), only_recent
+        )

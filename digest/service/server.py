@@ -89,8 +89,11 @@ def _catch_up(_: stages.ShouldStop) -> bool:
         return False
     for report in fetch_with_progress(fetch_due):
         log.info("%s", report)
-    embed_with_progress()
-    log.info("Ready, with %s papers from the last seven days.", f"{recent_papers().count():,}")
+    embed_with_progress(only_recent=True)
+    if reason := why_not_ready():
+        log.warning("Digests wait because %s.", reason)
+    else:
+        log.info("Ready, with %s papers from the last seven days.", f"{recent_papers().count():,}")
     return True
 
 

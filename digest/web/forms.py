@@ -1,10 +1,9 @@
 from collections import defaultdict
-from typing import Any
 
 from django import forms
 
 from accounts import validation
-from accounts.models import Subscriber, Topic
+from accounts.models import DIAL_CAVEAT, Subscriber, Topic
 from accounts.schedule import WEEKDAYS
 from digest.membership.signup import Choices
 
@@ -24,7 +23,7 @@ class SignUpForm(forms.Form):
         widget=forms.EmailInput({"autocomplete": "email"}),
     )
     interests = forms.CharField(
-        label="Your interests, in your own words (one a line)",
+        label="Your interests, in your own words",
         required=False,
         max_length=validation.MAX_INTERESTS * (validation.MAX_INTEREST_LENGTH + 2),
         widget=forms.Textarea({"rows": 2, "placeholder": "galaxy formation\nvideo generation"}),
@@ -42,6 +41,21 @@ class SignUpForm(forms.Form):
         empty_value=None,
     )
     timezone = forms.ChoiceField(label="Time zone", choices=_zones, initial=Choices.timezone, required=False)
+    trending_dial = forms.IntegerField(
+        label="From “just my interests” to “what everyone is reading”",
+        min_value=0,
+        max_value=100,
+        initial=Choices.trending_dial,
+        required=False,
+        help_text=DIAL_CAVEAT,
+        widget=forms.NumberInput({"type": "range", "step": 10}),
+    )
+    mutes = forms.CharField(
+        label="Never show papers with these words or arXiv categories",
+        required=False,
+        max_length=5_000,
+        widget=forms.TextInput({"placeholder": "survey, cs.CV"}),
+    )
     # Hidden from people; only robots fill it in.
     website = forms.CharField(label="Leave this empty", required=False, widget=forms.TextInput({"autocomplete": "off"}))
 
@@ -49,13 +63,15 @@ class SignUpForm(forms.Form):
         return validation.clean_address(self.cleaned_data["email"])
 
     def clean_interests(self) -> list[str]:
-        return validation.clean_interests(self.cleaned_data["interests"].replace(";", "\n").splitlines())
+        return validation.clean_interests(validation.split_list(self.cleaned_data["interests"]))
+
+    def clean_mutes(self) -> list[str]:
+        return validation.clean_mutes(validation.split_list(self.cleaned_data["mutes"]))
 
     def choices(self) -> Choices:
-        given: dict[str, Any] = {name: self.cleaned_data[name] for name in ("frequency", "weekday", "hour", "timezone")}
+        given = {name: self.cleaned_data[name] for name in Choices.preferences()}
         return Choices(
             topic_ids=self.cleaned_data["topics"],
-            interests=self.cleaned_data["interests"],
             **{name: value for name, value in given.items() if value not in (None, "")},
         )
 

@@ -29,6 +29,7 @@ def confirm(request: HttpRequest, token: str) -> HttpResponse:
     interests = [topic.name for topic in topics] + reader.interests
     subject = f"New papers on {'; '.join(interests)}" if interests else "Trending papers"
     summary = f"{subject}, sent to {reader.email} {reader.schedule}."
+    summary += f" Muted: {'; '.join(reader.mutes)}." if reader.mutes else ""
     if confirmation.used_at:
         welcome = (
             ["Your first digest follows as soon as this week's papers are ready."] if reader.welcome_due_at else []

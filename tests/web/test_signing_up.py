@@ -40,6 +40,13 @@ def test_only_pressing_the_button_confirms_and_consent_is_kept(submit, client, s
     assert (list(reader.topics.all()), str(reader.schedule)) == ([topic], "every day at 00:00 (Asia/Tokyo)")
 
 
+def test_lists_may_be_typed_with_commas_and_the_dial_may_be_zero(submit, client, smtp):
+    submit(interests="dark matter, robotics;knots", mutes="survey, cs.CV", trending_dial=0)
+    client.post(link_in(smtp.messages[0], "confirm"))
+    chosen = Subscriber.objects.values_list("interests", "mutes", "trending_dial").get()
+    assert chosen == (["dark matter", "robotics", "knots"], ["survey", "cs.CV"], 0)
+
+
 def test_an_address_alone_gives_a_weekly_digest(submit, client, smtp):
     submit()
     client.post(link_in(smtp.messages[0], "confirm"))

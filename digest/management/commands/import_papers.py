@@ -26,7 +26,7 @@ class Command(ProductCommand):
             self.stdout.write("None is from the last seven days, so digests will wait for newer papers.")
         if result.unreadable:
             raise CommandError("\n".join(result.unreadable))
-        if result.broken and not result.read:
+        if not result.read:
             raise CommandError("No paper could be read. Each line must be a JSON object with an id and a title.")
 
     def show_problem(self, number: int, problem: str) -> None:

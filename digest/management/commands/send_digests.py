@@ -22,7 +22,7 @@ class Command(ProductCommand):
 
     def handle(self, *args: Any, everyone: bool, **options: Any) -> None:
         try:
-            embed_with_progress()
+            embed_with_progress(only_recent=True)
             composed = compose_all(everyone)
             self.stdout.write(f"Digests: {composed}.")
         finally:  # Confirmations go out even when ranking cannot run.
