@@ -18,7 +18,7 @@ from digest.sources.records import Attention, PaperRecord
 SAMPLES = Path(__file__).with_name("fictional_papers.jsonl")
 SAMPLE_DAYS = 3
 # As many as two cores embed in about half a minute.
-MAX_PAPERS = 600
+MAX_PAPERS = 400
 
 
 def load_samples() -> str:

@@ -4,6 +4,7 @@ import html
 import re
 import textwrap
 import unicodedata
+from functools import lru_cache
 
 from digest.papers.tex import to_text
 
@@ -32,6 +33,7 @@ def clean_text(source: str) -> str:
     return unicodedata.normalize("NFC", plain_line(to_text(plain_line(unescaped))))
 
 
+@lru_cache(maxsize=2_000)  # Many readers get the same paper.
 def summarise(abstract: str) -> str:
     """Whole sentences from the one that says what the authors did; abstracts open with background."""
     if len(abstract) <= SUMMARY_LENGTH:

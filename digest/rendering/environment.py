@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Sequence
 from datetime import date
+from functools import lru_cache
 from typing import Any
 
 import jinja2
@@ -56,5 +57,6 @@ def _url(route: str, *arguments: object) -> str:
     return reverse(route, args=arguments)
 
 
+@lru_cache(maxsize=8_000)  # Many readers get the same paper.
 def _wrap(text: str) -> str:
     return textwrap.fill(text, 76, break_long_words=False, break_on_hyphens=False)
