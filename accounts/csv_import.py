@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from accounts.csv_rows import read_subscriber
 from accounts.csv_table import read_rows
+from accounts.erasure import erased_among
 from accounts.models import Subscriber, Topic
 from accounts.states import LEFT, activate
 
@@ -25,6 +26,8 @@ class ImportPlan:
     leaving: list[Subscriber] = field(default_factory=list)
     known: int = 0
     repeated: int = 0
+    # They had themselves deleted.
+    erased: int = 0
     problems: list[str] = field(default_factory=list)
 
 
@@ -35,9 +38,12 @@ def plan_import(path: Path, confirmed: bool) -> ImportPlan:
     for start in range(0, len(listed), BATCH):
         batch = listed[start : start + BATCH]
         present = Subscriber.objects.in_bulk([row.email for row in batch], field_name="email")
+        erased = erased_among(row.email for row in batch)
         for row in batch:
             existing = present.get(row.email)
-            if existing is None:
+            if row.email in erased:
+                plan.erased += 1
+            elif existing is None:
                 _settle_state(row, confirmed)
                 plan.new.append(row)
             elif row.state in LEFT and existing.state not in LEFT:

@@ -8,6 +8,7 @@ from accounts.schedule import WEEKDAYS, Schedule
 from accounts.validation import MAX_NAME
 
 DEFAULT_DIAL = 20
+MAX_PAPERS_A_DIGEST = 30
 DIAL_CAVEAT = (
     "Votes exist only for papers on Hugging Face, almost all in AI. In a field without them, digests are ranked by "
     "relevance alone and have no trending papers."
@@ -19,6 +20,17 @@ class Topic(models.Model):
     field = models.CharField(max_length=80, help_text="The heading it stands under in the sign-up form.")
     description = models.CharField(
         max_length=500, help_text="The ranker looks for papers like this text, so use the words that abstracts use."
+    )
+    categories = models.CharField(
+        max_length=500,
+        blank=True,
+        help_text="Its listing and feed hold papers in any of these arXiv categories, such as: cs.CV, astro-ph",
+    )
+    keywords = models.CharField(
+        max_length=500,
+        blank=True,
+        help_text="If given, a listed paper also needs one of these words or phrases, parted by commas. "
+        "With neither categories nor keywords, it needs the topic's name.",
     )
 
     class Meta:
@@ -51,13 +63,17 @@ class Subscriber(models.Model):
     confirmed_at = models.DateTimeField(null=True, blank=True)
     consent = models.CharField(max_length=10, choices=Consent, blank=True)
     left_at = models.DateTimeField(null=True, blank=True)
+    resumes_at = models.DateTimeField(null=True, blank=True, db_index=True, help_text="When a pause ends.")
+    # Raising one signs every browser out, or retires the private feed's address.
+    sign_in_epoch = models.PositiveIntegerField(default=0, editable=False)
+    feed_epoch = models.PositiveIntegerField(default=0, editable=False)
 
     topics = models.ManyToManyField(Topic, blank=True)
     interests = models.JSONField(default=list, blank=True)
     mutes = models.JSONField(default=list, blank=True)
     trending_dial = models.PositiveSmallIntegerField(default=DEFAULT_DIAL, validators=[MaxValueValidator(100)])
     papers_per_digest = models.PositiveSmallIntegerField(
-        default=10, validators=[MinValueValidator(1), MaxValueValidator(30)]
+        default=10, validators=[MinValueValidator(1), MaxValueValidator(MAX_PAPERS_A_DIGEST)]
     )
 
     frequency = models.CharField(max_length=6, choices=Frequency, default=Frequency.WEEKLY)
@@ -81,3 +97,12 @@ class Subscriber(models.Model):
     def schedule(self) -> Schedule:
         weekday = None if self.frequency == self.Frequency.DAILY else self.weekday
         return Schedule(weekday, self.hour, ZoneInfo(self.timezone))
+
+
+class ErasedAddress(models.Model):
+    """All that is kept of someone who asked to be deleted: enough to keep an import from bringing them back."""
+
+    keyed_hash = models.CharField(max_length=64, primary_key=True)
+
+    def __str__(self) -> str:
+        return self.keyed_hash

@@ -1,9 +1,11 @@
 """How a subscriber starts and stops getting mail."""
 
-from datetime import datetime
+from datetime import date, datetime, time, timedelta
 
+from django.db import transaction
 from django.utils import timezone
 
+from accounts.erasure import welcome_back
 from accounts.models import Subscriber
 
 LEFT = (Subscriber.State.UNSUBSCRIBED, Subscriber.State.BOUNCED)
@@ -14,25 +16,65 @@ def activate(subscriber: Subscriber, consent: Subscriber.Consent, now: datetime)
     subscriber.state = Subscriber.State.ACTIVE
     subscriber.consent = consent
     subscriber.confirmed_at = now
-    subscriber.left_at = None
+    subscriber.left_at = subscriber.resumes_at = None
     subscriber.next_due_at = subscriber.schedule.next_due(now, subscriber.last_served_at)
 
 
 def unsubscribe(subscriber_id: int) -> None:
     Subscriber.objects.filter(pk=subscriber_id).exclude(state=Subscriber.State.UNSUBSCRIBED).update(
-        state=Subscriber.State.UNSUBSCRIBED, left_at=timezone.now(), welcome_due_at=None
+        state=Subscriber.State.UNSUBSCRIBED, left_at=timezone.now(), welcome_due_at=None, resumes_at=None
     )
+
+
+def pause(subscriber: Subscriber, until: date) -> None:
+    """Digests start again on that day of the reader's own calendar."""
+    subscriber.resumes_at = datetime.combine(until, time(), subscriber.schedule.zone)
+    Subscriber.objects.filter(pk=subscriber.pk, state__in=(Subscriber.State.ACTIVE, Subscriber.State.PAUSED)).update(
+        state=Subscriber.State.PAUSED,
+        resumes_at=subscriber.resumes_at,
+        next_due_at=_next_due(subscriber),
+        welcome_due_at=None,
+    )
+
+
+def end_due_pauses() -> None:
+    over = Subscriber.objects.filter(state=Subscriber.State.PAUSED, resumes_at__lte=timezone.now())
+    # Asked every second, so it takes no write lock for nothing.
+    if over.exists():
+        over.update(state=Subscriber.State.ACTIVE, resumes_at=None)
+
+
+@transaction.atomic
+def resume(subscriber_id: int) -> None:
+    """At the wish of a reader who is signed in, and so has shown that the address is theirs."""
+    subscriber, now = Subscriber.objects.select_for_update().get(pk=subscriber_id), timezone.now()
+    if subscriber.state == Subscriber.State.PAUSED:
+        subscriber.state, subscriber.resumes_at = Subscriber.State.ACTIVE, None
+        subscriber.next_due_at = _next_due(subscriber)
+    elif subscriber.state != Subscriber.State.ACTIVE:
+        subscriber.welcome_due_at = None if subscriber.last_sequence else now
+        activate(subscriber, Subscriber.Consent.MAIL, now)
+        welcome_back(subscriber.email)
+    subscriber.save()
 
 
 def mark_bounced(subscriber_id: int) -> None:
     Subscriber.objects.filter(pk=subscriber_id).exclude(state__in=LEFT).update(
-        state=Subscriber.State.BOUNCED, left_at=timezone.now(), welcome_due_at=None
+        state=Subscriber.State.BOUNCED, left_at=timezone.now(), welcome_due_at=None, resumes_at=None
     )
 
 
 def save_preferences(subscriber: Subscriber, changed: list[str]) -> None:
     """Save only those fields, since a stage may be writing others, and follow a new schedule from now on."""
     if subscriber.next_due_at and {"frequency", "weekday", "hour", "timezone"} & set(changed):
-        subscriber.next_due_at = subscriber.schedule.next_due(timezone.now(), subscriber.last_served_at)
+        subscriber.next_due_at = _next_due(subscriber)
         changed = [*changed, "next_due_at"]
     subscriber.save(update_fields=changed)
+
+
+def _next_due(subscriber: Subscriber) -> datetime:
+    after = timezone.now()
+    if subscriber.resumes_at:
+        # A moment earlier, so that a digest due at midnight falls on the first day back.
+        after = max(after, subscriber.resumes_at - timedelta(seconds=1))
+    return subscriber.schedule.next_due(after, subscriber.last_served_at)

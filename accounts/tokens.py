@@ -1,8 +1,12 @@
 """Signed ids for links in mail. A token made for one purpose opens nothing else."""
 
+from contextlib import suppress
 from enum import StrEnum
 
 from django.core.signing import BadSignature, Signer
+
+# 132 bits: beyond guessing, and short enough for a link to fit a line of plain-text mail.
+SIGNATURE_LENGTH = 22
 
 
 class Purpose(StrEnum):
@@ -10,6 +14,16 @@ class Purpose(StrEnum):
     CONFIRM = "confirm"
     UNSUBSCRIBE = "unsubscribe"
     VOTE = "vote"
+    WEB_COPY = "web-copy"
+    SIGN_IN = "sign-in"
+    NEW_ADDRESS = "new-address"
+    BROWSER = "browser"
+    FEED = "feed"
+
+
+class _ShortSigner(Signer):
+    def signature(self, value: bytes | str, key: bytes | str | None = None) -> str:
+        return super().signature(value, key)[:SIGNATURE_LENGTH]
 
 
 def make_token(purpose: Purpose, row_id: int) -> str:
@@ -17,11 +31,27 @@ def make_token(purpose: Purpose, row_id: int) -> str:
 
 
 def read_token(purpose: Purpose, token: str) -> int | None:
-    try:
-        return int(_signer(purpose).unsign(token))
-    except BadSignature:
-        return None
+    value = _unsign(purpose, token)
+    return int(value) if value.isdecimal() else None
 
 
-def _signer(purpose: Purpose) -> Signer:
-    return Signer(salt=f"inbox-papers.{purpose}", sep=".", algorithm="sha256")
+def make_revocable_token(purpose: Purpose, row_id: int, epoch: int) -> str:
+    """It stands only while the row still has this epoch."""
+    return _signer(purpose).sign(f"{row_id}-{epoch}")
+
+
+def read_revocable_token(purpose: Purpose, token: str) -> tuple[int, int] | None:
+    row_id, _, epoch = _unsign(purpose, token).partition("-")
+    return (int(row_id), int(epoch)) if epoch else None
+
+
+def _unsign(purpose: Purpose, token: str) -> str:
+    # A whole signature is as good as its beginning.
+    for kind in (_ShortSigner, Signer):
+        with suppress(BadSignature):
+            return _signer(purpose, kind).unsign(token)
+    return ""
+
+
+def _signer(purpose: Purpose, kind: type[Signer] = _ShortSigner) -> Signer:
+    return kind(salt=f"inbox-papers.{purpose}", sep=".", algorithm="sha256")

@@ -39,6 +39,11 @@ def clean_interests(phrases: Iterable[str]) -> list[str]:
     return _clean_phrases(phrases, MAX_INTERESTS, "interests")
 
 
+def with_interests(held: list[str], more: Iterable[str]) -> list[str]:
+    known = {phrase.casefold() for phrase in held}
+    return held + [phrase for phrase in more if phrase.casefold() not in known]
+
+
 def clean_mutes(phrases: Iterable[str]) -> list[str]:
     return _clean_phrases(phrases, MAX_MUTES, "mutes")
 

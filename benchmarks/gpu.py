@@ -13,7 +13,7 @@ from benchmarks.population import made_up_news, readers_with_likes, seconds
 from digest.errors import OperatorError
 from digest.ranking.candidates import Candidates
 from digest.ranking.documents import Corpus, Document
-from digest.ranking.encoder import choose_device
+from digest.ranking.encoder import DEFAULT_MODEL, choose_device, load_encoder
 from digest.ranking.features import featurise
 from digest.ranking.method import Method
 from digest.ranking.ranker import Ranker
@@ -51,10 +51,22 @@ def overlap_with_cpu(listed: Corpus, liked: Corpus, space: Space, count: int, de
     return float((on_cpu[:, :, None] == on_device[:, None, :]).any(2)[on_cpu >= 0].float().mean())
 
 
+def compare_embedding(papers: Corpus, model: str, device: str) -> str:
+    from sentence_transformers import SentenceTransformer
+
+    # A made-up word is several tokens, so these lengths give about as many as real abstracts have.
+    texts = [document.text[: 300 + row % 300] for row, document in enumerate(papers.documents)]
+    ours, plain = load_encoder(model, device), SentenceTransformer(model, device=device).float()
+    agreement = (ours.encode(texts[:500]) * plain.encode(texts[:500], normalize_embeddings=True)).sum(1).min()
+    rates = len(texts) / seconds(lambda: ours.encode(texts)), len(texts) / seconds(lambda: plain.encode(texts))
+    return f"Embedding: {rates[0]:,.0f} papers a second, plain {rates[1]:,.0f}; least cosine {agreement:.4f}"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--readers", type=int, default=1_000_000)
     parser.add_argument("--device", default="cuda", help="cpu checks the benchmark itself")
+    parser.add_argument("--model", default=DEFAULT_MODEL, help="a hub name or a folder")
     arguments = parser.parse_args()
     try:
         device = choose_device(arguments.device)
@@ -67,6 +79,7 @@ def main() -> None:
     news = made_up_news(ranker.candidates)
     name = torch.cuda.get_device_name() if device == "cuda" else "the CPU"
     print(f"{arguments.readers:,} readers, {len(listed):,} papers, {name}: {seconds(lambda: ranker.pick(news)):.1f} s")
+    print(compare_embedding(listed, arguments.model, device))
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ import tempfile
 import warnings
 from contextlib import suppress
 from email.utils import parseaddr
+from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -32,6 +33,13 @@ def text(name: str, default: str = "") -> str:
 
 def names(name: str, default: str = "") -> list[str]:
     return [part.strip() for part in text(name, default).split(",") if part.strip()]
+
+
+def networks(name: str) -> list[IPv4Network | IPv6Network]:
+    try:
+        return [ip_network(part, strict=False) for part in names(name)]
+    except ValueError as error:
+        raise OperatorError(f"{name} must list addresses or networks, such as 127.0.0.1,172.16.0.0/12") from error
 
 
 def address(name: str, default: str = "") -> str:

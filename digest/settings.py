@@ -27,7 +27,11 @@ _host = urlsplit(SITE_URL).hostname
 ALLOWED_HOSTS = [_host, "127.0.0.1", "localhost", "[::1]"]
 CSRF_TRUSTED_ORIGINS = [SITE_URL]
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SITE_URL.startswith("https:")
-DATA_UPLOAD_MAX_MEMORY_SIZE = 1_000_000
+CSRF_FAILURE_VIEW = "digest.web.pages.stale_form"
+DATA_UPLOAD_MAX_MEMORY_SIZE = 2_000_000
+TRUSTED_PROXIES = env.networks("TRUSTED_PROXIES")
+# It holds only the counts of the rate limits.
+CACHES = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 20_000}}}
 
 FROM_EMAIL = env.address("FROM_EMAIL", f"Inbox Papers <papers@{'localhost' if _host in env.LOCAL_HOSTS else _host}>")
 REPLY_TO = env.address("REPLY_TO")
@@ -42,6 +46,7 @@ INSTALLED_APPS = [
     "digest.outbox",
     "digest.editions",
     "digest.membership",
+    "digest.library",
     "digest.web",
     "digest.dashboard",
     "django.contrib.admin",
@@ -50,10 +55,12 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
+    "django_htmx",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "digest.web.limits.refuse_large_bodies",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",

@@ -1,6 +1,7 @@
-"""The job's three stages. Each does what is due, can be repeated freely, and says whether it did anything."""
+"""The job's stages. Each does what is due, can be repeated freely, and says whether it did anything."""
 
 import logging
+import threading
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -10,18 +11,28 @@ from django.db import DatabaseError, connection
 
 from digest.editions.composing import compose_next
 from digest.editions.mail import write_digest
+from digest.editions.now import warm_up
 from digest.errors import OperatorError
+from digest.library.working import work_on_next
 from digest.membership.confirming import write_confirmation
+from digest.membership.moving import write_new_address
+from digest.membership.signing_in import write_sign_in
 from digest.outbox.models import Delivery
 from digest.outbox.sender import Writers, drain
 from digest.papers.embedding import embed_next_papers
 from digest.papers.fetching import fetch_due
+from digest.papers.filing import refile_next
+from digest.papers.meaning_index import meaning_index
 
 SECONDS_AFTER_FAILURE = 30
+SECONDS_BETWEEN_WARMINGS = 30
+IDLE_SECONDS = 1
 WRITERS: Writers = {
     Delivery.Kind.CONFIRMATION: write_confirmation,
     Delivery.Kind.INVITATION: write_confirmation,
     Delivery.Kind.DIGEST: write_digest,
+    Delivery.Kind.SIGN_IN: write_sign_in,
+    Delivery.Kind.NEW_ADDRESS: write_new_address,
 }
 
 ShouldStop = Callable[[], bool]
@@ -49,6 +60,18 @@ class Stage:
             connection.close_if_unusable_or_obsolete()
             return False
 
+    def start(self, stopping: threading.Event) -> threading.Thread:
+        """Run it again and again, in a thread of its own."""
+
+        def repeat() -> None:
+            while not stopping.is_set():
+                if not self.run(stopping.is_set):
+                    stopping.wait(IDLE_SECONDS)
+
+        thread = threading.Thread(target=repeat, name=self.name, daemon=True)
+        thread.start()
+        return thread
+
 
 def describe_outcomes(outcomes: Counter[str]) -> str:
     return ", ".join(f"{count:,} {state}" for state, count in outcomes.most_common()) or "nothing to send"
@@ -63,7 +86,7 @@ def _fetch(_: ShouldStop) -> bool:
 
 def _rank(_: ShouldStop) -> bool:
     # Composing comes first, so that readers do not wait while old papers are embedded.
-    return bool(compose_next().total or embed_next_papers())
+    return bool(compose_next().total or embed_next_papers() or refile_next())
 
 
 def _mail(should_stop: ShouldStop) -> bool:
@@ -73,6 +96,16 @@ def _mail(should_stop: ShouldStop) -> bool:
     return bool(outcomes)
 
 
+def _warm(_: ShouldStop) -> bool:
+    """Load what search and preview need, so that no visitor waits for it."""
+    meaning_index()
+    WARM.resting_until = time.monotonic() + (SECONDS_BETWEEN_WARMINGS if warm_up() else 0)
+    return False
+
+
 FETCH = Stage("fetch", _fetch)
 RANK = Stage("rank", _rank)
+LIBRARY = Stage("library", lambda _: work_on_next())
 MAIL = Stage("mail", _mail)
+# Unlike the others, it runs in each process that serves pages.
+WARM = Stage("warm-up", _warm)

@@ -16,7 +16,7 @@ def fetch() -> None:
 
 @app.task  # type: ignore[untyped-decorator]
 def rank() -> None:
-    if stages.RANK.run():
+    if stages.RANK.run() | stages.LIBRARY.run():
         mail.delay()
         rank.delay()
 

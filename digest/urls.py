@@ -6,4 +6,5 @@ urlpatterns = [
     path("admin/mailbox/", include("digest.dashboard.urls")),
     path("admin/", admin.site.urls),
 ]
+handler400 = "digest.web.pages.bad_request"
 handler404 = "digest.web.pages.not_found"

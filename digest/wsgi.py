@@ -1,6 +1,13 @@
 import os
+import threading
 
 from django.core.wsgi import get_wsgi_application
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "digest.settings")
+# The GPU belongs to the ranking worker.
+os.environ["DIGEST_DEVICE"] = "cpu"
 application = get_wsgi_application()
+
+from digest.stages import WARM  # noqa: E402
+
+WARM.start(threading.Event())

@@ -2,9 +2,11 @@ import os
 from pathlib import Path
 
 import pytest
+from django.core.cache import cache
 from hypothesis import settings as hypothesis_settings
 
 from digest.editions import pool
+from digest.papers import meaning_index
 from digest.ranking.encoder import DEFAULT_MODEL, ModelUnavailableError, load_encoder
 from tests.support import NOW, missing
 from tests.support.processes import Site
@@ -18,7 +20,9 @@ hypothesis_settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def own_data_dir(settings, tmp_path):
     settings.DIGEST_DATA_DIR = tmp_path
-    pool._load_pool.cache_clear()
+    pool._Shelf.pool = None
+    meaning_index._index_of.cache_clear()
+    cache.clear()
 
 
 @pytest.fixture(scope="session")

@@ -1,17 +1,14 @@
+import tomllib
+from pathlib import Path
 from typing import Any
 
 from django.db import migrations
 
-from accounts.curated_topics import CURATED_TOPICS
-
 
 def add_topics(apps: Any, schema_editor: Any) -> None:
-    topic = apps.get_model("accounts", "Topic")
-    topic.objects.bulk_create(
-        topic(field=field, name=name, description=description)
-        for field, topics in CURATED_TOPICS.items()
-        for name, description in topics.items()
-    )
+    topics = tomllib.loads(Path(__file__).with_name("curated_topics.toml").read_text(encoding="utf-8"))["topic"]
+    model = apps.get_model("accounts", "Topic")
+    model.objects.bulk_create(model(**{key: one[key] for key in ("field", "name", "description")}) for one in topics)
 
 
 class Migration(migrations.Migration):

@@ -7,11 +7,13 @@ from django.db import transaction
 from django.utils import timezone
 
 from accounts.models import Subscriber
+from accounts.states import end_due_pauses
 from digest.editions.due import Round
 from digest.editions.models import Edition, Pick
 from digest.locks import lock
 from digest.outbox.models import Delivery
 from digest.papers.catalogue import why_not_ready
+from digest.papers.embedding import site_encoder
 
 BATCH = 2_000
 # A digest that could not be sent for this long is given up, and its papers go back to the next one.
@@ -44,11 +46,13 @@ def compose_all(everyone: bool = False) -> Composed:
 
 
 def compose_next(everyone: bool = False) -> Composed:
+    end_due_pauses()
     if not Round(timezone.now(), everyone).readers().exists():
         return Composed()
     with lock("compose"):
         if reason := why_not_ready():
             return Composed(waiting_because=reason)
+        site_encoder()
         from digest.editions.picking import pick_for  # It imports torch, which most processes never need.
 
         this_round = Round(timezone.now(), everyone)

@@ -1,5 +1,7 @@
 """Following an author, always from one of their papers."""
 
+from contextlib import suppress
+
 from django.core.exceptions import ValidationError
 
 from digest.editions.models import Follow
@@ -27,3 +29,9 @@ def follow_author(subscriber_id: int, paper: Paper, name: str) -> Follow:
         return existing
     follow.save()
     return follow
+
+
+def follow_if_possible(subscriber_id: int, paper_id: int, name: str) -> None:
+    """For a wish made at sign-up, whose failure must not spoil the confirmation."""
+    with suppress(Paper.DoesNotExist, ValidationError):
+        follow_author(subscriber_id, Paper.objects.get(pk=paper_id), name)

@@ -4,6 +4,9 @@ from django.utils import timezone
 from accounts.models import Subscriber
 from digest.outbox.models import Delivery
 from digest.papers.models import Embedded, Paper
+from digest.papers.text import shorten
+
+REASON_LENGTH = 100
 
 
 class Edition(models.Model):
@@ -45,12 +48,13 @@ class Pick(models.Model):
 
     @property
     def why(self) -> str:
+        because_of = shorten(self.because_of, REASON_LENGTH)
         if self.reason == self.Reason.INTEREST:
-            return f"Matches your interest in “{self.because_of}”"
+            return f"Matches your interest in “{because_of}”"
         if self.reason == self.Reason.LIKE:
-            return f"Because you liked “{self.because_of}”"
+            return f"Because you liked “{because_of}”"
         if self.reason == self.Reason.AUTHOR:
-            return f"You follow {self.because_of}"
+            return f"You follow {because_of}"
         return "Here because it is trending"
 
 
@@ -60,6 +64,7 @@ class Label(Embedded):
     subscriber = models.ForeignKey(Subscriber, on_delete=models.CASCADE, related_name="labels")
     paper = models.ForeignKey(Paper, null=True, blank=True, on_delete=models.SET_NULL, related_name="+")
     liked = models.BooleanField()
+    is_imported = models.BooleanField(default=False, help_text="From an uploaded library, not a vote.")
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

@@ -6,7 +6,7 @@ from datetime import date
 from accounts.models import Subscriber
 from digest.editions.models import Pick
 from digest.editions.pool import Pool, current_pool
-from digest.editions.profiles import Taste, load_tastes
+from digest.editions.profiles import Taste, Tastes, load_tastes
 from digest.papers.embedding import corpus_of
 from digest.papers.models import Embedded
 from digest.ranking.features import Features, featurise
@@ -17,7 +17,12 @@ from digest.ranking.readers import Profile, pack
 
 def pick_for(readers: Sequence[Subscriber], first_days: Sequence[date]) -> dict[int, list[Pick]]:
     """Unsaved picks for each reader, from papers listed since their first day."""
-    pool, tastes = current_pool(min(first_days)), load_tastes(readers)
+    return pick_from(current_pool(min(first_days)), load_tastes(readers), readers, first_days)
+
+
+def pick_from(
+    pool: Pool, tastes: Tastes, readers: Sequence[Subscriber], first_days: Sequence[date]
+) -> dict[int, list[Pick]]:
     followed = _followed_papers(pool, tastes.by_reader)
     profiles = [
         _profile(reader, tastes.by_reader[reader.pk], list(followed[reader.pk]), first_day, pool)

@@ -1,25 +1,27 @@
 """The papers that can be picked now, ready for the ranker, and kept between batches of readers."""
 
+import threading
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import torch
 from django.conf import settings
 from django.db.models import Q
 from django.utils import timezone
 
-from digest.papers.catalogue import LONGEST_LOOK_BACK, recent_papers
-from digest.papers.embedding import corpus_of, site_encoder
+from digest.editions.due import OVERLAP
+from digest.papers.catalogue import LONGEST_LOOK_BACK, WEEK, recent_papers, why_not_ready
+from digest.papers.embedding import corpus_of, process_encoder
 from digest.papers.fitting import catalogue_fingerprint, load_space
 from digest.papers.models import Paper, Popularity
 from digest.ranking.candidates import Candidates, News
 from digest.ranking.documents import title_key
 from digest.ranking.following import AuthorIndex, Work
+from digest.ranking.mentions import MentionIndex
 from digest.ranking.method import Method
-from digest.ranking.muting import MuteIndex
 from digest.ranking.trending import Counts, History, trend_scores
 
 
@@ -27,6 +29,9 @@ from digest.ranking.trending import Counts, History, trend_scores
 class Pool:
     papers: Sequence[Paper]
     candidates: Candidates
+    first_day: date
+    built_on: date
+    fingerprint: str
 
     @cached_property
     def rows_by_pk(self) -> dict[int, int]:
@@ -44,8 +49,8 @@ class Pool:
         return AuthorIndex([Work(paper.authors, paper.categories) for paper in self.papers], self.candidates.features)
 
     @cached_property
-    def mutes(self) -> MuteIndex:
-        return MuteIndex([paper.document for paper in self.papers])
+    def mutes(self) -> MentionIndex:
+        return MentionIndex([paper.document for paper in self.papers])
 
     def news(self) -> News:
         """Read afresh for each batch, since votes change while the papers do not."""
@@ -71,13 +76,38 @@ class Pool:
         }
 
 
+class _Shelf:
+    """This process's one pool, shared by composing and by pages. Pages use it while the next is being built."""
+
+    pool: Pool | None = None
+    building = threading.Lock()
+
+
 def current_pool(first_day: date) -> Pool:
-    """Papers since that day, and older ones with votes, which may yet take off."""
-    return _load_pool(first_day, timezone.now().date(), catalogue_fingerprint())
+    """Papers since that day at least, and older ones with votes, which may yet take off."""
+    with _Shelf.building:
+        today, pool = timezone.now().date(), _Shelf.pool
+        fingerprint = catalogue_fingerprint()
+        if pool is None or (pool.built_on, pool.fingerprint) != (today, fingerprint) or pool.first_day > first_day:
+            # As far back as a weekly reader needs, so that one pool serves nearly all.
+            pool = _Shelf.pool = _build(min(first_day, today - WEEK - OVERLAP), today, fingerprint)
+        return pool
 
 
-@lru_cache(maxsize=1)
-def _load_pool(first_day: date, today: date, fingerprint: str) -> Pool:
+def pool_at_hand() -> Pool | None:
+    """For pages: the last pool, which `refresh_pool` keeps up; None while the first one's papers are not ready."""
+    if _Shelf.pool is None:
+        refresh_pool()
+    return _Shelf.pool
+
+
+def refresh_pool() -> None:
+    if not why_not_ready():
+        current_pool(timezone.now().date())
+
+
+def _build(first_day: date, today: date, fingerprint: str) -> Pool:
     embedded = recent_papers(LONGEST_LOOK_BACK).filter(vector_model=settings.DIGEST_MODEL)
     papers = list(embedded.filter(Q(listed_on__gte=first_day) | Q(featured_on__isnull=False)).order_by("pk"))
-    return Pool(papers, Candidates(corpus_of(papers), load_space(fingerprint), Method(), site_encoder().device))
+    candidates = Candidates(corpus_of(papers), load_space(fingerprint), Method(), process_encoder().device)
+    return Pool(papers, candidates, first_day, today, fingerprint)

@@ -1,25 +1,27 @@
 """What the ranker needs to know of a batch of readers, in a fixed number of queries."""
 
-import hashlib
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 from django.utils import timezone
 
 from accounts.models import Subscriber
-from digest.editions.models import Follow, Label, Phrase, Pick
+from digest.editions.models import Follow, Label, Pick
+from digest.editions.phrases import stored_phrases
 from digest.outbox.models import NEVER_SENT
 from digest.papers.catalogue import LONGEST_LOOK_BACK, recent_papers
-from digest.papers.embedding import embed_rows, site_encoder
+from digest.papers.embedding import embed_rows, process_encoder
 from digest.papers.models import Embedded
 from digest.ranking.documents import title_key
-from digest.ranking.readers import strongest
+from digest.ranking.readers import MAX_VOTES, strongest
 
 VOTE_HALF_LIFE = timedelta(days=180)
 # A new vote counts this many times, so that the very next digest shows it.
 FRESH_VOTE, FRESH_FOR = 3, timedelta(days=14)
+
+Votes = list[tuple[int, float]]
 
 
 @dataclass
@@ -48,7 +50,7 @@ def load_tastes(readers: Sequence[Subscriber]) -> Tastes:
     follows = list(Follow.objects.filter(subscriber__in=tastes.by_reader))
     for follow in follows:
         tastes.by_reader[follow.subscriber_id].follows.append(follow)
-    embed_rows([*tastes.library, *follows], site_encoder())
+    embed_rows([*tastes.library, *follows], process_encoder())
     picks = Pick.objects.filter(edition__subscriber__in=tastes.by_reader, paper__in=recent_papers(LONGEST_LOOK_BACK))
     sent = picks.exclude(edition__delivery__state__in=NEVER_SENT).order_by()
     for reader_id, paper_id in sent.values_list("edition__subscriber_id", "paper_id"):
@@ -56,9 +58,13 @@ def load_tastes(readers: Sequence[Subscriber]) -> Tastes:
     return tastes
 
 
-def vote_weight(cast_at: datetime, now: datetime) -> float:
+def visitor_tastes(visitor: Subscriber, phrases: Sequence[Embedded]) -> Tastes:
+    return Tastes({visitor.pk: Taste({phrase.title: row for row, phrase in enumerate(phrases)})}, list(phrases))
+
+
+def vote_weight(cast_at: datetime, now: datetime, is_imported: bool = False) -> float:
     age = max(now - cast_at, timedelta(0))
-    return FRESH_VOTE if age < FRESH_FOR else float(0.5 ** (age / VOTE_HALF_LIFE))
+    return FRESH_VOTE if age < FRESH_FOR and not is_imported else float(0.5 ** (age / VOTE_HALF_LIFE))
 
 
 def _add_interests(tastes: Tastes, readers: Sequence[Subscriber]) -> None:
@@ -69,38 +75,35 @@ def _add_interests(tastes: Tastes, readers: Sequence[Subscriber]) -> None:
     rows: dict[tuple[str, str], int] = {}
     for reader_id, texts in wanted.items():
         tastes.by_reader[reader_id].interests = {text[0]: rows.setdefault(text, len(rows)) for text in texts}
-    tastes.library += _phrases(rows)
-
-
-def _phrases(texts: Iterable[tuple[str, str]]) -> list[Phrase]:
-    wanted = {hashlib.sha256("\n".join(text).encode()).hexdigest(): text for text in texts}
-    known = Phrase.objects.in_bulk(wanted, field_name="fingerprint")
-    new = [Phrase(fingerprint=key, title=text[0], abstract=text[1]) for key, text in wanted.items() if key not in known]
-    if new:
-        Phrase.objects.bulk_create(new, ignore_conflicts=True)
-        known = Phrase.objects.in_bulk(wanted, field_name="fingerprint")
-    return [known[key] for key in wanted]
+    tastes.library += stored_phrases(rows)
 
 
 def _add_votes(tastes: Tastes) -> None:
     """Text and vector are read only for the votes that count, and once for a paper that many readers rated."""
-    now, weighted = timezone.now(), defaultdict(list)
+    now = timezone.now()
+    weighted: dict[int, tuple[Votes, Votes]] = defaultdict(lambda: ([], []))
     first_label: dict[tuple[int, str], int] = {}
     labels = Label.objects.filter(subscriber__in=tastes.by_reader).order_by("pk")
     keys: dict[str, str] = {}
-    for pk, reader_id, paper_id, title, liked, cast_at in labels.values_list(
-        "pk", "subscriber_id", "paper_id", "title", "liked", "created_at"
+    for pk, reader_id, paper_id, title, liked, is_imported, cast_at in labels.values_list(
+        "pk", "subscriber_id", "paper_id", "title", "liked", "is_imported", "created_at"
     ).iterator():
         taste = tastes.by_reader[reader_id]
         taste.known_titles.add(keys.get(title) or keys.setdefault(title, title_key(title)))
         if paper_id:
             taste.known_papers.add(paper_id)
             pk = first_label.setdefault((paper_id, title), pk)
-        weighted[reader_id].append((pk, vote_weight(cast_at, now) * (1 if liked else -1)))
+        weighted[reader_id][is_imported].append((pk, vote_weight(cast_at, now, is_imported) * (1 if liked else -1)))
     rows: dict[int, int] = {}
     for reader_id, votes in weighted.items():
-        counted = [(rows.setdefault(pk, len(tastes.library) + len(rows)), weight) for pk, weight in strongest(votes)]
+        counted = [(rows.setdefault(pk, len(tastes.library) + len(rows)), weight) for pk, weight in _counted(*votes)]
         tastes.by_reader[reader_id].votes = counted
     loaded = Label.objects.in_bulk(rows)
     # A label deleted since the first query leaves a blank in its place.
     tastes.library += [loaded.get(pk) or Label() for pk in rows]
+
+
+def _counted(cast: Votes, imported: Votes) -> Votes:
+    """A large library must not crowd out the reader's own votes, nor they the library."""
+    own = strongest(cast, MAX_VOTES - min(len(imported), MAX_VOTES // 2))
+    return [*own, *strongest(imported, MAX_VOTES - len(own))]

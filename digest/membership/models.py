@@ -10,8 +10,24 @@ class Confirmation(models.Model):
     delivery = models.OneToOneField(Delivery, on_delete=models.CASCADE, related_name="confirmation")
     # Empty for an invitation, where the import has set the choices.
     choices = models.JSONField(default=dict)
+    only_adds = models.BooleanField(default=False, help_text="A subscriber gains its interests and keeps all else.")
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
     used_at = models.DateTimeField(null=True, blank=True)
 
     def __str__(self) -> str:
         return f"confirmation {self.pk}"
+
+
+class OneTimeLink(models.Model):
+    """A link that signs in or confirms a new address. Its delivery says which, and until when."""
+
+    delivery = models.OneToOneField(Delivery, on_delete=models.CASCADE, related_name="link")
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+    used_at = models.DateTimeField(null=True, blank=True)
+
+    def __str__(self) -> str:
+        return f"link {self.pk}"
+
+    @property
+    def is_live(self) -> bool:
+        return self.used_at is None and self.delivery.expires_at > timezone.now()

@@ -33,15 +33,18 @@ class Choices:
     timezone: str = "UTC"
     mutes: list[str] = field(default_factory=list)
     trending_dial: int = DEFAULT_DIAL
+    # Someone to follow, and the id of one of their papers.
+    author: str = ""
+    author_of: int | None = None
 
     @classmethod
     def preferences(cls) -> list[str]:
         """The choices that are fields of a subscriber."""
-        return [choice.name for choice in fields(cls) if choice.name != "topic_ids"]
+        return [choice.name for choice in fields(cls) if hasattr(Subscriber, choice.name)]
 
 
 @transaction.atomic
-def sign_up(address: str, choices: Choices) -> None:
+def sign_up(address: str, choices: Choices, only_adds: bool = False) -> None:
     """Queue a confirmation mail. The caller learns nothing about whether the address was known."""
     now = timezone.now()
     requests = Confirmation.objects.filter(delivery__kind=Delivery.Kind.CONFIRMATION)
@@ -53,7 +56,7 @@ def sign_up(address: str, choices: Choices) -> None:
         delivery = Delivery.objects.create(
             subscriber=subscriber, kind=Delivery.Kind.CONFIRMATION, expires_at=now + LINK_LIFE
         )
-        Confirmation.objects.create(delivery=delivery, choices=asdict(choices))
+        Confirmation.objects.create(delivery=delivery, choices=asdict(choices), only_adds=only_adds)
 
 
 def import_list(path: Path, confirmed: bool, dry_run: bool = False) -> ImportPlan:

@@ -43,8 +43,8 @@ def has_work() -> bool:
 
 
 def next_batch(size: int) -> list[Delivery]:
-    """Someone is waiting for a confirmation, so those go first."""
-    for kind in (Kind.CONFIRMATION, Kind.DIGEST, Kind.INVITATION):
+    """Someone is waiting for a link, so those go first."""
+    for kind in (Kind.SIGN_IN, Kind.CONFIRMATION, Kind.NEW_ADDRESS, Kind.DIGEST, Kind.INVITATION):
         if batch := list(_due().filter(kind=kind).select_related("subscriber").order_by("not_before")[:size]):
             return batch
     return []
@@ -52,7 +52,9 @@ def next_batch(size: int) -> list[Delivery]:
 
 def claim(delivery: Delivery, slot: int) -> bool:
     """Mark it as sending unless another sender has; cancel it if it is stale or no longer wanted."""
-    row = _due().filter(pk=delivery.pk)
+    # If the address has changed since the batch was read, the next batch takes the message with the new one.
+    same_address = Subscriber.objects.filter(pk=OuterRef("subscriber_id"), email=delivery.subscriber.email)
+    row = _due().filter(Exists(same_address), pk=delivery.pk)
     fresh = row.filter(expires_at__gt=timezone.now())
     if fresh.filter(_is_wanted(delivery)).update(state=State.SENDING, sender=slot, attempts=F("attempts") + 1):
         delivery.attempts += 1
@@ -73,7 +75,7 @@ def settle(delivery: Delivery, outcome: Outcome) -> None:
     elif outcome.state == State.DEFERRED:
         changes["not_before"] = now + min(FIRST_RETRY * 2 ** min(delivery.attempts - 1, 10), LONGEST_RETRY)
     Delivery.objects.filter(pk=delivery.pk).update(**changes)
-    if outcome.bad_address:
+    if outcome.bad_address and not delivery.address:
         mark_bounced(delivery.subscriber_id)
 
 

@@ -22,9 +22,12 @@ class Delivery(models.Model):
         CONFIRMATION = "confirmation"
         INVITATION = "invitation"
         DIGEST = "digest"
+        SIGN_IN = "sign-in"
+        NEW_ADDRESS = "new-address"
 
     subscriber = models.ForeignKey(Subscriber, on_delete=models.CASCADE, related_name="deliveries")
     kind = models.CharField(max_length=20, choices=Kind)
+    address = models.EmailField(blank=True, help_text="Given only where it is not the subscriber's own.")
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
     # The Message-ID is made from this, so it stays the same across attempts.
     uid = models.UUIDField(default=uuid.uuid4, editable=False, unique=True)

@@ -1,5 +1,6 @@
 """Questions that the other rooms ask of the catalogue."""
 
+from collections.abc import Sequence
 from datetime import timedelta
 
 from django.conf import settings
@@ -18,6 +19,11 @@ LONGEST_FETCH = timedelta(hours=1)
 
 def recent_papers(age: timedelta = WEEK) -> QuerySet[Paper]:
     return Paper.objects.filter(listed_on__gte=timezone.now().date() - age)
+
+
+def papers_in_order(ids: Sequence[int]) -> list[Paper]:
+    papers = Paper.objects.defer("vector").in_bulk(ids)
+    return [papers[pk] for pk in ids if pk in papers]
 
 
 def unembedded(papers: QuerySet[Paper]) -> QuerySet[Paper]:

@@ -1,11 +1,14 @@
 """Give each text its vector, once, with this process's one encoder."""
 
+import threading
+import time
 from collections.abc import Callable, Sequence
 from functools import cache
 
 import numpy as np
 from django.conf import settings
 from django.db import transaction
+from django.db.models import Max
 
 from digest.errors import OperatorError
 from digest.locks import lock
@@ -15,15 +18,31 @@ from digest.ranking.documents import Corpus
 from digest.ranking.encoder import Encoder, load_encoder
 
 BATCH = {"cpu": 128, "cuda": 2_048}
+SECONDS_BEFORE_RELOADING = 25
 
 _load_once = cache(load_encoder)
+_loading = threading.Lock()
+_failures: dict[tuple[str, str], tuple[float, OperatorError]] = {}
+
+
+def process_encoder() -> Encoder:
+    """A failure is remembered for a while, so that pages do not each wait for the hub."""
+    wanted = settings.DIGEST_MODEL, settings.DIGEST_DEVICE
+    with _loading:
+        if wanted in _failures and time.monotonic() < _failures[wanted][0]:
+            raise _failures[wanted][1].with_traceback(None)
+        try:
+            return _load_once(*wanted)
+        except OperatorError as error:
+            _failures[wanted] = time.monotonic() + SECONDS_BEFORE_RELOADING, error
+            raise
 
 
 def site_encoder() -> Encoder:
     """Load the configured model, and leave the outcome where `status` can see it."""
     states = EncoderState.objects
     try:
-        encoder = _load_once(settings.DIGEST_MODEL, settings.DIGEST_DEVICE)
+        encoder = process_encoder()
     except OperatorError as error:
         states.update_or_create(model=settings.DIGEST_MODEL, defaults={"device": "", "error": str(error)})
         raise
@@ -41,7 +60,8 @@ def embed_next_papers() -> int:
     encoder = site_encoder()
     with lock("embed"):
         batch = list(waiting.order_by("-listed_on")[: BATCH[encoder.device]])
-        embed_rows(batch, encoder)
+        latest = Paper.objects.aggregate(latest=Max("vector_batch", default=0))["latest"]
+        embed_rows(batch, encoder, vector_batch=latest + 1)
     return len(batch)
 
 
@@ -57,16 +77,22 @@ def embed_all_papers(
         on_batch(max(0, total - left), total)
 
 
-def embed_rows(rows: Sequence[Embedded], encoder: Encoder) -> None:
-    """Save a vector for each row that has none from this model."""
+def embed_rows(rows: Sequence[Embedded], encoder: Encoder, **also: int) -> None:
+    """Save a vector, and `also` these fields, for each row that has none from this model."""
     stale = [row for row in rows if row.vector_model != encoder.name]
     if not stale:
         return
-    vectors = encoder.encode([row.document.text for row in stale])
+    give_vectors(stale, encoder)
     with transaction.atomic():
-        for row, vector in zip(stale, vectors, strict=True):
+        for row in stale:
+            type(row)._default_manager.filter(pk=row.pk).update(vector=row.vector, vector_model=encoder.name, **also)
+
+
+def give_vectors(rows: Sequence[Embedded], encoder: Encoder) -> None:
+    """The same in memory alone."""
+    if stale := [row for row in rows if row.vector_model != encoder.name]:
+        for row, vector in zip(stale, encoder.encode([row.document.text for row in stale]), strict=True):
             row.vector, row.vector_model = vector.astype("<f2").tobytes(), encoder.name
-            type(row)._default_manager.filter(pk=row.pk).update(vector=row.vector, vector_model=row.vector_model)
 
 
 def corpus_of(rows: Sequence[Embedded]) -> Corpus:

@@ -1,10 +1,9 @@
-from urllib.parse import quote
-
 from django.db import models
 from django.utils import timezone
 
+from accounts.models import Topic
 from digest.ranking.documents import Document
-from digest.sources.records import MAX_ID, MAX_NAME, parse_arxiv_id
+from digest.sources.records import MAX_ID, MAX_NAME, address_of, parse_arxiv_id
 
 
 class Embedded(models.Model):
@@ -39,6 +38,9 @@ class Paper(Embedded):
     listed_on = models.DateField(help_text="The day it was news: announced, or first featured on Hugging Face.")
     revised_at = models.DateTimeField(default=timezone.now, help_text="When anything but its counts last changed.")
     is_sample = models.BooleanField("fictional sample", default=False)
+    title_hash = models.BigIntegerField(default=0, db_index=True, editable=False)
+    # Rises with each batch that is embedded, so that a process can load just the vectors it lacks.
+    vector_batch = models.PositiveIntegerField(default=0, db_index=True, editable=False)
 
     featured_on = models.DateField(null=True, blank=True)
     upvotes = models.PositiveIntegerField(default=0)
@@ -50,27 +52,52 @@ class Paper(Embedded):
 
     class Meta:
         indexes = [
-            models.Index(fields=["listed_on", "upvotes"]),
+            models.Index(fields=["listed_on", "upvotes", "published", "id"]),
             models.Index(fields=["vector_model", "listed_on"]),
         ]
 
     @property
     def url(self) -> str:
-        if self.key.startswith("10.") and "/" in self.key:
-            return f"https://doi.org/{quote(self.key)}"
-        return f"https://arxiv.org/abs/{self.key}" if parse_arxiv_id(self.key) else ""
+        return address_of(self.key)
+
+    @property
+    def discussion_url(self) -> str:
+        return f"https://huggingface.co/papers/{self.key}" if self.featured_on and parse_arxiv_id(self.key) else ""
 
     @property
     def links(self) -> list[tuple[str, str]]:
-        """The label and address of each place that has more on this paper."""
-        on_arxiv = parse_arxiv_id(self.key)
+        """The label and address of each place that has this paper or its code."""
         links = {
             "Paper": self.url,
-            "PDF": f"https://arxiv.org/pdf/{self.key}" if on_arxiv else "",
+            "PDF": f"https://arxiv.org/pdf/{self.key}" if parse_arxiv_id(self.key) else "",
             "Code": self.code_url,
-            "Discussion": f"https://huggingface.co/papers/{self.key}" if on_arxiv and self.featured_on else "",
         }
         return [(label, address) for label, address in links.items() if address]
+
+
+class Filing(models.Model):
+    """A paper in a topic's listing."""
+
+    topic = models.ForeignKey(Topic, on_delete=models.CASCADE, related_name="+", db_index=False)
+    paper = models.ForeignKey(Paper, on_delete=models.CASCADE, related_name="filings")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["topic", "paper"], name="one_filing_a_topic")]
+
+    def __str__(self) -> str:
+        return f"filing {self.pk}"
+
+
+class FilingProgress(models.Model):
+    """How far the stored papers have been filed under a topic's present rule, from the newest down."""
+
+    topic = models.OneToOneField(Topic, primary_key=True, on_delete=models.CASCADE, related_name="+")
+    rule = models.TextField()
+    # The highest id still to be filed; 0 when none is.
+    next_paper = models.BigIntegerField()
+
+    def __str__(self) -> str:
+        return self.rule
 
 
 class Popularity(models.Model):

@@ -8,13 +8,15 @@ from django.db import transaction
 from django.utils import timezone
 
 from digest.locks import lock
+from digest.papers.filing import file_papers
 from digest.papers.models import Paper, Popularity
 from digest.papers.text import clean_text, plain_line
+from digest.ranking.documents import title_hash
 from digest.sources.records import Attention, PaperRecord
 
 BATCH = 500
 _MERGED_FIELDS = (
-    *("title", "abstract", "authors", "categories", "version", "published", "listed_on"),
+    *("title", "title_hash", "abstract", "authors", "categories", "version", "published", "listed_on"),
     *("featured_on", "upvotes", "comments", "stars", "code_url", "project_url", "organisation"),
 )
 
@@ -44,6 +46,7 @@ def _store_batch(records: Sequence[PaperRecord], tally: Stored, news_since: date
             papers[record.id] = Paper(key=record.id, published=record.published or today, listed_on=listed_on)
         _merge(papers[record.id], record)
     new = [paper for key, paper in papers.items() if key not in before]
+    reworded = [papers[key] for key, old in before.items() if _is_reworded(papers[key], old)]
     with transaction.atomic():
         Paper.objects.bulk_create(new)
         for key, old in before.items():
@@ -53,6 +56,7 @@ def _store_batch(records: Sequence[PaperRecord], tally: Stored, news_since: date
                 if changes.keys() - {"upvotes", "comments", "stars"}:
                     changes["revised_at"] = timezone.now()
                 tally.updated += Paper.objects.filter(key=key).update(**changes)
+        file_papers([*new, *reworded])
         _record_popularity([papers[key] for key in {r.id for r in records if r.attention} & papers.keys()], today)
     tally.new += len(new)
 
@@ -61,10 +65,15 @@ def _values(paper: Paper) -> dict[str, object]:
     return {name: getattr(paper, name) for name in _MERGED_FIELDS}
 
 
+def _is_reworded(paper: Paper, old: dict[str, object]) -> bool:
+    return any(getattr(paper, name) != old[name] for name in ("title", "abstract", "categories"))
+
+
 def _merge(paper: Paper, record: PaperRecord) -> None:
     is_newest = record.version >= paper.version
     if is_newest:
         paper.title = clean_text(record.title) or plain_line(record.title)
+        paper.title_hash = title_hash(paper.title)
         paper.version = record.version
         paper.published = record.published or paper.published
     if record.abstract and (is_newest or not paper.abstract):

@@ -1,9 +1,11 @@
 """What the ranker reads: papers and typed interests alike."""
 
+import hashlib
 import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,9 +43,21 @@ def fold(text: str) -> str:
     return text.casefold()
 
 
+@lru_cache(maxsize=200_000)
+def singular(word: str) -> str:
+    if len(word) > 4 and word.endswith("ies"):
+        return word[:-3] + "y"
+    return word[:-1] if len(word) > 3 and word.endswith("s") and word[-2] not in "siu" else word
+
+
 def title_key(title: str) -> str:
     """The same for one title however it is cased, punctuated or braced."""
     return re.sub(r"[\W_]+", "", fold(title)) or title
+
+
+def title_hash(title: str) -> int:
+    """The title's key as a number that fits an index. It is stored, so it must not change."""
+    return int.from_bytes(hashlib.sha256(title_key(title).encode()).digest()[:8], signed=True)
 
 
 def name_key(name: str) -> str:

@@ -88,10 +88,10 @@ def pack(profiles: Sequence[Profile], device: str) -> Readers:
     )
 
 
-def strongest(votes: Sequence[tuple[int, float]]) -> Sequence[tuple[int, float]]:
+def strongest(votes: Sequence[tuple[int, float]], count: int = MAX_VOTES) -> Sequence[tuple[int, float]]:
     """The heaviest votes. Among equals the choice is spread over the list, which may be sorted by subject."""
-    if len(votes) <= MAX_VOTES:
+    if len(votes) <= count:
         return votes
     golden_ratio = 0.6180339887
     order = sorted(range(len(votes)), key=lambda place: (-round(abs(votes[place][1]), 2), place * golden_ratio % 1))
-    return [votes[place] for place in sorted(order[:MAX_VOTES])]
+    return [votes[place] for place in sorted(order[:count])]

@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
 from itertools import pairwise
 
 import scipy.sparse
 from sklearn.feature_extraction import FeatureHasher
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
-from digest.ranking.documents import Document, fold
+from digest.ranking.documents import Document, fold, singular
 from digest.ranking.method import Method
 
 # Words hash to below this number and pairs to above it; collisions are too rare to matter.
@@ -28,13 +27,6 @@ def count_terms(documents: Sequence[Document], method: Method) -> scipy.sparse.c
         words.append(title * method.title_repeats + abstract + categories * method.category_repeats)
         pairs.append(_pairs(title) * method.title_repeats + _pairs(abstract) if method.word_pairs else [])
     return scipy.sparse.hstack([hasher.transform(map(iter, words)), hasher.transform(map(iter, pairs))], format="csr")
-
-
-@lru_cache(maxsize=200_000)
-def singular(word: str) -> str:
-    if len(word) > 4 and word.endswith("ies"):
-        return word[:-3] + "y"
-    return word[:-1] if len(word) > 3 and word.endswith("s") and word[-2] not in "siu" else word
 
 
 def _words(text: str) -> list[str]:

@@ -20,14 +20,16 @@ NAMED_AUTHORS = 3
 def create(**options: Any) -> jinja2.Environment:
     options.update(
         loader=InliningLoader(settings.TEMPLATE_DIR),
-        autoescape=jinja2.select_autoescape(["html"]),
+        autoescape=jinja2.select_autoescape(["html", "xml"]),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
     environment = jinja2.Environment(**options)
     environment.globals.update(static=static, url=_url, site_link=site_link)
-    environment.filters.update(byline=byline, counted=counted, long_date=long_date, wrap=_wrap)
+    environment.filters.update(
+        byline=byline, counted=counted, long_date=long_date, short_date=short_date, credits=credits_of, wrap=_wrap
+    )
     return environment
 
 
@@ -40,9 +42,16 @@ def site_link(route: str, *arguments: object) -> str:
 
 
 def byline(authors: Sequence[str]) -> str:
+    # Libraries write names as "Family, Given".
+    comma = "; " if any("," in name for name in authors[: NAMED_AUTHORS + 1]) else ", "
     if len(authors) > NAMED_AUTHORS + 1:
-        return f"{', '.join(authors[:NAMED_AUTHORS])} and {len(authors) - NAMED_AUTHORS:,} others"
-    return ", ".join(authors)
+        return f"{comma.join(authors[:NAMED_AUTHORS])} and {len(authors) - NAMED_AUTHORS:,} others"
+    return comma.join(authors)
+
+
+def credits_of(paper: Any) -> str:
+    """Who a paper is by, with whichever parts are known."""
+    return " · ".join(filter(None, [byline(paper.authors), paper.organisation, "Fictional sample" * paper.is_sample]))
 
 
 def counted(number: int, noun: str) -> str:
@@ -51,6 +60,10 @@ def counted(number: int, noun: str) -> str:
 
 def long_date(day: date) -> str:
     return f"{day:%A}, {day.day} {day:%B %Y}"
+
+
+def short_date(day: date) -> str:
+    return f"{day.day} {day:%b %Y}"
 
 
 def _url(route: str, *arguments: object) -> str:

@@ -20,9 +20,9 @@ from digest import environment, stages
 from digest.errors import OperatorError
 from digest.papers.catalogue import recent_papers, why_not_ready
 from digest.papers.fetching import fetch_due
+from digest.references.reading import MAX_BYTES
 from digest.service.progress import embed_with_progress, fetch_with_progress
 
-IDLE_SECONDS = 1
 WEB_THREADS = 8
 
 log = logging.getLogger(__name__)
@@ -45,20 +45,20 @@ def listen(host: str, port: int | None) -> socket.socket:
 def serve(listener: socket.socket, work: Sequence[stages.Stage]) -> NoReturn:
     """Run until Ctrl-C or SIGTERM. Each stage has a thread, so a confirmation never waits behind a fetch."""
     stopping = threading.Event()
-    threads = {
-        stage.name: threading.Thread(target=_repeat, args=(stage, stopping), name=stage.name, daemon=True)
-        for stage in work
-    }
+    threads = {}
     server = create_server(
         get_wsgi_application(),
         sockets=[listener],
         threads=WEB_THREADS,
-        max_request_body_size=settings.DATA_UPLOAD_MAX_MEMORY_SIZE,
+        # Below this, the site itself refuses what is too large, and says why.
+        max_request_body_size=5 * MAX_BYTES,
+        # TRUSTED_PROXIES decides whom to believe.
+        clear_untrusted_proxy_headers=False,
     )
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
-        for thread in threads.values():
-            thread.start()
+        for stage in (*work, stages.WARM):
+            threads[stage.name] = stage.start(stopping)
         server.run()
     stopping.set()
     if stages.MAIL.name in threads:
@@ -81,7 +81,7 @@ def whole_schedule() -> list[stages.Stage]:
             catch_up.run(should_stop)
         return stages.FETCH.run(should_stop) | stages.RANK.run(should_stop)
 
-    return [stages.Stage("papers", fetch_and_rank), stages.MAIL]
+    return [stages.Stage("papers", fetch_and_rank), stages.LIBRARY, stages.MAIL]
 
 
 def _catch_up(_: stages.ShouldStop) -> bool:
@@ -95,9 +95,3 @@ def _catch_up(_: stages.ShouldStop) -> bool:
     else:
         log.info("Ready, with %s papers from the last seven days.", f"{recent_papers().count():,}")
     return True
-
-
-def _repeat(stage: stages.Stage, stopping: threading.Event) -> None:
-    while not stopping.is_set():
-        if not stage.run(stopping.is_set):
-            stopping.wait(IDLE_SECONDS)

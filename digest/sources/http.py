@@ -41,17 +41,22 @@ class Http:
     wait_turn: Callable[[], AbstractContextManager[None]] = nullcontext
     sleep: Callable[[float], None] = time.sleep
     timeout: float = 60
+    attempts: int = ATTEMPTS
+    longest_wait: float = MAX_WAIT_SECONDS
 
     def get(self, url: str, params: Mapping[str, str | int], parse: Callable[[bytes], Parsed]) -> Parsed:
         """Parsing is part of the attempt, since outage pages also arrive as HTTP 200."""
         retrying = tenacity.Retrying(
-            retry=tenacity.retry_if_exception(_is_worth_retrying),
-            stop=tenacity.stop_after_attempt(ATTEMPTS),
+            retry=tenacity.retry_if_exception(self._is_worth_retrying),
+            stop=tenacity.stop_after_attempt(self.attempts),
             wait=_back_off,
             sleep=self.sleep,
             reraise=True,
         )
         return retrying(lambda: parse(self._download(url, params)))
+
+    def _is_worth_retrying(self, error: BaseException) -> bool:
+        return isinstance(error, TemporaryError) and error.retry_after <= self.longest_wait
 
     def _download(self, url: str, params: Mapping[str, str | int]) -> bytes:
         try:
@@ -99,10 +104,6 @@ def _requested_wait(headers: httpx.Headers) -> float:
     if moment := parsedate_tz(retry_after):
         return max(0, mktime_tz(moment) - time.time())
     return 0
-
-
-def _is_worth_retrying(error: BaseException) -> bool:
-    return isinstance(error, TemporaryError) and error.retry_after <= MAX_WAIT_SECONDS
 
 
 def _back_off(state: tenacity.RetryCallState) -> float:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Any, Protocol, TypeVar
+from urllib.parse import quote
 
 from digest.errors import OperatorError
 
@@ -20,6 +21,11 @@ _ARXIV_ID = re.compile(
     r"(?:(?:oai:)?arxiv(?:\.org)?:\s*|(?:https?://)?(?:www\.|export\.)?arxiv\.org/(?:abs|pdf)/)?"
     r"(?:(?P<new>\d{4}\.\d{4,5})|(?P<archive>[a-z-]+)(?:\.[a-z]{2})?/(?P<number>\d{7}))"
     r"(?:v(?P<version>\d{1,3}))?(?:\.pdf)?",
+    re.IGNORECASE | re.ASCII,
+)
+_MARKED_ARXIV_ID = re.compile(
+    r"(?:(?:arxiv|alphaxiv)\.org/(?:abs|pdf|html)/|(?:huggingface|hf)\.co/papers/|\barxiv[:. ] ?|(?<![\w/])abs/)"
+    r"(\d{4}\.\d{4,5}|[a-z-]{2,20}(?:\.[a-z]{2})?/\d{7})(?!\d)",
     re.IGNORECASE | re.ASCII,
 )
 
@@ -105,12 +111,28 @@ def read_each(entries: Iterable[tuple[str, Raw]], read: Callable[[Raw], PaperRec
     return page
 
 
+def find_arxiv_ids(text: str) -> list[str]:
+    """The ids in running text that are marked as arXiv's: by a link, a prefix or a DOI."""
+    return [parsed[0] for found in _MARKED_ARXIV_ID.findall(text) if (parsed := parse_arxiv_id(found))]
+
+
 def parse_arxiv_id(text: str) -> tuple[str, int] | None:
     """The bare id and the version (0 if none is named) in any usual spelling of an arXiv id."""
     match = _ARXIV_ID.fullmatch(text.strip())
     if not match:
         return None
     return match["new"] or f"{match['archive'].lower()}/{match['number']}", int(match["version"] or 0)
+
+
+def address_of(key: str) -> str:
+    """Where the paper with this arXiv id or DOI is; empty for any other id."""
+    if is_doi(key):
+        return f"https://doi.org/{quote(key)}"
+    return f"https://arxiv.org/abs/{key}" if parse_arxiv_id(key) else ""
+
+
+def is_doi(key: str) -> bool:
+    return key.startswith("10.") and "/" in key
 
 
 def require_arxiv_id(text: str) -> tuple[str, int]:

@@ -1,11 +1,27 @@
 from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import date, timedelta
+from typing import Any
 
 from django import forms
+from django.core.exceptions import ValidationError
+from django.utils import timezone
 
 from accounts import validation
-from accounts.models import DIAL_CAVEAT, Subscriber, Topic
+from accounts.models import DIAL_CAVEAT, MAX_PAPERS_A_DIGEST, Subscriber, Topic
 from accounts.schedule import WEEKDAYS
 from digest.membership.signup import Choices
+from digest.sources.records import MAX_NAME
+
+LONGEST_PAUSE = timedelta(days=730)
+
+
+def by_field(topics: Iterable[Topic]) -> dict[str, list[Topic]]:
+    fields = defaultdict(list)
+    for topic in topics:
+        fields[topic.field].append(topic)
+    return fields
 
 
 def _zones() -> list[tuple[str, str]]:
@@ -16,17 +32,25 @@ def _topics() -> list[tuple[int, str]]:
     return list(Topic.objects.values_list("pk", "name"))
 
 
-class SignUpForm(forms.Form):
+class AddressForm(forms.Form):
     email = forms.CharField(
         label="Your email address",
         max_length=validation.MAX_ADDRESS,
-        widget=forms.EmailInput({"autocomplete": "email"}),
+        widget=forms.EmailInput({"autocomplete": "email", "placeholder": "you@example.org"}),
     )
+    # Hidden from people; only robots fill it in.
+    website = forms.CharField(label="Leave this empty", required=False, widget=forms.TextInput({"autocomplete": "off"}))
+
+    def clean_email(self) -> str:
+        return validation.clean_address(self.cleaned_data["email"])
+
+
+class ChoicesForm(forms.Form):
     interests = forms.CharField(
         label="Your interests, in your own words",
         required=False,
         max_length=validation.MAX_INTERESTS * (validation.MAX_INTEREST_LENGTH + 2),
-        widget=forms.Textarea({"rows": 2, "placeholder": "galaxy formation\nvideo generation"}),
+        widget=forms.Textarea({"rows": 2, "placeholder": "galaxy formation, video generation"}),
     )
     topics = forms.TypedMultipleChoiceField(choices=_topics, coerce=int, required=False)
     frequency = forms.ChoiceField(label="How often", choices=Subscriber.Frequency.choices, required=False)
@@ -48,37 +72,70 @@ class SignUpForm(forms.Form):
         initial=Choices.trending_dial,
         required=False,
         help_text=DIAL_CAVEAT,
-        widget=forms.NumberInput({"type": "range", "step": 10}),
+        widget=forms.NumberInput({"type": "range", "step": 5}),
     )
     mutes = forms.CharField(
         label="Never show papers with these words or arXiv categories",
         required=False,
-        max_length=5_000,
-        widget=forms.TextInput({"placeholder": "survey, cs.CV"}),
+        max_length=validation.MAX_MUTES * (validation.MAX_INTEREST_LENGTH + 2),
+        widget=forms.Textarea({"rows": 2, "placeholder": "survey, cs.CV"}),
     )
-    # Hidden from people; only robots fill it in.
-    website = forms.CharField(label="Leave this empty", required=False, widget=forms.TextInput({"autocomplete": "off"}))
-
-    def clean_email(self) -> str:
-        return validation.clean_address(self.cleaned_data["email"])
 
     def clean_interests(self) -> list[str]:
-        return validation.clean_interests(validation.split_list(self.cleaned_data["interests"]))
+        return validation.clean_interests(self._phrases("interests"))
 
     def clean_mutes(self) -> list[str]:
-        return validation.clean_mutes(validation.split_list(self.cleaned_data["mutes"]))
+        return validation.clean_mutes(self._phrases("mutes"))
 
     def choices(self) -> Choices:
-        given = {name: self.cleaned_data[name] for name in Choices.preferences()}
-        return Choices(
-            topic_ids=self.cleaned_data["topics"],
-            **{name: value for name, value in given.items() if value not in (None, "")},
-        )
+        return Choices(topic_ids=self.cleaned_data["topics"], **self.given(Choices.preferences()))
 
-    def topics_by_field(self) -> dict[str, list[tuple[Topic, bool]]]:
-        """Each topic with whether it is ticked."""
-        ticked = set(self["topics"].value() or ())
-        fields = defaultdict(list)
-        for topic in Topic.objects.all():
-            fields[topic.field].append((topic, str(topic.pk) in ticked))
-        return fields
+    def given(self, names: Iterable[str]) -> dict[str, Any]:
+        return {name: self.cleaned_data[name] for name in names if self.cleaned_data[name] not in (None, "")}
+
+    def ticked(self) -> set[str]:
+        return set(map(str, self["topics"].value() or ()))
+
+    def _phrases(self, name: str) -> list[str]:
+        """A line that the reader already had stays whole, commas and all."""
+        held, lines = self.initial.get(name, "").splitlines(), self.cleaned_data[name].splitlines()
+        return [phrase for line in lines for phrase in ([line] if line in held else validation.split_list(line))]
+
+
+class SignUpForm(AddressForm, ChoicesForm):
+    # From the search page.
+    author = forms.CharField(required=False, max_length=MAX_NAME)
+    author_of = forms.IntegerField(required=False)
+    only_adds = forms.BooleanField(required=False)
+
+    def choices(self) -> Choices:
+        return replace(super().choices(), **self.given(["author", "author_of"]))
+
+
+class SettingsForm(ChoicesForm):
+    papers_per_digest = forms.IntegerField(
+        label="Papers a digest", min_value=1, max_value=MAX_PAPERS_A_DIGEST, required=False
+    )
+    preferences = [*Choices.preferences(), "papers_per_digest"]
+
+    def __init__(self, reader: Subscriber, data: Any = None) -> None:
+        initial = {name: getattr(reader, name) for name in self.preferences}
+        initial |= {name: "\n".join(initial[name]) for name in ("interests", "mutes")}
+        super().__init__(data, initial=initial | {"topics": list(reader.topics.values_list("pk", flat=True))})
+        self.fields["interests"].widget.attrs["rows"] = max(3, len(reader.interests) + 1)
+
+
+class PauseForm(forms.Form):
+    until = forms.DateField(label="Start again on", widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"))
+
+    def __init__(self, reader: Subscriber, data: Any = None) -> None:
+        self.today = timezone.localdate(timezone=reader.schedule.zone)
+        super().__init__(data, initial={"until": self.today + timedelta(weeks=4)})
+        # Only as a date input sends it, since 01/02/2027 is two dates.
+        self.fields["until"].input_formats = ["%Y-%m-%d"]  # type: ignore[attr-defined]
+
+    def clean_until(self) -> date:
+        until: date = self.cleaned_data["until"]
+        if not self.today < until <= self.today + LONGEST_PAUSE:
+            raise ValidationError("Choose a day after today, and within two years.")
+        return until

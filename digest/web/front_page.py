@@ -1,50 +1,93 @@
-"""Daily Papers, with the sign-up form."""
+"""Daily Papers."""
 
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from datetime import date
+from typing import Any
+from urllib.parse import urlencode
 
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_safe
 
-from digest.membership.signup import TooManySignUpsError, sign_up
-from digest.papers.text import summarise
-from digest.web.forms import SignUpForm
-from digest.web.listing import catalogue_notices, list_day
-from digest.web.pages import notice
+from accounts.models import Topic
+from digest.papers.browsing import Listing, Order, Span, list_papers
+from digest.papers.catalogue import failing_sources, is_fetching
+from digest.rendering.environment import long_date, short_date
+from digest.web.forms import SignUpForm, by_field
+from digest.web.pages import page
+from digest.web.rating import votes_of
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where in the catalogue a visitor is."""
+
+    day: date | None = None
+    span: Span = Span.DAY
+    order: Order = Order.TRENDING
+    topic: Topic | None = None
+
+    def link(self, page: int = 1, **changes: Any) -> str:
+        place = replace(self, **changes)
+        query = {
+            "date": place.day,
+            "by": place.span != Span.DAY and place.span,
+            "sort": place.order != Order.TRENDING and place.order,
+            "topic": place.topic and place.topic.pk,
+            "page": page > 1 and page,
+        }
+        given = urlencode({name: value for name, value in query.items() if value})
+        return f"{reverse('home')}{'?' * bool(given)}{given}#papers"
 
 
 @require_safe
 def home(request: HttpRequest) -> HttpResponse:
-    return _front_page(request, SignUpForm())
+    return front_page(request, SignUpForm())
 
 
-def subscribe(request: HttpRequest) -> HttpResponse:
-    if request.method != "POST":
-        return redirect("home")
-    form = SignUpForm(request.POST)
-    if not form.is_valid():
-        return _front_page(request, form, status=400)
-    try:
-        if not form.cleaned_data["website"]:
-            sign_up(form.cleaned_data["email"], form.choices())
-    except TooManySignUpsError:
-        form.add_error(None, "Too many people are signing up just now. Please try again in an hour.")
-        return _front_page(request, form, status=429)
-    return redirect("check-your-inbox")
-
-
-@require_safe
-def check_your_inbox(request: HttpRequest) -> HttpResponse:
-    return notice(
-        request, "Check your inbox", "We are sending you a link. Confirm there, and your first digest follows."
+def front_page(request: HttpRequest, form: Any, status: int = 200, **context: Any) -> HttpResponse:
+    topics = list(Topic.objects.all())
+    place = _read_place(request, topics)
+    listing = list_papers(place.day, place.span, place.order, place.topic, request.GET.get("page", ""))
+    return page(
+        request,
+        "home",
+        status,
+        form=form,
+        place=place,
+        listing=listing,
+        period=listing and _period(listing, place.span),
+        topics=by_field(topics),
+        spans=Span,
+        orders=Order,
+        notices=_notices(listing),
+        votes=votes_of(request, listing.papers if listing else []),
+        **context,
     )
 
 
-def _front_page(request: HttpRequest, form: SignUpForm, status: int = 200) -> HttpResponse:
-    try:
-        day = date.fromisoformat(request.GET["date"]) if request.GET.get("date") else None
-    except ValueError:
-        raise Http404 from None
-    listing = list_day(day, request.GET.get("page"))
-    context = {"form": form, "listing": listing, "notices": catalogue_notices(listing), "summarise": summarise}
-    return render(request, "web/home.html", context, status=status, using="jinja2")
+def _read_place(request: HttpRequest, topics: list[Topic]) -> Place:
+    given, by_id = {name: value for name, value in request.GET.items() if value}, {str(one.pk): one for one in topics}
+    with suppress(ValueError, KeyError):
+        return Place(
+            day=date.fromisoformat(str(given["date"])) if "date" in given else None,
+            span=Span(str(given.get("by", Span.DAY))),
+            order=Order(str(given.get("sort", Order.TRENDING))),
+            topic=by_id[str(given["topic"])] if "topic" in given else None,
+        )
+    raise Http404
+
+
+def _period(listing: Listing, span: Span) -> str:
+    if span is Span.WEEK:
+        return f"{short_date(listing.first)} to {short_date(listing.last)}"
+    return f"{listing.first:%B %Y}" if span is Span.MONTH else long_date(listing.first)
+
+
+def _notices(listing: Listing | None) -> list[str]:
+    if failing := failing_sources():
+        return [f"{' and '.join(failing)} cannot be reached just now, so papers may be missing. We keep trying."]
+    if listing is None:
+        return ["Papers are on their way. You can subscribe now: your first digest follows when they are ready."]
+    return ["More papers are on their way."] if is_fetching() else []

@@ -1,14 +1,57 @@
-"""The small page that says one thing and offers one button at most."""
+"""Rendering a page, and the small pages that say one thing."""
 
+from typing import Any
+
+from django.conf import settings
+from django.contrib.messages import get_messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
+from django.utils.cache import patch_cache_control
+from django.utils.http import content_disposition_header, url_has_allowed_host_and_scheme
+
+from digest.papers.summaries import summarise
+from digest.web.visitors import reader_of
+
+
+def page(request: HttpRequest, template: str, status: int = 200, **context: Any) -> HttpResponse:
+    shared: dict[str, Any] = {
+        "reader": reader_of(request),
+        "messages": get_messages(request),
+        "summarise": summarise,
+        "votes": {},
+    }
+    response = render(request, f"web/{template}.html", shared | context, status=status, using="jinja2")
+    patch_cache_control(response, private=True)
+    return response
 
 
 def notice(request: HttpRequest, heading: str, *paragraphs: str, button: str = "", status: int = 200) -> HttpResponse:
-    context = {"heading": heading, "paragraphs": paragraphs, "button": button}
-    return render(request, "web/notice.html", context, status=status, using="jinja2")
+    return page(request, "notice", status, heading=heading, paragraphs=paragraphs, button=button)
+
+
+def go_back(request: HttpRequest) -> HttpResponse:
+    """To the page that a small form was on."""
+    wanted = request.POST.get("next", "")
+    is_ours = wanted.startswith("/") and wanted.isprintable() and url_has_allowed_host_and_scheme(wanted, None)
+    return redirect(wanted if is_ours else "my-page")
+
+
+def download(name: str, content_type: str, text: str) -> HttpResponse:
+    headers = {"Content-Disposition": content_disposition_header(True, name)}
+    return HttpResponse(text, f"{content_type}; charset=utf-8", headers=headers)
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     advice = "If this link came from a mail, check that it was copied whole."
     return notice(request, "There is nothing at this address", advice, status=404)
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    advice = f"A form may hold {settings.DATA_UPLOAD_MAX_MEMORY_SIZE // 1_000_000} MB of text; upload more as a file."
+    where = f"This site's address is {settings.SITE_URL}."
+    return notice(request, "That request could not be read", advice, where, status=400)
+
+
+def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
+    advice = "Go back, reload the page and try again. Forms need this site's cookies."
+    return notice(request, "That form has expired", advice, status=403)

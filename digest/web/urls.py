@@ -1,13 +1,51 @@
 from django.urls import path, re_path
 
-from digest.web import front_page, mail_links
+from digest.web import feeds, front_page, mail_links, paper_page, rating, searching, signing_in, subscribing
+from digest.web.mine import account, choosing, library, reading
 
-# The last three are in mail already sent, and must keep working.
 urlpatterns = [
     path("", front_page.home, name="home"),
-    path("subscribe", front_page.subscribe, name="subscribe"),
-    path("subscribe/sent", front_page.check_your_inbox, name="check-your-inbox"),
+    path("subscribe", subscribing.subscribe, name="subscribe"),
+    path("subscribe/sent", subscribing.check_your_inbox, name="check-your-inbox"),
+    path("preview", subscribing.show_preview, name="preview"),
+    path("search", searching.results, name="search"),
+    path("papers/<path:key>", paper_page.show, name="paper"),
+    path("bibtex/<path:key>", paper_page.bibtex, name="bibtex"),
+    path("robots.txt", feeds.robots),
+    path("sign-in", signing_in.ask, name="sign-in"),
+    path("sign-in/sent", signing_in.sent, name="sign-in-sent"),
+    path("sign-out", signing_in.sign_out, name="sign-out"),
+    # These are in mail already sent and in feed readers, and must keep working.
     path("confirm/<token>", mail_links.confirm, name="confirm"),
     path("unsubscribe/<token>", mail_links.unsubscribe, name="unsubscribe"),
     re_path(r"^vote/(?P<token>[^/]+)/(?P<position>[0-9]{1,3})/(?P<choice>[a-z]{4})$", mail_links.vote, name="vote"),
+    path("edition/<token>", mail_links.web_copy, name="edition"),
+    path("sign-in/<token>", signing_in.follow_link, name="sign-in-link"),
+    path("new-address/<token>", signing_in.confirm_new_address, name="new-address"),
+    path("feeds/papers.atom", feeds.public, name="feed"),
+    path("feeds/topics/<int:topic_id>.atom", feeds.public, name="topic-feed"),
+    path("feeds/private/<key>.atom", feeds.private, name="private-feed"),
+    path("me", reading.for_you, name="my-page"),
+    path("me/settings", choosing.preferences, name="my-settings"),
+    path("me/account", account.account, name="my-account"),
+    # The rest of My page.
+    path("me/editions", reading.editions, name="my-editions"),
+    path("me/votes", reading.votes, name="my-votes"),
+    path("me/votes/<int:label_id>/undo", rating.forget, name="undo-vote"),
+    path("me/likes.bib", reading.likes_as_bibtex, name="my-bibtex"),
+    path("me/rate/<int:paper_id>", rating.rate, name="rate"),
+    path("me/interests", choosing.keep_interest, name="keep-interest"),
+    path("me/follow/<int:paper_id>", choosing.follow, name="follow"),
+    path("me/unfollow/<int:follow_id>", choosing.unfollow, name="unfollow"),
+    path("me/library", library.library, name="my-library"),
+    path("me/library/<int:upload_id>", library.progress, name="upload"),
+    path("me/library/<int:upload_id>/not-read.txt", library.problems, name="upload-problems"),
+    path("me/library/<int:upload_id>/remove", library.remove, name="remove-upload"),
+    path("me/pause", account.pause, name="pause"),
+    path("me/resume", account.resume, name="resume"),
+    path("me/leave", account.leave, name="leave"),
+    path("me/address", account.change_address, name="change-address"),
+    path("me/feed/reset", account.reset_feed, name="reset-feed"),
+    path("me/data.json", account.export, name="my-data"),
+    path("me/delete", account.delete, name="delete-me"),
 ]

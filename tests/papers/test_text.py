@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from digest.papers.text import SUMMARY_LENGTH, clean_text, summarise
+from digest.papers.text import clean_text
 
 
 @pytest.mark.parametrize(
@@ -61,18 +61,3 @@ def test_no_word_is_lost_to_broken_tex(debris):
 def test_deep_nesting_is_left_as_it_is():
     source = r"\emph{" * 2_000 + "deep" + "}" * 2_000
     assert clean_text(source) == source
-
-
-def test_the_summary_starts_at_what_is_new():
-    abstract = "Some background, e.g. This. " * 20 + "To address this, we propose a method. It works."
-    assert summarise(abstract) == "We propose a method. It works."
-
-
-def test_the_summary_does_not_start_at_an_afterthought():
-    abstract = "Some background. " * 20 + "We construct a dataset. Furthermore, we introduce a benchmark."
-    assert summarise(abstract).startswith("We construct a dataset.")
-
-
-@given(st.text("ab .W", max_size=900))
-def test_a_summary_is_short(abstract):
-    assert len(summarise(" ".join(abstract.split()))) <= SUMMARY_LENGTH

@@ -16,9 +16,9 @@ def test_a_source_that_cannot_be_reached_is_named_without_its_error(db, client):
 
 def test_a_day_lists_its_papers_by_votes(sample_papers, client, django_assert_num_queries):
     top = Paper.objects.filter(listed_on="2026-03-24").order_by("-upvotes")[0]
-    with django_assert_num_queries(8):
+    with django_assert_num_queries(9):
         page = client.get("/?date=2026-03-24").text
-    assert page.partition("<article")[2].index(top.title) < 60
+    assert page.partition("<article")[2].index(top.title) < 200
     assert "?date=2026-03-23" in page
     assert "?date=2026-03-25" in page
     assert page.count("Fictional sample") == page.count("<article") == 27

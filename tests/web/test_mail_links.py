@@ -36,7 +36,7 @@ def test_one_click_unsubscribes_without_cookies_or_redirects_and_can_be_repeated
 
 def test_a_scanner_opening_every_link_changes_nothing(mail, client):
     links = re.findall(r"https://papers\.example\.org/\S*", body(mail))
-    assert {method(link).status_code for link in links for method in (client.get, client.head)} == {200}
+    assert {method(link, follow=True).status_code for link in links for method in (client.get, client.head)} == {200}
     assert (Subscriber.objects.get().state, Label.objects.count()) == ("active", 0)
 
 

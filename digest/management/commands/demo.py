@@ -30,4 +30,4 @@ class Command(ProductCommand):
         run_demo(papers, self.stdout.write)
         self.stdout.write("\n".join(["", *welcome_lines(), "Press Ctrl-C to stop."]))
         self.stdout.flush()
-        serve(listener, [stages.RANK, stages.MAIL])
+        serve(listener, [stages.RANK, stages.LIBRARY, stages.MAIL])

@@ -31,7 +31,9 @@ class Command(ProductCommand):
             f"{plan.known:,} already here, {len(plan.leaving):,} marked as having left, "
             f"{plan.repeated:,} repeated, {len(plan.problems):,} left out."
         )
+        if plan.erased:
+            self.stdout.write(f"Not added, since they had themselves deleted: {plan.erased:,}.")
         if states["pending"] and not confirmed and not dry_run:
             self.stdout.write("Their invitations are queued.")
-        if plan.problems and not (plan.new or plan.known or plan.leaving):
+        if plan.problems and not (plan.new or plan.known or plan.leaving or plan.erased):
             raise CommandError("No row could be used. Correct the lines above and import again.")

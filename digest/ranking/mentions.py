@@ -1,12 +1,13 @@
-"""Find the papers that a muted word, phrase or category rules out, once for all who muted it."""
+"""Find the papers that have a word, a phrase or a category, once for all who ask."""
 
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 
-from digest.ranking.documents import Document, fold
-from digest.ranking.terms import singular
+from digest.ranking.documents import Document, fold, singular
 
+REMEMBERED_TERMS = 2_000
 # arXiv files some subjects under two names.
 _ALIASES = {
     "math.mp": "math-ph",
@@ -18,7 +19,7 @@ _ALIASES = {
 }
 
 
-class MuteIndex:
+class MentionIndex:
     def __init__(self, documents: Sequence[Document]) -> None:
         self.texts = [_spaced_words(document.text) for document in documents]
         self.by_category: dict[str, set[int]] = defaultdict(set)
@@ -26,15 +27,19 @@ class MuteIndex:
             for category in map(_category, document.categories):
                 self.by_category[category].add(row)
                 self.by_category[category.partition(".")[0]].add(row)
-        self.found: dict[str, list[int]] = {}
+        self.rows = lru_cache(REMEMBERED_TERMS)(self._rows)
 
-    def rows(self, mute: str) -> list[int]:
-        """`cs.CV` and `astro-ph` name categories, cross-lists included. Words match whole, in any case or number."""
-        if mute not in self.found:
-            words = _spaced_words(mute)
-            in_text = {row for row, text in enumerate(self.texts) if words in text} if words.strip() else set()
-            self.found[mute] = sorted(in_text | self.by_category.get(_category(mute), set()))
-        return self.found[mute]
+    def _rows(self, term: str) -> list[int]:
+        return sorted(self.with_words(term) | self.in_category(term))
+
+    def with_words(self, phrase: str) -> set[int]:
+        """Words match whole, in any case or number."""
+        words = _spaced_words(phrase)
+        return {row for row, text in enumerate(self.texts) if words in text} if words.strip() else set()
+
+    def in_category(self, name: str) -> set[int]:
+        """Such as `cs.CV` or `astro-ph`, cross-lists included."""
+        return self.by_category.get(_category(name), set())
 
 
 def _category(name: str) -> str:
@@ -44,9 +49,10 @@ def _category(name: str) -> str:
 
 def _spaced_words(text: str) -> str:
     words = re.findall(r"[^\W_]+[+#]*", fold(text))
-    return f" {' '.join(re.sub('(s|x|ch|sh)e$', _without_e, singular(word)) for word in words)} "
+    return f" {' '.join(map(_stem, words))} "
 
 
-def _without_e(ending: re.Match[str]) -> str:
+@lru_cache(maxsize=100_000)
+def _stem(word: str) -> str:
     # So that "approaches" and "viruses", which lose only their s, meet "approach" and "virus".
-    return ending[1]
+    return re.sub("(s|x|ch|sh)e$", r"\1", singular(word))

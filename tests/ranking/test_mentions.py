@@ -1,7 +1,7 @@
 import pytest
 
 from digest.ranking.documents import Document
-from digest.ranking.muting import MuteIndex
+from digest.ranking.mentions import MentionIndex
 
 PAPERS = [
     Document("LLMs for C++", "Two approaches to Schrödinger's cat.", ["cs.CL", "eess.SY"]),
@@ -18,4 +18,4 @@ PAPERS = [
     ],
 )
 def test_mutes_match_whole_words_and_categories(mute, rows):
-    assert MuteIndex(PAPERS).rows(mute) == rows
+    assert MentionIndex(PAPERS).rows(mute) == rows

@@ -1,0 +1,67 @@
+"""A year's catalogue, made by repeating some weeks of real papers. Django must be set up first."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date, timedelta
+from itertools import islice
+
+import numpy as np
+from django.conf import settings
+from django.db import connection, transaction
+from django.utils import timezone
+from numpy.typing import NDArray
+
+from accounts.models import Topic
+from digest.papers.filing import file_papers, refile_next
+from digest.papers.models import Paper, Popularity
+from digest.papers.text import clean_text
+from digest.ranking.documents import title_hash
+from digest.sources.records import PaperRecord
+
+FEATURED_ONE_IN = 40
+DAYS_OF_VOTES = 14
+
+
+def fill(records: Sequence[PaperRecord], vectors: NDArray[np.float16], count: int) -> None:
+    while refile_next():
+        pass
+    papers, topics, today = _papers(records, vectors, count), list(Topic.objects.all()), timezone.now().date()
+    while batch := list(islice(papers, 2_000)):
+        with transaction.atomic():
+            Paper.objects.bulk_create(batch)
+            file_papers(batch, topics)
+            Popularity.objects.bulk_create(row for paper in batch for row in _history(paper, today))
+    with connection.cursor() as cursor:
+        # What PostgreSQL's autovacuum would have done over the year.
+        cursor.execute("VACUUM ANALYZE" if connection.vendor == "postgresql" else "PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def _papers(records: Sequence[PaperRecord], vectors: NDArray[np.float16], count: int) -> Iterator[Paper]:
+    chance, today = np.random.default_rng(0), timezone.now().date()
+    days = [day for age in reversed(range(365)) if (day := today - timedelta(days=age)).weekday() < 5]
+    texts = [(clean_text(one.title), clean_text(one.abstract), list(map(clean_text, one.authors))) for one in records]
+    for number in range(count):
+        row, day = number % len(records), days[number * len(days) // count]
+        title, abstract, authors = texts[row]
+        vector = vectors[row] + chance.normal(scale=0.01, size=vectors.shape[1])
+        is_featured = number % FEATURED_ONE_IN == 0
+        yield Paper(
+            key=f"{2501 + number // 90_000}.{number % 90_000:05}",
+            title=title,
+            title_hash=title_hash(title),
+            abstract=abstract,
+            authors=authors,
+            categories=list(records[row].categories),
+            published=day - timedelta(days=1),
+            listed_on=day,
+            featured_on=day if is_featured else None,
+            upvotes=int(chance.zipf(1.7)) % 500 * is_featured,
+            vector=(vector / np.linalg.norm(vector)).astype("<f2").tobytes(),
+            vector_model=settings.DIGEST_MODEL,
+            vector_batch=1 + number // 128,
+        )
+
+
+def _history(paper: Paper, today: date) -> Iterator[Popularity]:
+    for age in range(min(DAYS_OF_VOTES, (today - paper.listed_on).days + 1) if paper.featured_on else 0):
+        upvotes = paper.upvotes * (age + 1) // DAYS_OF_VOTES
+        yield Popularity(paper=paper, day=paper.listed_on + timedelta(days=age), upvotes=upvotes, comments=0, stars=0)

@@ -1,0 +1,143 @@
+"""How long pages take over HTTP, from a real `serve`, with a year of arXiv stored."""
+
+import argparse
+import os
+import random
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import django
+import httpx
+import numpy as np
+
+from benchmarks.tasks import documents, load_papers, open_cache
+from digest import environment
+from digest.sources.records import PaperRecord
+
+REQUESTS, WARM_UP = 200, 10
+COMMON_WORDS = ("model", "the", "large language model", "results show", "learning", "we propose a method", "data")
+
+Request = Callable[[], httpx.Request]
+
+
+def open_site(arguments: argparse.Namespace, records: Sequence[PaperRecord]) -> list[int]:
+    """Fill the database unless an earlier run has. Returns the topics' ids."""
+    environment.isolate(arguments.folder.resolve())
+    os.environ.update(DJANGO_SETTINGS_MODULE="digest.settings", DATABASE_URL=arguments.database)
+    os.environ.update(DIGEST_SOURCES="none", DIGEST_DEVICE="cpu", TRUSTED_PROXIES="127.0.0.1")
+    django.setup()
+    from accounts.models import Subscriber, Topic
+    from benchmarks.catalogue import fill
+    from digest.installation import migrate
+    from digest.papers.models import Paper
+
+    migrate()
+    if Subscriber.objects.exists() or Paper.objects.count() not in (0, arguments.papers):
+        sys.exit("That database holds something else. Name an empty one.")
+    if not Paper.objects.exists():
+        vectors = open_cache(arguments.vectors).vectors(documents({one.id: one for one in records}))
+        fill(records, vectors, arguments.papers)
+    return list(Topic.objects.values_list("pk", flat=True))
+
+
+@contextmanager
+def serving() -> Iterator[tuple[httpx.Client, int]]:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    command = [sys.executable, "manage.py", "serve", "--port", str(port)]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as server:
+        try:
+            client = httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=300, trust_env=False)
+            while "csrftoken" not in client.cookies and server.poll() is None:
+                with suppress(httpx.ConnectError):
+                    client.get("/")
+                time.sleep(1)
+            yield client, server.pid
+        finally:
+            server.terminate()
+
+
+def kinds_of_request(client: httpx.Client, records: Sequence[PaperRecord], topics: list[int]) -> dict[str, Request]:
+    chance, today = random.Random(0), datetime.now(UTC).date()
+
+    def listing(span: str, with_topic: bool) -> Request:
+        return lambda: get(
+            "/",
+            by=span,
+            date=str(today - timedelta(days=chance.randrange(365))),
+            sort=chance.choice(["trending", "newest"]),
+            page=chance.choice([1, 1, 2, 10, 400]),
+            topic=chance.choice(topics) if with_topic else "",
+        )
+
+    def get(path: str, **query: str | int) -> httpx.Request:
+        return client.build_request("GET", path, params=query)
+
+    def phrase() -> str:
+        words, length = chance.choice(records).title.split(), chance.randint(1, 4)
+        return " ".join(words[chance.randrange(max(1, len(words) - length)) :][:length])
+
+    def query() -> str:
+        paper = chance.choice(records)
+        return chance.choice([phrase(), phrase(), paper.title[:300], *paper.authors[:1], chance.choice(COMMON_WORDS)])
+
+    def preview() -> httpx.Request:
+        typed = ", ".join(phrase() for _ in range(chance.randint(1, 3)))
+        form = {"interests": typed, "topics": chance.sample(topics, chance.randint(0, 3))}
+        headers = {"HX-Request": "true", "X-CSRFToken": client.cookies["csrftoken"]}
+        return client.build_request("POST", "/preview", data=form, headers=headers)
+
+    return {
+        # First, since it waits until the server has loaded everything.
+        "Preview": preview,
+        "A day": listing("day", False),
+        "A week": listing("week", False),
+        "A month": listing("month", False),
+        "A month of one topic": listing("month", True),
+        "A topic's feed": lambda: get(f"/feeds/topics/{chance.choice(topics)}.atom"),
+        "A paper, with similar ones": lambda: get(f"/papers/2501.{chance.randrange(1_000):05}"),
+        "Search by meaning and words": lambda: get("/search", q=query()),
+        "Search by exact words": lambda: get("/search", q=chance.choice(["{}", '"{}"']).format(query()[:290]), exact=1),
+    }
+
+
+def milliseconds(client: httpx.Client, make: Request) -> list[float]:
+    times = []
+    for number in range(WARM_UP + REQUESTS):
+        request = make()
+        # Each as another visitor, or the rate limits would answer.
+        request.headers["X-Forwarded-For"] = f"10.0.0.{number}"
+        start = time.perf_counter()
+        client.send(request).raise_for_status()
+        times.append(1_000 * (time.perf_counter() - start))
+    return times[WARM_UP:]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--stream", type=Path, required=True, help="weeks of new arXiv papers, as import_papers reads")
+    parser.add_argument("--vectors", type=Path, help="a cache of vectors, created or extended as by `rank`")
+    parser.add_argument("--folder", type=Path, required=True, help="the site's data; a second run reuses it")
+    parser.add_argument("--database", default="", help="the URL of an empty PostgreSQL database; SQLite if not given")
+    parser.add_argument("--papers", type=int, default=300_000)
+    arguments = parser.parse_args()
+    records = list(load_papers(arguments.stream).values())
+    topics = open_site(arguments, records)
+    with serving() as (client, pid):
+        for name, make in kinds_of_request(client, records, topics).items():
+            median, slow, worst = np.percentile(milliseconds(client, make), [50, 95, 100])
+            print(
+                f"{name:30} median {median:4.0f} ms, 95th percentile {slow:4.0f} ms, worst {worst:5.0f} ms", flush=True
+            )
+        with suppress(OSError):
+            print(*(line for line in Path(f"/proc/{pid}/status").read_text().splitlines() if "VmHWM" in line))
+
+
+if __name__ == "__main__":
+    main()

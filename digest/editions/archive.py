@@ -1,0 +1,34 @@
+"""Editions that have been made, for their web copies, My page and the private feed."""
+
+from django.db.models import Count, OuterRef, QuerySet, Subquery
+
+from accounts.models import Subscriber
+from accounts.tokens import Purpose, make_token, read_token
+from digest.editions.models import Edition, Pick
+from digest.outbox.models import NEVER_SENT
+
+
+def web_copy_token(edition: Edition) -> str:
+    return make_token(Purpose.WEB_COPY, edition.pk)
+
+
+def find_edition(token: str) -> Edition | None:
+    edition_id = read_token(Purpose.WEB_COPY, token)
+    return Edition.objects.select_related("subscriber").filter(pk=edition_id).first() if edition_id else None
+
+
+def picks_of(edition: Edition) -> list[Pick]:
+    return list(edition.picks.select_related("paper").defer("paper__vector"))
+
+
+def past_editions(reader: Subscriber) -> QuerySet[Edition]:
+    """Newest first, each with its `size` and its `top_title`."""
+    top = Pick.objects.filter(edition=OuterRef("pk")).values("paper__title")[:1]
+    editions = reader.editions.exclude(delivery__state__in=NEVER_SENT).order_by("-sequence")
+    return editions.annotate(size=Count("picks"), top_title=Subquery(top))
+
+
+def latest_picks(reader: Subscriber, count: int) -> QuerySet[Pick]:
+    picks = Pick.objects.filter(edition__subscriber=reader).exclude(edition__delivery__state__in=NEVER_SENT)
+    newest_first = picks.order_by("-edition__sequence", "position")
+    return newest_first.select_related("paper", "edition").defer("paper__vector")[:count]

@@ -1,0 +1,62 @@
+"""What a reader, or a visitor with these choices, would be sent now. No edition is made."""
+
+from collections.abc import Sequence
+
+from django.utils import timezone
+
+from accounts.models import Subscriber, Topic
+from digest.editions.models import Phrase, Pick
+from digest.editions.phrases import stored_phrases
+from digest.errors import OperatorError
+from digest.papers.catalogue import WEEK, papers_in_order, why_not_ready
+from digest.papers.embedding import embed_rows, give_vectors, process_encoder
+
+
+def picks_now(reader: Subscriber) -> list[Pick] | None:
+    """From the last seven days; None while their papers or the model are not ready."""
+    return _pick(reader, None) if _has_encoder() else None
+
+
+def preview(visitor: Subscriber, topics: Sequence[Topic]) -> list[Pick] | None:
+    """The same for an unsaved subscriber. What a visitor types is not stored."""
+    if not _has_encoder():
+        return None
+    curated = stored_phrases((topic.name, topic.description) for topic in topics)
+    typed = [Phrase(title=text) for text in visitor.interests]
+    embed_rows(curated, process_encoder())
+    give_vectors(typed, process_encoder())
+    return _pick(visitor, [*typed, *curated])
+
+
+def warm_up() -> bool:
+    """Bring this process's pool up to date, if the papers are ready, so that no visitor waits for it."""
+    if why_not_ready() or not _has_encoder():
+        return False
+    from digest.editions.pool import refresh_pool
+
+    refresh_pool()
+    return True
+
+
+def _has_encoder() -> bool:
+    """Asked before the ranker is imported: threads that import torch at the same time can find it half made."""
+    try:
+        process_encoder()
+    except OperatorError:
+        return False
+    return True
+
+
+def _pick(reader: Subscriber, phrases: list[Phrase] | None) -> list[Pick] | None:
+    from digest.editions.picking import pick_from
+    from digest.editions.pool import pool_at_hand
+    from digest.editions.profiles import load_tastes, visitor_tastes
+
+    if (pool := pool_at_hand()) is None:
+        return None
+    tastes = load_tastes([reader]) if phrases is None else visitor_tastes(reader, phrases)
+    picks = pick_from(pool, tastes, [reader], [(timezone.now() - WEEK).date()])[reader.pk]
+    papers = {paper.pk: paper for paper in papers_in_order([pick.paper_id for pick in picks])}
+    for pick in picks:
+        pick.paper = papers[pick.paper_id]
+    return picks

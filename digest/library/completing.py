@@ -1,0 +1,88 @@
+"""Fill in what an entry lacks, from the catalogue or from arXiv. Nothing is written to the catalogue."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from django.conf import settings
+
+from digest.editions.models import Label
+from digest.library.models import Item, Upload
+from digest.papers.configured_sources import arxiv_http, enabled_sources
+from digest.papers.models import Paper
+from digest.papers.text import clean_text, plain_line
+from digest.ranking.documents import name_key, title_hash
+from digest.sources.arxiv_api import look_up
+from digest.sources.records import PaperRecord, SourceError, parse_arxiv_id
+
+# A reader is watching, and a title alone will do.
+LOOK_UP_ATTEMPTS, LOOK_UP_SECONDS = 3, 20
+
+
+def draft_labels(upload: Upload, items: Sequence[Item]) -> list[Label]:
+    """An unsaved like for each item, without a title where nothing is known of it. The items are completed too."""
+    for item in items:
+        _clean(item)
+    by_key = Paper.objects.in_bulk([item.key for item in items if item.key], field_name="key")
+    same_title = list(Paper.objects.filter(title_hash__in=[item.title_hash for item in items if item.title]))
+    papers = [by_key.get(item.key) or _by_title(item, same_title) for item in items]
+    bare = [item.key for item, paper in zip(items, papers, strict=True) if not paper and not item.abstract]
+    records = _ask_arxiv(upload, [key for key in bare if parse_arxiv_id(key)])
+    return [_label(upload, item, paper, records.get(item.key)) for item, paper in zip(items, papers, strict=True)]
+
+
+def why_unknown(upload: Upload, item: Item) -> str:
+    if not parse_arxiv_id(item.key):
+        return f"{item.key or 'it'} has no title, and only arXiv ids can be looked up; give the title"
+    if upload.arxiv_is_down:
+        return f"arXiv could not be asked for {item.key}; try again later, or give the title"
+    return f"arXiv has no paper {item.key}"
+
+
+def _clean(item: Item) -> None:
+    # Twice, since DBLP escapes the TeX in some titles.
+    item.title = clean_text(clean_text(item.title))
+    item.title_hash = title_hash(item.title)
+    item.abstract, item.venue = clean_text(item.abstract), clean_text(item.venue)[: len(item.venue)]
+    item.authors = list(filter(None, map(clean_text, item.authors)))
+
+
+def _by_title(item: Item, papers: Sequence[Paper]) -> Paper | None:
+    """Different papers share titles, so an author must agree where both name some."""
+    if parse_arxiv_id(item.key):
+        return None
+    own = _family_names(item.authors)
+    same = [paper for paper in papers if paper.title_hash == item.title_hash]
+    agreeing = [paper for paper in same if not own or not paper.authors or own & _family_names(paper.authors)]
+    return agreeing[0] if len(agreeing) == 1 else None
+
+
+def _family_names(authors: Sequence[str]) -> set[str]:
+    return {name_key(author).rpartition(" ")[2] for author in authors}
+
+
+def _ask_arxiv(upload: Upload, ids: list[str]) -> dict[str, PaperRecord]:
+    if not ids or upload.arxiv_is_down:
+        return {}
+    http = replace(arxiv_http(), attempts=LOOK_UP_ATTEMPTS, timeout=LOOK_UP_SECONDS, longest_wait=LOOK_UP_SECONDS)
+    try:
+        if enabled_sources():
+            return {record.id: record for record in look_up(settings.ARXIV_API_URL, http, sorted(set(ids))).records}
+    except SourceError:
+        pass
+    upload.arxiv_is_down = True
+    return {}
+
+
+def _label(upload: Upload, item: Item, paper: Paper | None, record: PaperRecord | None) -> Label:
+    label = Label(subscriber_id=upload.subscriber_id, paper=paper, liked=True, is_imported=True)
+    if paper:
+        label.copy_from(paper)
+    elif record:
+        label.title, label.abstract = clean_text(record.title), clean_text(record.abstract)
+        label.categories = list(map(plain_line, record.categories))
+        item.authors = item.authors or list(map(clean_text, record.authors))
+        item.year = item.year or (record.published.year if record.published else None)
+    else:
+        label.title, label.abstract = item.title, item.abstract
+    item.title, item.title_hash, item.abstract = label.title, title_hash(label.title), ""
+    return label

@@ -1,0 +1,56 @@
+from django.db import models
+from django.utils import timezone
+
+from accounts.models import Subscriber
+from digest.editions.models import Label
+from digest.rendering.environment import counted
+from digest.sources.records import MAX_ID, MAX_NAME
+
+
+class Upload(models.Model):
+    """A file or a pasted list, and what has become of its entries so far."""
+
+    subscriber = models.ForeignKey(Subscriber, on_delete=models.CASCADE, related_name="uploads")
+    name = models.CharField(max_length=200)
+    created_at = models.DateTimeField(default=timezone.now)
+    # Kept only until it has been split into items.
+    content = models.BinaryField(default=b"")
+    is_finished = models.BooleanField(default=False, db_index=True)
+    total = models.PositiveIntegerField(default=0)
+    added = models.PositiveIntegerField(default=0)
+    repeated = models.PositiveIntegerField(default=0)
+    # The place and cause of each entry that was not read.
+    problems = models.JSONField(default=list)
+    error = models.TextField(blank=True, help_text="Why the whole was given up.")
+    arxiv_is_down = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def handled(self) -> int:
+        return self.added + self.repeated + len(self.problems)
+
+    @property
+    def report(self) -> str:
+        read = f"Read {self.added + self.repeated:,} of {self.total:,} {'entry' if self.total == 1 else 'entries'}"
+        repeats = f", {self.repeated:,} listed twice or rated before" if self.repeated else ""
+        return f"{read}: {counted(self.added, 'new like')}{repeats}."
+
+
+class Item(models.Model):
+    """An entry of an upload. It waits until it has a label, and then keeps what a citation needs."""
+
+    upload = models.ForeignKey(Upload, on_delete=models.CASCADE, related_name="items")
+    label = models.OneToOneField(Label, null=True, on_delete=models.CASCADE, related_name="item")
+    place = models.CharField(max_length=20)
+    title = models.TextField(blank=True)
+    title_hash = models.BigIntegerField(default=0, db_index=True)
+    abstract = models.TextField(blank=True)
+    authors = models.JSONField(default=list)
+    year = models.PositiveSmallIntegerField(null=True)
+    venue = models.CharField(max_length=MAX_NAME, blank=True)
+    key = models.CharField(max_length=MAX_ID, blank=True, db_index=True)
+
+    def __str__(self) -> str:
+        return self.title or self.key

@@ -1,0 +1,30 @@
+"""Signing in by a mailed link. There are no passwords."""
+
+from datetime import timedelta
+
+from accounts.models import Subscriber
+from accounts.tokens import Purpose, make_token
+from digest.membership.letters import write_link_letter
+from digest.membership.links import queue_link
+from digest.outbox.letters import Letter
+from digest.outbox.models import Delivery
+from digest.rendering.environment import site_link
+
+LINK_LIFE = timedelta(hours=1)
+
+
+def ask_to_sign_in(address: str) -> None:
+    """The caller learns nothing about whether the address was known."""
+    if reader := Subscriber.objects.filter(email=address).first():
+        queue_link(reader, Delivery.Kind.SIGN_IN, LINK_LIFE)
+
+
+def write_sign_in(delivery: Delivery) -> Letter:
+    return write_link_letter(
+        subject="Sign in to Inbox Papers",
+        heading="Sign in",
+        text="Someone, we hope you, asked for a link to your page.",
+        button="Open my page",
+        link=site_link("sign-in-link", make_token(Purpose.SIGN_IN, delivery.link.pk)),
+        small_print="The link works once, within an hour. Do not pass it on.",
+    )

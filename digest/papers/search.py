@@ -1,0 +1,153 @@
+"""Search the whole catalogue by id, title, author, words and meaning together."""
+
+import logging
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+
+from digest.errors import OperatorError
+from digest.papers import word_index
+from digest.papers.catalogue import papers_in_order
+from digest.papers.embedding import process_encoder
+from digest.papers.meaning_index import Closeness, meaning_index
+from digest.papers.models import Paper
+from digest.ranking.documents import fold, name_key, title_hash
+from digest.sources.records import find_arxiv_ids, is_doi, parse_arxiv_id
+
+MAX_QUERY = 300
+MAX_RESULTS = 300
+# From each of the three ways of finding, this many papers are read and compared.
+SHORTLIST = 150
+# Below these cosines a paper is only the least unlike; set by reading results with the default model.
+RELATED, SIMILAR = 0.38, 0.45
+# Added to a paper's cosine for having all the words anywhere, all in its title, and those in a row.
+ALL_WORDS, IN_TITLE, AS_PHRASE = 0.1, 0.08, 0.04
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str
+
+    @property
+    def words(self) -> list[str]:
+        return _words(self.text)
+
+    @property
+    def phrases(self) -> list[str]:
+        """What must be there in an exact search: each quoted phrase, and each other word."""
+        parts = re.findall(r'"([^"]*)"|([^\s"]+)', re.sub("[“”„]", '"', self.text))
+        return [quoted or bare for quoted, bare in parts if _words(quoted or bare)]
+
+    @property
+    def as_interest(self) -> str:
+        return " ".join(re.sub('["“”„,;|]', " ", self.text).split())
+
+    @property
+    def is_an_id(self) -> bool:
+        return bool(_keys(self.text))
+
+    @property
+    def has_quotes(self) -> bool:
+        return bool(re.search('["“„].*["”“]', self.text))
+
+
+@dataclass(frozen=True)
+class Found:
+    ids: list[int]
+    # Whether the query is a name, and these are the papers that bear it.
+    is_author: bool = False
+
+
+def paper_named(text: str) -> Paper | None:
+    """The paper with this arXiv id or DOI, bare or in a link."""
+    return Paper.objects.filter(key__in=_keys(text)).first()
+
+
+def _keys(text: str) -> list[str]:
+    bare, doi = parse_arxiv_id(text), text.rpartition("doi.org/")[2].removeprefix("doi:")
+    return [bare[0]] if bare else find_arxiv_ids(text)[:1] or ([doi, doi.lower()] if is_doi(doi) else [])
+
+
+def search(query: Query, exact: bool = False) -> Found:
+    """Best first; in an exact search, newest first. Either way, a paper with that very title leads."""
+    if not query.words or query.is_an_id:
+        return Found([])
+    titled = list(Paper.objects.filter(title_hash=title_hash(query.text)).values_list("pk", flat=True)[:SHORTLIST])
+    if exact or query.has_quotes:
+        found = _exactly(query)
+    else:
+        in_heading = _newest_first(word_index.with_all(query.phrases, MAX_RESULTS, in_heading=True))
+        # A name has no meaning to speak of, so its papers stand alone.
+        if not titled and (own := _by_author(query, in_heading)):
+            return Found(own, is_author=True)
+        found = _by_meaning_and_words(query, in_heading)
+    return Found(list(dict.fromkeys(titled + found))[:MAX_RESULTS])
+
+
+def similar_papers(paper: Paper, count: int) -> list[Paper]:
+    index = meaning_index()
+    if paper.vector_model != index.model:
+        return []
+    nearest = index.closeness_to(np.frombuffer(paper.vector, "<f2")).nearest(count + 1, SIMILAR)
+    return papers_in_order([pk for pk in nearest if pk != paper.pk][:count])
+
+
+def _exactly(query: Query) -> list[int]:
+    return [paper.pk for paper in _newest_first(word_index.with_all(query.phrases, MAX_RESULTS))]
+
+
+def _newest_first(ids: Collection[int]) -> list[Paper]:
+    papers = Paper.objects.filter(pk__in=ids).only("title", "abstract", "authors", "published")
+    return sorted(papers, key=_newness, reverse=True)
+
+
+def _newness(paper: Paper) -> tuple[date, int]:
+    return paper.published, paper.pk
+
+
+def _by_author(query: Query, papers: list[Paper]) -> list[int]:
+    name = name_key(query.text)
+    return [paper.pk for paper in papers if _is_by(paper, name)] if " " in name and len(query.words) < 6 else []
+
+
+def _by_meaning_and_words(query: Query, in_heading: list[Paper]) -> list[int]:
+    closeness, headed = _closeness_to(query.text), {paper.pk for paper in in_heading}
+    anywhere = word_index.with_all(query.phrases, MAX_RESULTS)
+    others = {*sorted(anywhere, key=closeness.of)[-SHORTLIST:], *closeness.nearest(SHORTLIST, RELATED)} - headed
+    words, worded = query.words, {*headed, *anywhere}
+
+    def merit(paper: Paper) -> tuple[float, tuple[date, int]]:
+        return closeness.of(paper.pk) + _word_bonus(paper, words, paper.pk in worded), _newness(paper)
+
+    return [paper.pk for paper in sorted(in_heading + _newest_first(others), key=merit, reverse=True)]
+
+
+def _closeness_to(text: str) -> Closeness:
+    try:
+        return meaning_index().closeness_to(process_encoder().encode([text])[0])
+    except OperatorError as error:
+        log.warning("Searching by words alone: %s", error)
+        return Closeness({})
+
+
+def _is_by(paper: Paper, name: str) -> bool:
+    family = name.rpartition(" ")[2]
+    # A collaboration has thousands of authors, so the cheap test comes first.
+    likely = (author for author in paper.authors if family in re.sub("[-'’]", "", fold(author)))
+    return any(name_key(author) == name for author in likely)
+
+
+def _word_bonus(paper: Paper, words: list[str], has_all: bool) -> float:
+    title = _words(paper.title)
+    if set(words) <= set(title):
+        return ALL_WORDS + IN_TITLE + AS_PHRASE * (" ".join(words) in " ".join(title))
+    return ALL_WORDS * (has_all or set(words) <= {*title, *_words(paper.abstract)})
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", fold(text))

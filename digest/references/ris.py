@@ -1,0 +1,40 @@
+"""RIS, as Zotero, EndNote and publishers export it."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+import rispy
+
+from digest.references.entries import Entry, Unread, make_entry
+
+START = re.compile(r"^[ \t]*TY[ \t]+-", re.IGNORECASE | re.MULTILINE)
+_TAG = re.compile(r"^[ \t]*([A-Z][A-Z0-9])[ \t]{1,2}-(?:[ \t]|$)", re.MULTILINE)
+
+
+def read(text: str) -> Iterator[Entry]:
+    """Records are parsed one by one, since rispy drops or merges any that lacks its closing line."""
+    line, counted_to = 1, 0
+    for start, end in pairwise([*(found.start() for found in START.finditer(text)), len(text)]):
+        line, counted_to = line + text.count("\n", counted_to, start), start
+        yield _read_record(f"line {line}", _TAG.sub(r"\1  - ", text[start:end]))
+
+
+def _read_record(place: str, text: str) -> Entry:
+    try:
+        [record] = rispy.loads(f"{text}\nER  - \n", skip_unknown_tags=True)
+    except (KeyError, TypeError, ValueError):
+        return Unread(place, "the record is broken; each line should start with a tag such as “TI  - ”")
+
+    def first(*names: str) -> str:
+        return next((str(record[name]) for name in names if record.get(name)), "")
+
+    return make_entry(
+        place,
+        title=first("title", "primary_title"),
+        abstract=first("abstract", "notes_abstract"),
+        authors=record.get("authors") or record.get("first_authors", ()),
+        date=first("year", "publication_year", "date"),
+        venue=first("secondary_title", "journal_name", "alternate_title3"),
+        ids=[first("doi"), *record.get("urls", ())],
+    )

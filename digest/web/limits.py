@@ -1,0 +1,62 @@
+"""How often a client may ask for costly pages, and how much it may send."""
+
+import time
+from collections.abc import Callable
+from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+
+from django.conf import settings
+from django.core.cache import cache
+from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
+
+from digest.references.reading import MAX_BYTES, TOO_LARGE
+from digest.web.pages import notice
+
+A_MINUTE = {"search": 60, "preview": 60, "paper": 120, "export": 10}
+SLOW_DOWN = "That was a lot of requests. Please wait a minute and try again."
+
+
+def is_over_limit(request: HttpRequest, kind: str) -> bool:
+    """Counted in this process's memory, since it is this process's CPU that the limit guards."""
+    key = f"{kind}/{client_of(request)}/{int(time.time() // 60)}"
+    cache.add(key, 0, timeout=120)
+    return cache.incr(key) > A_MINUTE[kind]
+
+
+def too_many_requests(request: HttpRequest) -> HttpResponse:
+    response = notice(request, "One moment, please", SLOW_DOWN, status=429)
+    response["Retry-After"] = 60
+    return response
+
+
+def client_of(request: HttpRequest) -> str:
+    """The nearest address that is not one of our proxies. One IPv6 client has a whole /64."""
+    forwarded = request.headers.get("X-Forwarded-For", "").split(",")
+    client = _parse(request.META.get("REMOTE_ADDR", ""))
+    while forwarded and client and any(client in network for network in settings.TRUSTED_PROXIES):
+        client = _parse(forwarded.pop()) or client
+    return str(ip_network((client, 64), strict=False) if isinstance(client, IPv6Address) else client)
+
+
+def refuse_large_bodies(get_response: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpRequest], HttpResponse]:
+    """Middleware. Django's own limit leaves files out."""
+
+    def checked(request: HttpRequest) -> HttpResponse:
+        length, limit = request.META.get("CONTENT_LENGTH") or "0", settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+        if not str(length).isdecimal() or int(length) <= limit:
+            return get_response(request)
+        if request.path != reverse("my-library"):
+            return notice(request, "That is too large", f"A request may be {limit // 1_000_000} MB.", status=413)
+        if int(length) > MAX_BYTES + limit:
+            return notice(request, "That is too large", TOO_LARGE, status=413)
+        return get_response(request)
+
+    return checked
+
+
+def _parse(text: str) -> IPv4Address | IPv6Address | None:
+    try:
+        address = ip_address(text.strip())
+    except ValueError:
+        return None
+    return getattr(address, "ipv4_mapped", None) or address

@@ -1,0 +1,1 @@
+"""My page: what only a signed-in reader sees."""

@@ -1,0 +1,45 @@
+"""One paper: its text, its BibTeX and the papers like it."""
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.views.decorators.http import require_safe
+
+from digest.library.citing import cite_paper
+from digest.papers.models import Paper
+from digest.papers.search import similar_papers
+from digest.references.writing import to_bibtex
+from digest.web.limits import is_over_limit, too_many_requests
+from digest.web.pages import download, page
+from digest.web.rating import votes_of
+from digest.web.visitors import reader_of
+
+SIMILAR_SHOWN = 6
+
+
+@require_safe
+def show(request: HttpRequest, key: str) -> HttpResponse:
+    if is_over_limit(request, "paper"):
+        return too_many_requests(request)
+    paper, reader = _find(key), reader_of(request)
+    similar = similar_papers(paper, SIMILAR_SHOWN)
+    return page(
+        request,
+        "paper",
+        paper=paper,
+        similar=similar,
+        bibtex=to_bibtex([cite_paper(paper)]),
+        topics=[filing.topic for filing in paper.filings.select_related("topic").order_by("topic")],
+        followed=list(reader.follows.filter(paper=paper).values_list("name", flat=True)) if reader else [],
+        votes=votes_of(request, [paper, *similar]),
+    )
+
+
+@require_safe
+def bibtex(request: HttpRequest, key: str) -> HttpResponse:
+    return download(f"{key.replace('/', '-')}.bib", "application/x-bibtex", to_bibtex([cite_paper(_find(key))]))
+
+
+def _find(key: str) -> Paper:
+    paper = Paper.objects.filter(key=key).first() if key.isprintable() else None
+    if paper is None:
+        raise Http404
+    return paper

@@ -1,0 +1,73 @@
+"""Signing in and out, and the other mailed link that works once."""
+
+from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST, require_safe
+
+from accounts import access
+from accounts.tokens import Purpose
+from digest.membership.links import find_link, spend
+from digest.membership.models import OneTimeLink
+from digest.membership.moving import move
+from digest.membership.signing_in import ask_to_sign_in
+from digest.web.forms import AddressForm
+from digest.web.pages import notice, page
+from digest.web.visitors import reader_of, signed_in, signed_out
+
+
+def ask(request: HttpRequest) -> HttpResponse:
+    form = AddressForm(request.POST if request.method == "POST" else None)
+    if not form.is_valid():
+        return page(request, "sign_in", 400 if form.is_bound else 200, form=form, has_expired=False)
+    if not form.cleaned_data["website"]:
+        ask_to_sign_in(form.cleaned_data["email"])
+    return redirect("sign-in-sent")
+
+
+@require_safe
+def sent(request: HttpRequest) -> HttpResponse:
+    return notice(request, "Check your inbox", "If we know that address, a link is on its way. It works for an hour.")
+
+
+@never_cache
+def follow_link(request: HttpRequest, token: str) -> HttpResponse:
+    link = _find(Purpose.SIGN_IN, token)
+    owner = link.delivery.subscriber
+    if request.method == "POST" and spend(link):
+        return signed_in(redirect("my-page"), owner)
+    if reader_of(request) == owner:
+        return redirect("my-page")
+    if request.method == "POST" or not link.is_live:
+        return page(request, "sign_in", 410, form=AddressForm(), has_expired=True)
+    return notice(request, "Sign in", f"This browser will stay signed in as {owner.email}.", button="Open my page")
+
+
+@never_cache
+def confirm_new_address(request: HttpRequest, token: str) -> HttpResponse:
+    link = _find(Purpose.NEW_ADDRESS, token)
+    if request.method != "POST" and link.is_live:
+        summary = f"Your digests and sign-in links will go to {link.delivery.address}."
+        return notice(request, "Confirm your new address", summary, button="Use this address")
+    try:
+        if request.method != "POST" or not move(link):
+            return notice(request, "This link has expired", "Ask for a new one on your page.", status=410)
+    except ValidationError as error:
+        return notice(request, "That address is in use", *error.messages, status=409)
+    messages.success(request, f"Your address is now {link.delivery.address}. Other browsers are signed out.")
+    return signed_in(redirect("my-account"), link.delivery.subscriber)
+
+
+@require_POST
+def sign_out(request: HttpRequest) -> HttpResponse:
+    if "everywhere" in request.POST and (reader := reader_of(request)):
+        access.revoke(reader, Purpose.BROWSER)
+    return signed_out(redirect("home"))
+
+
+def _find(purpose: Purpose, token: str) -> OneTimeLink:
+    if link := find_link(purpose, token):
+        return link
+    raise Http404

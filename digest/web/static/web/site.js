@@ -1,0 +1,56 @@
+// Small comforts. Every page works without them.
+
+const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+for (const select of document.querySelectorAll("[data-fill-zone] [name=timezone]")) {
+  if ([...select.options].some((option) => option.value === zone)) select.value = zone;
+}
+
+// The sign-up form's folded schedule says what it holds.
+const when = document.getElementById("when");
+if (when) {
+  const form = when.closest("form");
+  const chosen = (name) => form.elements[name].selectedOptions[0].text;
+  const describe = () => {
+    const day = form.elements.frequency.value === "daily" ? "day" : chosen("weekday");
+    when.textContent = `Every ${day} at ${chosen("hour")}, ${chosen("timezone")}`;
+  };
+  form.addEventListener("change", describe);
+  describe();
+}
+
+// A browser may load a link before anyone has chosen to open it.
+const vote = document.querySelector("[data-send-when-shown]");
+if (vote) {
+  const send = () => document.visibilityState === "visible" && !document.prerendering && htmx.trigger(vote, "shown");
+  for (const event of ["visibilitychange", "prerenderingchange"]) document.addEventListener(event, send);
+  window.addEventListener("load", send);
+}
+
+for (const input of document.querySelectorAll("[data-max-bytes]")) {
+  input.addEventListener("change", () => {
+    input.setCustomValidity(input.files[0]?.size > input.dataset.maxBytes ? input.dataset.tooLarge : "");
+    input.reportValidity();
+  });
+}
+
+for (const button of navigator.clipboard ? document.querySelectorAll("[data-copy]") : []) {
+  button.hidden = false;
+  button.addEventListener("click", async () => {
+    await navigator.clipboard.writeText(document.getElementById(button.dataset.copy).textContent);
+    button.textContent = "Copied";
+  });
+}
+
+const menu = document.querySelector(".menu");
+if (menu) {
+  document.addEventListener("click", (event) => menu.contains(event.target) || (menu.open = false));
+  menu.addEventListener("keydown", (event) => {
+    if (event.key !== "Escape") return;
+    menu.open = false;
+    menu.querySelector("summary").focus();
+  });
+}
+
+const trouble = document.getElementById("trouble");
+document.addEventListener("htmx:afterOnLoad", (event) => (trouble.hidden = event.detail.successful));
+document.addEventListener("htmx:sendError", () => (trouble.hidden = false));
