@@ -111,7 +111,8 @@ def database(folder: Path) -> dict[str, Any]:
         config["OPTIONS"] = {"connect_timeout": 10, **config.get("OPTIONS", {})}
     else:
         raise OperatorError("DATABASE_URL must look like postgres://user:password@host/name, or be unset for SQLite.")
-    return config
+    # Connecting takes longer than a page's queries.
+    return {"CONN_MAX_AGE": 300, "CONN_HEALTH_CHECKS": True, **config}
 
 
 def mail_settings() -> dict[str, Any]:

@@ -25,7 +25,7 @@ from digest.papers.filing import refile_next
 from digest.papers.meaning_index import meaning_index
 
 SECONDS_AFTER_FAILURE = 30
-SECONDS_BETWEEN_WARMINGS = 30
+SECONDS_BETWEEN_WARMINGS = 60
 IDLE_SECONDS = 1
 WRITERS: Writers = {
     Delivery.Kind.CONFIRMATION: write_confirmation,

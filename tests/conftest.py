@@ -72,6 +72,12 @@ def sample_papers(db, clock):
 
 
 @pytest.fixture
+def with_model(settings, encoder):
+    """Name it before any fixture that embeds."""
+    settings.DIGEST_MODEL = encoder.name
+
+
+@pytest.fixture
 def site(tmp_path):
     with Site(tmp_path) as site:
         yield site

@@ -1,5 +1,6 @@
 """What a reader, or a visitor with these choices, would be sent now. No edition is made."""
 
+import gc
 from collections.abc import Sequence
 
 from django.utils import timezone
@@ -34,6 +35,9 @@ def warm_up() -> bool:
         return False
     from digest.editions.pool import refresh_pool
 
+    if not gc.get_freeze_count():
+        # Or each full collection would stall a page for half a second, walking torch's modules.
+        gc.freeze()
     refresh_pool()
     return True
 

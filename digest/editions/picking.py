@@ -29,7 +29,7 @@ def pick_from(
         for reader, first_day in zip(readers, first_days, strict=True)
     ]
     ranker = Ranker(pool.candidates, _featurise(tastes.library, pool), pack(profiles, pool.candidates.device))
-    found = ranker.pick(pool.news())
+    found = ranker.pick(pool.news)
     picks: dict[int, list[Pick]] = {reader.pk: [] for reader in readers}
     for reader_id, *lists in zip(
         picks, found.papers.tolist(), found.reasons.tolist(), found.because_of.tolist(), strict=True

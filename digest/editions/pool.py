@@ -3,7 +3,7 @@
 import threading
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
 
@@ -25,13 +25,14 @@ from digest.ranking.method import Method
 from digest.ranking.trending import Counts, History, trend_scores
 
 
-@dataclass(frozen=True)
+@dataclass
 class Pool:
     papers: Sequence[Paper]
     candidates: Candidates
     first_day: date
     built_on: date
     fingerprint: str
+    news: News = field(init=False)
 
     @cached_property
     def rows_by_pk(self) -> dict[int, int]:
@@ -52,8 +53,8 @@ class Pool:
     def mutes(self) -> MentionIndex:
         return MentionIndex([paper.document for paper in self.papers])
 
-    def news(self) -> News:
-        """Read afresh for each batch, since votes change while the papers do not."""
+    def read_news(self) -> None:
+        """Votes change while the papers do not."""
         today, histories = timezone.now().date(), self._histories()
         days, trend = [paper.listed_on.toordinal() for paper in self.papers], [0.0] * len(self.papers)
         for (row, history), score in zip(histories.items(), trend_scores(list(histories.values()), today), strict=True):
@@ -61,7 +62,7 @@ class Pool:
             if history.has_taken_off(today):
                 days[row] = today.toordinal()
         device = self.candidates.device
-        return News(torch.tensor(days, device=device), torch.tensor(trend, device=device))
+        self.news = News(torch.tensor(days, device=device), torch.tensor(trend, device=device))
 
     def _histories(self) -> dict[int, History]:
         counts = defaultdict(list)
@@ -90,7 +91,9 @@ def current_pool(first_day: date) -> Pool:
         fingerprint = catalogue_fingerprint()
         if pool is None or (pool.built_on, pool.fingerprint) != (today, fingerprint) or pool.first_day > first_day:
             # As far back as a weekly reader needs, so that one pool serves nearly all.
-            pool = _Shelf.pool = _build(min(first_day, today - WEEK - OVERLAP), today, fingerprint)
+            pool = _build(min(first_day, today - WEEK - OVERLAP), today, fingerprint)
+        pool.read_news()
+        _Shelf.pool = pool
         return pool
 
 

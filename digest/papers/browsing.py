@@ -36,8 +36,29 @@ class Order(StrEnum):
     NEWEST = "newest"
 
 
-# One index holds all of these, so a month is sorted without reading its papers.
-_SORT_KEYS = {Order.TRENDING: ("-upvotes", "-listed_on", "-published", "-pk"), Order.NEWEST: ("-published", "-pk")}
+class _Ids:
+    """A listing's ids for a paginator. Few have votes, so most need no sorting: they come in the index's order."""
+
+    def __init__(self, first: date, last: date, order: Order, topic: Topic | None) -> None:
+        papers = Paper.objects.filter(listed_on__range=(first, last)).order_by("-listed_on", "-published", "-pk")
+        if topic:
+            # Counting a topic's papers takes as long as fetching their ids, so all are fetched.
+            head, rest = papers.filter(Exists(Filing.objects.filter(topic=topic, paper=OuterRef("pk")))), papers.none()
+        elif order is Order.TRENDING:
+            head, rest = papers.filter(upvotes__gt=0), papers.filter(upvotes=0)
+        else:
+            head, rest = papers.none(), papers
+        rows = list(head.values_list("pk", "upvotes"))
+        if order is Order.TRENDING:
+            rows.sort(key=lambda row: -row[1])
+        self.head, self.rest = [pk for pk, _ in rows], rest.values_list("pk", flat=True)
+
+    def count(self) -> int:
+        return len(self.head) + self.rest.count()
+
+    def __getitem__(self, places: slice) -> list[int]:
+        start, stop = (max(0, (place or 0) - len(self.head)) for place in (places.start, places.stop))
+        return [*self.head[places], *self.rest[start:stop]]
 
 
 @dataclass(frozen=True)
@@ -61,7 +82,7 @@ def list_papers(wanted: date | None, span: Span, order: Order, topic: Topic | No
     if day is None:
         return None
     first, last = span.around(day)
-    page = Paginator(_ids(first, last, order, topic), PAGE_SIZE).get_page(page_number)
+    page: Page = Paginator(_Ids(first, last, order, topic), PAGE_SIZE).get_page(page_number)  # type: ignore[arg-type]
     return Listing(
         day=day,
         first=first,
@@ -76,7 +97,7 @@ def list_papers(wanted: date | None, span: Span, order: Order, topic: Topic | No
 def front_pages(topic: Topic | None) -> list[Paper]:
     """The first page of each of the latest days, which is what a feed holds."""
     days = _days().order_by("-listed_on").distinct()[:FEED_DAYS]
-    return papers_in_order([pk for day in days for pk in _ids(day, day, Order.TRENDING, topic)[:PAGE_SIZE]])
+    return papers_in_order([pk for day in days for pk in _Ids(day, day, Order.TRENDING, topic)[:PAGE_SIZE]])
 
 
 def _days() -> QuerySet[Paper, date]:
@@ -85,10 +106,3 @@ def _days() -> QuerySet[Paper, date]:
 
 def _latest_day(until: date) -> date | None:
     return _days().filter(listed_on__lte=until).order_by("-listed_on").first()
-
-
-def _ids(first: date, last: date, order: Order, topic: Topic | None) -> QuerySet[Paper, int]:
-    papers = Paper.objects.filter(listed_on__range=(first, last))
-    if topic:
-        papers = papers.filter(Exists(Filing.objects.filter(topic=topic, paper=OuterRef("pk"))))
-    return papers.order_by(*_SORT_KEYS[order]).values_list("pk", flat=True)

@@ -52,7 +52,8 @@ class Paper(Embedded):
 
     class Meta:
         indexes = [
-            models.Index(fields=["listed_on", "upvotes", "published", "id"]),
+            # It holds all that a listing sorts and filters by.
+            models.Index(fields=["listed_on", "published", "id", "upvotes"], name="papers_for_listings"),
             models.Index(fields=["vector_model", "listed_on"]),
         ]
 

@@ -8,7 +8,7 @@ from digest.papers.text import shorten
 SUMMARY_LENGTH = 400
 
 _SENTENCE_END = re.compile(
-    r"(?<!\b[A-Z]\.)(?<!\bal\.)(?<!\bvs\.)(?<!e\.g\.)(?<!i\.e\.)(?<!\bSt\.)(?<!\bDr\.)(?<=[.!?])\s+(?=[A-Z])"
+    r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\bal\.)(?<!\bvs\.)(?<!e\.g\.)(?<!i\.e\.)(?<!\bSt\.)(?<!\bDr\.)\s+(?=[A-Z])"
 )
 _AFTERTHOUGHT = re.compile(
     r"(Furthermore|Moreover|Additionally|In addition|Finally|Second|Next|Then|We (also|further|then))\b"

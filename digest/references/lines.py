@@ -18,7 +18,7 @@ def read(text: str) -> Iterator[Entry]:
     for number, line in enumerate(text.split("\n"), 1):
         if len(line) > MAX_LINE:
             yield Unread(f"line {number}", f"it is longer than {MAX_LINE:,} characters")
-        elif re.search(r"\w", line):
+        elif re.search(r"\w", line) and line.strip(' :"').lower() not in ("title", "titles"):
             yield from _read_line(f"line {number}", _MARKDOWN_LINK.sub(r"\1 \2", _BULLET.sub("", line)))
 
 

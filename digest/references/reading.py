@@ -14,7 +14,13 @@ FORMATS = "BibTeX, RIS, CSL-JSON or Zotero's CSV"
 TOO_LARGE = f"The file is larger than {MAX_BYTES // 2**20} MB. Export it in parts, or without notes."
 
 Reader = Callable[[str], Iterator[Entry]]
-_BY_SUFFIX: dict[str, Reader] = {".bib": bibtex.read, ".ris": ris.read, ".json": csl.read, ".csv": table.read}
+_BY_SUFFIX: dict[str, Reader] = {
+    ".bib": bibtex.read,
+    ".ris": ris.read,
+    ".json": csl.read,
+    ".csv": table.read,
+    ".tsv": table.read,
+}
 
 
 def read_library(name: str, content: bytes) -> list[Entry]:

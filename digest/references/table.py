@@ -9,35 +9,43 @@ from itertools import islice
 from digest.references.entries import Entry, Unread, UnreadableLibraryError, make_entry
 
 HEADER_WITHIN_LINES = 50
+_TELLING_COLUMNS = {"key", "author", "authors", "year", "publicationyear", "abstract", "abstractnote", "doi", "url"}
 # Zotero puts whole notes in one cell.
 csv.field_size_limit(2_000_000)
 
 
 def has_header(text: str) -> bool:
-    return _find_header(text) is not None
+    """One that no list of titles would have."""
+    header = _find_header(text)
+    return header is not None and not _TELLING_COLUMNS.isdisjoint(header[2])
 
 
 def read(text: str) -> Iterator[Entry]:
     if (header := _find_header(text)) is None:
         raise UnreadableLibraryError(f"No column is named “Title” in the first {HEADER_WITHIN_LINES} lines.")
     separator, header_line, columns = header
-    rows = csv.reader(islice(io.StringIO(text), header_line, None), delimiter=separator, skipinitialspace=True)
-    line = header_line + 1
-    try:
-        for cells in rows:
-            if "".join(cells).strip() and list(map(_column_name, cells)) != columns:
-                yield _read_row(f"line {line}", columns, cells)
-            line = header_line + rows.line_num + 1
-    except csv.Error as error:
-        raise UnreadableLibraryError(f"Line {line}: {error}. Look for a quotation mark that is not closed.") from error
+    lines = io.StringIO(text)
+    line = 1 + sum(1 for _ in islice(lines, header_line))
+    while lines.tell() < len(text):
+        start, row = lines.tell(), csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+        try:
+            cells = next(row)
+        except csv.Error:
+            yield Unread(f"line {line}", "it has a stray quotation mark, or one that is not closed")
+            # It may have swallowed the rows below.
+            lines.seek(start)
+            lines.readline()
+            line += 1
+            continue
+        if "".join(cells).strip() and list(map(_column_name, cells)) != columns:
+            yield _read_row(f"line {line}", columns, cells)
+        line += row.line_num
 
 
 def _read_row(place: str, columns: list[str], cells: list[str]) -> Entry:
     if "".join(cells[len(columns) :]).strip():
         return Unread(place, "it has more cells than the header; look for a missing quotation mark")
     row = dict(zip(columns, cells, strict=False))
-    if "\n" in row.get("title", "").strip() and row["title"].count("\n") + row["title"].count('"') > 2:
-        return Unread(place, "its title runs on into the rows below; look for a quotation mark that is not closed")
 
     def first(*names: str) -> str:
         return next((row[name] for name in names if row.get(name)), "")
@@ -64,4 +72,4 @@ def _find_header(text: str) -> tuple[str, int, list[str]] | None:
 
 
 def _column_name(heading: str) -> str:
-    return re.sub(r"[^a-z]", "", heading.lower())
+    return re.sub(r"[^a-z0-9]", "", heading.lower())

@@ -8,9 +8,11 @@ from typing import Any
 
 import jinja2
 from django.conf import settings
+from django.forms import BoundField
 from django.template.loader import render_to_string
 from django.templatetags.static import static
 from django.urls import reverse
+from markupsafe import Markup
 
 from digest.rendering.inlining import InliningLoader
 
@@ -26,7 +28,7 @@ def create(**options: Any) -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment = jinja2.Environment(**options)
-    environment.globals.update(static=static, url=_url, site_link=site_link)
+    environment.globals.update(static=static, url=_url, site_link=site_link, options=_options)
     environment.filters.update(
         byline=byline, counted=counted, long_date=long_date, short_date=short_date, credits=credits_of, wrap=_wrap
     )
@@ -64,6 +66,18 @@ def long_date(day: date) -> str:
 
 def short_date(day: date) -> str:
     return f"{day.day} {day:%b %Y}"
+
+
+def _options(field: BoundField) -> Markup:
+    """Django's own widget takes 50 ms over 600 time zones."""
+    chosen = Markup('value="{}"').format(field.value())
+    choices = tuple(field.field.choices)  # type: ignore[attr-defined]
+    return _all_options(choices).replace(chosen, chosen + " selected")
+
+
+@lru_cache(maxsize=16)
+def _all_options(choices: tuple[tuple[object, str], ...]) -> Markup:
+    return Markup().join(Markup('<option value="{}">{}</option>').format(*choice) for choice in choices)
 
 
 def _url(route: str, *arguments: object) -> str:

@@ -7,7 +7,6 @@ from typing import Any
 from urllib.parse import urlencode
 
 from django.http import Http404, HttpRequest, HttpResponse
-from django.urls import reverse
 from django.views.decorators.http import require_safe
 
 from accounts.models import Topic
@@ -38,7 +37,7 @@ class Place:
             "page": page > 1 and page,
         }
         given = urlencode({name: value for name, value in query.items() if value})
-        return f"{reverse('home')}{'?' * bool(given)}{given}#papers"
+        return f"/{'?' * bool(given)}{given}#papers"
 
 
 @require_safe

@@ -1,7 +1,8 @@
 """How often a client may ask for costly pages, and how much it may send."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
 from django.conf import settings
@@ -13,14 +14,27 @@ from digest.references.reading import MAX_BYTES, TOO_LARGE
 from digest.web.pages import notice
 
 A_MINUTE = {"search": 60, "preview": 60, "paper": 120, "export": 10}
+SECONDS_A_REQUEST = 0.5
 SLOW_DOWN = "That was a lot of requests. Please wait a minute and try again."
 
 
 def is_over_limit(request: HttpRequest, kind: str) -> bool:
     """Counted in this process's memory, since it is this process's CPU that the limit guards."""
+    return _count(request, kind, 1) > A_MINUTE[kind]
+
+
+@contextmanager
+def charging_for_time(request: HttpRequest, kind: str) -> Iterator[None]:
+    """A phrase of the commonest words takes seconds, and so counts as several requests."""
+    start = time.monotonic()
+    yield
+    _count(request, kind, int((time.monotonic() - start) / SECONDS_A_REQUEST))
+
+
+def _count(request: HttpRequest, kind: str, requests: int) -> int:
     key = f"{kind}/{client_of(request)}/{int(time.time() // 60)}"
     cache.add(key, 0, timeout=120)
-    return cache.incr(key) > A_MINUTE[kind]
+    return cache.incr(key, requests)
 
 
 def too_many_requests(request: HttpRequest) -> HttpResponse:

@@ -10,7 +10,7 @@ from digest.papers.browsing import PAGE_SIZE
 from digest.papers.catalogue import papers_in_order
 from digest.papers.search import MAX_QUERY, MAX_RESULTS, Query, paper_named, search
 from digest.web.forms import SignUpForm
-from digest.web.limits import is_over_limit, too_many_requests
+from digest.web.limits import charging_for_time, is_over_limit, too_many_requests
 from digest.web.pages import notice, page
 from digest.web.rating import votes_of
 
@@ -24,7 +24,8 @@ def results(request: HttpRequest) -> HttpResponse:
         return too_many_requests(request)
     if paper := paper_named(query.text):
         return redirect("paper", paper.key)
-    result = search(query, exact)
+    with charging_for_time(request, "search"):
+        result = search(query, exact)
     found = Paginator(result.ids, PAGE_SIZE).get_page(request.GET.get("page"))
     papers = papers_in_order(list(found))
     return page(

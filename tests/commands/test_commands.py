@@ -110,3 +110,14 @@ def test_ranking_and_sources_import_without_django_or_celery():
 def test_the_migrations_match_the_models(db, capsys):
     call_command("makemigrations", check=True, dry_run=True)
     assert "No changes" in capsys.readouterr().out
+
+
+def test_import_library_says_what_it_read_and_what_it_did_not(site):
+    library = site.write("mine.bib", "@book{a, title={On Knots}}\n@book{b, year=1999}\n")
+    assert "is not a subscriber" in site.run("import_library", "ada@example.org", library, fails=True)
+    site.run("import_subscribers", site.write("list.csv", "ada@example.org\n"), "--confirmed")
+    assert site.run("import_library", "Ada@example.org", library) == "Read 1 of 2 entries: 1 new like.\n"
+    assert "line 1: it has no title" in site.run(
+        "import_library", "ada@example.org", site.write("x.bib", "@book{b,}"), fails=True
+    )
+    assert (site.status()["likes"], site.status()["papers"]) == (1, 0)

@@ -1,9 +1,12 @@
 import json
+import shutil
 from datetime import UTC, datetime
 
 import pytest
+from playwright.sync_api import sync_playwright
 
 from digest.demo.papers import SAMPLES
+from tests.support import missing
 from tests.support.processes import postgres
 from tests.support.web_server import hf_days, hf_item, oai_record, oai_reply
 
@@ -40,3 +43,21 @@ def any_site(request, live_site):
         live_site.env["DATABASE_URL"] = request.getfixturevalue("postgres_url")
     yield live_site
     live_site.close()
+
+
+@pytest.fixture
+def browser():
+    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if not program:
+        missing("Chromium is not installed")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program)
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def page(browser):
+    page = browser.new_context(timezone_id="Europe/Berlin").new_page()
+    page.set_default_timeout(120_000)
+    return page

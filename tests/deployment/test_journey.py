@@ -2,16 +2,14 @@
 
 import re
 import shlex
-import shutil
 import signal
 
 import httpx
-import pytest
 import yaml
-from playwright.sync_api import sync_playwright
 
 from digest.ranking.encoder import DEFAULT_MODEL
-from tests.support import eventually, is_listening, missing
+from tests.support import eventually, is_listening
+from tests.support.pages import titles
 from tests.support.processes import ROOT, redis
 from tests.support.smtp import body, link_in
 
@@ -24,16 +22,26 @@ def sign_up_and_confirm(site, smtp, address, interest):
         browser.post("/subscribe", data={"csrfmiddlewaretoken": token, "email": address, "interests": interest})
         [mail] = eventually(lambda: smtp.to(address))
         assert "You are subscribed" in browser.post(link_in(mail, "confirm")).text
+        return browser.cookies
+
+
+def check_search_and_upload(site, cookies):
+    with httpx.Client(base_url=site.url, trust_env=False, timeout=120, cookies=cookies) as browser:
+        assert "Galax" in titles(browser.get("/search?q=galaxies"))[0]
+        assert eventually(lambda: titles(browser.get("/me")) or "Nothing more" in browser.get("/me").text)
+        form = {"csrfmiddlewaretoken": browser.cookies["csrftoken"]}
+        browser.post("/me/library", data=form, files={"file": ("mine.bib", "@book{a, title={On Knots}}")})
+        eventually(lambda: "Read 1 of 1 entry" in browser.get("/me/library").text)
 
 
 def walk_the_journey(site, smtp):
     eventually(lambda: is_listening(site.port))
-    for address, interest in READERS.items():
-        sign_up_and_confirm(site, smtp, address, interest)
+    cookies = {address: sign_up_and_confirm(site, smtp, address, interest) for address, interest in READERS.items()}
     eventually(lambda: len(smtp.raw) == 4)
     stars, video = (smtp.to(address)[1] for address in READERS)
     assert ["Galax" in body(mail) for mail in (stars, video)] == [True, False]
     assert ["Video" in body(mail) for mail in (stars, video)] == [False, True]
+    check_search_and_upload(site, cookies["video@example.org"])
     one_click = httpx.post(
         stars["List-Unsubscribe"].strip("<>"), data={"List-Unsubscribe": "One-Click"}, trust_env=False
     )
@@ -63,17 +71,6 @@ def test_on_celery_with_the_commands_of_the_compose_file(postgres_url, live_site
             command = services[name]["command"].replace("0.0.0.0:8000", f"127.0.0.1:{live_site.port}")
             live_site.start(*shlex.split(command))
         walk_the_journey(live_site, smtp)
-
-
-@pytest.fixture
-def page():
-    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if not program:
-        missing("Chromium is not installed")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program)
-        yield browser.new_page(timezone_id="Europe/Berlin")
-        browser.close()
 
 
 def test_a_newcomer_gets_from_the_form_to_a_digest_in_the_local_mailbox(live_site, page):

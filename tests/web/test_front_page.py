@@ -1,4 +1,17 @@
+from datetime import date
+
+import feedparser
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from accounts.models import Topic
+from digest.papers.browsing import Span
 from digest.papers.models import Paper, SourceState
+from digest.sources.records import Attention
+from tests.support import NOW
+from tests.support.factories import make_paper
+from tests.support.pages import address_of, texts, titles
 
 
 def test_a_new_site_says_that_papers_are_on_their_way(db, client):
@@ -16,19 +29,114 @@ def test_a_source_that_cannot_be_reached_is_named_without_its_error(db, client):
 
 def test_a_day_lists_its_papers_by_votes(sample_papers, client, django_assert_num_queries):
     top = Paper.objects.filter(listed_on="2026-03-24").order_by("-upvotes")[0]
-    with django_assert_num_queries(9):
+    with django_assert_num_queries(10):
         page = client.get("/?date=2026-03-24").text
-    assert page.partition("<article")[2].index(top.title) < 200
+    assert top.title in page.split("<article")[1]
     assert "?date=2026-03-23" in page
     assert "?date=2026-03-25" in page
     assert page.count("Fictional sample") == page.count("<article") == 27
 
 
 def test_odd_addresses_get_a_page_not_a_crash(sample_papers, client):
-    paths = ("/?date=0001-01-01", "/?date=9999-12-31&page=x", "/?page=" + "9" * 50, "/?date=soon")
-    assert [client.get(path).status_code for path in paths] == [200, 200, 200, 404]
+    paths = (
+        "/?date=0001-01-01",
+        "/?date=9999-12-31&page=x",
+        "/?page=" + "9" * 50,
+        "/?date=soon",
+        "/?topic=0",
+        "/?by=year",
+    )
+    assert [client.get(path).status_code for path in paths] == [200, 200, 200, 404, 404, 404]
 
 
 def test_titles_stay_text(sample_papers, client):
     Paper.objects.update(title="<script>alert(1)</script>")
     assert "<script>alert" not in client.get("/").text
+
+
+def on_day(day, key, title, upvotes=0, **fields):
+    day = date.fromisoformat(day)
+    attention = Attention(day, upvotes, 2) if upvotes else None
+    return make_paper(key, title, listed_on=day, published=day, attention=attention, **fields)
+
+
+@pytest.fixture
+def some_days(db, clock):
+    on_day("2026-02-27", "2602.00001", "February")
+    on_day("2026-03-20", "2603.00001", "Friday", upvotes=9, categories=("math.NT",))
+    on_day("2026-03-23", "2603.00002", "Monday", upvotes=5)
+    on_day("2026-03-25", "2603.00003", "Wednesday", categories=("math.CO", "math.NT"))
+
+
+@pytest.mark.parametrize(
+    ("query", "listed"),
+    [
+        ("", ["Wednesday"]),
+        ("date=2026-03-22", ["Friday"]),
+        ("by=week", ["Monday", "Wednesday"]),
+        ("by=week&sort=newest", ["Wednesday", "Monday"]),
+        ("by=week&date=2026-03-16", ["Friday"]),
+        ("by=month", ["Friday", "Monday", "Wednesday"]),
+        ("by=month&date=2026-02-01", ["February"]),
+        ("by=week&date=9999-12-31", ["Monday", "Wednesday"]),
+        ("by=month&date=0001-01-01", ["February"]),
+    ],
+)
+def test_papers_by_day_week_and_month_in_either_order(some_days, client, query, listed):
+    assert titles(client.get(f"/?{query}")) == listed
+
+
+def test_previous_and_next_skip_empty_periods_and_keep_the_filters(some_days, client):
+    topic = Topic.objects.get(name="Number theory")
+    page = client.get(f"/?by=week&topic={topic.pk}")
+    assert (titles(page), address_of(page, "Next week")) == (["Wednesday"], None)
+    page = client.get(address_of(page, "Previous week"))
+    assert titles(page) == ["Friday"]
+    assert "No papers on this topic that week" in client.get(address_of(page, "Previous week")).text
+
+
+def test_pages_hold_each_paper_once(sample_papers, client):
+    page, seen = client.get("/?by=month"), []
+    while more := address_of(page, "Next page"):
+        seen, page = seen + titles(page), client.get(more)
+    assert sorted(seen + titles(page)) == sorted(Paper.objects.values_list("title", flat=True))
+
+
+@given(st.dates(date(1, 1, 1), date(9999, 1, 1)), st.sampled_from(Span))
+def test_every_day_of_a_span_gives_that_span(day, span):
+    first, last = span.around(day)
+    assert first <= day <= last
+    assert span.around(first) == span.around(last) == (first, last)
+
+
+def test_a_card_has_all_that_is_known_and_no_gap_for_what_is_not(db, clock, client):
+    attention = Attention(NOW.date(), 7, 1, code_url="https://example.org/code", organisation="Example Lab")
+    authors = tuple(f"Author {number}" for number in range(500))
+    make_paper("2603.00001", "Whole", "It works.", authors=authors, attention=attention)
+    make_paper("local-1", "Bare")
+    page = client.get("/")
+    assert texts(page, "article") == [
+        "Whole Author 0, Author 1, Author 2 and 497 others · Example Lab It works. "
+        "25 Mar 2026 ▲ 7 upvotes 1 comment Paper PDF Code",
+        "Bare 25 Mar 2026",
+    ]
+    assert address_of(page, "1 comment") == "https://huggingface.co/papers/2603.00001"
+
+
+def test_a_signed_in_reader_costs_two_more_queries(reader, client, django_assert_num_queries):
+    with django_assert_num_queries(12):
+        assert "Your next digest comes on Monday, 30 March 2026, at 08:00" in client.get("/?by=month").text
+
+
+def test_feeds_hold_the_latest_days_as_text_and_answer_304(some_days, client, django_assert_num_queries):
+    Paper.objects.filter(title="Monday").update(title="<b>x</b> & y", abstract="a <i> \x0b b")
+    with django_assert_num_queries(8):
+        response = client.get("/feeds/papers.atom")
+    feed = feedparser.parse(response.content)
+    assert (feed.bozo, [entry.title for entry in feed.entries]) == (False, ["Wednesday", "<b>x</b> & y", "Friday"])
+    assert feed.entries[1].summary_detail.type == "text/plain"
+    assert feed.entries[0].link == "https://papers.example.org/papers/2603.00003"
+    assert client.get("/feeds/papers.atom", headers={"If-None-Match": response["ETag"]}).status_code == 304
+    topic = Topic.objects.get(name="Number theory")
+    own = feedparser.parse(client.get(address_of(client.get(f"/?topic={topic.pk}"), "Atom feed")).content)
+    assert [entry.title for entry in own.entries] == ["Wednesday", "Friday"]

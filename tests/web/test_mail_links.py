@@ -1,11 +1,16 @@
 import re
+from types import SimpleNamespace
 
 import pytest
 from django.test import Client
 
+from accounts.access import key_of
 from accounts.models import Subscriber
+from accounts.tokens import Purpose
 from digest.editions.models import Label
+from digest.web.visitors import COOKIE
 from tests.support.factories import latest_picks, make_reader, send_digests
+from tests.support.pages import address_of, texts, titles
 from tests.support.smtp import body, link_in
 
 
@@ -57,3 +62,35 @@ def test_a_link_does_only_its_own_thing(mail, client):
     for path in (f"/unsubscribe/{token}", f"/confirm/{token}", f"/vote/{token}/99/more", f"/vote/{token}x/1/more"):
         assert client.post(path).status_code == 404
     assert "reader@example.org" not in client.get(vote).text
+
+
+def test_a_vote_page_posts_by_itself_only_for_its_own_reader(mail, client):
+    link = link_in(mail, "vote")
+    client.cookies[COOKIE] = key_of(make_reader("other@example.org"), Purpose.BROWSER)
+    assert "data-send-when-shown" not in client.get(link).text
+    client.cookies[COOKIE] = key_of(Subscriber.objects.get(email=mail["To"]), Purpose.BROWSER)
+    assert "data-send-when-shown" in client.get(link).text
+    assert Label.objects.count() == 0
+    client.post(link)
+    assert "data-send-when-shown" not in client.get(link).text
+    assert "Undone" in client.post(link, {"undo": 1}).text
+    assert Label.objects.count() == 0
+
+
+def test_a_forwarded_digest_opens_nothing_of_the_account(mail, client):
+    for link in re.findall(r"https://papers\.example\.org/\S*", body(mail)):
+        for response in (client.get(link, follow=True), client.post(link, follow=True)):
+            assert "reader@example.org" not in response.text
+    assert COOKIE not in client.cookies
+    for token in re.findall(r"/(\d+\.[\w-]{22})", body(mail)):
+        client.cookies[COOKIE] = token
+        assert [
+            client.get(path).status_code for path in (f"/sign-in/{token}", f"/feeds/private/{token}.atom", "/me")
+        ] == [404, 404, 302]
+
+
+def test_the_web_copy_has_the_mails_papers_and_votes(mail, client, django_assert_num_queries):
+    with django_assert_num_queries(2):
+        page = client.get(link_in(mail, "edition"))
+    assert titles(page) == texts(SimpleNamespace(text=body(mail, "html")), "h3")
+    assert link_in(mail, "vote").endswith(address_of(page, "More like this"))

@@ -48,9 +48,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="paper",
-            index=models.Index(
-                fields=["listed_on", "upvotes", "published", "id"], name="papers_pape_listed__7a21a5_idx"
-            ),
+            index=models.Index(fields=["listed_on", "published", "id", "upvotes"], name="papers_for_listings"),
         ),
         migrations.AddField(
             model_name="filing",

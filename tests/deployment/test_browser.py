@@ -1,0 +1,148 @@
+"""A reader's whole journey in Chromium, with every page and mail on the way checked by axe."""
+
+from axe_playwright_python.sync_playwright import Axe
+
+from digest.ranking.encoder import DEFAULT_MODEL
+from tests.support import eventually, is_listening
+from tests.support.smtp import body, link_in
+
+ADDRESS = "ada@example.org"
+
+
+def audit(page):
+    """On a phone in the dark and a desktop in the light, with everything unfolded."""
+    folded = page.evaluate_handle("[...document.querySelectorAll('details:not([open], .menu)')]")
+    folded.evaluate("all => all.forEach(one => one.open = true)")
+    for scheme, width in (("dark", 320), ("light", 1200)):
+        page.emulate_media(color_scheme=scheme)
+        page.set_viewport_size({"width": width, "height": 900})
+        violations = Axe().run(page).response["violations"]
+        assert [(one["id"], one["nodes"][0]["html"]) for one in violations] == [], (page.url, scheme)
+        assert page.evaluate("document.documentElement.scrollWidth") <= width, page.url
+    folded.evaluate("all => all.forEach(one => one.open = false)")
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).first.click()
+
+
+def start(site):
+    site.manage("serve")
+    eventually(lambda: is_listening(site.port) and "Ready, with" in site.log.read_text())
+
+
+def nth_mail(smtp, number):
+    return eventually(lambda: smtp.to(ADDRESS)[number - 1 :])[0]
+
+
+def open_mail(page, mail):
+    page.goto("about:blank")
+    page.set_content(body(mail, "html"))
+    audit(page)
+
+
+def test_from_the_front_page_to_changed_picks_and_unsubscribing(live_site, smtp, encoder, browser, page):
+    live_site.env["DIGEST_MODEL"] = DEFAULT_MODEL
+    start(live_site)
+    faults, hosts = [], set()
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("request", lambda request: hosts.add(request.url.split("/")[2]))
+    page.goto(live_site.url)
+    page.get_by_label("Your interests").fill("galaxy formation")
+    page.locator("#preview li").first.wait_for()
+    page.get_by_text("Or choose from our topics").click()
+    page.get_by_label("Robotics").check()
+    page.locator("#preview li", has_text="Robotics").first.wait_for()
+    previewed = page.locator("#preview li a").all_inner_texts()
+    audit(page)
+    page.get_by_label("Your email address").fill(ADDRESS)
+    page.keyboard.press("Enter")
+    page.get_by_text("Check your inbox").wait_for()
+
+    open_mail(page, nth_mail(smtp, 1))
+    page.get_by_text("Review and confirm").click()
+    page.get_by_text("(Europe/Berlin)").wait_for()
+    audit(page)
+    press(page, "Confirm")
+    page.get_by_text("This browser is now signed in").wait_for()
+    audit(page)
+
+    digest = nth_mail(smtp, 2)
+    open_mail(page, digest)
+    assert sorted(page.locator("h3").all_inner_texts()) == sorted(previewed)
+
+    # A scanner that runs scripts, and then a friend who presses the button.
+    stranger = browser.new_page()
+    stranger.goto(link_in(digest, "vote"), wait_until="networkidle")
+    assert live_site.status()["likes"] == 0
+    audit(stranger)
+    press(stranger, "More like this")
+    press(stranger, "Undo")
+    stranger.get_by_text("Undone").wait_for()
+    for address in (
+        link_in(digest, "edition"),
+        *(live_site.url + path for path in ("/me", "/search?q=galaxy", "/none")),
+    ):
+        stranger.goto(address)
+        audit(stranger)
+
+    page.get_by_text("More like this").first.click()
+    page.get_by_text("Noted").wait_for()
+    audit(page)
+    assert live_site.status()["likes"] == 1
+    page.get_by_text("See my picks now").click()
+    page.get_by_role("heading", name="For you").wait_for()
+    before = page.locator("h3").all_inner_texts()
+    page.goto(f"{live_site.url}/search?q=video+generation")
+    press(page, "More like this")
+    page.locator("[aria-pressed=true]").wait_for()
+    audit(page)
+    page.goto(f"{live_site.url}/me")
+    assert ["Video" in " ".join(picks) for picks in (before, page.locator("h3").all_inner_texts())] == [False, True]
+    audit(page)
+
+    page.locator("h3 a").first.click()
+    page.get_by_role("heading", name="Similar papers").wait_for()
+    audit(page)
+    page.goto(f"{live_site.url}/me/library")
+    page.get_by_label("arXiv links, ids or titles").fill("On Knots\nhttps://example.org/paper")
+    press(page, "Add these")
+    page.get_by_text("Read 1 of 2 entries").wait_for()
+    audit(page)
+    for path in ("editions", "votes", "settings", "account", "delete"):
+        page.goto(f"{live_site.url}/me/{path}")
+        audit(page)
+
+    page.goto(link_in(digest, "unsubscribe"))
+    press(page, "Unsubscribe")
+    page.get_by_text("You are unsubscribed").wait_for()
+    assert live_site.status()["subscribers"]["unsubscribed"] == 1
+    assert (faults, hosts) == ([], {f"127.0.0.1:{live_site.port}"})
+
+
+def test_without_javascript(live_site, smtp, browser):
+    start(live_site)
+    page = browser.new_page(java_script_enabled=False)
+    page.goto(live_site.url)
+    page.get_by_label("Your interests").fill("galaxy formation")
+    press(page, "Show this week's picks")
+    page.locator("#preview li").first.wait_for()
+    page.get_by_label("Your email address").fill(ADDRESS)
+    press(page, "Subscribe")
+    page.goto(link_in(nth_mail(smtp, 1), "confirm"))
+    press(page, "Confirm")
+    page.get_by_text("You are subscribed").wait_for()
+    nth_mail(smtp, 2)
+
+    page.context.clear_cookies()
+    page.goto(f"{live_site.url}/me")
+    page.get_by_label("Your email address").fill(ADDRESS)
+    press(page, "Send me a link")
+    page.goto(link_in(nth_mail(smtp, 3), "sign-in"))
+    press(page, "Open my page")
+    page.get_by_role("link", name="Inbox Papers").click()
+    page.locator("summary", has_text="All topics").click()
+    page.get_by_role("link", name="Galaxies", exact=True).click()
+    press(page, "More like this")
+    page.locator("[aria-pressed=true]").wait_for()
+    assert "topic=" in page.url

@@ -1,0 +1,43 @@
+from datetime import timedelta
+from ipaddress import ip_network
+
+import pytest
+
+from digest.web import limits
+
+
+@pytest.mark.parametrize(("kind", "method"), [("search", "get"), ("preview", "post")])
+def test_a_client_is_refused_for_the_rest_of_the_minute(db, clock, client, monkeypatch, kind, method):
+    monkeypatch.setattr(limits, "SECONDS_A_REQUEST", 1_000)
+    ask = getattr(client, method)
+    assert [ask(f"/{kind}").status_code for _ in range(61)] == [200] * 60 + [429]
+    assert ask(f"/{kind}", headers={"X-Forwarded-For": "192.0.2.1"}).status_code == 429
+    assert ask(f"/{kind}", REMOTE_ADDR="192.0.2.1").status_code == 200
+    clock.shift(timedelta(minutes=1))
+    assert ask(f"/{kind}").status_code == 200
+
+
+@pytest.mark.parametrize(
+    ("peer", "forwarded", "expected"),
+    [
+        ("192.0.2.9", "192.0.2.1", "192.0.2.9"),
+        ("10.0.0.1", "192.0.2.7, 192.0.2.1", "192.0.2.1"),
+        ("::ffff:10.0.0.1", "192.0.2.1, 10.0.0.2", "192.0.2.1"),
+        ("10.0.0.1", "", "10.0.0.1"),
+        ("2001:db8::1:2", "", "2001:db8::/64"),
+    ],
+)
+def test_only_our_own_proxies_are_believed(rf, settings, peer, forwarded, expected):
+    settings.TRUSTED_PROXIES = [ip_network("10.0.0.0/8")]
+    assert limits.client_of(rf.get("/", REMOTE_ADDR=peer, headers={"X-Forwarded-For": forwarded})) == expected
+
+
+def test_a_slow_search_counts_as_several(db, clock, client, monkeypatch):
+    monkeypatch.setattr(limits, "SECONDS_A_REQUEST", 1e-9)
+    assert [client.get("/search?q=of+the").status_code for _ in range(2)] == [200, 429]
+
+
+def test_only_the_library_takes_a_large_request(reader, client):
+    assert client.post("/subscribe", {"email": "x" * 2_000_001}).status_code == 413
+    assert "larger than 20 MB" in client.post("/me/library", {"pasted": "x"}, CONTENT_LENGTH="30000000").text
+    assert "upload more as a file" in client.post("/me/library", {"pasted": "x" * 2_000_001}).text
