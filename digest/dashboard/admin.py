@@ -43,7 +43,16 @@ class SubscriberAdmin(admin.ModelAdmin):
     list_filter = ["state", "frequency"]
     search_fields = ["email", "name"]
     filter_horizontal = ["topics"]
-    readonly_fields = ["email", "state", "consent", "confirmed_at", "left_at", "next_due_at", "last_served_at"]
+    readonly_fields = [
+        "email",
+        "state",
+        "consent",
+        "confirmed_at",
+        "left_at",
+        "resumes_at",
+        "next_due_at",
+        "last_served_at",
+    ]
     fields = [*readonly_fields, *SubscriberForm.Meta.fields]
     inlines = [FollowInline]
     actions = ["unsubscribe"]
@@ -68,7 +77,11 @@ class SubscriberAdmin(admin.ModelAdmin):
 
 @admin.register(Topic)
 class TopicAdmin(admin.ModelAdmin):
-    list_display = ["name", "field", "description"]
+    list_display = ["name", "field", "description", "categories"]
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[Any, Any, set[str], Any]:
+        """Its papers stay. Listing the rows that file them under it would take minutes."""
+        return [str(topic) for topic in objs], {"topics": len(objs)}, set(), []
 
 
 @admin.register(Paper)

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Sequence
 
-from django.db import DatabaseError, transaction
+from django.db import IntegrityError, InterfaceError, OperationalError, transaction
 from django.db.models import F, Q
 
 from digest.editions.models import Label
@@ -50,7 +50,8 @@ def _step(upload_id: int) -> None:
                 split(upload)
         except UnreadableLibraryError as error:
             _give_up(upload_id, str(error))
-        except (OperatorError, DatabaseError):
+        except (OperatorError, OperationalError, InterfaceError, IntegrityError):
+            # The model, the database, or a vote cast at the same moment: the next try may work.
             raise
         except Exception:  # One file that trips a parser must not hold up everyone else's.
             log.exception("Upload %s could not be read", upload_id)

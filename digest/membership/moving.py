@@ -4,7 +4,6 @@ from datetime import timedelta
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.utils import timezone
 
 from accounts import access
 from accounts.erasure import welcome_back
@@ -13,6 +12,7 @@ from accounts.tokens import Purpose, make_token
 from digest.membership.letters import write_link_letter
 from digest.membership.links import queue_link, spend
 from digest.membership.models import OneTimeLink
+from digest.outbox.ledger import withdraw
 from digest.outbox.letters import Letter
 from digest.outbox.models import Delivery
 from digest.rendering.environment import site_link
@@ -26,7 +26,7 @@ def ask_to_move(reader: Subscriber, address: str) -> None:
         raise ValidationError("That is your address already.")
     with transaction.atomic():
         # An earlier request may have had a typing error, and gone to a stranger.
-        _retire_links(reader, Delivery.Kind.NEW_ADDRESS)
+        withdraw(reader.deliveries.filter(kind=Delivery.Kind.NEW_ADDRESS))
         if not queue_link(reader, Delivery.Kind.NEW_ADDRESS, LINK_LIFE, address):
             raise ValidationError("Too many changes have been asked for. Please try again tomorrow.")
 
@@ -58,10 +58,5 @@ def move(link: OneTimeLink) -> bool:
     welcome_back(address)
     # Whoever reads the old mailbox now must not get in.
     access.revoke(reader, Purpose.BROWSER)
-    _retire_links(reader, *set(Delivery.Kind) - {Delivery.Kind.DIGEST})
+    withdraw(reader.deliveries.exclude(kind=Delivery.Kind.DIGEST))
     return True
-
-
-def _retire_links(reader: Subscriber, *kinds: Delivery.Kind) -> None:
-    now = timezone.now()
-    reader.deliveries.filter(kind__in=kinds, expires_at__gt=now).update(expires_at=now)

@@ -85,6 +85,13 @@ def put_back(delivery: Delivery, cause: str, slot: int) -> None:
     Delivery.objects.filter(ours, pk=delivery.pk).update(state=State.DEFERRED, reply=cause)
 
 
+def withdraw(deliveries: QuerySet[Delivery]) -> None:
+    """Those that have not gone are cancelled, and the links in the rest expire."""
+    now = timezone.now()
+    deliveries.filter(state__in=WAITING).update(state=State.CANCELLED, reply="It was withdrawn.")
+    deliveries.filter(expires_at__gt=now).update(expires_at=now)
+
+
 def _due() -> QuerySet[Delivery]:
     return Delivery.objects.filter(state__in=WAITING, not_before__lte=timezone.now())
 

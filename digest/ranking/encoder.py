@@ -65,7 +65,15 @@ def load_encoder(name: str, device_setting: str) -> Encoder:
             f"The model {name} could not be loaded ({cause}). Check the connection to huggingface.co, "
             "or set DIGEST_MODEL to a folder with the model, or to none to rank by words alone."
         ) from error
-    return Encoder(name, device, model.half() if device == "cuda" else model)
+    return Encoder(name, device, _at_half_precision(model) if device == "cuda" else model)
+
+
+def _at_half_precision(model: Any) -> Any:
+    import torch
+
+    # cuDNN's attention plans anew for each length of batch, which takes longer than the batch does.
+    torch.backends.cuda.enable_cudnn_sdp(False)
+    return model.half()
 
 
 def _load_model(name: str, device: str) -> Any:

@@ -13,6 +13,8 @@ from digest.references.entries import MAX_ENTRIES, TOO_MANY, Entry, Unread, Unre
 # Each broken entry is told to the reader instead.
 logging.getLogger("bibtexparser").setLevel(logging.CRITICAL)
 
+# More than is kept of any field.
+FIELD_READ = 20_000
 START = re.compile(r"^[ \t]*@[a-z]{2,30}[ \t]*[{(]", re.IGNORECASE | re.MULTILINE)
 # Formulas and the arguments of macros, which keep their braces; then braces that only protect capitals.
 _BRACES = re.compile(r"(\\[a-zA-Z]+\{[^{}]*\}|\\[^a-zA-Z]|\$[^$]{1,200}\$)|\{([^{}\\]*)\}")
@@ -38,14 +40,14 @@ def _read_entry(place: str, entry: model.Entry) -> Entry:
         fields = {name: re.sub(r'^[{"](.*)[}"]$', r"\1", value, flags=re.DOTALL) for name, value in fields.items()}
 
     def first(*names: str) -> str:
-        return _unbraced(next((fields[name] for name in names if fields.get(name)), ""))
+        return _unbraced(next((fields[name] for name in names if fields.get(name)), "")[:FIELD_READ])
 
     is_on_arxiv = (first("archiveprefix", "eprinttype") or "arxiv").lower() == "arxiv"
     return make_entry(
         place,
         title=first("title"),
         abstract=first("abstract"),
-        authors=map(_unbraced, split_multiple_persons_names(fields.get("author", ""))),
+        authors=map(_unbraced, split_multiple_persons_names(fields.get("author", "")[:FIELD_READ])),
         date=first("year", "date"),
         venue=first("journal", "journaltitle", "booktitle"),
         ids=[f"arXiv:{first('eprint')}" * is_on_arxiv, *map(first, ("doi", "url", "volume", "note"))],

@@ -4,6 +4,7 @@ import html
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import islice
 
 from digest.errors import OperatorError
 from digest.sources.records import MAX_ID, MAX_NAME, MAX_TITLE, find_arxiv_ids
@@ -57,7 +58,7 @@ def make_entry(
     if len(title) > MAX_TITLE:
         return Unread(place, f"its title is longer than {MAX_TITLE:,} characters")
     year = re.search(r"(?<!\d)(1[5-9]|20)\d\d(?!\d)", date)
-    names = [_storable(name.strip()[:MAX_NAME]) for name in authors if name.strip()]
+    names = [_storable(name.strip()[:MAX_NAME]) for name in islice(authors, 2 * AUTHORS_KEPT) if name.strip()]
     return Reference(
         place=place,
         title=title,

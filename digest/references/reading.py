@@ -8,8 +8,8 @@ from digest.references import bibtex, csl, lines, ris, table
 from digest.references.entries import MAX_ENTRIES, TOO_MANY, Entry, UnreadableLibraryError
 
 MAX_BYTES = 20 * 2**20
-# Parsers make an object for each; a real file of the largest size has a third as many.
-MAX_BRACKETS = 1_500_000
+# Parsers make an object for each of these, and 10,000 real entries have fewer.
+MAX_PARTS = 1_500_000
 FORMATS = "BibTeX, RIS, CSL-JSON or Zotero's CSV"
 TOO_LARGE = f"The file is larger than {MAX_BYTES // 2**20} MB. Export it in parts, or without notes."
 
@@ -26,8 +26,8 @@ _BY_SUFFIX: dict[str, Reader] = {
 def read_library(name: str, content: bytes) -> list[Entry]:
     """Every entry, read or with the reason why not. Raises UnreadableLibraryError."""
     text = decode(content)
-    if text.count("{") + text.count("[") > MAX_BRACKETS:
-        raise UnreadableLibraryError(f"The file has more than {MAX_BRACKETS:,} brackets. Add it in parts.")
+    if max(map(text.count, "{[=\n")) > MAX_PARTS:
+        raise UnreadableLibraryError(f"The file has more than {MAX_PARTS:,} lines, fields or brackets. Split it.")
     entries = list(islice(_reader_for(name, text)(text), MAX_ENTRIES + 1))
     if len(entries) > MAX_ENTRIES:
         raise UnreadableLibraryError(TOO_MANY)
@@ -45,7 +45,7 @@ def decode(content: bytes) -> str:
         text = "\0"
     if "\0" in text:
         raise UnreadableLibraryError(f"The file is not UTF-8 text. Export it as {FORMATS}, in UTF-8.")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\N{NO-BREAK SPACE}", " ")
 
 
 def _reader_for(name: str, text: str) -> Reader:

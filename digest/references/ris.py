@@ -8,8 +8,10 @@ import rispy
 
 from digest.references.entries import Entry, Unread, make_entry
 
-START = re.compile(r"^[ \t]*TY[ \t]+-", re.IGNORECASE | re.MULTILINE)
-_TAG = re.compile(r"^[ \t]*([A-Z][A-Z0-9])[ \t]{1,2}-(?:[ \t]|$)", re.MULTILINE)
+START = re.compile(r"^[ \t]*TY[ \t]+[-–]", re.IGNORECASE | re.MULTILINE)
+_TAG = re.compile(r"^[ \t]*([A-Z][A-Z0-9])[ \t]{1,2}[-–](?:[ \t]|$)", re.MULTILINE)
+# rispy would join these lines itself, in quadratic time.
+_RUN_ON = re.compile(r"\n(?![A-Z][A-Z0-9]  - )")
 
 
 def read(text: str) -> Iterator[Entry]:
@@ -17,7 +19,7 @@ def read(text: str) -> Iterator[Entry]:
     line, counted_to = 1, 0
     for start, end in pairwise([*(found.start() for found in START.finditer(text)), len(text)]):
         line, counted_to = line + text.count("\n", counted_to, start), start
-        yield _read_record(f"line {line}", _TAG.sub(r"\1  - ", text[start:end]))
+        yield _read_record(f"line {line}", _RUN_ON.sub(" ", _TAG.sub(r"\1  - ", text[start:end])))
 
 
 def _read_record(place: str, text: str) -> Entry:

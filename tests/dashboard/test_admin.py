@@ -5,7 +5,7 @@ from django.apps import apps
 from django.contrib import admin
 from django.contrib.auth.models import User
 
-from accounts.models import Subscriber
+from accounts.models import Subscriber, Topic
 from digest.editions.models import Edition, Follow
 from digest.outbox import mailbox
 from digest.papers.models import Paper
@@ -65,3 +65,12 @@ def test_only_the_operator_can_open_the_local_mailbox(reader, admin_client, clie
         0o700,
         0o600,
     ]
+
+
+def test_the_operator_edits_and_deletes_a_topic(sample_papers, admin_client):
+    topic = Topic.objects.get(name="Galaxies")
+    form = {"name": "Knots", "field": "Crafts", "description": "ropes", "categories": "math.NT"}
+    assert admin_client.post(f"/admin/accounts/topic/{topic.pk}/change/", form).status_code == 302
+    assert "Crafts" in admin_client.get("/").text
+    admin_client.post(f"/admin/accounts/topic/{topic.pk}/delete/", {"post": "yes"})
+    assert "Crafts" not in admin_client.get("/").text

@@ -26,12 +26,16 @@ ONE_PAPER = {
 }
 
 
+def as_from_a_word_processor(text):
+    return text.replace(" - ", " – ").replace(" ", "\N{NO-BREAK SPACE}")
+
+
 def read(text, name=""):
     return read_library(name, text.encode())
 
 
 @pytest.mark.parametrize("name", ONE_PAPER)
-@pytest.mark.parametrize("save", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")])
+@pytest.mark.parametrize("save", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n"), as_from_a_word_processor])
 def test_every_format_gives_the_same_reference_whatever_the_file_is_called(name, save):
     [entry] = read(save(ONE_PAPER[name]), "export.txt")
     assert entry == Reference(entry.place, "On 3D Knots", "Tied.", ("Doe, Jo", "Li, Wei"), 2020, "Knots", "2001.00001")
@@ -86,6 +90,7 @@ def test_lines_as_people_paste_them(line, expected):
         ("a.json", b"[" * 100_000, "nested too deeply"),
         ("a.txt", b"A title\n" * 10_001, "more than 10,000 entries"),
         ("a.bib", b"@book{a,}" * 100_000, "more than 10,000 entries"),
+        ("a.txt", b"\n" * 2_000_000, "more than 1,500,000 lines"),
         ("a.txt", b" " * (MAX_BYTES + 1), "larger than 20 MB"),
     ],
     ids=lambda value: str(value[:20]),

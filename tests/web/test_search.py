@@ -47,6 +47,7 @@ def test_meaning_finds_what_shares_no_word_and_follows_new_papers(with_model, pa
 
 def test_search_falls_back_on_words_when_the_model_cannot_be_loaded(papers, client, settings, tmp_path):
     settings.DIGEST_MODEL = str(tmp_path)
+    Paper.objects.update(vector=bytes(8), vector_model=settings.DIGEST_MODEL)
     assert titles(client.get("/search?q=schrodinger")) == [PAPERS[0]["title"]]
 
 
