@@ -15,22 +15,22 @@ BATCH = 2_000
 
 
 def file_papers(papers: Sequence[Paper], topics: Sequence[Topic] | None = None) -> None:
-    """The caller holds the catalogue's lock and a transaction."""
+    """The caller holds the catalogue's lock."""
     if not papers:
         return
     topics = list(Topic.objects.all()) if topics is None else topics
     index = MentionIndex([paper.document for paper in papers])
-    Filing.objects.filter(paper__in=papers, topic__in=topics).delete()
-    Filing.objects.bulk_create(
-        Filing(topic=topic, paper=papers[row]) for topic in topics for row in _members(topic, papers, index)
-    )
+    filings = [Filing(topic=topic, paper=papers[row]) for topic in topics for row in _members(topic, papers, index)]
+    with transaction.atomic():
+        Filing.objects.filter(paper__in=papers, topic__in=topics).delete()
+        Filing.objects.bulk_create(filings)
 
 
 def refile_next() -> bool:
     """File a batch of stored papers under the topics that are new or were edited; False if there are none."""
     if not _unfinished():
         return False
-    with lock("catalogue"), transaction.atomic():
+    with lock("catalogue"):
         unfinished = _unfinished()
         highest = max((progress.next_paper for progress in unfinished), default=0)
         due = [progress for progress in unfinished if progress.next_paper == highest]

@@ -53,9 +53,9 @@ class MeaningIndex:
 
     def closeness_to(self, vector: NDArray[np.floating]) -> Closeness:
         query = np.asarray(vector, np.float32) / SCALE
-        # einsum stays on one core; a threaded product would spend longer waking its threads than working.
         blocks = self.blocks.copy() if len(query) else {}
-        return Closeness({key: np.einsum("ij,j->i", rows.astype(np.float32), query) for key, rows in blocks.items()})
+        # vecdot stays on one core, which leaves the other to whatever is being embedded.
+        return Closeness({key: np.vecdot(rows.astype(np.float32), query) for key, rows in blocks.items()})
 
     def _put(self, pk: int, vector: NDArray[np.float16]) -> None:
         if pk // BLOCK not in self.blocks:

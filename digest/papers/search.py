@@ -147,7 +147,8 @@ def _word_bonus(paper: Paper, words: list[str], has_all: bool) -> float:
     title = _words(paper.title)
     if set(words) <= set(title):
         return ALL_WORDS + IN_TITLE + AS_PHRASE * (" ".join(words) in " ".join(title))
-    return ALL_WORDS * (has_all or set(words) <= {*title, *_words(paper.abstract)})
+    text = fold(f"{paper.title} {paper.abstract}")
+    return ALL_WORDS * (has_all or (all(word in text for word in words) and set(words) <= set(_words(text))))
 
 
 def _words(text: str) -> list[str]:

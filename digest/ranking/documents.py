@@ -38,9 +38,11 @@ class Corpus:
 
 def fold(text: str) -> str:
     """Lower case without accents."""
-    if not text.isascii():
-        text = "".join(char for char in unicodedata.normalize("NFKD", text) if not unicodedata.combining(char))
-    return text.casefold()
+    return (text if text.isascii() else re.sub(r"[^\x00-\x7f]+", _without_accents, text)).casefold()
+
+
+def _without_accents(run: re.Match[str]) -> str:
+    return "".join(char for char in unicodedata.normalize("NFKD", run[0]) if not unicodedata.combining(char))
 
 
 @lru_cache(maxsize=200_000)

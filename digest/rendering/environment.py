@@ -12,7 +12,7 @@ from django.forms import BoundField
 from django.template.loader import render_to_string
 from django.templatetags.static import static
 from django.urls import reverse
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from digest.rendering.inlining import InliningLoader
 
@@ -70,16 +70,17 @@ def short_date(day: date) -> str:
 
 def _options(field: BoundField) -> Markup:
     """Django's own widget takes 50 ms over 600 time zones."""
-    chosen = Markup('value="{}"').format(field.value())
+    chosen = f'value="{escape(field.value())}"'
     choices = tuple(field.field.choices)  # type: ignore[attr-defined]
-    return _all_options(choices).replace(chosen, chosen + " selected")
+    return Markup(_all_options(choices).replace(chosen, f"{chosen} selected", 1))
 
 
 @lru_cache(maxsize=16)
-def _all_options(choices: tuple[tuple[object, str], ...]) -> Markup:
-    return Markup().join(Markup('<option value="{}">{}</option>').format(*choice) for choice in choices)
+def _all_options(choices: tuple[tuple[object, str], ...]) -> str:
+    return "".join(f'<option value="{escape(value)}">{escape(label)}</option>' for value, label in choices)
 
 
+@lru_cache(maxsize=2_000, typed=True)
 def _url(route: str, *arguments: object) -> str:
     return reverse(route, args=arguments)
 

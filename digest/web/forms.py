@@ -2,10 +2,12 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 from datetime import date, timedelta
+from functools import cache
 from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
+from django.forms.renderers import Jinja2
 from django.utils import timezone
 
 from accounts import validation
@@ -24,6 +26,7 @@ def by_field(topics: Iterable[Topic]) -> dict[str, list[Topic]]:
     return fields
 
 
+@cache
 def _zones() -> list[tuple[str, str]]:
     return [(name, name.replace("_", " ")) for name in validation.time_zones().values()]
 
@@ -32,7 +35,12 @@ def _topics() -> list[tuple[int, str]]:
     return list(Topic.objects.values_list("pk", "name"))
 
 
-class AddressForm(forms.Form):
+class _Form(forms.Form):
+    # Several times as fast as Django's own templates.
+    default_renderer = Jinja2()
+
+
+class AddressForm(_Form):
     email = forms.CharField(
         label="Your email address",
         max_length=validation.MAX_ADDRESS,
@@ -45,7 +53,7 @@ class AddressForm(forms.Form):
         return validation.clean_address(self.cleaned_data["email"])
 
 
-class ChoicesForm(forms.Form):
+class ChoicesForm(_Form):
     interests = forms.CharField(
         label="Your interests, in your own words",
         required=False,
@@ -125,7 +133,7 @@ class SettingsForm(ChoicesForm):
         self.fields["interests"].widget.attrs["rows"] = max(3, len(reader.interests) + 1)
 
 
-class PauseForm(forms.Form):
+class PauseForm(_Form):
     until = forms.DateField(label="Start again on", widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"))
 
     def __init__(self, reader: Subscriber, data: Any = None) -> None:

@@ -1,10 +1,9 @@
 """Daily Papers."""
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
 from typing import Any
-from urllib.parse import urlencode
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
@@ -28,15 +27,15 @@ class Place:
     topic: Topic | None = None
 
     def link(self, page: int = 1, **changes: Any) -> str:
-        place = replace(self, **changes)
+        day, span, order, topic = (vars(self) | changes).values()
         query = {
-            "date": place.day,
-            "by": place.span != Span.DAY and place.span,
-            "sort": place.order != Order.TRENDING and place.order,
-            "topic": place.topic and place.topic.pk,
+            "date": day,
+            "by": span != Span.DAY and span,
+            "sort": order != Order.TRENDING and order,
+            "topic": topic and topic.pk,
             "page": page > 1 and page,
         }
-        given = urlencode({name: value for name, value in query.items() if value})
+        given = "&".join(f"{name}={value}" for name, value in query.items() if value)
         return f"/{'?' * bool(given)}{given}#papers"
 
 

@@ -25,7 +25,10 @@ SQLITE = [
 
 # A table of its own, so that new votes and vectors do not rewrite the index.
 POSTGRESQL = [
-    "CREATE TABLE papers_words (paper_id bigint PRIMARY KEY, heading tsvector NOT NULL, everything tsvector NOT NULL)",
+    """CREATE TABLE papers_words (paper_id bigint PRIMARY KEY, heading tsvector NOT NULL, everything tsvector NOT NULL)
+        WITH (toast_tuple_target = 8160)""",
+    # With whole rows and counts of more words, the planner knows when to use the index and when to read backward.
+    "ALTER TABLE papers_words ALTER heading SET STATISTICS 500, ALTER everything SET STATISTICS 500",
     # Accents go and punctuation parts words, as on SQLite; PostgreSQL's parser would keep "GPT-4.5" whole.
     r"""CREATE FUNCTION papers_fold(words text) RETURNS text LANGUAGE sql IMMUTABLE RETURN regexp_replace(
         regexp_replace(normalize(words, NFD), '[\u0300-\u036f]', '', 'g'),
