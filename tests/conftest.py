@@ -5,7 +5,7 @@ import pytest
 from django.core.cache import cache
 from hypothesis import settings as hypothesis_settings
 
-from digest.editions import pool
+from digest.editions import shelf
 from digest.papers import meaning_index
 from digest.ranking.encoder import DEFAULT_MODEL, ModelUnavailableError, load_encoder
 from tests.support import NOW, missing
@@ -20,7 +20,7 @@ hypothesis_settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def own_data_dir(settings, tmp_path):
     settings.DIGEST_DATA_DIR = tmp_path
-    pool._Shelf.pool = None
+    shelf.pool = None
     meaning_index._index_of.cache_clear()
     cache.clear()
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from django.utils import timezone
 
 from accounts.models import Subscriber, Topic
+from digest.editions import shelf
 from digest.editions.models import Phrase, Pick
 from digest.editions.phrases import stored_phrases
 from digest.errors import OperatorError
@@ -15,12 +16,12 @@ from digest.papers.embedding import embed_rows, give_vectors, process_encoder
 
 def picks_now(reader: Subscriber) -> list[Pick] | None:
     """From the last seven days; None while their papers or the model are not ready."""
-    return _pick(reader, None) if _has_encoder() else None
+    return _pick(reader, None) if _can_pick() else None
 
 
 def preview(visitor: Subscriber, topics: Sequence[Topic]) -> list[Pick] | None:
     """The same for an unsaved subscriber. What a visitor types is not stored."""
-    if not _has_encoder():
+    if not _can_pick():
         return None
     curated = stored_phrases((topic.name, topic.description) for topic in topics)
     typed = [Phrase(title=text) for text in visitor.interests]
@@ -33,13 +34,17 @@ def warm_up() -> bool:
     """Bring this process's pool up to date, if the papers are ready, so that no visitor waits for it."""
     if why_not_ready() or not _has_encoder():
         return False
-    from digest.editions.pool import refresh_pool
+    from digest.editions.pool import current_pool
 
     if not gc.get_freeze_count():
         # Or each full collection would stall a page for half a second, walking torch's modules.
         gc.freeze()
-    refresh_pool()
+    current_pool(timezone.now().date())
     return True
+
+
+def _can_pick() -> bool:
+    return (shelf.pool is not None or not why_not_ready()) and _has_encoder()
 
 
 def _has_encoder() -> bool:
@@ -51,13 +56,12 @@ def _has_encoder() -> bool:
     return True
 
 
-def _pick(reader: Subscriber, phrases: list[Phrase] | None) -> list[Pick] | None:
+def _pick(reader: Subscriber, phrases: list[Phrase] | None) -> list[Pick]:
     from digest.editions.picking import pick_from
-    from digest.editions.pool import pool_at_hand
+    from digest.editions.pool import current_pool
     from digest.editions.profiles import load_tastes, visitor_tastes
 
-    if (pool := pool_at_hand()) is None:
-        return None
+    pool = shelf.pool or current_pool(timezone.now().date())
     tastes = load_tastes([reader]) if phrases is None else visitor_tastes(reader, phrases)
     picks = pick_from(pool, tastes, [reader], [(timezone.now() - WEEK).date()])[reader.pk]
     papers = {paper.pk: paper for paper in papers_in_order([pick.paper_id for pick in picks])}

@@ -1,6 +1,5 @@
 """The papers that can be picked now, ready for the ranker, and kept between batches of readers."""
 
-import threading
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -12,8 +11,9 @@ from django.conf import settings
 from django.db.models import Q
 from django.utils import timezone
 
+from digest.editions import shelf
 from digest.editions.due import OVERLAP
-from digest.papers.catalogue import LONGEST_LOOK_BACK, WEEK, recent_papers, why_not_ready
+from digest.papers.catalogue import LONGEST_LOOK_BACK, WEEK, recent_papers
 from digest.papers.embedding import corpus_of, process_encoder
 from digest.papers.fitting import catalogue_fingerprint, load_space
 from digest.papers.models import Paper, Popularity
@@ -77,36 +77,17 @@ class Pool:
         }
 
 
-class _Shelf:
-    """This process's one pool, shared by composing and by pages. Pages use it while the next is being built."""
-
-    pool: Pool | None = None
-    building = threading.Lock()
-
-
 def current_pool(first_day: date) -> Pool:
     """Papers since that day at least, and older ones with votes, which may yet take off."""
-    with _Shelf.building:
-        today, pool = timezone.now().date(), _Shelf.pool
+    with shelf.building:
+        today, pool = timezone.now().date(), shelf.pool
         fingerprint = catalogue_fingerprint()
         if pool is None or (pool.built_on, pool.fingerprint) != (today, fingerprint) or pool.first_day > first_day:
             # As far back as a weekly reader needs, so that one pool serves nearly all.
             pool = _build(min(first_day, today - WEEK - OVERLAP), today, fingerprint)
         pool.read_news()
-        _Shelf.pool = pool
+        shelf.pool = pool
         return pool
-
-
-def pool_at_hand() -> Pool | None:
-    """For pages: the last pool, which `refresh_pool` keeps up; None while the first one's papers are not ready."""
-    if _Shelf.pool is None:
-        refresh_pool()
-    return _Shelf.pool
-
-
-def refresh_pool() -> None:
-    if not why_not_ready():
-        current_pool(timezone.now().date())
 
 
 def _build(first_day: date, today: date, fingerprint: str) -> Pool:

@@ -71,7 +71,7 @@ def load_encoder(name: str, device_setting: str) -> Encoder:
 def _at_half_precision(model: Any) -> Any:
     import torch
 
-    # cuDNN's attention plans anew for each length of batch, which takes longer than the batch does.
+    # cuDNN's attention is compiled anew for each length of text, and every batch has its own.
     torch.backends.cuda.enable_cudnn_sdp(False)
     return model.half()
 

@@ -1,4 +1,7 @@
+import pytest
+
 from accounts.models import Subscriber, Topic
+from digest.editions import now
 from digest.editions.models import Phrase
 from digest.editions.now import warm_up
 from tests.support.factories import latest_picks, make_paper, make_reader, send_digests
@@ -31,6 +34,11 @@ def test_it_says_why_it_is_empty(db, clock, client):
     make_paper("2603.00001", "Galaxies")
     assert "Nothing this week matches" in preview(client, interests="knots").text
     assert "300 characters at most" in preview(client, interests="x" * 301).text
+
+
+def test_it_does_not_wait_for_the_model_while_there_are_no_papers(db, client, monkeypatch):
+    monkeypatch.setattr(now, "process_encoder", lambda: pytest.fail("the model was loaded"))
+    assert "still being read" in preview(client, interests="knots").text
 
 
 def test_new_papers_come_in_with_the_next_warm_up(sample_papers, client):
