@@ -1,5 +1,8 @@
 """Apply a batch of classifiers to all candidates."""
 
+import warnings
+from functools import cached_property
+
 import torch
 from torch import Tensor
 from torch.nn.functional import embedding_bag
@@ -40,8 +43,19 @@ class Scorer:
             weights = labels.weights[owner, label] * coefficients[start + column, label, None]
             cells = (self.table_row[labels.terms[owner, label]] * width + column[:, None]).flatten()
             table.view(-1).scatter_add_(0, cells, weights.flatten())
-            sums = embedding_bag(
-                self.term_rows, table, self.term_starts, mode="sum", per_sample_weights=self.term_weights
-            )
-            scores[start : start + width] += sums.T[: len(scores) - start]
+            scores[start : start + width] += self._look_up(table).T[: len(scores) - start]
             table.view(-1).index_fill_(0, cells, 0)
+
+    def _look_up(self, table: Tensor) -> Tensor:
+        """One product, by whichever kernel is faster on the device."""
+        if not table.is_cpu:
+            return self._sparse_terms @ table
+        return embedding_bag(self.term_rows, table, self.term_starts, mode="sum", per_sample_weights=self.term_weights)
+
+    @cached_property
+    def _sparse_terms(self) -> Tensor:
+        bounds = torch.cat([self.term_starts, self.term_starts.new_tensor([len(self.term_rows)])])
+        shape = len(self.term_starts), self.table_height
+        # torch announces that this layout is in beta.
+        with warnings.catch_warnings(action="ignore"):
+            return torch.sparse_csr_tensor(bounds, self.term_rows, self.term_weights, shape)

@@ -141,9 +141,10 @@ def test_a_stored_space_gives_the_same_features():
 
 @pytest.mark.parametrize("titles", [["Knots"], ["?"], ["The", "Of"], ["Knots", "Knots"]])
 @pytest.mark.parametrize("width", [0, 4])
-def test_the_smallest_catalogues_can_be_ranked(titles, width):
+@pytest.mark.parametrize("device", ["cpu", "cuda"][: 1 + torch.cuda.is_available()])
+def test_the_smallest_catalogues_can_be_ranked(titles, width, device):
     corpus = Corpus([Document(title) for title in titles], np.full((len(titles), width), 0.5, np.float16))
-    candidates = Candidates(corpus, fit_space(corpus, Method()), Method(), "cpu")
-    ranker = Ranker(candidates, candidates.features, pack([Profile([0], [(0, 1)]), Profile()], "cpu"))
+    candidates = Candidates(corpus, fit_space(corpus, Method()), Method(), device)
+    ranker = Ranker(candidates, candidates.features, pack([Profile([0], [(0, 1)]), Profile()], device))
     assert [sorted(own) for own in ranker.rank(5).tolist()] == [list(range(len(titles)))] * 2
     assert ranker.pick(made_up_news(candidates)).papers.shape == (2, 10)
