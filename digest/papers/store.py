@@ -79,7 +79,8 @@ def _merge(paper: Paper, record: PaperRecord) -> None:
     if record.abstract and (is_newest or not paper.abstract):
         paper.abstract = clean_text(record.abstract)
     if record.authors and (is_newest or not paper.authors):
-        paper.authors = list(filter(None, map(clean_text, record.authors)))
+        # arXiv lists the colon in "A Team: Ada, Wei" as an author.
+        paper.authors = [name for name in map(clean_text, record.authors) if any(map(str.isalnum, name))]
     if record.categories and (is_newest or not paper.categories):
         paper.categories = list(filter(None, map(plain_line, record.categories)))
     if record.attention:

@@ -6,6 +6,7 @@ import pytest
 from digest.papers.models import Paper
 from digest.papers.store import Stored, store_records
 from digest.sources.records import Attention, PaperRecord
+from tests.support.factories import make_paper
 
 MONDAY, TUESDAY = date(2026, 3, 23), date(2026, 3, 24)
 FIRST = PaperRecord("2603.00001", "First", "Old.", ("A. One",), ("cs.CV",), MONDAY, MONDAY, version=1)
@@ -48,3 +49,7 @@ def test_an_old_paper_is_updated_but_never_added():
     store_records([FIRST], Stored())
     store_records([SECOND], Stored(), news_since=TUESDAY)
     assert Paper.objects.values_list("version", "listed_on").get() == (2, MONDAY)
+
+
+def test_punctuation_is_not_an_author(db):
+    assert make_paper("2603.00001", "A paper", authors=("A Team", ":", "李", "-")).authors == ["A Team", "李"]
