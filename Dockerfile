@@ -8,7 +8,7 @@ RUN if [ "$TORCH" = cpu ]; then \
       pip install --constraint /src/constraints.txt --no-deps --index-url https://download.pytorch.org/whl/cpu torch; \
     fi
 COPY . /src
-RUN pip install --constraint /src/constraints.txt /src \
+RUN pip install --constraint /src/constraints.txt '/src[providers]' \
     && useradd --create-home papers \
     && install -d -o papers -m 700 /data
 

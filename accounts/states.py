@@ -58,9 +58,15 @@ def resume(subscriber_id: int) -> None:
     subscriber.save()
 
 
-def mark_bounced(subscriber_id: int) -> None:
-    Subscriber.objects.filter(pk=subscriber_id).exclude(state__in=LEFT).update(
-        state=Subscriber.State.BOUNCED, left_at=timezone.now(), welcome_due_at=None, resumes_at=None
+def mark_bounced(subscriber_id: int, address: str) -> bool:
+    """False if they had left already, or have another address by now."""
+    present = Subscriber.objects.filter(pk=subscriber_id, email=address).exclude(state__in=LEFT)
+    return bool(present.update(state=Subscriber.State.BOUNCED, left_at=timezone.now()))
+
+
+def undo_bounce(subscriber_id: int, earlier_state: str) -> None:
+    Subscriber.objects.filter(pk=subscriber_id, state=Subscriber.State.BOUNCED).update(
+        state=earlier_state, left_at=None
     )
 
 

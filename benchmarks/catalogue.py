@@ -1,4 +1,4 @@
-"""A year's catalogue, made by repeating some weeks of real papers. Django must be set up first."""
+"""A catalogue of any size, made by repeating some weeks of real papers. Django must be set up first."""
 
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
@@ -21,10 +21,10 @@ FEATURED_ONE_IN = 40
 DAYS_OF_VOTES = 14
 
 
-def fill(records: Sequence[PaperRecord], vectors: NDArray[np.float16], count: int) -> None:
+def fill(records: Sequence[PaperRecord], vectors: NDArray[np.float16], count: int, days: int = 365) -> None:
     while refile_next():
         pass
-    papers, topics, today = _papers(records, vectors, count), list(Topic.objects.all()), timezone.now().date()
+    papers, topics, today = _papers(records, vectors, count, days), list(Topic.objects.all()), timezone.now().date()
     while batch := list(islice(papers, 2_000)):
         with transaction.atomic():
             Paper.objects.bulk_create(batch)
@@ -35,9 +35,9 @@ def fill(records: Sequence[PaperRecord], vectors: NDArray[np.float16], count: in
         cursor.execute("VACUUM ANALYZE" if connection.vendor == "postgresql" else "PRAGMA wal_checkpoint(TRUNCATE)")
 
 
-def _papers(records: Sequence[PaperRecord], vectors: NDArray[np.float16], count: int) -> Iterator[Paper]:
+def _papers(records: Sequence[PaperRecord], vectors: NDArray[np.float16], count: int, span: int) -> Iterator[Paper]:
     chance, today = np.random.default_rng(0), timezone.now().date()
-    days = [day for age in reversed(range(365)) if (day := today - timedelta(days=age)).weekday() < 5]
+    days = [day for age in reversed(range(span)) if (day := today - timedelta(days=age)).weekday() < 5]
     texts = [(clean_text(one.title), clean_text(one.abstract), list(map(clean_text, one.authors))) for one in records]
     for number in range(count):
         row, day = number % len(records), days[number * len(days) // count]

@@ -3,7 +3,6 @@
 import argparse
 import os
 import random
-import socket
 import subprocess
 import sys
 import time
@@ -16,6 +15,7 @@ import django
 import httpx
 import numpy as np
 
+from benchmarks.servers import free_port
 from benchmarks.tasks import documents, load_papers, open_cache
 from digest import environment
 from digest.sources.records import PaperRecord
@@ -48,8 +48,7 @@ def open_site(arguments: argparse.Namespace, records: Sequence[PaperRecord]) -> 
 
 @contextmanager
 def serving() -> Iterator[tuple[httpx.Client, int]]:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
     command = [sys.executable, "manage.py", "serve", "--port", str(port)]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as server:
         try:

@@ -6,6 +6,7 @@ import tempfile
 import warnings
 from contextlib import suppress
 from email.utils import parseaddr
+from importlib.util import find_spec
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,7 @@ from digest.errors import OperatorError
 
 LOCAL_HOSTS = ("127.0.0.1", "localhost", "::1")
 DEFAULT_PORT = 8000
+DEFAULT_MAIL_TIMEOUT = 60
 
 
 def load_dotenv() -> None:
@@ -33,6 +35,13 @@ def text(name: str, default: str = "") -> str:
 
 def names(name: str, default: str = "") -> list[str]:
     return [part.strip() for part in text(name, default).split(",") if part.strip()]
+
+
+def number(name: str, default: int | None = None, least: int = 1) -> int | None:
+    value = text(name)
+    if value and not (value.isascii() and value.isdecimal() and len(value) < 10 and int(value) >= least):
+        raise OperatorError(f"{name} must be a whole number, {least} or more, in plain digits; or be left unset.")
+    return int(value) if value else default
 
 
 def networks(name: str) -> list[IPv4Network | IPv6Network]:
@@ -52,6 +61,7 @@ def address(name: str, default: str = "") -> str:
 def isolate(folder: Path) -> None:
     """Keep this process away from the real site's database, queue and mail server."""
     os.environ.update(dict.fromkeys(("DATABASE_URL", "REDIS_URL", "EMAIL_URL", "SECRET_KEY", "SITE_URL"), ""))
+    os.environ.update(dict.fromkeys(("BOUNCE_MAILBOX_URL", "OPERATOR_EMAIL", "SEND_RATE", "DAILY_CAP"), ""))
     os.environ["DIGEST_DATA_DIR"] = os.environ["DIGEST_ISOLATED_IN"] = str(folder)
 
 
@@ -118,12 +128,41 @@ def database(folder: Path) -> dict[str, Any]:
 def mail_settings() -> dict[str, Any]:
     if not text("EMAIL_URL"):
         return {"EMAIL_BACKEND": "digest.outbox.mailbox.MailboxBackend"}
+    if provider := mail_provider():
+        return _provider_settings(provider)
     config = _parse(environ.Env.email_url_config, text("EMAIL_URL"))
     if not config.get("EMAIL_BACKEND"):
         raise OperatorError(
             "EMAIL_URL must look like smtp+tls://user:password@host:587, with special characters percent-encoded."
         )
     return {name: value for name, value in config.items() if name.startswith("EMAIL_") and value is not None}
+
+
+def mail_provider() -> str:
+    scheme, _, name = text("EMAIL_URL").partition("://")
+    return name.strip("/").lower().replace("-", "_") if scheme == "anymail" else ""
+
+
+def _provider_settings(provider: str) -> dict[str, Any]:
+    if not find_spec("anymail"):
+        raise OperatorError(
+            "Mail providers need django-anymail. Install it with: pip install 'inbox-papers[providers]'"
+        )
+    backend = f"anymail.backends.{provider}"
+    if not (provider.isidentifier() and find_spec(backend)):
+        raise OperatorError(
+            "EMAIL_URL must be a provider's name alone, such as anymail://postmark or anymail://mailgun"
+        )
+    own = {
+        name.removeprefix("ANYMAIL_"): text(name) for name in os.environ if name.startswith("ANYMAIL_") and text(name)
+    }
+    defaults = {
+        "IGNORE_UNSUPPORTED_FEATURES": True,
+        "REQUESTS_TIMEOUT": number("EMAIL_TIMEOUT", DEFAULT_MAIL_TIMEOUT),
+        # Amazon's library would repeat a request whose answer was lost, and with it the message.
+        "AMAZON_SES_CLIENT_PARAMS": {"config": {"retries": {"total_max_attempts": 1}}},
+    }
+    return {"EMAIL_BACKEND": f"{backend}.EmailBackend", "ANYMAIL": own | defaults}
 
 
 def _parse(parser: Any, url: str) -> dict[str, Any]:

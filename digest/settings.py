@@ -36,7 +36,13 @@ CACHES = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"
 FROM_EMAIL = env.address("FROM_EMAIL", f"Inbox Papers <papers@{'localhost' if _host in env.LOCAL_HOSTS else _host}>")
 REPLY_TO = env.address("REPLY_TO")
 POSTAL_ADDRESS = env.text("POSTAL_ADDRESS")
-EMAIL_TIMEOUT = 60
+OPERATOR_EMAIL = env.address("OPERATOR_EMAIL")
+BOUNCE_ADDRESS = env.address("BOUNCE_ADDRESS")
+BOUNCE_MAILBOX_URL = env.text("BOUNCE_MAILBOX_URL")
+SEND_RATE = env.number("SEND_RATE")
+DAILY_CAP = env.number("DAILY_CAP")
+EMAIL_TIMEOUT = env.number("EMAIL_TIMEOUT", env.DEFAULT_MAIL_TIMEOUT)
+MAIL_PROVIDER = env.mail_provider()
 globals().update(env.mail_settings())
 
 INSTALLED_APPS = [

@@ -7,10 +7,10 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from django.db import DatabaseError, connection
+from django.db import DatabaseError, InterfaceError, connection
 
 from digest.editions.composing import compose_next
-from digest.editions.mail import write_digest
+from digest.editions.mail import digest_writer
 from digest.editions.now import warm_up
 from digest.errors import OperatorError
 from digest.library.working import work_on_next
@@ -18,21 +18,22 @@ from digest.membership.confirming import write_confirmation
 from digest.membership.moving import write_new_address
 from digest.membership.signing_in import write_sign_in
 from digest.outbox.models import Delivery
-from digest.outbox.sender import Writers, drain
+from digest.outbox.sender import Writers, drain, one_by_one
 from digest.papers.embedding import embed_next_papers
 from digest.papers.fetching import fetch_due
 from digest.papers.filing import refile_next
 from digest.papers.meaning_index import meaning_index
 
 SECONDS_AFTER_FAILURE = 30
+SECONDS_FOR_A_RESTART = 3
 SECONDS_BETWEEN_WARMINGS = 60
 IDLE_SECONDS = 1
 WRITERS: Writers = {
-    Delivery.Kind.CONFIRMATION: write_confirmation,
-    Delivery.Kind.INVITATION: write_confirmation,
-    Delivery.Kind.DIGEST: write_digest,
-    Delivery.Kind.SIGN_IN: write_sign_in,
-    Delivery.Kind.NEW_ADDRESS: write_new_address,
+    Delivery.Kind.CONFIRMATION: one_by_one(write_confirmation),
+    Delivery.Kind.INVITATION: one_by_one(write_confirmation),
+    Delivery.Kind.DIGEST: digest_writer,
+    Delivery.Kind.SIGN_IN: one_by_one(write_sign_in),
+    Delivery.Kind.NEW_ADDRESS: one_by_one(write_new_address),
 }
 
 ShouldStop = Callable[[], bool]
@@ -54,9 +55,10 @@ class Stage:
         try:
             return self.work(should_stop)
         except Exception as error:
-            is_explained = isinstance(error, OperatorError | DatabaseError)
+            is_database = isinstance(error, DatabaseError | InterfaceError)
+            is_explained = is_database or isinstance(error, OperatorError)
             log.error("The %s stage stopped: %s", self.name, error, exc_info=not is_explained)
-            self.resting_until = time.monotonic() + SECONDS_AFTER_FAILURE
+            self.resting_until = time.monotonic() + (SECONDS_FOR_A_RESTART if is_database else SECONDS_AFTER_FAILURE)
             connection.close_if_unusable_or_obsolete()
             return False
 

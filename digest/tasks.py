@@ -4,6 +4,7 @@ import time
 
 from digest import stages
 from digest.celery import app
+from digest.service.signals import holding_stops
 
 # A task hands its worker back this soon, so that a shutdown never waits long.
 SECONDS_A_TASK = 10
@@ -24,5 +25,8 @@ def rank() -> None:
 @app.task  # type: ignore[untyped-decorator]
 def mail() -> None:
     deadline = time.monotonic() + SECONDS_A_TASK
-    if stages.MAIL.run(should_stop=lambda: time.monotonic() > deadline):
+    # systemd sends SIGTERM to each of a worker's children too, which Celery would end at once.
+    with holding_stops() as is_stopping:
+        has_sent = stages.MAIL.run(should_stop=lambda: is_stopping() or time.monotonic() > deadline)
+    if has_sent:
         mail.delay()

@@ -9,7 +9,7 @@ from accounts.models import Subscriber
 from digest import environment
 from digest.demo.papers import load_file, load_samples
 from digest.editions.composing import compose_all
-from digest.editions.mail import write_digest
+from digest.editions.mail import digest_writer
 from digest.editions.models import Edition
 from digest.errors import OperatorError
 from digest.installation import migrate
@@ -68,5 +68,5 @@ def _show(edition: Edition, reader: Subscriber, say: Say) -> None:
         say("  None of these papers matches.")
     if edition.delivery:
         path = settings.DIGEST_DATA_DIR / f"digest-{reader.email.partition('@')[0]}.html"
-        path.write_text(write_digest(edition.delivery).html, encoding="utf-8")
+        path.write_text(digest_writer([edition.delivery])(edition.delivery).html, encoding="utf-8")
         say(f"  The whole digest: {path}")

@@ -1,17 +1,21 @@
 """An edition as a letter."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 
 from django.conf import settings
 
+from accounts.models import Subscriber
 from accounts.tokens import Purpose, make_token
-from digest.editions.archive import picks_of, web_copy_token
-from digest.editions.models import Pick
+from digest.editions.archive import web_copy_token
+from digest.editions.cards import Card, Facts, card_of, facts_of
+from digest.editions.models import Edition, Pick
 from digest.editions.sections import sections_of
-from digest.editions.votes import vote_path
+from digest.editions.votes import votes_path
 from digest.outbox.letters import Letter, unsubscribe_link
 from digest.outbox.models import Delivery
-from digest.papers.summaries import SUMMARY_LENGTH, summarise
+from digest.outbox.sender import Write
+from digest.papers.summaries import SUMMARY_LENGTH
 from digest.papers.text import shorten
 from digest.rendering.environment import counted, render, site_link
 
@@ -21,9 +25,26 @@ MAX_BYTES = 80_000
 SHORTER_SUMMARIES = (260, 180)
 
 
-def write_digest(delivery: Delivery) -> Letter:
-    picks = picks_of(delivery.edition)
-    letters = (_write(delivery, picks, shown, length) for shown, length in _ever_smaller(len(picks)))
+def digest_writer(batch: Sequence[Delivery]) -> Write:
+    """Three queries, however large the batch."""
+    editions = {edition.delivery_id: edition for edition in Edition.objects.filter(delivery__in=batch)}
+    picks: dict[int, list[Pick]] = defaultdict(list)
+    for pick in Pick.objects.filter(edition__in=editions.values()):
+        picks[pick.edition_id].append(pick)
+    facts = facts_of({pick.paper_id for own in picks.values() for pick in own})
+
+    def write(delivery: Delivery) -> Letter:
+        edition = editions[delivery.pk]
+        return write_digest(delivery.subscriber, edition, picks[edition.pk], facts)
+
+    return write
+
+
+def write_digest(reader: Subscriber, edition: Edition, picks: Sequence[Pick], facts: Mapping[int, Facts]) -> Letter:
+    letters = (
+        _write(reader, edition, picks, shown, {pick.paper_id: card_of(facts[pick.paper_id], length) for pick in picks})
+        for shown, length in _ever_smaller(len(picks))
+    )
     return next(letter for letter in letters if letter.encoded_size < MAX_BYTES)
 
 
@@ -35,20 +56,21 @@ def _ever_smaller(count: int) -> Iterator[tuple[int, int]]:
         yield shown, SHORTER_SUMMARIES[-1]
 
 
-def _write(delivery: Delivery, picks: Sequence[Pick], shown: int, summary_length: int) -> Letter:
-    edition, reader = delivery.edition, delivery.subscriber
-    subject, token = _subject(picks, edition.is_welcome), make_token(Purpose.VOTE, edition.pk)
+def _write(reader: Subscriber, edition: Edition, picks: Sequence[Pick], shown: int, cards: dict[int, Card]) -> Letter:
+    top, schedule = cards[picks[0].paper_id] if picks else None, reader.schedule
+    subject = _subject(top, len(picks), edition.is_welcome)
     context = {
         "subject": subject,
         "heading": "Your first digest" if edition.is_welcome else f"Your {reader.frequency} digest",
-        "day": edition.created_at.astimezone(reader.schedule.zone).date(),
-        "picks": picks,
+        "day": edition.created_at.astimezone(schedule.zone).date(),
+        "top": top,
+        "size": len(picks),
         "sections": sections_of(picks[:shown]),
+        "cards": cards,
         "left_out": len(picks) - shown,
-        "summary_of": lambda paper: summarise(paper.abstract, summary_length),
-        "vote_link": lambda pick, choice: settings.SITE_URL + vote_path(token, pick, choice),
-        "has_samples": any(pick.paper.is_sample for pick in picks),
-        "schedule": reader.schedule,
+        "votes_link": settings.SITE_URL + votes_path(make_token(Purpose.VOTE, edition.pk)),
+        "has_samples": any(card.is_sample for card in cards.values()),
+        "schedule": schedule,
         "web_copy_link": site_link("edition", web_copy_token(edition)),
         "unsubscribe_link": unsubscribe_link(reader.pk),
         "postal_address": settings.POSTAL_ADDRESS[:1_000],
@@ -56,8 +78,8 @@ def _write(delivery: Delivery, picks: Sequence[Pick], shown: int, summary_length
     return Letter(subject, render("email/digest.txt", **context), render("email/digest.html", **context))
 
 
-def _subject(picks: Sequence[Pick], is_welcome: bool) -> str:
-    if not picks:
+def _subject(top: Card | None, size: int, is_welcome: bool) -> str:
+    if top is None:
         return "Welcome to Inbox Papers"
-    others = f" (and {counted(len(picks) - 1, 'more paper')})" if len(picks) > 1 else ""
-    return f"{'Welcome: ' if is_welcome else ''}{shorten(picks[0].paper.title, SUBJECT_TITLE_LENGTH)}{others}"
+    others = f" (and {counted(size - 1, 'more paper')})" if size > 1 else ""
+    return f"{'Welcome: ' if is_welcome else ''}{shorten(top.title, SUBJECT_TITLE_LENGTH)}{others}"

@@ -15,9 +15,13 @@ def find_pick(token: str, position: int) -> Pick | None:
     return Pick.objects.select_related("paper", "edition").filter(edition_id=edition_id, position=position).first()
 
 
+def votes_path(token: str) -> str:
+    """A pick's position and a choice follow. Django's `reverse` for each would take longer than the whole digest."""
+    return f"/vote/{token}"
+
+
 def vote_path(token: str, pick: Pick, choice: str) -> str:
-    """Spelled out, since Django's `reverse` would take longer than the rest of a digest."""
-    return f"/vote/{token}/{pick.position}/{choice}"
+    return f"{votes_path(token)}/{pick.position}/{choice}"
 
 
 def votes_on(subscriber_id: int, papers: Iterable[Paper]) -> dict[int, bool]:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
-from django.db import DatabaseError
+from django.db import DatabaseError, InterfaceError
 
 from digest.errors import OperatorError
 from digest.installation import require_schema
@@ -16,6 +16,11 @@ class ProductCommand(BaseCommand):
         *("--version", "--verbosity", "--settings", "--pythonpath", "--traceback", "--no-color", "--force-color")
     }
 
+    def say(self, line: str) -> None:
+        """Flushed, since a signal may end the process next."""
+        self.stdout.write(line)
+        self.stdout.flush()
+
     def execute(self, *args: Any, **options: Any) -> Any:
         try:
             if self.needs_schema:
@@ -23,7 +28,7 @@ class ProductCommand(BaseCommand):
             return super().execute(*args, **options)
         except OperatorError as error:
             raise CommandError(error) from error
-        except DatabaseError as error:
+        except (DatabaseError, InterfaceError) as error:
             cause = " ".join(str(error).split())
             raise CommandError(f"The database failed: {cause}. Check DATABASE_URL or DIGEST_DATA_DIR.") from error
         except OSError as error:

@@ -2,33 +2,44 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import timedelta
+from datetime import datetime, timedelta
 
-from django.db import transaction
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db import connection
+from django.db.models import Exists, OuterRef, Q, QuerySet, TextField, Value
+from django.db.models.functions import Coalesce, Concat, NullIf
 from django.utils import timezone
 
 from accounts.models import Subscriber
-from accounts.states import mark_bounced
 from digest.errors import OperatorError
 from digest.locks import lock
-from digest.outbox.models import WAITING, Delivery
+from digest.outbox.models import BULK, WAITING, Delivery, Pause
 from digest.outbox.transport import Outcome
 
 MAX_SENDERS = 64
 FIRST_RETRY = timedelta(minutes=5)
 LONGEST_RETRY = timedelta(hours=4)
+JUST_NOW = timedelta(seconds=5)
+LIFE_OF_A_RESEND = timedelta(days=1)
 
 State, Kind = Delivery.State, Delivery.Kind
+
+# These two run for every message, and the ORM takes longer to write them than the database to run them.
+# The `|| ''` keeps the planner on the primary key, whatever its statistics say of the index on the state.
+_CLAIM = """
+    UPDATE outbox_delivery SET state = 'sending', sender = %s, attempted_at = %s, attempts = attempts + 1
+    WHERE id = %s AND attempts = %s AND state || '' IN ('queued', 'deferred')
+    AND EXISTS (SELECT 1 FROM accounts_subscriber AS reader WHERE reader.id = %s AND reader.email || reader.state = %s)
+    AND (%s OR NOT EXISTS (SELECT 1 FROM outbox_pause))
+"""
+_SETTLE = """
+    UPDATE outbox_delivery SET state = %s, reply = %s, provider_id = %s, sent_at = %s, not_before = %s
+    WHERE id = %s AND attempts = %s AND state || '' IN ('sending', 'unknown', 'queued')
+"""
 
 
 @contextmanager
 def sender_slot() -> Iterator[int]:
-    """Take a numbered lock for as long as we send, after settling what dead senders left."""
-    for slot in set(Delivery.objects.filter(state=State.SENDING).values_list("sender", flat=True)):
-        with lock(f"sender-{slot}", wait=False) as is_dead:
-            if is_dead:
-                _give_up_on(slot)
+    """Take a numbered lock for as long as we send."""
     for slot in range(MAX_SENDERS):
         with lock(f"sender-{slot}", wait=False) as taken:
             if taken:
@@ -38,51 +49,56 @@ def sender_slot() -> Iterator[int]:
     raise OperatorError(f"{MAX_SENDERS} senders are already running. Start fewer mail workers.")
 
 
-def has_work() -> bool:
-    return _due().exists() or Delivery.objects.filter(state=State.SENDING).exists()
+def settle_dead_senders() -> None:
+    for slot in set(Delivery.objects.filter(state=State.SENDING).values_list("sender", flat=True)):
+        with lock(f"sender-{slot}", wait=False) as is_dead:
+            if is_dead:
+                _give_up_on(slot)
 
 
-def next_batch(size: int) -> list[Delivery]:
-    """Someone is waiting for a link, so those go first."""
-    for kind in (Kind.SIGN_IN, Kind.CONFIRMATION, Kind.NEW_ADDRESS, Kind.DIGEST, Kind.INVITATION):
-        if batch := list(_due().filter(kind=kind).select_related("subscriber").order_by("not_before")[:size]):
-            return batch
-    return []
+def has_another_just_sent(slot: int) -> bool:
+    lately = Delivery.objects.filter(attempted_at__gt=timezone.now() - JUST_NOW, sent_at__isnull=False)
+    return lately.exclude(sender=slot).exists()
 
 
-def claim(delivery: Delivery, slot: int) -> bool:
-    """Mark it as sending unless another sender has; cancel it if it is stale or no longer wanted."""
-    # If the address has changed since the batch was read, the next batch takes the message with the new one.
-    same_address = Subscriber.objects.filter(pk=OuterRef("subscriber_id"), email=delivery.subscriber.email)
-    row = _due().filter(Exists(same_address), pk=delivery.pk)
-    fresh = row.filter(expires_at__gt=timezone.now())
-    if fresh.filter(_is_wanted(delivery)).update(state=State.SENDING, sender=slot, attempts=F("attempts") + 1):
-        delivery.attempts += 1
-        return True
-    fresh.filter(~_is_wanted(delivery)).update(state=State.CANCELLED, reply="The subscriber no longer wants it.")
-    row.filter(expires_at__lte=timezone.now()).update(
-        state=State.FAILED, reply=f"It grew stale before it could be sent. {delivery.reply}".strip()
-    )
-    return False
+def strike_if_pointless(delivery: Delivery) -> Delivery.State | None:
+    """Cancel a message that is no longer wanted, or give up a stale one, and say which."""
+    row = Delivery.objects.filter(pk=delivery.pk)
+    if not _is_wanted(delivery):
+        row.filter(state__in=WAITING).update(state=State.CANCELLED, reply="The subscriber no longer wants it.")
+        return State.CANCELLED
+    if delivery.expires_at <= timezone.now():
+        give_up_stale(row)
+        return State.FAILED
+    return None
 
 
-@transaction.atomic
+def claim(delivery: Delivery, slot: int, despite_pause: bool = False) -> bool:
+    """Mark it as sending, unless it or its subscriber has changed since it was read, or sending is paused."""
+    reader = delivery.subscriber
+    unchanged = delivery.pk, delivery.attempts, reader.pk, reader.email + reader.state
+    if not _update(_CLAIM, slot, timezone.now(), *unchanged, despite_pause):
+        return False
+    delivery.attempts += 1
+    return True
+
+
 def settle(delivery: Delivery, outcome: Outcome) -> None:
-    now = timezone.now()
-    changes: dict[str, object] = {"state": outcome.state, "reply": outcome.reply}
-    if outcome.state == State.SENT:
-        changes["sent_at"] = now
-    elif outcome.state == State.DEFERRED:
-        changes["not_before"] = now + min(FIRST_RETRY * 2 ** min(delivery.attempts - 1, 10), LONGEST_RETRY)
-    Delivery.objects.filter(pk=delivery.pk).update(**changes)
-    if outcome.bad_address and not delivery.address:
-        mark_bounced(delivery.subscriber_id)
+    """Record what became of our own attempt, even if we were taken for dead meanwhile."""
+    now, not_before = timezone.now(), delivery.not_before
+    if outcome.state == State.DEFERRED and not (outcome.is_drop and delivery.attempts == 1):
+        not_before = now + min(FIRST_RETRY * 2 ** min(delivery.attempts - 1, 10), LONGEST_RETRY)
+    result = outcome.state.value, outcome.reply, outcome.provider_id, now if outcome.state == State.SENT else None
+    _update(_SETTLE, *result, not_before, delivery.pk, delivery.attempts)
 
 
-def put_back(delivery: Delivery, cause: str, slot: int) -> None:
-    """The server was at fault, so the message keeps its place in the queue and shows the cause."""
-    ours = Q(state__in=WAITING) | Q(state=State.SENDING, sender=slot)
-    Delivery.objects.filter(ours, pk=delivery.pk).update(state=State.DEFERRED, reply=cause)
+def give_up_stale(deliveries: QuerySet[Delivery]) -> None:
+    stale = deliveries.filter(state__in=WAITING, expires_at__lte=timezone.now())
+    if stale.exists():
+        pause = Pause.objects.first()
+        cause = Coalesce(NullIf("reply", Value("")), Value(f"Sending was paused. {pause}" if pause else ""))
+        reply = Concat(Value("It grew stale before it could be sent. "), cause, output_field=TextField())
+        stale.update(state=State.FAILED, reply=reply)
 
 
 def withdraw(deliveries: QuerySet[Delivery]) -> None:
@@ -92,22 +108,39 @@ def withdraw(deliveries: QuerySet[Delivery]) -> None:
     deliveries.filter(expires_at__gt=now).update(expires_at=now)
 
 
-def _due() -> QuerySet[Delivery]:
-    return Delivery.objects.filter(state__in=WAITING, not_before__lte=timezone.now())
+def resend(deliveries: QuerySet[Delivery]) -> int:
+    """At the operator's word, queue again those that failed or are in doubt, unless a newer one has replaced them."""
+    now = timezone.now()
+    newer = Delivery.objects.filter(subscriber=OuterRef("subscriber"), kind=OuterRef("kind"), pk__gt=OuterRef("pk"))
+    still_of_use = ~Exists(newer) & (Q(kind__in=BULK) | Q(expires_at__gt=now))
+    chosen = deliveries.filter(still_of_use, state__in=(State.UNKNOWN, State.FAILED))
+    chosen.filter(kind__in=BULK, expires_at__lt=now + LIFE_OF_A_RESEND).update(expires_at=now + LIFE_OF_A_RESEND)
+    return chosen.update(state=State.QUEUED, not_before=now, reply="The operator asked for it to be sent again.")
 
 
-def _is_wanted(delivery: Delivery) -> Exists:
-    # A subquery and not a join: PostgreSQL then checks the delivery's own state again after waiting for its row.
-    subscriber = Subscriber.objects.filter(pk=OuterRef("subscriber_id"))
+def count_as_sent(deliveries: QuerySet[Delivery], because: str) -> int:
+    in_doubt = deliveries.filter(state=State.UNKNOWN)
+    return in_doubt.update(state=State.SENT, sent_at=Coalesce("attempted_at", "created_at"), reply=because)
+
+
+def _is_wanted(delivery: Delivery) -> bool:
+    reader = delivery.subscriber
     if delivery.kind == Kind.DIGEST:
-        return Exists(subscriber.filter(state=Subscriber.State.ACTIVE))
+        return reader.state == Subscriber.State.ACTIVE
     if delivery.kind == Kind.INVITATION:
-        return Exists(subscriber.filter(state=Subscriber.State.PENDING))
+        return reader.state == Subscriber.State.PENDING
     # Someone who left may sign up again.
-    return Exists(subscriber.filter(Q(left_at=None) | Q(left_at__lte=OuterRef("created_at"))))
+    return reader.left_at is None or reader.left_at <= delivery.created_at
 
 
 def _give_up_on(slot: int | None) -> None:
     Delivery.objects.filter(state=State.SENDING, sender=slot).update(
         state=State.UNKNOWN, reply="The sender stopped while handing it over; it may or may not have arrived."
     )
+
+
+def _update(statement: str, *values: str | int | datetime | None) -> bool:
+    adapt = connection.ops.adapt_datetimefield_value
+    with connection.cursor() as cursor:
+        cursor.execute(statement, [adapt(value) if isinstance(value, datetime) else value for value in values])
+        return bool(cursor.rowcount)

@@ -1,6 +1,7 @@
 import uuid
 
 from django.db import models
+from django.db.models import Q
 from django.utils import timezone
 
 from accounts.models import Subscriber
@@ -36,16 +37,98 @@ class Delivery(models.Model):
     expires_at = models.DateTimeField()
     attempts = models.PositiveSmallIntegerField(default=0)
     sender = models.PositiveSmallIntegerField(null=True, blank=True, help_text="The slot of the last sender.")
+    attempted_at = models.DateTimeField(null=True, blank=True)
     sent_at = models.DateTimeField(null=True, blank=True)
+    # Null, and not empty, so that the index leaves it out.
+    provider_id = models.CharField("provider's id", max_length=255, null=True, blank=True)  # noqa: DJ001
     reply = models.TextField(blank=True, help_text="What the server said, or why the message did not go.")
 
     class Meta:
         verbose_name_plural = "deliveries"
-        indexes = [models.Index(fields=["state", "kind", "not_before"])]
+        indexes = [
+            models.Index(fields=["state", "kind", "not_before"]),
+            models.Index(fields=["attempted_at"], condition=Q(attempted_at__isnull=False), name="delivery_attempts"),
+            models.Index(fields=["provider_id"], condition=Q(provider_id__isnull=False), name="delivery_provider_ids"),
+        ]
 
     def __str__(self) -> str:
         return f"{self.kind} {self.pk}"
 
+    @property
+    def recipient(self) -> str:
+        return self.address or self.subscriber.email
+
+
+class Report(models.Model):
+    """Word that came back about a message after the server had taken it."""
+
+    class Kind(models.TextChoices):
+        BAD_ADDRESS = "bad-address"
+        NOT_DELIVERED = "not-delivered"
+        COMPLAINT = "complaint"
+
+    delivery = models.ForeignKey(Delivery, on_delete=models.CASCADE, related_name="reports", db_index=False)
+    kind = models.CharField(max_length=20, choices=Kind)
+    detail = models.TextField(blank=True)
+    received_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    class Meta:
+        verbose_name = "bounce or complaint"
+        verbose_name_plural = "bounces and complaints"
+        constraints = [models.UniqueConstraint(fields=["delivery", "kind"], name="one_report_of_a_kind")]
+
+    def __str__(self) -> str:
+        return f"report {self.pk}"
+
+
+class Refusal(models.Model):
+    """One of the failures since the server last took a message."""
+
+    # None where no connection could be made.
+    delivery = models.ForeignKey(Delivery, null=True, on_delete=models.CASCADE, related_name="+")
+    reader_was = models.CharField(max_length=12, blank=True, help_text="Their state, if this marked them as bounced.")
+
+    def __str__(self) -> str:
+        return f"refusal {self.pk}"
+
+
+class Pause(models.Model):
+    """Sending is paused for as long as this one row exists."""
+
+    since = models.DateTimeField(default=timezone.now)
+    cause = models.TextField()
+    next_trial_at = models.DateTimeField(null=True, help_text="None if only the operator can end it.")
+
+    def __str__(self) -> str:
+        return self.cause
+
+
+class Pace(models.Model):
+    """The one row in which all senders count toward SEND_RATE and DAILY_CAP."""
+
+    last_turn_at = models.DateTimeField(null=True)
+    in_last_day = models.PositiveIntegerField(default=0, help_text="As last counted, plus those sent since.")
+    counted_at = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return f"{self.in_last_day} in the last day"
+
+
+class BounceMailbox(models.Model):
+    """How far a mailbox has been read. Nothing in the mailbox itself is changed, since people may read it too."""
+
+    name = models.CharField(max_length=500, primary_key=True)
+    uid_validity = models.BigIntegerField(default=0)
+    last_uid = models.BigIntegerField(default=0)
+    next_read_at = models.DateTimeField(default=timezone.now)
+    error = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return self.name
+
 
 WAITING = (Delivery.State.QUEUED, Delivery.State.DEFERRED)
+# Someone is waiting for these.
+LINKS = (Delivery.Kind.SIGN_IN, Delivery.Kind.CONFIRMATION, Delivery.Kind.NEW_ADDRESS)
+BULK = (Delivery.Kind.DIGEST, Delivery.Kind.INVITATION)
 NEVER_SENT = (Delivery.State.FAILED, Delivery.State.CANCELLED)

@@ -1,56 +1,174 @@
 """Drain the outbox, a message at a time."""
 
 import logging
+import time
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
+from dataclasses import dataclass
 
-from digest.outbox import ledger
-from digest.outbox.letters import Letter, build_message
+from django.conf import settings
+from django.db import InterfaceError, OperationalError, connection
+from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_fixed
+
+from digest.outbox import ledger, pacing, pausing, replies, waiting
+from digest.outbox.letters import Letter, Message, build_message
 from digest.outbox.models import Delivery
-from digest.outbox.transport import MailServerError, Outcome, Transport
+from digest.outbox.smtp import SMTPTransport
+from digest.outbox.transport import LocalTransport, Outcome, SetUpError, Transport
 
-# Small, so that a confirmation never waits long behind digests.
-BATCH = 50
+# Then the queue is read again, so that a confirmation never waits long behind digests.
+SECONDS_A_BATCH = 2
+LONGEST_SLEEP = 0.5
+SECONDS_BEFORE_RECONNECTING = 0.2
+SECONDS_FOR_THE_DATABASE = 60
 
-Writers = Mapping[str, Callable[[Delivery], Letter]]
+Write = Callable[[Delivery], Letter]
+# It is shown the whole batch first, and can fetch what it needs for all at once.
+Writer = Callable[[Sequence[Delivery]], Write]
+Writers = Mapping[str, Writer]
 
+State = Delivery.State
 log = logging.getLogger(__name__)
 
 
+def one_by_one(write: Write) -> Writer:
+    return lambda batch: write
+
+
+def new_transport() -> Transport:
+    if settings.MAIL_PROVIDER:
+        from digest.outbox.providers import ProviderTransport  # django-anymail is an extra.
+
+        return ProviderTransport()
+    is_smtp = settings.EMAIL_BACKEND == "django.core.mail.backends.smtp.EmailBackend"
+    return SMTPTransport() if is_smtp else LocalTransport()
+
+
 def drain(writers: Writers, should_stop: Callable[[], bool] = lambda: False) -> Counter[str]:
-    """Send what is due, with `writers` rendering each kind of message. Counts the states they ended in."""
-    outcomes: Counter[str] = Counter()
-    if not ledger.has_work():
-        return outcomes
-    with ledger.sender_slot() as slot, closing(Transport()) as transport:
-        while batch := ledger.next_batch(BATCH):
-            for delivery in batch:
-                if should_stop():
-                    return outcomes
-                if outcome := _attempt(delivery, writers, transport, slot):
-                    outcomes[outcome.state.value] += 1
-    return outcomes
+    """Send what is due, as far as a pause and the daily cap allow. Counts the states that messages were left in."""
+    ledger.settle_dead_senders()
+    if not waiting.due().exists():
+        return Counter()
+    with ledger.sender_slot() as slot, closing(new_transport()) as transport:
+        sender = _Sender(writers, transport, slot, should_stop, Counter(), set())
+        while not should_stop() and sender.send_some():
+            pass
+    # A pause may have taken back the blame, and a retry may have gone.
+    later = Delivery.objects.only("state").in_bulk(sender.unsent)
+    return sender.outcomes + Counter(delivery.state for delivery in later.values() if delivery.state != State.SENT)
 
 
-def _attempt(delivery: Delivery, writers: Writers, transport: Transport, slot: int) -> Outcome | None:
+@dataclass
+class _Sender:
+    writers: Writers
+    transport: Transport
+    slot: int
+    should_stop: Callable[[], bool]
+    outcomes: Counter[str]
+    unsent: set[int]
+    is_trial: bool = False
+    has_refusals: bool = False
+    is_one_too_many: bool = False
+
+    def send_some(self) -> bool:
+        """False when there is no more that this sender can do."""
+        kinds, pause = pacing.kinds_within_cap(), pausing.current()
+        self.is_trial, self.has_refusals = bool(pause), pausing.has_refusals()
+        if pause:
+            if not pacing.seconds_to_next_turn() and pausing.take_trial(pause):
+                self._send_batch(waiting.one_for_a_trial(kinds))
+            return not pausing.current()
+        if (seconds := pacing.seconds_to_next_turn()) > LONGEST_SLEEP and waiting.due().filter(kind__in=kinds).exists():
+            time.sleep(min(seconds - LONGEST_SLEEP / 2, LONGEST_SLEEP))
+            return True
+        with waiting.next_batch(kinds, pacing.batch_size()) as batch:
+            self._send_batch(batch)
+            return bool(batch) and not self.is_one_too_many
+
+    def _send_batch(self, batch: list[Delivery]) -> None:
+        if not batch:
+            return
+        write, deadline = self.writers[batch[0].kind](batch), time.monotonic() + SECONDS_A_BATCH
+        for delivery in batch:
+            if ledger.strike_if_pointless(delivery):
+                self.unsent.add(delivery.pk)
+            elif self.should_stop() or not self._attempt(delivery, write) or time.monotonic() > deadline:
+                return
+
+    def _attempt(self, delivery: Delivery, write: Write) -> bool:
+        """False if the rest of the batch should be read again."""
+        # Writing and connecting come before the claim, so that neither can leave a message in doubt.
+        message = _message_or_fault(delivery, write)
+        if isinstance(message, Outcome):
+            if ledger.claim(delivery, self.slot, self.is_trial):
+                ledger.settle(delivery, message)
+                self.unsent.add(delivery.pk)
+            return True
+        if not (self._connect() and self._claim(delivery)):
+            return False
+        try:
+            outcome = self.transport.send(message)
+        except SetUpError as error:
+            self.unsent.add(delivery.pk)
+            pausing.note_set_up_refused(str(error), delivery)
+            return False
+        _outlasting_a_restart(lambda: self._settle(delivery, outcome))
+        return outcome.state == State.SENT or not pausing.current()
+
+    def _connect(self) -> bool:
+        try:
+            self.transport.open()
+        except SetUpError as error:
+            pausing.note_set_up_refused(str(error), None)
+        except OSError as error:
+            # Servers limit how many connections one client may have.
+            self.is_one_too_many = not self.is_trial and ledger.has_another_just_sent(self.slot)
+            if not self.is_one_too_many:
+                pausing.note_no_connection(replies.tidy(f"{type(error).__name__}: {error}"))
+                time.sleep(SECONDS_BEFORE_RECONNECTING)
+        else:
+            return True
+        return False
+
+    def _claim(self, delivery: Delivery) -> bool:
+        if seconds := pacing.seconds_to_next_turn():
+            time.sleep(min(seconds, LONGEST_SLEEP))
+        return pacing.in_turn(delivery.kind, lambda: ledger.claim(delivery, self.slot, self.is_trial))
+
+    def _settle(self, delivery: Delivery, outcome: Outcome) -> None:
+        if outcome.state != State.SENT:
+            pausing.settle_refusal(delivery, outcome)
+            self.unsent.add(delivery.pk)
+            self.has_refusals = True
+            return
+        ledger.settle(delivery, outcome)
+        self.outcomes[State.SENT.value] += 1
+        if self.has_refusals or self.is_trial:
+            pausing.note_success(self.is_trial)
+            self.has_refusals = False
+
+
+def _message_or_fault(delivery: Delivery, write: Write) -> Message | Outcome:
     try:
-        # Connecting comes before the claim, so that a server that is down leaves nothing in doubt.
-        transport.open()
-        if not ledger.claim(delivery, slot):
-            return None
-        outcome = _write_and_send(delivery, writers, transport)
-    except MailServerError as error:
-        ledger.put_back(delivery, error.cause, slot)
+        return build_message(delivery, write(delivery))
+    except (OperationalError, InterfaceError):
         raise
-    ledger.settle(delivery, outcome)
-    return outcome
-
-
-def _write_and_send(delivery: Delivery, writers: Writers, transport: Transport) -> Outcome:
-    try:
-        message = build_message(delivery, writers[delivery.kind](delivery))
     except Exception as error:  # One message that cannot be written must not stop the rest.
         log.exception("Delivery %s could not be rendered", delivery.pk)
-        return Outcome(Delivery.State.DEFERRED, f"It could not be rendered: {type(error).__name__}: {error}")
-    return transport.send(message)
+        return Outcome(State.DEFERRED, replies.tidy(f"It could not be rendered: {type(error).__name__}: {error!r}"))
+
+
+def _outlasting_a_restart(record: Callable[[], None]) -> None:
+    """Only this process knows what became of the message, so it waits for the database to come back."""
+    try:
+        record()
+    except (OperationalError, InterfaceError):
+        Retrying(
+            before=lambda _: connection.close(),
+            retry=retry_if_exception_type((OperationalError, InterfaceError)),
+            wait=wait_fixed(0.5),
+            stop=stop_after_delay(SECONDS_FOR_THE_DATABASE),
+            reraise=True,
+        )(record)
+        raise  # Our locks went with the old connection.

@@ -9,7 +9,7 @@ from typing import Any
 import jinja2
 from django.conf import settings
 from django.forms import BoundField
-from django.template.loader import render_to_string
+from django.template import engines
 from django.templatetags.static import static
 from django.urls import reverse
 from markupsafe import Markup, escape
@@ -36,7 +36,15 @@ def create(**options: Any) -> jinja2.Environment:
 
 
 def render(template: str, **context: Any) -> str:
-    return render_to_string(template, context, using="jinja2")
+    return _template(template).render(context)
+
+
+def macros_of(template: str) -> Any:
+    return _template(template).module
+
+
+def _template(name: str) -> jinja2.Template:
+    return engines["jinja2"].env.get_template(name)  # type: ignore[attr-defined, no-any-return]
 
 
 def site_link(route: str, *arguments: object) -> str:

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 from django.core.management import call_command
 
+from benchmarks.servers import free_port
 from digest.demo.papers import SAMPLES
 from digest.ranking.encoder import DEFAULT_MODEL
-from tests.support import free_port
 from tests.support.processes import ROOT
 from tests.support.web_server import Reply
 

@@ -5,9 +5,10 @@ from datetime import UTC, datetime
 import pytest
 from playwright.sync_api import sync_playwright
 
+from benchmarks.servers import Postgres
 from digest.demo.papers import SAMPLES
 from tests.support import missing
-from tests.support.processes import postgres
+from tests.support.processes import installed
 from tests.support.web_server import hf_days, hf_item, oai_record, oai_reply
 
 
@@ -33,8 +34,8 @@ def live_site(site, smtp, source_server):
 
 @pytest.fixture
 def postgres_url():
-    with postgres() as url:
-        yield url
+    with installed(Postgres) as server:
+        yield server.url
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])

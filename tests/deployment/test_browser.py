@@ -2,8 +2,8 @@
 
 from axe_playwright_python.sync_playwright import Axe
 
+from benchmarks.servers import eventually, is_listening
 from digest.ranking.encoder import DEFAULT_MODEL
-from tests.support import eventually, is_listening
 from tests.support.smtp import body, link_in
 
 ADDRESS = "ada@example.org"

@@ -7,10 +7,10 @@ import signal
 import httpx
 import yaml
 
+from benchmarks.servers import Redis, eventually, is_listening
 from digest.ranking.encoder import DEFAULT_MODEL
-from tests.support import eventually, is_listening
 from tests.support.pages import titles
-from tests.support.processes import ROOT, redis
+from tests.support.processes import ROOT, installed
 from tests.support.smtp import body, link_in
 
 READERS = {"stars@example.org": "galaxy formation", "video@example.org": "video generation"}
@@ -64,8 +64,8 @@ def test_in_one_process(live_site, smtp, encoder):
 
 def test_on_celery_with_the_commands_of_the_compose_file(postgres_url, live_site, smtp):
     services = yaml.safe_load((ROOT / "compose.yaml").read_text())["services"]
-    with redis(live_site.folder) as redis_url, live_site:
-        live_site.env |= {"DATABASE_URL": postgres_url, "REDIS_URL": redis_url, "SECRET_KEY": "for this test"}
+    with installed(Redis, live_site.folder) as redis, live_site:
+        live_site.env |= {"DATABASE_URL": postgres_url, "REDIS_URL": redis.url, "SECRET_KEY": "for this test"}
         assert "password" in live_site.run(*shlex.split(services["setup"]["command"])[1:])
         for name in ("web", "beat", "fetch", "rank", "mail"):
             command = services[name]["command"].replace("0.0.0.0:8000", f"127.0.0.1:{live_site.port}")

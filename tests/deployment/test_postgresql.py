@@ -4,7 +4,7 @@ import json
 
 import httpx
 
-from tests.support import eventually, is_listening
+from benchmarks.servers import eventually, is_listening
 from tests.support.pages import titles
 from tests.support.searches import PAPERS, SEARCHES
 

@@ -6,12 +6,12 @@ from django.db import connection
 
 from accounts.models import Subscriber
 from accounts.states import unsubscribe
+from benchmarks.servers import free_port
 from digest.locks import lock
 from digest.outbox.letters import Letter
 from digest.outbox.models import Delivery
 from digest.outbox.sender import drain
 from digest.outbox.transport import MailServerError
-from tests.support import free_port
 from tests.support.factories import make_delivery, make_reader
 from tests.support.smtp import DROP
 

@@ -2,11 +2,11 @@ from contextlib import nullcontext
 
 import pytest
 
+from benchmarks.servers import free_port
 from digest.sources import http
 from digest.sources.http import Http
 from digest.sources.huggingface import parse_daily_papers
 from digest.sources.records import SourceError
-from tests.support import free_port
 from tests.support.web_server import Reply
 
 

@@ -2,29 +2,15 @@
 
 import json
 import os
-import shutil
-import signal
 import subprocess
 import sys
-import tempfile
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack
 from pathlib import Path
 
-from tests.support import eventually, free_port, is_listening, missing
+from benchmarks.servers import NotInstalledError, Program, free_port
+from tests.support import missing
 
 ROOT = Path(__file__).resolve().parents[2]
-
-
-@contextmanager
-def running(command, log, stop_with=signal.SIGKILL, **options):
-    with Path(log).open("ab") as output:
-        process = subprocess.Popen(command, stdout=output, stderr=output, start_new_session=True, **options)
-    try:
-        yield process
-    finally:
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(process.pid, stop_with)
-        process.wait()
 
 
 class Site(ExitStack):
@@ -49,7 +35,7 @@ class Site(ExitStack):
         return done.stderr if fails else done.stdout
 
     def start(self, *command):
-        return self.enter_context(running(command, self.log, env=self.env, cwd=self.folder))
+        return self.enter_context(Program(command, self.log, env=self.env, cwd=self.folder)).process
 
     def manage(self, *arguments):
         return self.start(sys.executable, ROOT / "manage.py", *arguments)
@@ -62,33 +48,8 @@ class Site(ExitStack):
         return name
 
 
-@contextmanager
-def postgres():
-    initdb = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
-    if not initdb:
-        missing("PostgreSQL's initdb is not installed")
-    port, programs = free_port(), Path(initdb).resolve().parent
-    with tempfile.TemporaryDirectory(prefix="inbox-papers-postgres-") as folder:
-        # PostgreSQL refuses to run as root.
-        options = {"cwd": folder, **({"user": "nobody"} if os.geteuid() == 0 else {})}
-        if "user" in options:
-            shutil.chown(folder, "nobody")
-        create = [initdb, "-D", "data", "-U", "papers", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync"]
-        subprocess.run(create, check=True, capture_output=True, **options)
-        server = [programs / "postgres", "-D", "data", "-p", str(port), "-h", "127.0.0.1", "-k", folder]
-        with running(server, Path(folder) / "log", signal.SIGINT, **options):
-            probe = [programs / "pg_isready", "-q", "-h", "127.0.0.1", "-p", str(port), "-U", "papers"]
-            eventually(lambda: subprocess.run(probe).returncode == 0)
-            yield f"postgres://papers@127.0.0.1:{port}/postgres"
-
-
-@contextmanager
-def redis(folder):
-    if not shutil.which("redis-server"):
-        missing("redis-server is not installed")
-    port = free_port()
-    with running(
-        ["redis-server", "--port", str(port), "--bind", "127.0.0.1", "--save", ""], folder / "redis.log", cwd=folder
-    ):
-        eventually(lambda: is_listening(port))
-        yield f"redis://127.0.0.1:{port}/0"
+def installed(server, *arguments):
+    try:
+        return server(*arguments)
+    except NotInstalledError as error:
+        missing(str(error))

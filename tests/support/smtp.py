@@ -8,7 +8,7 @@ import threading
 
 from aiosmtpd.controller import Controller
 
-from tests.support import free_port
+from benchmarks.servers import free_port
 
 DROP, HANG = "drop", "hang"
 

@@ -4,9 +4,8 @@ from django.core.management.base import CommandError, CommandParser
 
 from digest.editions.composing import compose_all
 from digest.management.base import ProductCommand
-from digest.outbox.sender import drain
 from digest.service.progress import embed_with_progress
-from digest.stages import WRITERS, describe_outcomes
+from digest.service.sending import send_now
 
 
 class Command(ProductCommand):
@@ -26,6 +25,6 @@ class Command(ProductCommand):
             composed = compose_all(everyone)
             self.stdout.write(f"Digests: {composed}.")
         finally:  # Confirmations go out even when ranking cannot run.
-            self.stdout.write(f"Mail: {describe_outcomes(drain(WRITERS))}.")
+            send_now(self.say)
         if composed.waiting_because:
             raise CommandError(f"Digests wait because {composed.waiting_because}. Run fetch_papers, then this again.")

@@ -1,0 +1,45 @@
+"""What a mail server means by a refusal, whether it says so at once or in a bounce."""
+
+import re
+
+LONGEST_REPLY = 1_000
+
+# RFC 3463's codes, but no part of an IP address.
+_STATUS = re.compile(r"(?<![\d.])[45]\.\d{1,3}\.\d{1,3}(?!\.?\d)")
+_NO_SUCH_ADDRESS = {"5.1.1", "5.1.2", "5.1.3", "5.1.6", "5.1.10", "5.2.1"}
+_SAYS_LITTLE = {"5.0.0", "5.1.0", "5.3.0", "5.5.0"}
+_WORDS_FOR_NO_SUCH_ADDRESS = re.compile(
+    r"(unknown|invalid|no such|unrouteable) (local )?(user|recipient|mailbox|address(?! error))|"
+    r"(user|recipient|mailbox|address|account) (is |was )?(unknown|not found|unavailable|disabled|does not exist)|"
+    r"user doesn't have a"
+)
+_WORDS_FOR_US = re.compile(
+    r"^53\d|relay(ing| access)? (is )?(denied|not)|unable to relay|sender (address|verif)|address is not verified"
+)
+_WORDS_FOR_OTHER_CAUSES = re.compile(r"\b(spam|policy|blocked|b(lack|lock) ?list(ed)?|spf|dmarc|quota|full|rate)\b")
+
+
+def tidy(reply: str) -> str:
+    return " ".join(reply[: 4 * LONGEST_REPLY].replace("\0", "").split())[:LONGEST_REPLY]
+
+
+def statuses_in(text: str) -> list[str]:
+    return _STATUS.findall(text)
+
+
+def is_bad_address(reply: str) -> bool:
+    """True only where it plainly says so, since the reader then gets no more mail."""
+    words, statuses = _words(reply), set(statuses_in(reply)) - _SAYS_LITTLE
+    if is_about_us(reply) or _WORDS_FOR_OTHER_CAUSES.search(words) or re.match(r"4\d\d\b", words):
+        return False
+    return statuses <= _NO_SUCH_ADDRESS if statuses else bool(_WORDS_FOR_NO_SUCH_ADDRESS.search(words))
+
+
+def is_about_us(reply: str) -> bool:
+    """Many servers refuse a login or a sender only when the recipient has been named."""
+    return bool(_WORDS_FOR_US.search(_words(reply)) or {"5.1.7", "5.1.8"} & set(statuses_in(reply)))
+
+
+def _words(reply: str) -> str:
+    """Without addresses and links, which may spell anything."""
+    return " ".join(word for word in tidy(reply).lower().split() if "@" not in word and "://" not in word)

@@ -1,0 +1,109 @@
+"""Hand messages to an SMTP server.
+
+The dialogue is spelled out, because `sendmail` raises the same error for a drop before the body, which is safe to
+retry, and for one after it, which is not.
+"""
+
+import smtplib
+from contextlib import suppress
+
+from django.core.mail.backends.smtp import EmailBackend
+
+from digest.outbox import replies
+from digest.outbox.letters import Message
+from digest.outbox.models import Delivery
+from digest.outbox.transport import Outcome, SetUpError
+
+State = Delivery.State
+SENDER, RECIPIENT, DATA, BODY = range(4)
+_ACCEPTED = {SENDER: (250,), RECIPIENT: (250, 251), DATA: (354,), BODY: (250,)}
+_CLOSING, _TOO_LARGE = 421, 552
+
+
+class SMTPTransport:
+    def __init__(self) -> None:
+        self.backend = EmailBackend()
+        self.step = SENDER
+
+    def open(self) -> None:
+        if self.backend.connection:
+            return
+        try:
+            self.backend.open()
+            self.session.ehlo_or_helo_if_needed()
+        except OSError as error:
+            self.close()
+            if not isinstance(error, smtplib.SMTPResponseException):
+                raise
+            reply = _reply(error.smtp_code, error.smtp_error)
+            raise (SetUpError if reply.startswith("5") else OSError)(reply) from error
+
+    @property
+    def session(self) -> smtplib.SMTP:
+        assert self.backend.connection
+        return self.backend.connection
+
+    def close(self) -> None:
+        with suppress(OSError):
+            self.backend.close()
+
+    def send(self, message: Message) -> Outcome:
+        try:
+            code, text = self._converse(message)
+        except OSError as error:
+            self._hang_up()
+            return self._lost(replies.tidy(f"{type(error).__name__}: {error}"))
+        reply = _reply(code, text)
+        if code in _ACCEPTED[self.step]:
+            return Outcome(State.SENT, reply)
+        self._start_afresh(code)
+        return self._judge(code, reply)
+
+    def _converse(self, message: Message) -> tuple[int, bytes]:
+        """The first reply that refuses, or the one that accepts the body."""
+        session, self.step = self.session, SENDER
+        options = " BODY=8BITMIME" if session.has_extn("8bitmime") else ""
+        commands = [f"MAIL FROM:<{message.return_path}>{options}\r\n", f"RCPT TO:<{message.to[0]}>\r\n", "DATA\r\n"]
+        # To a distant relay, two round trips in place of four double the rate.
+        if is_pipelined := session.has_extn("pipelining"):
+            session.send("".join(commands))
+        for self.step, command in enumerate(commands):
+            if not is_pipelined:
+                session.send(command)
+            code, text = session.getreply()
+            if code not in _ACCEPTED[self.step]:
+                return code, text
+        self.step = BODY
+        session.send(message.wire.replace(b"\n.", b"\n..") + b".\r\n")
+        return session.getreply()
+
+    def _start_afresh(self, code: int) -> None:
+        """Keep the connection only if the server shows that it is ready for the next message."""
+        with suppress(OSError):
+            if code // 100 in (4, 5) and code != _CLOSING:
+                unread = max(DATA - self.step, 0) if self.session.has_extn("pipelining") else 0
+                if all(self.session.getreply()[0] >= 400 for _ in range(unread)) and self.session.rset()[0] == 250:
+                    return
+        self._hang_up()
+
+    def _hang_up(self) -> None:
+        self.session.close()
+        self.close()
+
+    def _lost(self, cause: str) -> Outcome:
+        return Outcome(State.UNKNOWN, cause) if self.step == BODY else Outcome(State.DEFERRED, cause, is_drop=True)
+
+    def _judge(self, code: int, reply: str) -> Outcome:
+        if code // 100 == 4:
+            # This is how a server ends a connection that was idle, or has carried enough.
+            return Outcome(State.DEFERRED, reply, is_drop=code == _CLOSING and self.step == SENDER)
+        if code // 100 != 5:
+            return self._lost(reply)
+        if self.step == SENDER and code != _TOO_LARGE:
+            raise SetUpError(reply)
+        is_bad_address, is_about_us = replies.is_bad_address(reply), replies.is_about_us(reply)
+        return Outcome(State.FAILED, reply, is_bad_address=is_bad_address, is_about_us=is_about_us)
+
+
+def _reply(code: int, text: bytes | str) -> str:
+    return replies.tidy(f"{code} {text.decode(errors='replace') if isinstance(text, bytes) else text}")

@@ -1,0 +1,24 @@
+"""Draining the outbox by hand, with an account of all that did not go."""
+
+from collections.abc import Callable
+
+from digest.errors import OperatorError
+from digest.outbox import pacing, pausing, waiting
+from digest.outbox.sender import drain
+from digest.service.signals import holding_stops
+from digest.stages import WRITERS, describe_outcomes
+
+
+def send_now(say: Callable[[str], object]) -> None:
+    """Raises OperatorError if sending is paused. Whoever runs this may just have repaired it, so it is tried."""
+    pausing.bring_trial_forward()
+    with holding_stops() as is_stopping:
+        say(f"Mail: {describe_outcomes(drain(WRITERS, is_stopping))}.")
+        if pause := pausing.current():
+            raise OperatorError(f"{pausing.describe(pause)} {waiting.due().count():,} waiting.")
+        if is_stopping():
+            say(f"Stopped with {waiting.due().count():,} waiting. Run it again to send them.")
+        elif held := pacing.describe_cap():
+            say(held)
+        elif left := waiting.due().count():
+            say(f"{left:,} more are left to another sender that is running.")
