@@ -32,8 +32,9 @@ def deliver(site: Deployment, count: int) -> str:
     stored = (_bytes_in("editions_edition", "editions_pick", "outbox_delivery") - stored_before) / count
     composing = Edition.objects.latest("pk").created_at - Edition.objects.earliest("pk").created_at
     return (
-        f"{count:,} subscribers: {sent:,} sent in {seconds:.1f} s, {sent / seconds:,.0f} a second; the last was composed "
-        f"{composing.total_seconds():.0f} s after the first; {stored:,.0f} bytes stored an edition"
+        f"{count:,} subscribers: {sent:,} sent in {seconds:.1f} s, {sent / seconds:,.0f} a second; "
+        f"the last was composed {composing.total_seconds():.0f} s after the first; "
+        f"{stored:,.0f} bytes stored an edition"
     )
 
 

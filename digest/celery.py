@@ -1,5 +1,6 @@
 """The Celery app. Messages carry nothing: they only wake a worker, which asks the database what is due."""
 
+import gc
 import os
 
 from celery import Celery
@@ -10,6 +11,9 @@ if not settings.REDIS_URL:
     raise SystemExit("REDIS_URL is not set. Set it to use Celery, or run everything in one process with `serve`.")
 
 SECONDS_BETWEEN_WAKES = {"fetch": 10, "rank": 5, "mail": 2}
+
+# At the default of 700, a fifth of composing goes on searching torch's own objects for garbage.
+gc.set_threshold(50_000)
 
 app = Celery("digest", broker=settings.REDIS_URL, include=["digest.tasks"])
 app.conf.update(

@@ -1,23 +1,23 @@
 """Make the editions that are due, a batch of readers at a time."""
 
-from dataclasses import dataclass
-from datetime import timedelta
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
-from django.db import transaction
 from django.utils import timezone
 
 from accounts.models import Subscriber
 from accounts.states import end_due_pauses
 from digest.editions.due import Round
-from digest.editions.models import Edition, Pick
+from digest.editions.freshness import hold_for
+from digest.editions.models import Pick
+from digest.editions.storing import store_editions
 from digest.locks import lock
+from digest.outbox.ledger import give_up_stale
 from digest.outbox.models import Delivery
-from digest.papers.catalogue import why_not_ready
+from digest.papers.catalogue import LONGEST_LOOK_BACK, NO_PAPERS, recent_papers, why_not_ready, why_stale
 from digest.papers.embedding import site_encoder
 
 BATCH = 2_000
-# A digest that could not be sent for this long is given up, and its papers go back to the next one.
-SHELF_LIFE = {Subscriber.Frequency.DAILY: timedelta(hours=20), Subscriber.Frequency.WEEKLY: timedelta(days=4)}
 
 
 @dataclass
@@ -50,42 +50,37 @@ def compose_next(everyone: bool = False) -> Composed:
     if not Round(timezone.now(), everyone).readers().exists():
         return Composed()
     with lock("compose"):
-        if reason := why_not_ready():
-            return Composed(waiting_because=reason)
-        site_encoder()
-        from digest.editions.picking import pick_for  # It imports torch, which most processes never need.
-
-        this_round = Round(timezone.now(), everyone)
+        this_round, reason = _narrowed(Round(timezone.now(), everyone))
         readers = list(this_round.readers().order_by("pk")[:BATCH])
-        picks = pick_for(readers, [this_round.first_day(reader) for reader in readers]) if readers else {}
-        return _store(this_round, readers, picks)
+        if not readers:
+            return Composed(waiting_because=reason)
+        editions = store_editions(this_round, readers, _picks_for(this_round, readers))
+        queued = sum(edition.delivery is not None for edition in editions)
+        return Composed(queued, len(editions) - queued)
 
 
-@transaction.atomic
-def _store(this_round: Round, ranked: list[Subscriber], picks: dict[int, list[Pick]]) -> Composed:
-    """Ranking ran outside any transaction, so only readers who are still due, for that same edition, get it."""
-    sequences = {reader.pk: reader.last_sequence for reader in ranked}
-    still_due = this_round.readers().filter(pk__in=sequences).select_for_update().order_by("pk")
-    readers = [reader for reader in still_due if reader.last_sequence == sequences[reader.pk]]
-    editions = []
-    for reader in readers:
-        edition = Edition(subscriber=reader, sequence=reader.last_sequence + 1, is_welcome=bool(reader.welcome_due_at))
-        # Someone who has just confirmed hears from us even if nothing matches yet.
-        if picks[reader.pk] or edition.is_welcome:
-            expires_at = this_round.now + SHELF_LIFE[Subscriber.Frequency(reader.frequency)]
-            edition.delivery = Delivery(subscriber=reader, kind=Delivery.Kind.DIGEST, expires_at=expires_at)
-        for pick in picks[reader.pk]:
-            pick.edition = edition
-        this_round.mark_served(reader)
-        editions.append(edition)
-    deliveries = Delivery.objects.bulk_create([edition.delivery for edition in editions if edition.delivery])
-    Edition.objects.bulk_create(editions)
-    Pick.objects.bulk_create([pick for reader in readers for pick in picks[reader.pk]])
-    # An upsert of locked rows: bulk_update would spend seconds building a CASE for each reader.
-    Subscriber.objects.bulk_create(
-        readers,
-        update_conflicts=True,
-        unique_fields=["id"],
-        update_fields=["last_sequence", "last_served_at", "next_due_at", "welcome_due_at"],
+def _narrowed(whole: Round) -> tuple[Round, str]:
+    """The part of the round that can be served now, and why the rest cannot."""
+    unready, staleness = why_not_ready(), why_stale()
+    scheduled = replace(whole, with_welcomes=False)
+    # `--all` is the operator's own choice of moment.
+    is_held = not whole.everyone and scheduled.readers().exists() and hold_for(staleness)
+    is_pointless = unready == NO_PAPERS and whole.everyone
+    this_round = replace(
+        whole,
+        with_welcomes=not unready,
+        with_scheduled=unready in ("", NO_PAPERS) and not is_held and not is_pointless,
+        lacks_sources=bool(staleness),
     )
-    return Composed(queued=len(deliveries), empty=len(editions) - len(deliveries))
+    return this_round, unready or (staleness if is_held else "")
+
+
+def _picks_for(this_round: Round, readers: Sequence[Subscriber]) -> dict[int, list[Pick]]:
+    # An edition that is given up first hands its papers to this one.
+    give_up_stale(Delivery.objects.filter(subscriber__in=readers))
+    if not recent_papers(LONGEST_LOOK_BACK).exists():
+        return {reader.pk: [] for reader in readers}
+    site_encoder()
+    from digest.editions.picking import pick_for  # It imports torch, which most processes never need.
+
+    return pick_for(readers, this_round.first_days(readers))

@@ -1,11 +1,14 @@
-"""Who is due a digest, how far back it looks, and what serving it does to their schedule."""
+"""Who is due a digest, and how far back it looks."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
 from django.db.models import Q, QuerySet
 
 from accounts.models import Subscriber
+from digest.editions.models import Edition
+from digest.outbox.models import NEVER_SENT
 from digest.papers.catalogue import LONGEST_LOOK_BACK, WEEK, has_source_never_answered
 
 # On a new site, a welcome digest waits this long for a source that has not answered yet.
@@ -23,11 +26,18 @@ class Round:
 
     now: datetime
     everyone: bool = False
+    with_welcomes: bool = True
+    with_scheduled: bool = True
+    lacks_sources: bool = False
 
     def readers(self) -> QuerySet[Subscriber]:
-        patience = WELCOME_PATIENCE if has_source_never_answered() else timedelta(0)
-        due = Q(next_due_at__lte=self.now) | Q(welcome_due_at__lte=self.now - patience)
-        if self.everyone:
+        due = Q(pk__in=[])
+        if self.with_welcomes:
+            patience = WELCOME_PATIENCE if has_source_never_answered() else timedelta(0)
+            due |= Q(welcome_due_at__lte=self.now - patience)
+        if self.with_scheduled:
+            due |= Q(next_due_at__lte=self.now)
+        if self.with_scheduled and self.everyone:
             due |= Q(last_served_at=None)
             for frequency in _INTERVALS:
                 due |= Q(frequency=frequency, last_served_at__lte=self._served_before(frequency))
@@ -40,19 +50,25 @@ class Round:
         served_at = reader.last_served_at
         return self.everyone and (served_at is None or served_at <= self._served_before(reader.frequency))
 
-    def first_day(self, reader: Subscriber) -> date:
-        if reader.welcome_due_at or reader.last_served_at is None:
-            return (self.now - WEEK).date()
-        since = min(reader.last_served_at, self.now - reader.schedule.interval) - OVERLAP
-        return max(since, self.now - LONGEST_LOOK_BACK).date()
+    def first_days(self, readers: Sequence[Subscriber]) -> list[date]:
+        """The days that an edition missed, by not going out or by lacking a source, fall to the next one."""
+        wanting = Edition.objects.filter(Q(delivery__state__in=NEVER_SENT) | Q(lacked_sources=True))
+        recent = wanting.filter(subscriber__in=readers, created_at__gt=self.now - LONGEST_LOOK_BACK)
+        made_at = {(row[0], row[1]): row[2] for row in recent.values_list("subscriber", "sequence", "created_at")}
+        return [self._first_day(reader, made_at) for reader in readers]
 
-    def mark_served(self, reader: Subscriber) -> None:
-        """The caller saves, in the transaction that stores the edition."""
-        if self.is_scheduled(reader):
-            reader.last_served_at = self.now
-            reader.next_due_at = reader.schedule.next_due(self.now, self.now)
-        reader.welcome_due_at = None
-        reader.last_sequence += 1
+    def _first_day(self, reader: Subscriber, wanting: dict[tuple[int, int], datetime]) -> date:
+        interval = reader.schedule.interval
+        if reader.welcome_due_at:
+            return (self.now - WEEK).date()
+        if reader.last_served_at:
+            since = min(reader.last_served_at, self.now - interval) - OVERLAP
+        else:
+            since = min(reader.next_due_at or self.now, self.now) - WEEK
+        sequence = reader.last_sequence
+        while made_at := wanting.get((reader.pk, sequence)):
+            since, sequence = min(since, made_at - interval - OVERLAP), sequence - 1
+        return max(since, self.now - LONGEST_LOOK_BACK).date()
 
     def _served_before(self, frequency: str) -> datetime:
         return self.now - _INTERVALS[Subscriber.Frequency(frequency)] + LEEWAY

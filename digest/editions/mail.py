@@ -17,7 +17,7 @@ from digest.outbox.models import Delivery
 from digest.outbox.sender import Write
 from digest.papers.summaries import SUMMARY_LENGTH
 from digest.papers.text import shorten
-from digest.rendering.environment import counted, render, site_link
+from digest.rendering.environment import counted, render, token_link
 
 SUBJECT_TITLE_LENGTH = 90
 # The whole message as sent. Gmail clips at about 102 kB, and a relay may encode it again.
@@ -71,7 +71,7 @@ def _write(reader: Subscriber, edition: Edition, picks: Sequence[Pick], shown: i
         "votes_link": settings.SITE_URL + votes_path(make_token(Purpose.VOTE, edition.pk)),
         "has_samples": any(card.is_sample for card in cards.values()),
         "schedule": schedule,
-        "web_copy_link": site_link("edition", web_copy_token(edition)),
+        "web_copy_link": token_link("edition", web_copy_token(edition)),
         "unsubscribe_link": unsubscribe_link(reader.pk),
         "postal_address": settings.POSTAL_ADDRESS[:1_000],
     }

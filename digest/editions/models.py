@@ -15,6 +15,7 @@ class Edition(models.Model):
     subscriber = models.ForeignKey(Subscriber, on_delete=models.CASCADE, related_name="editions")
     sequence = models.PositiveIntegerField()
     is_welcome = models.BooleanField(default=False)
+    lacked_sources = models.BooleanField(default=False, help_text="It was made while the sources were stale.")
     created_at = models.DateTimeField(default=timezone.now)
     # None when there was nothing worth sending.
     delivery = models.OneToOneField(Delivery, null=True, blank=True, on_delete=models.RESTRICT, related_name="edition")
@@ -56,6 +57,15 @@ class Pick(models.Model):
         if self.reason == self.Reason.AUTHOR:
             return f"You follow {because_of}"
         return "Here because it is trending"
+
+
+class Hold(models.Model):
+    """This one row exists from when a digest first waited for stale sources until they are fresh again."""
+
+    since = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"hold since {self.since}"
 
 
 class Label(Embedded):

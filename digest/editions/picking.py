@@ -14,6 +14,8 @@ from digest.ranking.following import Work
 from digest.ranking.ranker import Ranker, Reason
 from digest.ranking.readers import Profile, pack
 
+_REASONS = {int(reason): Pick.Reason[reason.name] for reason in Reason}
+
 
 def pick_for(readers: Sequence[Subscriber], first_days: Sequence[date]) -> dict[int, list[Pick]]:
     """Unsaved picks for each reader, from papers listed since their first day."""
@@ -38,13 +40,9 @@ def pick_from(
             if row < 0:
                 break
             because_of = tastes.library[label].title if label >= 0 else ""
+            because_of = followed[reader_id][row] if reason == Reason.AUTHOR else because_of
             picks[reader_id].append(
-                Pick(
-                    paper_id=pool.papers[row].pk,
-                    position=position,
-                    reason=Pick.Reason[Reason(reason).name],
-                    because_of=followed[reader_id][row] if reason == Reason.AUTHOR else because_of,
-                )
+                Pick(paper_id=pool.papers[row].pk, position=position, reason=_REASONS[reason], because_of=because_of)
             )
     return picks
 

@@ -61,16 +61,16 @@ def has_another_just_sent(slot: int) -> bool:
     return lately.exclude(sender=slot).exists()
 
 
-def strike_if_pointless(delivery: Delivery) -> Delivery.State | None:
-    """Cancel a message that is no longer wanted, or give up a stale one, and say which."""
-    row = Delivery.objects.filter(pk=delivery.pk)
-    if not _is_wanted(delivery):
-        row.filter(state__in=WAITING).update(state=State.CANCELLED, reply="The subscriber no longer wants it.")
-        return State.CANCELLED
-    if delivery.expires_at <= timezone.now():
+def strike_if_pointless(delivery: Delivery) -> bool:
+    """Cancel a message that is no longer wanted, or give up a stale one. False if it is neither."""
+    if _is_wanted(delivery) and delivery.expires_at > timezone.now():
+        return False
+    row = Delivery.objects.filter(pk=delivery.pk, state__in=WAITING)
+    if _is_wanted(delivery):
         give_up_stale(row)
-        return State.FAILED
-    return None
+    else:
+        row.update(state=State.CANCELLED, reply="The subscriber no longer wants it.")
+    return True
 
 
 def claim(delivery: Delivery, slot: int, despite_pause: bool = False) -> bool:

@@ -33,10 +33,11 @@ class ProviderTransport:
             self.backend.close()
 
     def send(self, message: Message) -> Outcome:
+        handed = message.for_django()
         try:
-            self.backend.send_messages([message])
+            self.backend.send_messages([handed])
         except AnymailRecipientsRefused as error:
-            is_invalid = "invalid" in message.anymail_status.status
+            is_invalid = "invalid" in handed.anymail_status.status
             return Outcome(State.FAILED, replies.tidy(str(error)), is_bad_address=is_invalid)
         except AnymailAPIError as error:
             return _judge(error)
@@ -44,7 +45,7 @@ class ProviderTransport:
             raise SetUpError(replies.tidy(str(error))) from error
         except AnymailError as error:  # Raised before any request.
             return Outcome(State.FAILED, replies.tidy(str(error)))
-        status = message.anymail_status
+        status = handed.anymail_status
         if "failed" in status.status:
             return Outcome(State.FAILED, replies.tidy(f"The provider could not send it. {status.esp_response}"))
         return Outcome(State.SENT, "The provider took it.", provider_id=str(status.message_id or "")[:255] or None)

@@ -3,7 +3,7 @@
 import logging
 import time
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 
@@ -19,6 +19,8 @@ from digest.outbox.transport import LocalTransport, Outcome, SetUpError, Transpo
 
 # Then the queue is read again, so that a confirmation never waits long behind digests.
 SECONDS_A_BATCH = 2
+# Writing several in a row keeps that code in the CPU's cache.
+WRITTEN_AHEAD = 50
 LONGEST_SLEEP = 0.5
 SECONDS_BEFORE_RECONNECTING = 0.2
 SECONDS_FOR_THE_DATABASE = 60
@@ -89,17 +91,16 @@ class _Sender:
     def _send_batch(self, batch: list[Delivery]) -> None:
         if not batch:
             return
-        write, deadline = self.writers[batch[0].kind](batch), time.monotonic() + SECONDS_A_BATCH
-        for delivery in batch:
-            if ledger.strike_if_pointless(delivery):
-                self.unsent.add(delivery.pk)
-            elif self.should_stop() or not self._attempt(delivery, write) or time.monotonic() > deadline:
+        deadline = time.monotonic() + SECONDS_A_BATCH
+        struck = {delivery.pk for delivery in batch if ledger.strike_if_pointless(delivery)}
+        self.unsent |= struck
+        for delivery, message in _written([one for one in batch if one.pk not in struck], self.writers[batch[0].kind]):
+            if self.should_stop() or not self._attempt(delivery, message) or time.monotonic() > deadline:
                 return
 
-    def _attempt(self, delivery: Delivery, write: Write) -> bool:
+    def _attempt(self, delivery: Delivery, message: Message | Outcome) -> bool:
         """False if the rest of the batch should be read again."""
         # Writing and connecting come before the claim, so that neither can leave a message in doubt.
-        message = _message_or_fault(delivery, write)
         if isinstance(message, Outcome):
             if ledger.claim(delivery, self.slot, self.is_trial):
                 ledger.settle(delivery, message)
@@ -147,6 +148,12 @@ class _Sender:
         if self.has_refusals or self.is_trial:
             pausing.note_success(self.is_trial)
             self.has_refusals = False
+
+
+def _written(batch: Sequence[Delivery], writer: Writer) -> Iterator[tuple[Delivery, Message | Outcome]]:
+    write = writer(batch)
+    for start in range(0, len(batch), WRITTEN_AHEAD):
+        yield from [(delivery, _message_or_fault(delivery, write)) for delivery in batch[start : start + WRITTEN_AHEAD]]
 
 
 def _message_or_fault(delivery: Delivery, write: Write) -> Message | Outcome:

@@ -63,7 +63,7 @@ class SMTPTransport:
         """The first reply that refuses, or the one that accepts the body."""
         session, self.step = self.session, SENDER
         options = " BODY=8BITMIME" if session.has_extn("8bitmime") else ""
-        commands = [f"MAIL FROM:<{message.return_path}>{options}\r\n", f"RCPT TO:<{message.to[0]}>\r\n", "DATA\r\n"]
+        commands = [f"MAIL FROM:<{message.return_path}>{options}\r\n", f"RCPT TO:<{message.recipient}>\r\n", "DATA\r\n"]
         # To a distant relay, two round trips in place of four double the rate.
         if is_pipelined := session.has_extn("pipelining"):
             session.send("".join(commands))

@@ -47,7 +47,7 @@ class LocalTransport:
 
     def send(self, message: Message) -> Outcome:
         try:
-            self.backend.send_messages([message])
+            self.backend.send_messages([message.for_django()])
         except OSError as error:
             raise SetUpError(f"It cannot be stored: {error}") from error
         return Outcome(Delivery.State.SENT)

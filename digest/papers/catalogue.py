@@ -15,6 +15,8 @@ WEEK = timedelta(days=7)
 LONGEST_LOOK_BACK = timedelta(days=28)
 # A fetch that has run longer than this is taken to be stuck, and holds up no digest.
 LONGEST_FETCH = timedelta(hours=1)
+STALE_AFTER = timedelta(hours=24)
+NO_PAPERS = "there are no papers from the last seven days"
 
 
 def recent_papers(age: timedelta = WEEK) -> QuerySet[Paper]:
@@ -47,11 +49,17 @@ def why_not_ready() -> str:
     """Why no digest should be composed just now; empty if one can."""
     if is_fetching():
         return "papers are being fetched"
-    if not recent_papers().exists():
-        return "there are no papers from the last seven days"
     if waiting := unembedded(recent_papers(LONGEST_LOOK_BACK)).count():
         return f"{waiting:,} new papers are not embedded yet"
-    return ""
+    return "" if recent_papers().exists() else NO_PAPERS
+
+
+def why_stale() -> str:
+    """Why a digest made now would miss papers that it should have had; empty if it would not."""
+    stale = _source_states().exclude(succeeded_at__gt=timezone.now() - STALE_AFTER)
+    if labels := [SOURCES[state.name].label for state in stale]:
+        return f"no fetch from {' or '.join(labels)} has succeeded in the last 24 hours"
+    return "" if recent_papers().exists() else NO_PAPERS
 
 
 def _source_states() -> QuerySet[SourceState]:

@@ -32,7 +32,7 @@ def matches_typed(interests: Features, papers: Features, space: Space, method: M
     unknown_mass = (1 - share - masses.sum(1)).clamp(min=0)
     word_masses, places = (masses * (interests.terms < space.word_count)).topk(COMPARED_WORDS)
     words = interests.terms.gather(1, places)
-    is_present = (papers.terms[:, :, None, :] == words[:, None, :, None]).any(3)
+    is_present = _has_words(papers.terms, words)
     telling_mass = word_masses[:, :TELLING_WORDS].sum(1) + unknown_mass
     coverage = ((is_present * word_masses[:, None]).sum(2) / telling_mass[:, None].clamp(min=1e-9)).clamp(max=1)
     is_long = (word_masses > 0).sum(1, keepdim=True) >= LONG_INTEREST_WORDS
@@ -41,6 +41,12 @@ def matches_typed(interests: Features, papers: Features, space: Space, method: M
     meaning = (papers.meaning @ interests.meaning[:, :, None])[:, :, 0] / max(share, 1e-9)
     floor = torch.where(is_long, LONG_FLOOR_WITHOUT_WORDS, FLOOR_WITHOUT_WORDS)
     return meaning >= floor - (floor - FLOOR_WITH_WORDS) * torch.where(is_long, coverage, coverage.square())
+
+
+def _has_words(terms: Tensor, words: Tensor) -> Tensor:
+    """Rows × papers × words. On a CPU this is several times as fast as `==` and `any` over all the words at once."""
+    scratch = torch.empty_like(terms)
+    return torch.stack([torch.bitwise_xor(terms, word[:, None, None], out=scratch).amin(2) == 0 for word in words.T], 2)
 
 
 def matches_liked(cosines: Tensor, space: Space) -> Tensor:

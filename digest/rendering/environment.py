@@ -51,6 +51,11 @@ def site_link(route: str, *arguments: object) -> str:
     return f"{settings.SITE_URL}{_url(route, *arguments)}"
 
 
+def token_link(route: str, token: str) -> str:
+    """For a route that ends in a token. Each reader's is another, so `site_link` would work it out every time."""
+    return site_link(route, "-").removesuffix("-") + token
+
+
 def byline(authors: Sequence[str]) -> str:
     # Libraries write names as "Family, Given".
     comma = "; " if any("," in name for name in authors[: NAMED_AUTHORS + 1]) else ", "

@@ -1,0 +1,76 @@
+"""Write a batch of editions, their outbox rows and their readers' next due times, all or none."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from datetime import timedelta
+
+from django.db import connection, transaction
+from django.db.models import F
+
+from accounts.models import Subscriber
+from digest.editions.due import Round
+from digest.editions.models import Edition, Pick
+from digest.outbox.models import Delivery
+
+# A digest that could not be sent for this long is given up, and its papers go back to the next one.
+SHELF_LIFE = {Subscriber.Frequency.DAILY: timedelta(hours=20), Subscriber.Frequency.WEEKLY: timedelta(days=4)}
+_PICKS = "editions_pick (edition_id, paper_id, position, reason, because_of)"
+
+
+@transaction.atomic
+def store_editions(this_round: Round, ranked: Sequence[Subscriber], picks: Mapping[int, list[Pick]]) -> list[Edition]:
+    """Ranking ran outside any transaction, so only readers who are still due, for that same edition, get it."""
+    sequences = {reader.pk: reader.last_sequence for reader in ranked}
+    still_due = this_round.readers().filter(pk__in=sequences).select_for_update().order_by("pk")
+    readers = [reader for reader in still_due if reader.last_sequence == sequences[reader.pk]]
+    editions = [_edition(this_round, reader, bool(picks[reader.pk])) for reader in readers]
+    Delivery.objects.bulk_create([edition.delivery for edition in editions if edition.delivery])
+    Edition.objects.bulk_create(editions)
+    _insert_picks(editions, picks)
+    _mark_served(this_round, readers)
+    return editions
+
+
+def _edition(this_round: Round, reader: Subscriber, has_picks: bool) -> Edition:
+    edition = Edition(
+        subscriber_id=reader.pk,
+        sequence=reader.last_sequence + 1,
+        is_welcome=bool(reader.welcome_due_at),
+        lacked_sources=this_round.lacks_sources,
+    )
+    # Someone who has just confirmed hears from us even if nothing matches yet.
+    if has_picks or edition.is_welcome:
+        expires_at = this_round.now + SHELF_LIFE[Subscriber.Frequency(reader.frequency)]
+        edition.delivery = Delivery(subscriber_id=reader.pk, kind=Delivery.Kind.DIGEST, expires_at=expires_at)
+    return edition
+
+
+def _insert_picks(editions: Sequence[Edition], picks: Mapping[int, list[Pick]]) -> None:
+    """`bulk_create` took as long over these rows as ranking them did."""
+    rows = [
+        (edition.pk, pick.paper_id, pick.position, str(pick.reason), pick.because_of)
+        for edition in editions
+        for pick in picks[edition.subscriber_id]
+    ]
+    with connection.cursor() as cursor:
+        if connection.vendor != "postgresql":
+            cursor.executemany(f"INSERT INTO {_PICKS} VALUES (%s, %s, %s, %s, %s)", rows)
+            return
+        with connection.wrap_database_errors, cursor.copy(f"COPY {_PICKS} FROM STDIN") as copy:
+            for row in rows:
+                copy.write_row(row)
+
+
+def _mark_served(this_round: Round, readers: Sequence[Subscriber]) -> None:
+    """Readers who are due together are mostly due together next time, so this takes few queries."""
+    by_next_time = defaultdict(list)
+    for reader in readers:
+        next_time = (
+            reader.schedule.next_due(this_round.now, this_round.now) if this_round.is_scheduled(reader) else None
+        )
+        by_next_time[next_time].append(reader.pk)
+    for next_time, ids in by_next_time.items():
+        # A welcome alone leaves the schedule as it is.
+        schedule = {"last_served_at": this_round.now, "next_due_at": next_time} if next_time else {}
+        served = Subscriber.objects.filter(pk__in=ids)
+        served.update(last_sequence=F("last_sequence") + 1, welcome_due_at=None, **schedule)
