@@ -32,3 +32,9 @@ class Schedule:
             if slot > after and self.weekday in (None, day.weekday()):
                 return slot
             day += timedelta(days=1)
+
+    def taking_over(self, promised: datetime, now: datetime, last_served_at: datetime | None) -> datetime:
+        """When a reader who changes to this schedule is due. The old time stands if they would miss an edition."""
+        slot = self.next_due(now, last_served_at)
+        would_skip = last_served_at is not None and slot - last_served_at > 1.5 * self.interval
+        return min(promised, slot) if promised <= now or would_skip else slot

@@ -26,8 +26,10 @@ def unsubscribe(subscriber_id: int) -> None:
     )
 
 
+@transaction.atomic
 def pause(subscriber: Subscriber, until: date) -> None:
     """Digests start again on that day of the reader's own calendar."""
+    _lock_and_reread(subscriber)
     subscriber.resumes_at = datetime.combine(until, time(), subscriber.schedule.zone)
     Subscriber.objects.filter(pk=subscriber.pk, state__in=(Subscriber.State.ACTIVE, Subscriber.State.PAUSED)).update(
         state=Subscriber.State.PAUSED,
@@ -70,12 +72,30 @@ def undo_bounce(subscriber_id: int, earlier_state: str) -> None:
     )
 
 
+@transaction.atomic
 def save_preferences(subscriber: Subscriber, changed: list[str]) -> None:
     """Save only those fields, since a stage may be writing others, and follow a new schedule from now on."""
-    if subscriber.next_due_at and {"frequency", "weekday", "hour", "timezone"} & set(changed):
-        subscriber.next_due_at = _next_due(subscriber)
+    if {"frequency", "weekday", "hour", "timezone"} & set(changed):
+        _lock_and_reread(subscriber)
+        reschedule(subscriber)
         changed = [*changed, "next_due_at"]
     subscriber.save(update_fields=changed)
+
+
+def reschedule(subscriber: Subscriber) -> None:
+    """After a change of schedule or zone. The caller holds the row's lock, and saves."""
+    if subscriber.next_due_at and subscriber.state == Subscriber.State.ACTIVE:
+        promised, served_at = subscriber.next_due_at, subscriber.last_served_at
+        subscriber.next_due_at = subscriber.schedule.taking_over(promised, timezone.now(), served_at)
+    elif subscriber.next_due_at:
+        subscriber.next_due_at = _next_due(subscriber)
+
+
+def _lock_and_reread(subscriber: Subscriber) -> None:
+    """An edition may have been composed since the row was read."""
+    subscriber.refresh_from_db(
+        fields=["next_due_at", "last_served_at"], from_queryset=Subscriber.objects.select_for_update()
+    )
 
 
 def _next_due(subscriber: Subscriber) -> datetime:

@@ -7,6 +7,8 @@ from celery import Celery
 from django.conf import settings
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "digest.settings")
+# torch's idle threads would otherwise spin on the cores that mail and the database need.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 if not settings.REDIS_URL:
     raise SystemExit("REDIS_URL is not set. Set it to use Celery, or run everything in one process with `serve`.")
 

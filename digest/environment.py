@@ -58,6 +58,17 @@ def address(name: str, default: str = "") -> str:
     return value
 
 
+def mailbox_url(name: str) -> str:
+    with suppress(ValueError):
+        url = urlsplit(text(name))
+        is_whole = url.scheme in ("imaps", "imap+tls", "imap") and url.username and url.hostname and url.port != 0
+        if is_whole or not text(name):
+            return text(name)
+    raise OperatorError(
+        f"{name} must look like imaps://user:password@host/INBOX, with special characters percent-encoded."
+    )
+
+
 def isolate(folder: Path) -> None:
     """Keep this process away from the real site's database, queue and mail server."""
     os.environ.update(dict.fromkeys(("DATABASE_URL", "REDIS_URL", "EMAIL_URL", "SECRET_KEY", "SITE_URL"), ""))

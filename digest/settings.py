@@ -26,11 +26,19 @@ SITE_URL = env.site_url()
 _host = urlsplit(SITE_URL).hostname
 ALLOWED_HOSTS = [_host, "127.0.0.1", "localhost", "[::1]"]
 CSRF_TRUSTED_ORIGINS = [SITE_URL]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SITE_URL.startswith("https:")
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = SITE_URL.startswith("https:")
+# Set by digest.web.security, and no header, so that no visitor can send it.
+SECURE_PROXY_SSL_HEADER = ("inbox_papers.scheme", "https")
+SECURE_SSL_HOST = urlsplit(SITE_URL).netloc
+# Mailbox and mail providers follow no redirect.
+SECURE_REDIRECT_EXEMPT = ["^unsubscribe/", "^anymail/"]
+SECURE_HSTS_SECONDS = 86_400 * (env.number("HSTS_DAYS", 30, least=0) or 0)
+SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+CONTENT_POLICY = "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 CSRF_FAILURE_VIEW = "digest.web.pages.stale_form"
 DATA_UPLOAD_MAX_MEMORY_SIZE = 2_000_000
 TRUSTED_PROXIES = env.networks("TRUSTED_PROXIES")
-# It holds only the counts of the rate limits.
+# It holds only the counts of the limits on costly pages.
 CACHES = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 20_000}}}
 
 FROM_EMAIL = env.address("FROM_EMAIL", f"Inbox Papers <papers@{'localhost' if _host in env.LOCAL_HOSTS else _host}>")
@@ -38,7 +46,7 @@ REPLY_TO = env.address("REPLY_TO")
 POSTAL_ADDRESS = env.text("POSTAL_ADDRESS")
 OPERATOR_EMAIL = env.address("OPERATOR_EMAIL")
 BOUNCE_ADDRESS = env.address("BOUNCE_ADDRESS")
-BOUNCE_MAILBOX_URL = env.text("BOUNCE_MAILBOX_URL")
+BOUNCE_MAILBOX_URL = env.mailbox_url("BOUNCE_MAILBOX_URL")
 SEND_RATE = env.number("SEND_RATE")
 DAILY_CAP = env.number("DAILY_CAP")
 EMAIL_TIMEOUT = env.number("EMAIL_TIMEOUT", env.DEFAULT_MAIL_TIMEOUT)
@@ -64,6 +72,7 @@ INSTALLED_APPS = [
     "django_htmx",
 ]
 MIDDLEWARE = [
+    "digest.web.security.secure_pages",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "digest.web.limits.refuse_large_bodies",

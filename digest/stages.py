@@ -17,16 +17,19 @@ from digest.library.working import work_on_next
 from digest.membership.confirming import write_confirmation
 from digest.membership.moving import write_new_address
 from digest.membership.signing_in import write_sign_in
+from digest.outbox import bounce_mailbox
 from digest.outbox.models import Delivery
 from digest.outbox.sender import Writers, drain, one_by_one
 from digest.papers.embedding import embed_next_papers
 from digest.papers.fetching import fetch_due
 from digest.papers.filing import refile_next
 from digest.papers.meaning_index import meaning_index
+from digest.upkeep import keep_up
 
 SECONDS_AFTER_FAILURE = 30
 SECONDS_FOR_A_RESTART = 3
 SECONDS_BETWEEN_WARMINGS = 60
+SECONDS_BETWEEN_UPKEEP = 60
 IDLE_SECONDS = 1
 WRITERS: Writers = {
     Delivery.Kind.CONFIRMATION: one_by_one(write_confirmation),
@@ -98,6 +101,18 @@ def _mail(should_stop: ShouldStop) -> bool:
     return bool(outcomes)
 
 
+def _read_bounces(_: ShouldStop) -> bool:
+    for finding, count in bounce_mailbox.read_if_due().items():
+        log.info("Bounce mailbox: %s %s", count, finding)
+    return False
+
+
+def _keep_up(_: ShouldStop) -> bool:
+    keep_up()
+    UPKEEP.resting_until = time.monotonic() + SECONDS_BETWEEN_UPKEEP
+    return False
+
+
 def _warm(_: ShouldStop) -> bool:
     """Load what search and preview need, so that no visitor waits for it."""
     meaning_index()
@@ -109,5 +124,7 @@ FETCH = Stage("fetch", _fetch)
 RANK = Stage("rank", _rank)
 LIBRARY = Stage("library", lambda _: work_on_next())
 MAIL = Stage("mail", _mail)
+BOUNCES = Stage("bounces", _read_bounces)
+UPKEEP = Stage("upkeep", _keep_up)
 # Unlike the others, it runs in each process that serves pages.
 WARM = Stage("warm-up", _warm)

@@ -13,6 +13,7 @@ SECONDS_A_TASK = 10
 @app.task  # type: ignore[untyped-decorator]
 def fetch() -> None:
     stages.FETCH.run()
+    stages.BOUNCES.run()
 
 
 @app.task  # type: ignore[untyped-decorator]
@@ -28,5 +29,6 @@ def mail() -> None:
     # systemd sends SIGTERM to each of a worker's children too, which Celery would end at once.
     with holding_stops() as is_stopping:
         has_sent = stages.MAIL.run(should_stop=lambda: is_stopping() or time.monotonic() > deadline)
+    stages.UPKEEP.run()
     if has_sent:
         mail.delay()

@@ -1,9 +1,12 @@
 from django.contrib import admin
 from django.urls import include, path
 
+from digest.web.admin_login import throttled_login
+
 urlpatterns = [
     path("", include("digest.web.urls")),
-    path("admin/mailbox/", include("digest.dashboard.urls")),
+    path("admin/", include("digest.dashboard.urls")),
+    path("admin/login/", throttled_login),
     path("admin/", admin.site.urls),
 ]
 handler400 = "digest.web.pages.bad_request"

@@ -10,7 +10,8 @@ from accounts import states
 from accounts.models import Subscriber, Topic
 from digest.dashboard.forms import FollowForm, SubscriberForm
 from digest.editions.models import Edition, Follow, Pick
-from digest.outbox.models import Delivery
+from digest.outbox import ledger
+from digest.outbox.models import Delivery, Report
 from digest.papers.models import FetchProblem, Paper, SourceState
 
 admin.site.site_header = admin.site.site_title = "Inbox Papers"
@@ -114,6 +115,27 @@ class DeliveryAdmin(ReadOnly, admin.ModelAdmin):
     list_display = ["__str__", "subscriber", "state", "attempts", "created_at", "sent_at", "reply"]
     list_filter = ["state", "kind"]
     search_fields = ["subscriber__email"]
+    actions = ["resend", "count_as_sent"]
+
+    def has_settle_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm("outbox.change_delivery")
+
+    @admin.action(description="Send again (unknown or failed)", permissions=["settle"])
+    def resend(self, request: HttpRequest, queryset: QuerySet[Delivery]) -> None:
+        left_out = "Any that bounced, expired or were followed by a newer one are left as they are."
+        self.message_user(request, f"{ledger.resend(queryset):,} queued again. {left_out}")
+
+    @admin.action(description="Count as sent (unknown)", permissions=["settle"])
+    def count_as_sent(self, request: HttpRequest, queryset: QuerySet[Delivery]) -> None:
+        self.message_user(request, f"{ledger.count_as_sent(queryset):,} counted as sent.")
+
+
+@admin.register(Report)
+class ReportAdmin(ReadOnly, admin.ModelAdmin):
+    list_display = ["received_at", "delivery__subscriber", "kind", "detail"]
+    list_select_related = ["delivery__subscriber"]
+    list_filter = ["kind"]
+    search_fields = ["delivery__subscriber__email"]
 
 
 @admin.register(SourceState)

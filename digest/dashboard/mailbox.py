@@ -1,5 +1,6 @@
 """The local mailbox, for superusers only: its links act for the readers they were written to."""
 
+from django.conf import settings
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
@@ -26,7 +27,10 @@ def show_message(request: HttpRequest, name: str) -> HttpResponse:
         raise Http404 from None
     html = mailbox.body_of(letter, "html").replace("<head>", '<head><base target="_blank">', 1)
     text = mailbox.body_of(letter, "plain")
-    return _render(request, "admin/mailbox_message.html", title=letter["Subject"], letter=letter, html=html, text=text)
+    page = _render(request, "admin/mailbox_message.html", title=letter["Subject"], letter=letter, html=html, text=text)
+    # The frame inherits this, and a mail's styles are inline.
+    page["Content-Security-Policy"] = f"{settings.CONTENT_POLICY}; style-src 'self' 'unsafe-inline'"
+    return page
 
 
 def _require_operator(request: HttpRequest) -> None:

@@ -4,20 +4,21 @@ from typing import Any
 
 from django.conf import settings
 from django.db.models import Count, QuerySet
-from django.utils import timezone
 
 from accounts.models import Subscriber
-from digest.editions.due import Round
+from digest.dashboard.problems import current_problems
 from digest.editions.models import Edition, Label
+from digest.outbox import pausing
 from digest.outbox.models import Delivery
-from digest.papers.catalogue import recent_papers, unembedded, why_not_ready
+from digest.papers.catalogue import recent_papers, unembedded
 from digest.papers.configured_sources import SOURCES, enabled_sources
 from digest.papers.models import EncoderState, FetchProblem, Paper, SourceState
 
 
 def collect_status() -> dict[str, Any]:
     encoder = EncoderState.objects.filter(model=settings.DIGEST_MODEL).first() or EncoderState()
-    status = {
+    pause = pausing.current()
+    return {
         "papers": Paper.objects.count(),
         "papers_this_week": recent_papers().count(),
         "papers_to_embed": unembedded(Paper.objects.all()).count(),
@@ -27,8 +28,9 @@ def collect_status() -> dict[str, Any]:
         "deliveries": _count_states(Delivery.objects.all(), Delivery.State.values),
         "sources": {name: _source_status(name) for name in enabled_sources()},
         "model": {"name": settings.DIGEST_MODEL, "device": encoder.device, "error": encoder.error},
+        "sending": {"paused": pause is not None, "cause": pause.cause if pause else ""},
+        "problems": [problem.text for problem in current_problems()],
     }
-    return {**status, "problems": _problems(status)}
 
 
 def describe_status(status: dict[str, Any]) -> str:
@@ -39,6 +41,7 @@ def describe_status(status: dict[str, Any]) -> str:
         "Subscribers": _describe_states(status["subscribers"]),
         "Likes": f"{status['likes']:,}",
         "Deliveries": _describe_states(status["deliveries"]),
+        "Sending": "paused" if status["sending"]["paused"] else "on",
         "Model": f"{model['name']}, {'on ' + model['device'] if model['device'] else 'not loaded'}",
     }
     for name, source in status["sources"].items():
@@ -63,17 +66,3 @@ def _source_status(name: str) -> dict[str, Any]:
         "error": state.error,
         "recorded_problems": FetchProblem.objects.filter(source=name).count(),
     }
-
-
-def _problems(status: dict[str, Any]) -> list[str]:
-    problems = [
-        f"{SOURCES[name].label}: {source['error']}" for name, source in status["sources"].items() if source["error"]
-    ]
-    if status["model"]["error"]:
-        problems.append(status["model"]["error"])
-    if (due := Round(timezone.now()).readers().count()) and (reason := why_not_ready()):
-        problems.append(f"Digests for {due:,} due readers wait because {reason}.")
-    for state in (Delivery.State.DEFERRED, Delivery.State.UNKNOWN):
-        if latest := Delivery.objects.filter(state=state).order_by("-pk").first():
-            problems.append(f"{status['deliveries'][state]:,} {state} in the outbox. The latest: {latest.reply}")
-    return problems

@@ -1,11 +1,11 @@
 """Editions that have been made, for their web copies, My page and the private feed."""
 
-from django.db.models import Count, OuterRef, QuerySet, Subquery
+from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
 
 from accounts.models import Subscriber
 from accounts.tokens import Purpose, make_token, read_token
 from digest.editions.models import Edition, Pick
-from digest.outbox.models import NEVER_SENT
+from digest.outbox.models import NEVER_SENT, Delivery
 
 
 def web_copy_token(edition: Edition) -> str:
@@ -26,6 +26,12 @@ def past_editions(reader: Subscriber) -> QuerySet[Edition]:
     top = Pick.objects.filter(edition=OuterRef("pk")).values("paper__title")[:1]
     editions = reader.editions.exclude(delivery__state__in=NEVER_SENT).order_by("-sequence")
     return editions.annotate(size=Count("picks"), top_title=Subquery(top))
+
+
+def unsent_last_edition(reader: Subscriber) -> Edition | None:
+    """Their latest edition, if it had nothing to say or did not get through."""
+    unsent = reader.editions.filter(Q(delivery=None) | Q(delivery__state=Delivery.State.FAILED))
+    return unsent.filter(sequence=reader.last_sequence).first() if reader.last_sequence else None
 
 
 def latest_picks(reader: Subscriber, count: int) -> QuerySet[Pick]:

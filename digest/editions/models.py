@@ -26,6 +26,12 @@ class Edition(models.Model):
     def __str__(self) -> str:
         return f"edition {self.sequence}"
 
+    @property
+    def why_empty(self) -> str:
+        if self.lacked_sources:
+            return "New papers could not be fetched from our sources"
+        return "No new paper matched your interests"
+
 
 class Pick(models.Model):
     class Reason(models.TextChoices):

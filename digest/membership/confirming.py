@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from accounts.erasure import welcome_back
 from accounts.models import Subscriber, Topic
-from accounts.states import activate
+from accounts.states import activate, reschedule
 from accounts.tokens import Purpose, make_token, read_token
 from accounts.validation import MAX_INTERESTS, with_interests
 from digest.membership.letters import write_link_letter
@@ -72,7 +72,7 @@ def confirm(confirmation: Confirmation) -> bool:
         subscriber.welcome_due_at = now
         activate(subscriber, Subscriber.Consent.MAIL, now)
     elif subscriber.schedule != delivery.subscriber.schedule:
-        subscriber.next_due_at = subscriber.schedule.next_due(now, subscriber.last_served_at)
+        reschedule(subscriber)
     subscriber.save()
     subscriber.topics.set(topics)
     delivery.subscriber, confirmation.used_at = subscriber, now

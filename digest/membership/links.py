@@ -3,30 +3,24 @@
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import Q
 from django.utils import timezone
 
 from accounts.models import Subscriber
 from accounts.tokens import Purpose, read_token
+from digest.membership.flooding import SiteBusyError, may_mail
 from digest.membership.models import OneTimeLink
 from digest.outbox.models import Delivery
-
-MAX_PER_ADDRESS_A_DAY = 10
-MAX_AN_HOUR = 1_000
 
 
 @transaction.atomic
 def queue_link(reader: Subscriber, kind: Delivery.Kind, life: timedelta, address: str = "") -> bool:
-    """False if the reader, that other address or the whole site has had too many."""
-    now = timezone.now()
-    Subscriber.objects.select_for_update().filter(pk=reader.pk).first()
-    today = OneTimeLink.objects.filter(created_at__gt=now - timedelta(days=1), delivery__kind=kind)
-    own = Q(delivery__subscriber=reader) | (Q(delivery__address=address) if address else Q())
-    if today.filter(own).count() >= MAX_PER_ADDRESS_A_DAY:
+    """False if that mailbox or the whole site has had too many."""
+    try:
+        if not may_mail(address or reader.email, kind, is_confirmed=bool(reader.confirmed_at and not address)):
+            return False
+    except SiteBusyError:
         return False
-    if today.filter(created_at__gt=now - timedelta(hours=1)).count() >= MAX_AN_HOUR:
-        return False
-    delivery = Delivery.objects.create(subscriber=reader, kind=kind, address=address, expires_at=now + life)
+    delivery = Delivery.objects.create(subscriber=reader, kind=kind, address=address, expires_at=timezone.now() + life)
     OneTimeLink.objects.create(delivery=delivery)
     return True
 

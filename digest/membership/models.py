@@ -31,3 +31,15 @@ class OneTimeLink(models.Model):
     @property
     def is_live(self) -> bool:
         return self.used_at is None and self.delivery.expires_at > timezone.now()
+
+
+class Tally(models.Model):
+    """How much of a quota someone has used in the present period."""
+
+    key = models.CharField(max_length=64, primary_key=True)
+    name = models.CharField(max_length=40)
+    count = models.PositiveIntegerField(default=0)
+    ends_at = models.DateTimeField(db_index=True)
+
+    def __str__(self) -> str:
+        return self.name

@@ -12,12 +12,14 @@ from accounts.tokens import Purpose, make_token
 from digest.membership.letters import write_link_letter
 from digest.membership.links import queue_link, spend
 from digest.membership.models import OneTimeLink
+from digest.membership.quotas import Quota, may_use
 from digest.outbox.ledger import withdraw
 from digest.outbox.letters import Letter
 from digest.outbox.models import Delivery
 from digest.rendering.environment import site_link
 
 LINK_LIFE = timedelta(days=1)
+MOVES = Quota("moves", 10, timedelta(days=1))
 
 
 def ask_to_move(reader: Subscriber, address: str) -> None:
@@ -27,7 +29,7 @@ def ask_to_move(reader: Subscriber, address: str) -> None:
     with transaction.atomic():
         # An earlier request may have had a typing error, and gone to a stranger.
         withdraw(reader.deliveries.filter(kind=Delivery.Kind.NEW_ADDRESS))
-        if not queue_link(reader, Delivery.Kind.NEW_ADDRESS, LINK_LIFE, address):
+        if not (may_use(MOVES, str(reader.pk)) and queue_link(reader, Delivery.Kind.NEW_ADDRESS, LINK_LIFE, address)):
             raise ValidationError("Too many changes have been asked for. Please try again tomorrow.")
 
 

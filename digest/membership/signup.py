@@ -10,17 +10,12 @@ from django.utils import timezone
 from accounts.csv_import import BATCH, ImportPlan, apply_import, plan_import
 from accounts.models import DEFAULT_DIAL, Subscriber
 from digest.locks import lock
+from digest.membership.flooding import may_mail
 from digest.membership.models import Confirmation
 from digest.outbox.models import Delivery
 
 LINK_LIFE = timedelta(days=7)
 INVITATION_LIFE = timedelta(days=30)
-MAX_PER_ADDRESS_A_DAY = 5
-MAX_SIGN_UPS_AN_HOUR = 1_000
-
-
-class TooManySignUpsError(Exception):
-    pass
 
 
 @dataclass(frozen=True)
@@ -45,16 +40,12 @@ class Choices:
 
 @transaction.atomic
 def sign_up(address: str, choices: Choices, only_adds: bool = False) -> None:
-    """Queue a confirmation mail. The caller learns nothing about whether the address was known."""
-    now = timezone.now()
-    requests = Confirmation.objects.filter(delivery__kind=Delivery.Kind.CONFIRMATION)
-    if requests.filter(created_at__gt=now - timedelta(hours=1)).count() >= MAX_SIGN_UPS_AN_HOUR:
-        raise TooManySignUpsError
-    subscriber, _ = Subscriber.objects.select_for_update().get_or_create(email=address)
-    recent = requests.filter(delivery__subscriber=subscriber, created_at__gt=now - timedelta(days=1))
-    if recent.count() < MAX_PER_ADDRESS_A_DAY:
+    """Queue a confirmation mail, or raise SiteBusyError. The caller cannot tell whether the address was known."""
+    if may_mail(address, Delivery.Kind.CONFIRMATION):
+        subscriber, _ = Subscriber.objects.select_for_update().get_or_create(email=address)
+        expires_at = timezone.now() + LINK_LIFE
         delivery = Delivery.objects.create(
-            subscriber=subscriber, kind=Delivery.Kind.CONFIRMATION, expires_at=now + LINK_LIFE
+            subscriber=subscriber, kind=Delivery.Kind.CONFIRMATION, expires_at=expires_at
         )
         Confirmation.objects.create(delivery=delivery, choices=asdict(choices), only_adds=only_adds)
 

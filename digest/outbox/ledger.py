@@ -109,18 +109,23 @@ def withdraw(deliveries: QuerySet[Delivery]) -> None:
 
 
 def resend(deliveries: QuerySet[Delivery]) -> int:
-    """At the operator's word, queue again those that failed or are in doubt, unless a newer one has replaced them."""
+    """At the operator's word, queue those that failed or are in doubt, unless replaced or sure to bounce."""
     now = timezone.now()
     newer = Delivery.objects.filter(subscriber=OuterRef("subscriber"), kind=OuterRef("kind"), pk__gt=OuterRef("pk"))
     still_of_use = ~Exists(newer) & (Q(kind__in=BULK) | Q(expires_at__gt=now))
     chosen = deliveries.filter(still_of_use, state__in=(State.UNKNOWN, State.FAILED))
+    chosen = chosen.exclude(subscriber__state=Subscriber.State.BOUNCED)
     chosen.filter(kind__in=BULK, expires_at__lt=now + LIFE_OF_A_RESEND).update(expires_at=now + LIFE_OF_A_RESEND)
     return chosen.update(state=State.QUEUED, not_before=now, reply="The operator asked for it to be sent again.")
 
 
-def count_as_sent(deliveries: QuerySet[Delivery], because: str) -> int:
+def count_as_sent(deliveries: QuerySet[Delivery], because: str = "The operator counted it as sent.") -> int:
     in_doubt = deliveries.filter(state=State.UNKNOWN)
     return in_doubt.update(state=State.SENT, sent_at=Coalesce("attempted_at", "created_at"), reply=because)
+
+
+def mark_returned(deliveries: QuerySet[Delivery], cause: str) -> None:
+    deliveries.update(state=State.FAILED, sent_at=Coalesce("sent_at", "attempted_at"), reply=f"It came back: {cause}")
 
 
 def _is_wanted(delivery: Delivery) -> bool:

@@ -16,28 +16,33 @@ _WORDS_FOR_NO_SUCH_ADDRESS = re.compile(
 _WORDS_FOR_US = re.compile(
     r"^53\d|relay(ing| access)? (is )?(denied|not)|unable to relay|sender (address|verif)|address is not verified"
 )
-_WORDS_FOR_OTHER_CAUSES = re.compile(r"\b(spam|policy|blocked|b(lack|lock) ?list(ed)?|spf|dmarc|quota|full|rate)\b")
+_WORDS_FOR_OTHER_CAUSES = re.compile(
+    r"^4\d\d\b|\b(spam|policy|blocked|b(lack|lock) ?list(ed)?|spf|dmarc|quota|full|rate)\b"
+)
 
 
 def tidy(reply: str) -> str:
     return " ".join(reply[: 4 * LONGEST_REPLY].replace("\0", "").split())[:LONGEST_REPLY]
 
 
-def statuses_in(text: str) -> list[str]:
-    return _STATUS.findall(text)
-
-
 def is_bad_address(reply: str) -> bool:
     """True only where it plainly says so, since the reader then gets no more mail."""
-    words, statuses = _words(reply), set(statuses_in(reply)) - _SAYS_LITTLE
-    if is_about_us(reply) or _WORDS_FOR_OTHER_CAUSES.search(words) or re.match(r"4\d\d\b", words):
-        return False
-    return statuses <= _NO_SUCH_ADDRESS if statuses else bool(_WORDS_FOR_NO_SUCH_ADDRESS.search(words))
+    says_so = _statuses(reply) & _NO_SUCH_ADDRESS or _WORDS_FOR_NO_SUCH_ADDRESS.search(_words(reply))
+    return bool(says_so) and not names_another_cause(reply)
+
+
+def names_another_cause(reply: str) -> bool:
+    has_other_status = bool(_statuses(reply) - _NO_SUCH_ADDRESS - _SAYS_LITTLE)
+    return has_other_status or is_about_us(reply) or bool(_WORDS_FOR_OTHER_CAUSES.search(_words(reply)))
 
 
 def is_about_us(reply: str) -> bool:
     """Many servers refuse a login or a sender only when the recipient has been named."""
-    return bool(_WORDS_FOR_US.search(_words(reply)) or {"5.1.7", "5.1.8"} & set(statuses_in(reply)))
+    return bool(_WORDS_FOR_US.search(_words(reply)) or {"5.1.7", "5.1.8"} & _statuses(reply))
+
+
+def _statuses(reply: str) -> set[str]:
+    return set(_STATUS.findall(tidy(reply)))
 
 
 def _words(reply: str) -> str:

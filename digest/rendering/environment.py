@@ -12,6 +12,7 @@ from django.forms import BoundField
 from django.template import engines
 from django.templatetags.static import static
 from django.urls import reverse
+from django.utils import timezone
 from markupsafe import Markup, escape
 
 from digest.rendering.inlining import InliningLoader
@@ -28,7 +29,7 @@ def create(**options: Any) -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment = jinja2.Environment(**options)
-    environment.globals.update(static=static, url=_url, site_link=site_link, options=_options)
+    environment.globals.update(static=static, url=_url, site_link=site_link, options=_options, now=timezone.now)
     environment.filters.update(
         byline=byline, counted=counted, long_date=long_date, short_date=short_date, credits=credits_of, wrap=_wrap
     )

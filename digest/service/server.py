@@ -18,6 +18,7 @@ from waitress.server import create_server
 
 from digest import environment, stages
 from digest.errors import OperatorError
+from digest.outbox import pausing
 from digest.papers.catalogue import recent_papers, why_not_ready
 from digest.papers.fetching import fetch_due
 from digest.references.reading import MAX_BYTES
@@ -71,6 +72,8 @@ def serve(listener: socket.socket, work: Sequence[stages.Stage]) -> NoReturn:
 
 def whole_schedule() -> list[stages.Stage]:
     """Fetching and ranking take turns, which keeps the peak of memory low and the terminal readable."""
+    # A restart is how a repaired setting arrives.
+    pausing.bring_trial_forward()
     catch_up = stages.Stage("first fetch", _catch_up)
     has_caught_up = False
 
@@ -81,7 +84,7 @@ def whole_schedule() -> list[stages.Stage]:
             catch_up.run(should_stop)
         return stages.FETCH.run(should_stop) | stages.RANK.run(should_stop)
 
-    return [stages.Stage("papers", fetch_and_rank), stages.LIBRARY, stages.MAIL]
+    return [stages.Stage("papers", fetch_and_rank), stages.LIBRARY, stages.MAIL, stages.BOUNCES, stages.UPKEEP]
 
 
 def _catch_up(_: stages.ShouldStop) -> bool:

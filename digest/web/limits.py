@@ -3,18 +3,21 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
 from django.conf import settings
 from django.core.cache import cache
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
+from digest.membership.flooding import A_CLIENT
+from digest.membership.quotas import may_use
 from digest.references.reading import MAX_BYTES, TOO_LARGE
 from digest.web.pages import notice
+from digest.web.proxies import client_of
 
 A_MINUTE = {"search": 60, "preview": 60, "paper": 120, "export": 10}
 SECONDS_A_REQUEST = 0.5
+TOO_MUCH_MAIL = "A lot of mail has been asked for from your network. Please try again in an hour."
 SLOW_DOWN = "That was a lot of requests. Please wait a minute and try again."
 
 
@@ -37,19 +40,14 @@ def _count(request: HttpRequest, kind: str, requests: int) -> int:
     return cache.incr(key, requests)
 
 
+def has_asked_for_too_much_mail(request: HttpRequest) -> bool:
+    return not may_use(A_CLIENT, client_of(request))
+
+
 def too_many_requests(request: HttpRequest) -> HttpResponse:
     response = notice(request, "One moment, please", SLOW_DOWN, status=429)
     response["Retry-After"] = 60
     return response
-
-
-def client_of(request: HttpRequest) -> str:
-    """The nearest address that is not one of our proxies. One IPv6 client has a whole /64."""
-    forwarded = request.headers.get("X-Forwarded-For", "").split(",")
-    client = _parse(request.META.get("REMOTE_ADDR", ""))
-    while forwarded and client and any(client in network for network in settings.TRUSTED_PROXIES):
-        client = _parse(forwarded.pop()) or client
-    return str(ip_network((client, 64), strict=False) if isinstance(client, IPv6Address) else client)
 
 
 def refuse_large_bodies(get_response: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpRequest], HttpResponse]:
@@ -66,11 +64,3 @@ def refuse_large_bodies(get_response: Callable[[HttpRequest], HttpResponse]) -> 
         return get_response(request)
 
     return checked
-
-
-def _parse(text: str) -> IPv4Address | IPv6Address | None:
-    try:
-        address = ip_address(text.strip())
-    except ValueError:
-        return None
-    return getattr(address, "ipv4_mapped", None) or address

@@ -28,11 +28,12 @@ from digest.web.visitors import reader_of, signed_in
 @csrf_exempt
 @never_cache
 def confirm(request: HttpRequest, token: str) -> HttpResponse:
-    confirmation = confirming.find_confirmation(token)
-    if confirmation is None:
+    if read_token(Purpose.CONFIRM, token) is None:
         raise Http404
-    is_first = request.method == "POST" and confirming.confirm(confirmation)
-    if confirming.has_lapsed(confirmation):
+    # None once it has been purged.
+    confirmation = confirming.find_confirmation(token)
+    is_first = confirmation is not None and request.method == "POST" and confirming.confirm(confirmation)
+    if confirmation is None or confirming.has_lapsed(confirmation):
         return notice(request, "This link has expired", "Sign up again to get a new one.", status=410)
     if confirmation.used_at and not is_first:
         # The mail may be in other hands by now, so it shows nothing of the account.

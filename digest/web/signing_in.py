@@ -14,6 +14,7 @@ from digest.membership.models import OneTimeLink
 from digest.membership.moving import move
 from digest.membership.signing_in import ask_to_sign_in
 from digest.web.forms import AddressForm
+from digest.web.limits import TOO_MUCH_MAIL, has_asked_for_too_much_mail
 from digest.web.pages import notice, page
 from digest.web.visitors import reader_of, signed_in, signed_out
 
@@ -22,6 +23,8 @@ def ask(request: HttpRequest) -> HttpResponse:
     form = AddressForm(request.POST if request.method == "POST" else None)
     if not form.is_valid():
         return page(request, "sign_in", 400 if form.is_bound else 200, form=form, has_expired=False)
+    if has_asked_for_too_much_mail(request):
+        return notice(request, "One moment, please", TOO_MUCH_MAIL, status=429)
     if not form.cleaned_data["website"]:
         ask_to_sign_in(form.cleaned_data["email"])
     return redirect("sign-in-sent")

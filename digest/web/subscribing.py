@@ -8,10 +8,11 @@ from django.views.decorators.http import require_safe
 
 from accounts.models import Subscriber, Topic
 from digest.editions.now import preview
-from digest.membership.signup import Choices, TooManySignUpsError, sign_up
+from digest.membership.flooding import SiteBusyError
+from digest.membership.signup import Choices, sign_up
 from digest.web.forms import ChoicesForm, SignUpForm
 from digest.web.front_page import front_page
-from digest.web.limits import SLOW_DOWN, is_over_limit
+from digest.web.limits import SLOW_DOWN, TOO_MUCH_MAIL, has_asked_for_too_much_mail, is_over_limit
 from digest.web.pages import notice, page
 from digest.web.visitors import is_htmx
 
@@ -22,10 +23,13 @@ def subscribe(request: HttpRequest) -> HttpResponse:
     form = SignUpForm(request.POST)
     if not form.is_valid():
         return front_page(request, form, status=400)
+    if has_asked_for_too_much_mail(request):
+        form.add_error(None, TOO_MUCH_MAIL)
+        return front_page(request, form, status=429)
     try:
         if not form.cleaned_data["website"]:
             sign_up(form.cleaned_data["email"], form.choices(), form.cleaned_data["only_adds"])
-    except TooManySignUpsError:
+    except SiteBusyError:
         form.add_error(None, "Too many people are signing up just now. Please try again in an hour.")
         return front_page(request, form, status=429)
     return redirect("check-your-inbox")

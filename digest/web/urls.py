@@ -1,6 +1,6 @@
 from django.urls import path, re_path
 
-from digest.web import feeds, front_page, mail_links, paper_page, rating, searching, signing_in, subscribing
+from digest.web import feeds, front_page, mail_links, paper_page, rating, searching, signing_in, subscribing, webhooks
 from digest.web.mine import account, choosing, library, reading
 
 urlpatterns = [
@@ -22,6 +22,7 @@ urlpatterns = [
     path("edition/<token>", mail_links.web_copy, name="edition"),
     path("sign-in/<token>", signing_in.follow_link, name="sign-in-link"),
     path("new-address/<token>", signing_in.confirm_new_address, name="new-address"),
+    path("anymail/<slug:provider>/tracking/", webhooks.tracking),
     path("feeds/papers.atom", feeds.public, name="feed"),
     path("feeds/topics/<int:topic_id>.atom", feeds.public, name="topic-feed"),
     path("feeds/private/<key>.atom", feeds.private, name="private-feed"),

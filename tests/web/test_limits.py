@@ -4,6 +4,7 @@ from ipaddress import ip_network
 import pytest
 
 from digest.web import limits
+from digest.web.proxies import client_of
 
 
 @pytest.mark.parametrize(("kind", "method"), [("search", "get"), ("preview", "post")])
@@ -24,12 +25,15 @@ def test_a_client_is_refused_for_the_rest_of_the_minute(db, clock, client, monke
         ("10.0.0.1", "192.0.2.7, 192.0.2.1", "192.0.2.1"),
         ("::ffff:10.0.0.1", "192.0.2.1, 10.0.0.2", "192.0.2.1"),
         ("10.0.0.1", "", "10.0.0.1"),
+        ("10.0.0.1", "192.0.2.7, 192.0.2.1:4711", "192.0.2.1"),
+        ("10.0.0.1", "[2001:db8::1]:4711", "2001:db8::/64"),
+        ("10.0.0.1", "192.0.2.7, unknown", "10.0.0.1"),
         ("2001:db8::1:2", "", "2001:db8::/64"),
     ],
 )
 def test_only_our_own_proxies_are_believed(rf, settings, peer, forwarded, expected):
     settings.TRUSTED_PROXIES = [ip_network("10.0.0.0/8")]
-    assert limits.client_of(rf.get("/", REMOTE_ADDR=peer, headers={"X-Forwarded-For": forwarded})) == expected
+    assert client_of(rf.get("/", REMOTE_ADDR=peer, headers={"X-Forwarded-For": forwarded})) == expected
 
 
 def test_a_slow_search_counts_as_several(db, clock, client, monkeypatch):

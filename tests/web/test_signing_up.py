@@ -108,14 +108,5 @@ def test_a_mistake_is_explained_and_nothing_typed_is_lost(submit, fields):
     assert fields.get("interests", "&lt;b&gt;knots&lt;/b&gt;") in response.text
 
 
-def test_the_form_cannot_flood_an_address_or_the_site(submit, smtp, monkeypatch):
-    submit(email="robot@example.org", website="filled in")
-    for _ in range(8):
-        submit()
-    assert [mail["To"] for mail in smtp.messages] == ["ada@example.org"] * signup.MAX_PER_ADDRESS_A_DAY
-    monkeypatch.setattr(signup, "MAX_SIGN_UPS_AN_HOUR", 5)
-    assert submit(email="next@example.org").status_code == 429
-
-
 def test_the_form_needs_its_csrf_token(db):
     assert Client(enforce_csrf_checks=True).post("/subscribe", {"email": "ada@example.org"}).status_code == 403

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django import template
 
 from digest.dashboard.status import collect_status, describe_status
@@ -6,5 +8,6 @@ register = template.Library()
 
 
 @register.simple_tag
-def site_status() -> str:
-    return describe_status(collect_status())
+def site_status() -> dict[str, Any]:
+    status = collect_status()
+    return {**status, "figures": describe_status({**status, "problems": []})}

@@ -6,6 +6,7 @@ from digest.editions.composing import compose_all
 from digest.management.base import ProductCommand
 from digest.service.progress import embed_with_progress
 from digest.service.sending import send_now
+from digest.stages import BOUNCES, UPKEEP
 
 
 class Command(ProductCommand):
@@ -20,11 +21,13 @@ class Command(ProductCommand):
         )
 
     def handle(self, *args: Any, everyone: bool, **options: Any) -> None:
+        BOUNCES.run()
         try:
             embed_with_progress(only_recent=True)
             composed = compose_all(everyone)
             self.stdout.write(f"Digests: {composed}.")
         finally:  # Confirmations go out even when ranking cannot run.
+            UPKEEP.run()
             send_now(self.say)
         if composed.waiting_because:
             raise CommandError(f"Digests wait because {composed.waiting_because}. Run fetch_papers, then this again.")

@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
 from accounts.models import Subscriber
-from digest.editions.archive import past_editions, web_copy_token
+from digest.editions.archive import past_editions, unsent_last_edition, web_copy_token
 from digest.editions.now import picks_now
 from digest.editions.sections import sections_of
 from digest.library.citing import citable_labels, cite_label, cite_likes
@@ -23,7 +23,8 @@ def for_you(request: HttpRequest, reader: Subscriber) -> HttpResponse:
     if is_over_limit(request, "preview"):
         return too_many_requests(request)
     picks = picks_now(reader)
-    return page(request, "mine/for_you", sections=None if picks is None else sections_of(picks))
+    sections = None if picks is None else sections_of(picks)
+    return page(request, "mine/for_you", sections=sections, unsent=unsent_last_edition(reader))
 
 
 @require_safe

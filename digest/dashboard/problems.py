@@ -1,0 +1,63 @@
+"""What is wrong with the site just now, each with its remedy."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.conf import settings
+from django.utils import timezone
+
+from digest.editions.due import Round
+from digest.editions.freshness import describe_hold
+from digest.membership.flooding import THE_SITE
+from digest.membership.quotas import is_used_up
+from digest.outbox import bounce_mailbox, pacing, pausing
+from digest.outbox.models import LINKS, Delivery
+from digest.papers.catalogue import why_not_ready
+from digest.papers.configured_sources import SOURCES, enabled_sources
+from digest.papers.models import EncoderState, SourceState
+
+State = Delivery.State
+AT_ONCE, HOURS = timedelta(0), timedelta(hours=6)
+
+
+@dataclass(frozen=True)
+class Problem:
+    key: str
+    text: str
+    # The operator is mailed once it has lasted this long; None for never.
+    patience: timedelta | None = timedelta(minutes=30)
+
+
+def current_problems() -> list[Problem]:
+    """The gravest first."""
+    return [problem for problem in (*_of_mail(), *_of_papers()) if problem.text]
+
+
+def _of_mail() -> Iterator[Problem]:
+    if pause := pausing.current():
+        yield Problem("pause", pausing.describe(pause))
+    in_doubt = Delivery.objects.filter(state=State.UNKNOWN)
+    if count := in_doubt.count():
+        remedy = "Look in the mail server's log, then send them again or count them as sent, under Deliveries."
+        yield Problem("unknown", f"{count:,} unknown in the outbox: they may or may not have arrived. {remedy}")
+    deferred = Delivery.objects.filter(state=State.DEFERRED)
+    if not pause and (latest := deferred.order_by("-not_before").first()):
+        text = f"{deferred.count():,} deferred in the outbox, and to be tried again. The latest: {latest.reply}"
+        yield Problem("deferred", text, patience=None)
+    yield Problem("cap", pacing.describe_cap(), HOURS)
+    yield Problem("bounces", bounce_mailbox.last_error(), HOURS)
+    if full := [kind for kind in LINKS if is_used_up(THE_SITE, kind)]:
+        text = f"Visitors have asked for {THE_SITE.limit:,} {full[0]} mails within an hour, and more are refused."
+        yield Problem("flood", f"{text} If that is a robot, block it at your proxy.", AT_ONCE)
+
+
+def _of_papers() -> Iterator[Problem]:
+    if hold := describe_hold():
+        yield Problem("stale", f"{hold} Run fetch_papers to see why.", AT_ONCE)
+    if (reason := why_not_ready()) and not hold and (due := Round(timezone.now()).readers().count()):
+        yield Problem("unready", f"Digests for {due:,} due readers wait because {reason}.", timedelta(hours=2))
+    for source in SourceState.objects.filter(name__in=enabled_sources()).exclude(error="").order_by("name"):
+        yield Problem(f"source-{source.name}", f"{SOURCES[source.name].label}: {source.error}", HOURS)
+    for encoder in EncoderState.objects.filter(model=settings.DIGEST_MODEL):
+        yield Problem("model", encoder.error)

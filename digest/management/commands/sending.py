@@ -1,0 +1,25 @@
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from digest.management.base import ProductCommand
+from digest.outbox import ledger, pausing
+from digest.outbox.models import Delivery
+
+
+class Command(ProductCommand):
+    help = "Pause or resume sending, or decide on the messages that are in doubt or have failed."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("action", choices=["pause", "resume", "resend-unknown", "resend-failed", "accept-unknown"])
+
+    def handle(self, *args: Any, action: str, **options: Any) -> None:
+        verb, _, state = action.partition("-")
+        if verb == "resend":
+            self.say(f"{ledger.resend(Delivery.objects.filter(state=state)):,} queued again.")
+        elif verb == "accept":
+            self.say(f"{ledger.count_as_sent(Delivery.objects.all()):,} counted as sent.")
+        else:
+            (pausing.pause_until_resumed if verb == "pause" else pausing.resume)()
+            pause = pausing.current()
+            self.say(pausing.describe(pause) if pause else "Sending is on.")

@@ -1,0 +1,37 @@
+"""Who a request is from, and how it came. Only TRUSTED_PROXIES are believed about either."""
+
+import re
+from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+
+from django.conf import settings
+from django.http import HttpRequest
+
+
+def client_of(request: HttpRequest) -> str:
+    """The nearest address that is not one of our proxies. One IPv6 client has a whole /64."""
+    forwarded = request.headers.get("X-Forwarded-For", "").split(",")
+    client = _parse(request.META.get("REMOTE_ADDR", ""))
+    while forwarded and _is_proxy(client):
+        # What stands before an entry that cannot be read may be the visitor's own invention.
+        if (named := _parse(forwarded.pop())) is None:
+            break
+        client = named
+    return str(ip_network((client, 64), strict=False) if isinstance(client, IPv6Address) else client)
+
+
+def came_unencrypted(request: HttpRequest) -> bool:
+    scheme = request.headers.get("X-Forwarded-Proto", "").partition(",")[0].strip().lower()
+    return scheme == "http" and _is_proxy(_parse(request.META.get("REMOTE_ADDR", "")))
+
+
+def _is_proxy(address: IPv4Address | IPv6Address | None) -> bool:
+    return address is not None and any(address in network for network in settings.TRUSTED_PROXIES)
+
+
+def _parse(text: str) -> IPv4Address | IPv6Address | None:
+    try:
+        # Some proxies add the port.
+        address = ip_address(re.sub(r"^\[(.*)\](?::\d+)?$|^([\d.]+):\d+$", r"\1\2", text.strip()))
+    except ValueError:
+        return None
+    return getattr(address, "ipv4_mapped", None) or address

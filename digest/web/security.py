@@ -1,0 +1,21 @@
+"""The content security policy, and HTTPS behind a proxy."""
+
+from collections.abc import Callable
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+
+from digest.web.proxies import came_unencrypted
+
+
+def secure_pages(get_response: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpRequest], HttpResponse]:
+    """Middleware. A proxy that does not name the scheme is taken to have used SITE_URL's, or redirects would loop."""
+
+    def secured(request: HttpRequest) -> HttpResponse:
+        if settings.SECURE_SSL_REDIRECT:
+            request.META[settings.SECURE_PROXY_SSL_HEADER[0]] = "http" if came_unencrypted(request) else "https"
+        response = get_response(request)
+        response.setdefault("Content-Security-Policy", settings.CONTENT_POLICY)
+        return response
+
+    return secured
