@@ -13,7 +13,7 @@ run: $(INSTALLED)
 	@$(BIN)/inbox-papers serve $(if $(PORT),--port $(PORT))
 
 test: $(INSTALLED)
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist worksteal
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

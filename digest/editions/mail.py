@@ -29,9 +29,9 @@ def digest_writer(batch: Sequence[Delivery]) -> Write:
     """Three queries, however large the batch."""
     editions = {edition.delivery_id: edition for edition in Edition.objects.filter(delivery__in=batch)}
     picks: dict[int, list[Pick]] = defaultdict(list)
-    for pick in Pick.objects.filter(edition__in=editions.values()):
+    for pick in (all_picks := Pick.objects.filter(edition__in=editions.values())):
         picks[pick.edition_id].append(pick)
-    facts = facts_of({pick.paper_id for own in picks.values() for pick in own})
+    facts = facts_of(all_picks.order_by().values_list("paper", flat=True))
 
     def write(delivery: Delivery) -> Letter:
         edition = editions[delivery.pk]

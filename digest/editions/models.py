@@ -1,3 +1,5 @@
+from functools import lru_cache
+
 from django.db import models
 from django.utils import timezone
 
@@ -55,14 +57,19 @@ class Pick(models.Model):
 
     @property
     def why(self) -> str:
-        because_of = shorten(self.because_of, REASON_LENGTH)
-        if self.reason == self.Reason.INTEREST:
-            return f"Matches your interest in “{because_of}”"
-        if self.reason == self.Reason.LIKE:
-            return f"Because you liked “{because_of}”"
-        if self.reason == self.Reason.AUTHOR:
-            return f"You follow {because_of}"
-        return "Here because it is trending"
+        return _why(self.reason, self.because_of)
+
+
+@lru_cache(maxsize=4_000)  # Many readers share a topic.
+def _why(reason: str, because_of: str) -> str:
+    because_of = shorten(because_of, REASON_LENGTH)
+    if reason == Pick.Reason.INTEREST:
+        return f"Matches your interest in “{because_of}”"
+    if reason == Pick.Reason.LIKE:
+        return f"Because you liked “{because_of}”"
+    if reason == Pick.Reason.AUTHOR:
+        return f"You follow {because_of}"
+    return "Here because it is trending"
 
 
 class Hold(models.Model):

@@ -1,12 +1,13 @@
 """From a rendered letter to the message that goes out, headers and all."""
 
 from dataclasses import dataclass
-from email.utils import formatdate
+from email.utils import format_datetime
 from functools import cache, cached_property
 from typing import Any
 
 from django.conf import settings
 from django.core.mail import EmailMultiAlternatives
+from django.utils import timezone
 
 from accounts.tokens import Purpose, make_token
 from digest.outbox import mime
@@ -48,7 +49,7 @@ class Message:
             "X-Auto-Response-Suppress": "OOF, AutoReply",
             **headers,
         }
-        first = {"Date": formatdate(), "From": _named(settings.FROM_EMAIL), "To": self.recipient}
+        first = {"Date": format_datetime(timezone.now()), "From": _named(settings.FROM_EMAIL), "To": self.recipient}
         first |= {"Reply-To": _named(settings.REPLY_TO)} if settings.REPLY_TO else {}
         self.wire = mime.assemble(first | {"Subject": self.subject} | self.headers, letter.parts, boundary=f"={uid}=")
 

@@ -19,7 +19,7 @@ _COMPLAINT = re.compile(r"^Feedback-Type:[ \t]*(?:abuse|fraud|opt-out|other)", r
 _FROM_A_SERVER = re.compile(r"mailer-daemon|postmaster@", re.I)
 _FAILURE = re.compile(r"fail|undeliver|(?:not|n't)(?: be)? deliver|unable to deliver|returned", re.I)
 _DELAY = re.compile(r"\bdelay|not yet been delivered|will (?:keep trying|retry|be retried)|is a warning", re.I)
-_SMTP_REFUSAL = re.compile(r"(?<![\d.])\b[45]\d\d[ -].{0,1000}?(?=\n[ \t]*\n|\Z)", re.S)
+_SMTP_REFUSAL = re.compile(r"(?<![\d.])\b[45]\d\d[ -]")
 
 
 @dataclass(frozen=True)
@@ -57,11 +57,12 @@ def _is_complaint(mail: Message, said: str) -> bool:
 
 
 def _failures(mail: Message, said: str) -> Iterator[tuple[str, str]]:
-    blocks = [block for block in re.split(r"\n[ \t]*\n", said) if _field(block, "Action")]
+    blocks = [block for block in _paragraphs(said) if _field(block, "Action")]
     if recipients := [block for block in blocks if _field(block, "Final-Recipient")]:
+        in_prose = tidy(_refusal_in(said))
         for block in recipients:
             if _field(block, "Action").lower().startswith("failed"):
-                cause = f"{_field(block, 'Status')} {_field(block, 'Diagnostic-Code') or _refusal_in(said)}"
+                cause = f"{_field(block, 'Status')} {_field(block, 'Diagnostic-Code') or in_prose}"
                 # The only recipient may have been rewritten, and stand as we wrote it in the prose alone.
                 yield block if recipients[1:] else said, tidy(cause)
     elif _is_bounce_in_prose(mail, said):
@@ -71,12 +72,16 @@ def _failures(mail: Message, said: str) -> Iterator[tuple[str, str]]:
 def _is_bounce_in_prose(mail: Message, said: str) -> bool:
     is_from_a_server = _FROM_A_SERVER.search(str(mail.get("From", ""))) or "X-Failed-Recipients" in mail
     opening = f"{mail.get('Subject', '')}\n{said[:500]}"
-    return bool(is_from_a_server and _FAILURE.search(opening) and not _DELAY.search(opening))
+    is_other_report = _DELAY.search(opening) or _field(said, "Feedback-Type")
+    return bool(is_from_a_server and _FAILURE.search(opening) and not is_other_report)
 
 
 def _refusal_in(prose: str) -> str:
-    found = _SMTP_REFUSAL.search(prose)
-    return found[0] if found else prose
+    return next((paragraph for paragraph in _paragraphs(prose) if _SMTP_REFUSAL.search(paragraph)), prose)
+
+
+def _paragraphs(text: str) -> list[str]:
+    return re.split(r"\n[ \t]*\n", text)
 
 
 def _field(block: str, name: str) -> str:

@@ -17,7 +17,7 @@ _WORDS_FOR_US = re.compile(
     r"^53\d|relay(ing| access)? (is )?(denied|not)|unable to relay|sender (address|verif)|address is not verified"
 )
 _WORDS_FOR_OTHER_CAUSES = re.compile(
-    r"^4\d\d\b|\b(spam|policy|blocked|b(lack|lock) ?list(ed)?|spf|dmarc|quota|full|rate)\b"
+    r"(^| )4\d\d[ -]|\b(spam|policy|blocked|b(lack|lock) ?list(ed)?|spf|dmarc|quota|full|rate)\b"
 )
 
 

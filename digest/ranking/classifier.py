@@ -31,6 +31,17 @@ class Labels:
     def first_vote(self) -> int:
         return self.typed_interests * self.labels_an_interest
 
+    def distinct_classifiers(self, reader: Tensor, interest: Tensor) -> tuple[Tensor, Tensor]:
+        """Of these pairs, those that must be scored, and which of them stands for each pair.
+
+        Readers who share a topic share its classifier, until a dislike bends it.
+        """
+        places = torch.arange(len(reader), device=reader.device)
+        is_shared = (interest < self.typed_interests) & (self.weights >= 0).all(1)[reader]
+        row = self.rows[reader, interest * self.labels_an_interest * is_shared]
+        kinds, same_as = torch.where(is_shared, row, -2 - places).unique(return_inverse=True)
+        return torch.zeros_like(kinds).scatter_reduce_(0, same_as, places, "amax"), same_as
+
 
 @dataclass(frozen=True)
 class Classifiers:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import partial
 
 import torch
 from torch import Tensor
@@ -69,10 +70,11 @@ class Ranker:
         each_its_own = torch.arange(len(self.candidates), device=device)
 
         def rank_batch(batch: Tensor) -> None:
-            classifiers = fit(self.labeller.labels(batch), self.labeller.library, self.candidates.method)
+            labels = self.labeller.labels(batch)
+            classifiers = fit(labels, self.labeller.library, self.candidates.method)
             # A reader without interests still gets a list, in which all scores are zero.
             classifiers.shares[:, 0] += classifiers.shares.sum(1) == 0
-            best = self._shortlists(classifiers, self._excluded(batch), top)
+            best = self._shortlists(labels, classifiers, self._excluded(batch), top)
             lists = best.by_reader(best.papers.masked_fill(best.scores.isinf(), -1), classifiers)
             ranked[batch] = merge(lists, classifiers.shares, each_its_own, top)[0].int()
 
@@ -116,9 +118,14 @@ class Ranker:
         excluded[self.readers.excluded.pairs(batch)] = True
         return excluded
 
-    def _shortlists(self, classifiers: Classifiers, blocked: Tensor, length: int) -> _Shortlists:
+    def _shortlists(self, labels: Labels, classifiers: Classifiers, blocked: Tensor, length: int) -> _Shortlists:
         reader, interest = classifiers.shares.nonzero(as_tuple=True)
-        scores = self.candidates.scorer.score(classifiers.documents, classifiers.coefficients, reader, interest)
+        score = partial(self.candidates.scorer.score, classifiers.documents, classifiers.coefficients)
+        if labels.typed_interests:
+            distinct, same_as = labels.distinct_classifiers(reader, interest)
+            scores = score(reader[distinct], interest[distinct]).index_select(0, same_as)
+        else:
+            scores = score(reader, interest)
         best = scores.masked_fill_(blocked[reader], -torch.inf).topk(min(length, len(self.candidates)))
         return _Shortlists(reader, interest, best.indices, best.values)
 
@@ -126,7 +133,7 @@ class Ranker:
         self, labels: Labels, classifiers: Classifiers, blocked: Tensor, trend: Tensor, dial: Tensor
     ) -> Tensor:
         """Readers × interests × papers that truly match, in the order of relevance and trend together."""
-        best, space = self._shortlists(classifiers, blocked, SHORTLIST), self.candidates.space
+        best, space = self._shortlists(labels, classifiers, blocked, SHORTLIST), self.candidates.space
         is_match = matches_liked(best.scores / classifiers.lengths[best.reader, best.interest, None], space)
         typed = (best.interest < labels.typed_interests).nonzero()[:, 0]
         rows = labels.rows[best.reader[typed], best.interest[typed] * labels.labels_an_interest]

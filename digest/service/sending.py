@@ -2,8 +2,11 @@
 
 from collections.abc import Callable
 
+from django.utils import timezone
+
 from digest.errors import OperatorError
 from digest.outbox import pacing, pausing, waiting
+from digest.outbox.models import WAITING, Delivery
 from digest.outbox.sender import drain
 from digest.service.signals import holding_stops
 from digest.stages import WRITERS, describe_outcomes
@@ -22,3 +25,5 @@ def send_now(say: Callable[[str], object]) -> None:
             say(held)
         elif left := waiting.due().count():
             say(f"{left:,} more are left to another sender that is running.")
+        if later := Delivery.objects.filter(state__in=WAITING, not_before__gt=timezone.now()).count():
+            say(f"{later:,} deferred will be tried again later; `status` gives the cause.")

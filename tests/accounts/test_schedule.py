@@ -40,3 +40,29 @@ def test_slots_follow_each_other_an_interval_apart(schedule, now):
 def test_a_late_edition_is_not_followed_at_once_by_the_next(schedule, served_at):
     gap = schedule.next_due(served_at, served_at) - served_at
     assert schedule.interval / 2 < gap <= schedule.interval * 1.5 + timedelta(hours=1)
+
+
+@given(schedules, schedules, moments, st.floats(0, 1, exclude_max=True))
+def test_a_change_of_schedule_or_zone_neither_doubles_nor_skips(old, new, start, part_way):
+    served_at = old.next_due(start)
+    promised = old.next_due(served_at, served_at)
+    now = served_at + (promised - served_at) * part_way
+    due = new.taking_over(promised, now, served_at)
+    assert now <= due
+    assert min(old.interval, new.interval) / 2 < due - served_at <= max(promised - served_at, new.interval * 1.5)
+    assert due in (promised, new.next_due(now, served_at))
+
+
+@pytest.mark.parametrize(
+    ("now", "zone", "due"),
+    [
+        ("2026-01-12T07:30Z", "Asia/Tokyo", "2026-01-12T08:00Z"),  # Monday's hour has already passed there.
+        ("2026-01-12T07:30Z", "America/Lima", "2026-01-12T13:00Z"),
+        ("2026-01-12T09:00Z", "America/Lima", "2026-01-12T08:00Z"),  # It is owed.
+        ("2026-01-05T09:00Z", "America/Lima", "2026-01-12T13:00Z"),  # Not again today.
+    ],
+)
+def test_moving_to_another_zone_around_ones_hour(now, zone, due):
+    served_at, promised = datetime(2026, 1, 5, 8, tzinfo=UTC), datetime(2026, 1, 12, 8, tzinfo=UTC)
+    moved = Schedule(0, 8, ZoneInfo(zone)).taking_over(promised, datetime.fromisoformat(now), served_at)
+    assert moved == datetime.fromisoformat(due)

@@ -39,6 +39,9 @@ def test_settings_come_from_a_dotenv_file_too(site):
         (["status"], {"EMAIL_URL": "user:hunter2@host"}, "EMAIL_URL must"),
         (["status"], {"SITE_URL": "papers.example.org"}, "SITE_URL must"),
         (["status"], {"FROM_EMAIL": "Papers"}, "FROM_EMAIL"),
+        (["status"], {"SEND_RATE": "10/s"}, "SEND_RATE must"),
+        (["status"], {"EMAIL_URL": "anymail://key:hunter2@postmark"}, "anymail://postmark"),
+        (["status"], {"BOUNCE_MAILBOX_URL": "pop3://a:hunter2@host"}, "BOUNCE_MAILBOX_URL must"),
         (["serve", "--port", "99999"], {}, "--port"),
     ],
 )
@@ -46,6 +49,11 @@ def test_a_failure_names_its_cause_and_no_password(site, arguments, env, cause):
     message = site.run(*arguments, fails=True, **env)
     assert cause in message
     assert "hunter2" not in message
+
+
+def test_with_an_https_address_the_deployment_check_is_clean(site):
+    output = site.run("check", "--deploy", "--fail-level", "DEBUG", SITE_URL="https://papers.example.org")
+    assert "no issues (0 silenced)" in output
 
 
 def test_a_source_that_fails_makes_the_fetch_fail(site, source_server):

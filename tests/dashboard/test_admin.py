@@ -3,11 +3,12 @@ import stat
 import pytest
 from django.apps import apps
 from django.contrib import admin
-from django.contrib.auth.models import User
+from django.contrib.auth.models import Permission, User
 
 from accounts.models import Subscriber, Topic
 from digest.editions.models import Edition, Follow
 from digest.outbox import mailbox
+from digest.outbox.models import Delivery
 from digest.papers.models import Paper
 from tests.support.factories import make_reader, send_digests
 
@@ -74,3 +75,19 @@ def test_the_operator_edits_and_deletes_a_topic(sample_papers, admin_client):
     assert "Crafts" in admin_client.get("/").text
     admin_client.post(f"/admin/accounts/topic/{topic.pk}/delete/", {"post": "yes"})
     assert "Crafts" not in admin_client.get("/").text
+
+
+@pytest.mark.parametrize(("action", "state"), [("resend", "queued"), ("count_as_sent", "sent")])
+def test_only_those_allowed_to_settle_a_message_in_doubt_can(reader, admin_client, client, action, state):
+    Delivery.objects.update(state="unknown")
+    form = {"action": action, "_selected_action": Delivery.objects.get().pk}
+    viewer = User.objects.create_user("viewer", is_staff=True)
+    viewer.user_permissions.add(Permission.objects.get(codename="view_delivery"))
+    client.force_login(viewer)
+    client.post("/admin/outbox/delivery/", form)
+    assert (client.post("/admin/sending/", {"action": "pause"}).status_code, Delivery.objects.get().state) == (
+        403,
+        "unknown",
+    )
+    admin_client.post("/admin/outbox/delivery/", form)
+    assert Delivery.objects.get().state == state

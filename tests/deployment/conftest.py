@@ -61,4 +61,7 @@ def browser():
 def page(browser):
     page = browser.new_context(timezone_id="Europe/Berlin").new_page()
     page.set_default_timeout(120_000)
-    return page
+    logged = []
+    page.context.on("console", lambda message: logged.append(message.text))
+    yield page
+    assert [text for text in logged if "Content Security Policy" in text] == []

@@ -1,7 +1,11 @@
 """What must hold between processes, on both databases."""
 
+import subprocess
+import sys
 from itertools import pairwise
 
+from benchmarks.servers import Redis, eventually
+from tests.support.processes import installed
 from tests.support.smtp import HANG
 
 
@@ -40,3 +44,36 @@ def test_arxiv_is_asked_once_in_three_seconds_by_all_processes_together(any_site
     jobs = [any_site.manage("shell", "-c", code) for _ in range(3)]
     assert [job.wait(200) for job in jobs] == [0, 0, 0]
     assert min(later.at - earlier.at for earlier, later in pairwise(source_server.requests)) >= 3
+
+
+def test_sigterm_finishes_the_message_in_hand_and_says_what_is_left(live_site, smtp):
+    subscribe(live_site, 10)
+    smtp.seconds_a_message = 2
+    job = live_site.manage("send_digests", "--all")
+    eventually(lambda: smtp.raw)
+    job.terminate()
+    assert job.wait(60) != 0
+    deliveries = {state: count for state, count in live_site.status()["deliveries"].items() if count}
+    assert deliveries == {"sent": len(smtp.raw), "queued": 10 - len(smtp.raw)}
+    assert f"Stopped with {deliveries['queued']} waiting" in live_site.log.read_text()
+
+
+def test_the_rate_the_cap_and_quotas_hold_for_all_processes_together(any_site, smtp):
+    any_site.status()
+    code = "from digest.membership.signup import *\nfor n in range(12): sign_up(f'a{n % 3}+{n}@example.org', Choices())"
+    assert [job.wait(200) for job in [any_site.manage("shell", "-c", code) for _ in range(3)]] == [0] * 3
+    any_site.env |= {"SEND_RATE": "300", "DAILY_CAP": "12"}
+    assert [job.wait(200) for job in [any_site.manage("send_digests") for _ in range(3)]] == [0] * 3
+    assert (len(smtp.raw), any_site.status()["deliveries"]["queued"]) == (12, 3 * 5 - 12)
+    code = "print(*(one.attempted_at.timestamp() for one in Delivery.objects.exclude(attempted_at=None)))"
+    turns = sorted(map(float, any_site.run("shell", "-v0", "-c", code).split()))
+    assert min(later - earlier for earlier, later in pairwise(turns)) >= 0.2
+
+
+def test_the_fault_drill(site, postgres_url):
+    installed(Redis, site.folder)
+    drill = subprocess.run(
+        [sys.executable, "-m", "benchmarks.drill", "--readers", "400"], env=site.env, capture_output=True, text=True
+    )
+    assert drill.returncode == 0, drill.stdout + drill.stderr
+    assert "yes nobody got two" in drill.stdout

@@ -3,28 +3,18 @@ from datetime import timedelta
 
 import pytest
 from django.db import connection
+from django.utils import timezone
 
 from accounts.models import Subscriber
 from accounts.states import unsubscribe
-from benchmarks.servers import free_port
 from digest.locks import lock
+from digest.outbox import ledger
 from digest.outbox.letters import Letter
 from digest.outbox.models import Delivery
-from digest.outbox.sender import drain
-from digest.outbox.transport import MailServerError
+from digest.outbox.sender import drain, one_by_one
 from tests.support.factories import make_delivery, make_reader
-from tests.support.smtp import DROP
-
-WRITERS = dict.fromkeys(Delivery.Kind, lambda delivery: Letter(delivery.kind, "Text", "<p>HTML</p>"))
-
-
-@pytest.fixture
-def queue(db, clock):
-    return [make_delivery(make_reader(f"{name}@example.org")) for name in "abc"]
-
-
-def states():
-    return list(Delivery.objects.order_by("pk").values_list("state", flat=True))
+from tests.support.outbox import WRITERS, states
+from tests.support.smtp import DROP, HANG
 
 
 def test_each_message_goes_once_over_one_connection(queue, smtp):
@@ -38,6 +28,8 @@ def test_each_message_goes_once_over_one_connection(queue, smtp):
         ("at_recipient", "450 4.2.0 Greylisted", "deferred", "active"),
         ("at_recipient", "421 4.3.2 Closing", "deferred", "active"),
         ("at_recipient", "550 5.1.1 No such user", "failed", "bounced"),
+        ("at_recipient", "550 No such user here", "failed", "bounced"),
+        ("at_recipient", "552 5.2.2 Mailbox full", "failed", "active"),
         ("at_recipient", "550 5.7.1 Not wanted", "failed", "active"),
         ("at_recipient", DROP, "deferred", "active"),
         ("after_body", "451 4.3.0 Later", "deferred", "active"),
@@ -45,11 +37,13 @@ def test_each_message_goes_once_over_one_connection(queue, smtp):
         ("after_body", DROP, "unknown", "active"),
     ],
 )
-def test_one_bad_message_is_settled_and_stops_no_other(queue, smtp, step, reply, delivery, reader):
-    getattr(smtp, step)["b@example.org"] = reply
+@pytest.mark.parametrize("pipelines", [False, True])
+def test_one_bad_message_is_settled_and_stops_no_other(queue, smtp, step, reply, delivery, reader, pipelines):
+    getattr(smtp, step)["b@example.org"], smtp.pipelines = reply, pipelines
     drain(WRITERS)
     assert states() == ["sent", delivery, "sent"]
     assert Subscriber.objects.get(email="b@example.org").state == reader
+    assert len(smtp.sessions) == (2 if reply.startswith((DROP, "421")) else 1)
 
 
 def test_a_deferred_message_is_retried_later_and_one_in_doubt_never(queue, smtp, clock):
@@ -63,24 +57,71 @@ def test_a_deferred_message_is_retried_later_and_one_in_doubt_never(queue, smtp,
     assert smtp.to("a@example.org")[0]["Message-ID"] == f"<{queue[0].uid.hex}@papers.example.org>"
 
 
-@pytest.mark.parametrize("fault", ["down", "sender refused", "relaying denied"])
-def test_a_fault_of_the_server_blames_no_reader_and_loses_nothing(queue, smtp, settings, fault):
-    settings.EMAIL_PORT = free_port() if fault == "down" else smtp.port
-    smtp.at_sender = "550 5.7.1 Not you" if fault == "sender refused" else None
-    smtp.at_recipient["a@example.org"] = "554 5.7.1 Relay access denied"
-    with pytest.raises(MailServerError, match="Check EMAIL_URL"):
-        drain(WRITERS)
-    assert states() == ["deferred", "queued", "queued"]
-    settings.EMAIL_PORT, smtp.at_sender, smtp.at_recipient = smtp.port, None, {}
+def test_back_off_doubles_until_the_edition_is_stale(queue, smtp, clock):
+    smtp.at_recipient["a@example.org"], waits = "450 4.2.0 Later", []
+    while drain(WRITERS).get("deferred"):
+        queue[0].refresh_from_db()
+        waits.append((queue[0].not_before - timezone.now()) / timedelta(minutes=1))
+        clock.move_to(queue[0].not_before)
+    queue[0].refresh_from_db()
+    assert waits[:8] == [5, 10, 20, 40, 80, 160, 240, 240]
+    assert (queue[0].state, queue[0].reply) == ("failed", "It grew stale before it could be sent. 450 4.2.0 Later")
+
+
+@pytest.mark.parametrize("ending", [DROP, "421 4.7.0 Too many messages on this connection"])
+def test_a_connection_that_ends_before_the_body_is_replaced_at_once(queue, smtp, ending):
+    handle_mail, endings = smtp._reply, [None, ending]
+
+    async def end_the_second(server, reply):
+        is_at_sender = server.envelope.mail_from and not server.envelope.rcpt_tos
+        return await handle_mail(server, endings.pop(0) if is_at_sender and endings else reply)
+
+    smtp._reply = end_the_second
     assert drain(WRITERS) == {"sent": 3}
+    assert (len(smtp.raw), len(smtp.sessions)) == (3, 2)
+
+
+@pytest.mark.parametrize(("step", "state"), [("at_recipient", "deferred"), ("after_body", "unknown")])
+def test_a_server_that_stops_answering_is_given_up_on(queue, smtp, settings, step, state):
+    settings.EMAIL_TIMEOUT, getattr(smtp, step)["b@example.org"] = 2, HANG
+    drain(WRITERS)
+    assert states() == ["sent", state, "sent"]
+
+
+def test_only_the_operator_resends_what_is_in_doubt(queue, smtp, clock):
+    smtp.after_body.update({"a@example.org": DROP, "b@example.org": DROP})
+    drain(WRITERS)
+    smtp.after_body.clear()
+    clock.shift(timedelta(days=5))
+    assert ledger.count_as_sent(Delivery.objects.filter(pk=queue[0].pk)) == 1
+    assert ledger.resend(Delivery.objects.all()) == 1
+    assert (drain(WRITERS), states()) == ({"sent": 1}, ["sent"] * 3)
+
+
+def test_a_resend_revives_no_expired_link_and_no_replaced_digest(queue, clock):
+    make_delivery(queue[0].subscriber, Delivery.Kind.SIGN_IN)
+    Delivery.objects.update(state="failed")
+    make_delivery(queue[1].subscriber)
+    clock.shift(timedelta(days=5))
+    ledger.resend(Delivery.objects.all())
+    assert states() == ["queued", "failed", "queued", "failed", "queued"]
+
+
+def test_a_message_follows_an_address_that_changes_under_it(queue, smtp):
+    def write(delivery):
+        Subscriber.objects.filter(email="c@example.org").update(email="moved@example.org")
+        return Letter("Subject", "Text")
+
+    drain({"digest": one_by_one(write)})
+    assert [mail["To"] for mail in smtp.messages] == ["a@example.org", "b@example.org", "moved@example.org"]
 
 
 def test_someone_who_leaves_while_the_batch_is_going_out_gets_nothing(queue, smtp):
     def write(delivery):
         unsubscribe(queue[1].subscriber_id)
-        return WRITERS["digest"](delivery)
+        return Letter("Subject", "Text")
 
-    drain({"digest": write})
+    drain({"digest": one_by_one(write)})
     assert states() == ["sent", "cancelled", "sent"]
 
 
@@ -98,7 +139,7 @@ def test_confirmations_go_first(queue, smtp):
 
 @pytest.mark.parametrize("broken", [lambda: 1 / 0, lambda: Letter("Subject", "\ud800", "")])
 def test_a_message_that_cannot_be_written_stops_no_other(queue, smtp, broken):
-    drain({"digest": lambda delivery: broken() if delivery == queue[0] else WRITERS["digest"](delivery)})
+    drain({"digest": one_by_one(lambda delivery: broken() if delivery == queue[0] else Letter("Subject", "Text"))})
     assert states() == ["deferred", "sent", "sent"]
 
 
@@ -119,16 +160,3 @@ def test_senders_running_at_once_share_the_queue(transactional_db, smtp):
     for thread in threads:
         thread.join()
     assert len(smtp.raw) == len({message["To"] for message in smtp.messages}) == 40
-
-
-def test_the_unsubscribe_headers_arrive_once_each_on_one_plain_line(queue, smtp, settings):
-    settings.SITE_URL, settings.REPLY_TO = "https://a-rather-long-host-name.research.example.org", "lab@example.org"
-    drain({"digest": lambda _: Letter("Ünïcode\r\nBcc: x@example.org " + "wörd " * 30, "Text", "HTML")})
-    lines = smtp.raw[0].partition(b"\r\n\r\n")[0].decode("ascii").split("\r\n")
-    [link] = [line for line in lines if line.startswith("List-Unsubscribe:")]
-    assert link.startswith(f"List-Unsubscribe: <{settings.SITE_URL}/unsubscribe/")
-    assert link.endswith(">")
-    assert lines.count("List-Unsubscribe-Post: List-Unsubscribe=One-Click") == 1
-    assert {"List-Id: Inbox Papers <digest.papers.example.org>", "Reply-To: lab@example.org"} <= set(lines)
-    assert smtp.messages[0]["Bcc"] is None
-    assert smtp.messages[0]["Subject"].startswith("Ünïcode Bcc: x@example.org wörd wörd")

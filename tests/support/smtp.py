@@ -5,8 +5,10 @@ import email
 import email.policy
 import re
 import threading
+import time
 
 from aiosmtpd.controller import Controller
+from aiosmtpd.smtp import AuthResult
 
 from benchmarks.servers import free_port
 
@@ -20,9 +22,18 @@ class MailServer:
         self.sessions = set()
         # Replies, or DROP or HANG, by recipient.
         self.at_recipient, self.after_body = {}, {}
-        self.at_sender = None
+        self.at_sender = self.at_login = None
+        self.pipelines, self.seconds_a_message = False, 0
+        self.envelopes, self.times = [], []
         self.is_hanging = threading.Event()
-        self.controller = Controller(self, hostname="127.0.0.1", port=self.port, ready_timeout=30)
+        self.controller = Controller(
+            self,
+            hostname="127.0.0.1",
+            port=self.port,
+            ready_timeout=30,
+            authenticator=self._log_in,
+            auth_require_tls=False,
+        )
 
     def __enter__(self):
         self.controller.start()
@@ -38,9 +49,16 @@ class MailServer:
     def to(self, address):
         return [message for message in self.messages if message["To"] == address]
 
+    def _log_in(self, *_):
+        return AuthResult(success=not self.at_login, handled=False, message=self.at_login)
+
+    async def handle_EHLO(self, server, session, envelope, hostname, responses):
+        session.host_name = hostname
+        return [responses[0], *["250-PIPELINING"] * self.pipelines, *responses[1:]]
+
     async def handle_MAIL(self, server, session, envelope, address, options):
-        envelope.mail_from = None if self.at_sender else address
-        return self.at_sender or "250 OK"
+        envelope.mail_from, envelope.mail_options = None if self.at_sender else address, options
+        return await self._reply(server, self.at_sender)
 
     async def handle_RCPT(self, server, session, envelope, address, options):
         if address not in self.at_recipient:
@@ -53,6 +71,9 @@ class MailServer:
         if reply in (None, DROP, HANG):
             self.raw.append(envelope.original_content)
             self.sessions.add(session.peer)
+            self.envelopes.append(envelope)
+            self.times.append(time.time())
+            await asyncio.sleep(self.seconds_a_message)
         return await self._reply(server, reply)
 
     async def _reply(self, server, reply):

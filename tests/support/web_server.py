@@ -23,6 +23,7 @@ class Request:
     query: dict
     headers: dict
     at: float
+    body: bytes = b""
 
 
 class ScriptedServer(ThreadingHTTPServer):
@@ -52,7 +53,8 @@ class ScriptedServer(ThreadingHTTPServer):
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         url = urlsplit(self.path)
-        request = Request(url.path, dict(parse_qsl(url.query)), dict(self.headers), time.monotonic())
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        request = Request(url.path, dict(parse_qsl(url.query)), dict(self.headers), time.monotonic(), body)
         self.server.requests.append(request)
         reply = self.server.answer(request)
         reply = Reply(reply) if isinstance(reply, str) else reply
@@ -62,6 +64,8 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_header(name, value)
         self.end_headers()
         self.wfile.write(reply.body.encode())
+
+    do_POST = do_GET
 
     def log_message(self, *_):
         pass

@@ -6,6 +6,7 @@ import pytest
 from django.apps import apps
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
+from django.utils import timezone
 
 from accounts.access import key_of
 from accounts.models import Subscriber, Topic
@@ -55,7 +56,7 @@ def test_each_page_takes_a_fixed_number_of_queries(reader, client, mailoutbox, d
     upload(client, pasted="One title\nAnother title")
     warm_up()
     expected = {
-        "": 7,
+        "": 8,
         "/editions": 3,
         "/votes": 3,
         "/library": 2,
@@ -184,3 +185,14 @@ def test_my_data_has_everything_and_deleting_leaves_only_a_hash(reader, client, 
     drain(WRITERS)
     client.post(link_in(smtp.messages[-1], "confirm"))
     assert (Subscriber.objects.get().state, import_list(tmp_path / "list.csv", True).known) == ("active", 1)
+
+
+@pytest.mark.parametrize(
+    ("lacked_sources", "why"), [(False, "No new paper matched your interests"), (True, "could not be fetched")]
+)
+def test_the_page_says_why_nothing_came(sample_papers, reader, client, mailoutbox, lacked_sources, why):
+    Subscriber.objects.update(interests=["medieval Icelandic poetry"], next_due_at=timezone.now())
+    assert "Your digest is due" in client.get("/me").text
+    send_digests()
+    reader.editions.update(lacked_sources=lacked_sources)
+    assert (mailoutbox, why in client.get("/me").text, why in client.get("/me/editions").text) == ([], True, True)
