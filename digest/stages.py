@@ -79,7 +79,7 @@ class Stage:
 
 
 def describe_outcomes(outcomes: Counter[str]) -> str:
-    return ", ".join(f"{count:,} {state}" for state, count in outcomes.most_common()) or "nothing to send"
+    return ", ".join(f"{count:,} {state}" for state, count in outcomes.most_common()) or "none sent"
 
 
 def _fetch(_: ShouldStop) -> bool:

@@ -29,7 +29,7 @@ def current() -> Pause | None:
 
 
 def describe(pause: Pause) -> str:
-    since = f"Sending is paused since {pause.since:%Y-%m-%d %H:%M} UTC"
+    since = f"Sending has been paused since {pause.since:%Y-%m-%d %H:%M} UTC"
     if pause.next_trial_at is None:
         return f"{since}. {pause.cause} Resume it in the admin, or with: inbox-papers sending resume"
     return (

@@ -53,7 +53,7 @@ def test_a_fault_of_the_server_pauses_blames_no_reader_and_loses_nothing(queue, 
         clock.shift(timedelta(minutes=10))
     assert set(states()) <= {"queued", "deferred"}
     assert set(Subscriber.objects.values_list("state", "left_at")) == {("active", None)}
-    assert collect_status()["problems"][0].startswith("Sending is paused since 2026-03-25 12:00 UTC")
+    assert collect_status()["problems"][0].startswith("Sending has been paused since 2026-03-25 12:00 UTC")
     setattr(smtp, step, healthy)
     settings.EMAIL_PORT = smtp.port
     assert (drain(WRITERS), pausing.current(), len(smtp.raw)) == ({"sent": 8}, None, 8)
