@@ -156,9 +156,7 @@ def mail_provider() -> str:
 
 def _provider_settings(provider: str) -> dict[str, Any]:
     if not find_spec("anymail"):
-        raise OperatorError(
-            "Mail providers need django-anymail. Install it with: pip install 'inbox-papers[providers]'"
-        )
+        raise OperatorError("Mail providers need django-anymail. Install it with: pip install django-anymail")
     backend = f"anymail.backends.{provider}"
     if not (provider.isidentifier() and find_spec(backend)):
         raise OperatorError(

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import tempfile
 from itertools import pairwise
 
 from benchmarks.servers import Redis, eventually
@@ -72,6 +73,8 @@ def test_the_rate_the_cap_and_quotas_hold_for_all_processes_together(any_site, s
 
 def test_the_fault_drill(site, postgres_url):
     installed(Redis, site.folder)
+    # PostgreSQL may run as another user, who cannot enter the test's own folder.
+    site.env["TMPDIR"] = tempfile.gettempdir()
     drill = subprocess.run(
         [sys.executable, "-m", "benchmarks.drill", "--readers", "400"], env=site.env, capture_output=True, text=True
     )
