@@ -16,8 +16,12 @@ os.environ.update(dict.fromkeys(("DIGEST_SOURCES", "ARXIV_SETS", "FROM_EMAIL", "
 os.environ.update(TRUSTED_PROXIES="", BOUNCE_ADDRESS="", EMAIL_TIMEOUT="", HSTS_DAYS="")
 os.environ.update(DIGEST_MODEL="none", DIGEST_DEVICE="cpu", SITE_URL="https://papers.example.org")
 
+os.environ["DATABASE_URL"] = os.environ.pop("TEST_DATABASE_URL", "")
+
 from digest.settings import *  # noqa: E402, F403
 
 # A file, since threads cannot share the default in-memory database as they share the real one.
-DATABASES["default"]["TEST"] = {"NAME": _folder / "test.sqlite3"}  # noqa: F405
+if not os.environ["DATABASE_URL"]:
+    DATABASES["default"]["TEST"] = {"NAME": _folder / "test.sqlite3"}  # noqa: F405
+os.environ["DATABASE_URL"] = ""
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from django.db import connection
 from django.db.models import Exists, OuterRef, Q, QuerySet, TextField, Value
-from django.db.models.functions import Coalesce, Concat, NullIf
+from django.db.models.functions import Coalesce, Concat
 from django.utils import timezone
 
 from accounts.models import Subscriber
@@ -96,9 +96,9 @@ def give_up_stale(deliveries: QuerySet[Delivery]) -> None:
     stale = deliveries.filter(state__in=WAITING, expires_at__lte=timezone.now())
     if stale.exists():
         pause = Pause.objects.first()
-        cause = Coalesce(NullIf("reply", Value("")), Value(f"Sending was paused. {pause}" if pause else ""))
-        reply = Concat(Value("It grew stale before it could be sent. "), cause, output_field=TextField())
-        stale.update(state=State.FAILED, reply=reply)
+        opening, because = "It grew stale before it could be sent. ", f"Sending was paused. {pause}" if pause else ""
+        stale.filter(reply="").update(state=State.FAILED, reply=opening + because)
+        stale.update(state=State.FAILED, reply=Concat(Value(opening, TextField()), "reply"))
 
 
 def withdraw(deliveries: QuerySet[Delivery]) -> None:

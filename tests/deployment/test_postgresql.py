@@ -1,12 +1,35 @@
 """What is written twice, once for each database."""
 
 import json
+import os
+import subprocess
+import sys
 
 import httpx
 
 from benchmarks.servers import eventually, is_listening
 from tests.support.pages import titles
+from tests.support.processes import ROOT
 from tests.support.searches import PAPERS, SEARCHES
+
+# These lean on the database's own behaviour.
+ON_BOTH = [
+    "outbox/test_sender.py",
+    "outbox/test_pausing.py",
+    "outbox/test_pacing.py",
+    "editions/test_time.py",
+    "web/test_abuse.py",
+    "dashboard",
+]
+
+
+def test_the_ledger_and_the_admin_pass_their_tests_here_too(postgres_url):
+    env = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
+    command = [sys.executable, "-m", "pytest", "-q", *(f"tests/{path}" for path in ON_BOTH)]
+    done = subprocess.run(
+        command, env=env | {"TEST_DATABASE_URL": postgres_url}, cwd=ROOT, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stdout
 
 
 def test_search_finds_what_it_finds_on_sqlite(postgres_url, site):

@@ -146,8 +146,19 @@ def test_a_message_that_cannot_be_written_stops_no_other(queue, smtp, broken):
 def test_a_dead_sender_is_told_from_a_slow_one(queue, smtp):
     for slot in (0, 1):
         Delivery.objects.filter(pk=queue[slot].pk).update(state="sending", sender=slot)
-    with lock("sender-0"):
-        drain(WRITERS)
+    is_holding, is_done = threading.Event(), threading.Event()
+
+    def be_slow():
+        with lock("sender-0"):
+            is_holding.set()
+            is_done.wait(60)
+        connection.close()
+
+    (slow := threading.Thread(target=be_slow)).start()
+    is_holding.wait(60)
+    drain(WRITERS)
+    is_done.set()
+    slow.join()
     assert states() == ["sending", "unknown", "sent"]
 
 
