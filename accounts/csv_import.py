@@ -1,34 +1,53 @@
 """Add the people in a subscriber list. An import never revives or reconfigures someone already here."""
 
+from collections import Counter
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils import timezone
 
-from accounts.csv_rows import read_subscriber
+from accounts.csv_rows import Listed, read_subscriber
+from accounts.csv_states import CAUTION
 from accounts.csv_table import read_rows
 from accounts.erasure import erased_among
 from accounts.models import Subscriber, Topic
-from accounts.states import LEFT, activate
+from accounts.states import LEFT, next_due
 
 BATCH = 900
 State = Subscriber.State
-# Where rows disagree about one address, the one that allows the least mail wins.
-_CAUTION = [State.ACTIVE, State.PENDING, State.PAUSED, State.BOUNCED, State.UNSUBSCRIBED]
 
 
 @dataclass
 class ImportPlan:
     new: list[Subscriber] = field(default_factory=list)
-    # Already here, and the file says that they left.
-    leaving: list[Subscriber] = field(default_factory=list)
+    topic_ids: dict[str, list[int]] = field(default_factory=dict)
+    # The ids of those who are already here, and who the file says have left, by how.
+    leaving: dict[str, list[int]] = field(default_factory=lambda: {state: [] for state in LEFT})
     known: int = 0
     repeated: int = 0
     # They had themselves deleted.
     erased: int = 0
     problems: list[str] = field(default_factory=list)
+
+    @property
+    def leavers(self) -> int:
+        return sum(map(len, self.leaving.values()))
+
+    @property
+    def states(self) -> Counter[str]:
+        return Counter(str(subscriber.state) for subscriber in self.new)
+
+    def describe(self, is_done: bool) -> str:
+        by_state = ", ".join(f"{count:,} {state}" for state, count in sorted(self.states.items()))
+        erased = f" Not added, since they had themselves deleted: {self.erased:,}." if self.erased else ""
+        return (
+            f"{'Added' if is_done else 'Would add'} {len(self.new):,}{f' ({by_state})' if by_state else ''}; "
+            f"{self.known:,} already here, {self.leavers:,} marked as having left, "
+            f"{self.repeated:,} repeated, {len(self.problems):,} left out.{erased}"
+        )
 
 
 def plan_import(path: Path, confirmed: bool) -> ImportPlan:
@@ -36,19 +55,19 @@ def plan_import(path: Path, confirmed: bool) -> ImportPlan:
     plan, now = ImportPlan(), timezone.now()
     listed = _read_list(path, plan)
     for start in range(0, len(listed), BATCH):
-        batch = listed[start : start + BATCH]
-        present = Subscriber.objects.in_bulk([row.email for row in batch], field_name="email")
-        erased = erased_among(row.email for row in batch)
-        for row in batch:
-            existing = present.get(row.email)
-            if row.email in erased:
+        batch = {entry.subscriber.email: entry for entry in listed[start : start + BATCH]}
+        present = Subscriber.objects.only("email", "state").in_bulk(batch, field_name="email")
+        erased = erased_among(batch)
+        for address, entry in batch.items():
+            existing, row = present.get(address), entry.subscriber
+            if address in erased:
                 plan.erased += 1
             elif existing is None:
-                _settle_state(row, confirmed)
+                _settle_state(row, confirmed, now)
                 plan.new.append(row)
+                plan.topic_ids[address] = entry.topic_ids
             elif row.state in LEFT and existing.state not in LEFT:
-                existing.state, existing.left_at = row.state, now
-                plan.leaving.append(existing)
+                plan.leaving[row.state].append(existing.pk)
             else:
                 plan.known += 1
     return plan
@@ -56,42 +75,43 @@ def plan_import(path: Path, confirmed: bool) -> ImportPlan:
 
 @transaction.atomic
 def apply_import(plan: ImportPlan) -> None:
-    # An interest spelled like a curated topic is that topic.
-    topics = {topic.name.casefold(): topic.pk for topic in Topic.objects.all()}
-    chosen = []
-    for subscriber in plan.new:
-        chosen.append([topics[name] for name in map(str.casefold, subscriber.interests) if name in topics])
-        subscriber.interests = [phrase for phrase in subscriber.interests if phrase.casefold() not in topics]
     Subscriber.objects.bulk_create(plan.new, batch_size=BATCH)
     link = Subscriber.topics.through
     link.objects.bulk_create(
-        (link(subscriber_id=row.pk, topic_id=pk) for row, pks in zip(plan.new, chosen, strict=True) for pk in pks),
+        (link(subscriber_id=row.pk, topic_id=pk) for row in plan.new for pk in plan.topic_ids[row.email]),
         batch_size=BATCH,
     )
-    Subscriber.objects.bulk_update(plan.leaving, ["state", "left_at"], batch_size=BATCH)
+    for state, ids in plan.leaving.items():
+        for start in range(0, len(ids), BATCH):
+            leaving = Subscriber.objects.filter(pk__in=ids[start : start + BATCH]).exclude(state__in=LEFT)
+            leaving.update(state=state, left_at=timezone.now(), welcome_due_at=None, resumes_at=None)
 
 
-def _read_list(path: Path, plan: ImportPlan) -> list[Subscriber]:
-    by_address: dict[str, Subscriber] = {}
+def _read_list(path: Path, plan: ImportPlan) -> list[Listed]:
+    topics = {name.casefold(): pk for pk, name in Topic.objects.values_list("pk", "name")}
+    by_address: dict[str, Listed] = {}
     for line, row in read_rows(path):
         try:
-            subscriber = read_subscriber(row)
+            entry = read_subscriber(row, topics)
         except ValidationError as error:
             plan.problems.append(f"line {line}: {error.messages[0]}")
             continue
-        first = by_address.setdefault(subscriber.email, subscriber)
-        if first is not subscriber:
+        first = by_address.setdefault(entry.subscriber.email, entry).subscriber
+        if first is not entry.subscriber:
             plan.repeated += 1
-            first.state = max(State(first.state), State(subscriber.state), key=_CAUTION.index)
+            first.state = max(State(first.state), State(entry.subscriber.state), key=CAUTION.index)
     return list(by_address.values())
 
 
-def _settle_state(subscriber: Subscriber, confirmed: bool) -> None:
-    claimed = subscriber.state
-    if claimed in LEFT:
-        subscriber.left_at = subscriber.created_at
-    elif confirmed and claimed != State.PENDING:
-        activate(subscriber, Subscriber.Consent.IMPORT, subscriber.created_at)
-        subscriber.state = claimed
+def _settle_state(subscriber: Subscriber, confirmed: bool, now: datetime) -> None:
+    if subscriber.state != State.PAUSED:
+        subscriber.resumes_at = None
+    if subscriber.state in LEFT:
+        subscriber.left_at = subscriber.left_at or now
+    elif confirmed and subscriber.state != State.PENDING:
+        subscriber.consent = subscriber.consent or Subscriber.Consent.IMPORT
+        subscriber.confirmed_at = subscriber.confirmed_at or now
+        subscriber.next_due_at = next_due(subscriber)
     else:
-        subscriber.state = State.PENDING
+        subscriber.state, subscriber.consent = State.PENDING, ""
+        subscriber.confirmed_at = subscriber.resumes_at = None

@@ -1,46 +1,55 @@
 """What one row of a subscriber list says."""
 
 import re
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from functools import partial
 
+from dateutil import parser
 from django.core.exceptions import ValidationError
 
+from accounts.csv_cells import split_phrases
+from accounts.csv_states import state_of
 from accounts.csv_table import Row
-from accounts.models import Subscriber
+from accounts.models import MAX_PAPERS_A_DIGEST, Subscriber
 from accounts.schedule import WEEKDAYS
-from accounts.validation import MAX_NAME, clean_address, clean_interests, clean_line, clean_timezone
+from accounts.states import LEFT
+from accounts.validation import MAX_NAME, clean_address, clean_interests, clean_line, clean_mutes, clean_timezone
 
-State = Subscriber.State
-
-_STATUS_WORDS = {
-    **{state.value: state for state in State},
-    **dict.fromkeys(("", "subscribed", "confirmed", "enabled"), State.ACTIVE),
-    **dict.fromkeys(("unconfirmed", "invited"), State.PENDING),
-    **dict.fromkeys(("blocklisted", "disabled", "inactive", "complained"), State.UNSUBSCRIBED),
-    "cleaned": State.BOUNCED,
-}
-# Other list servers say that someone left by filling in a column of its own.
-_LEAVING_COLUMNS = {
-    "unsubtime": State.UNSUBSCRIBED,
-    "unsubscribed": State.UNSUBSCRIBED,
-    "unsubscribedat": State.UNSUBSCRIBED,
-    "emaildisabled": State.UNSUBSCRIBED,
-    "cleantime": State.BOUNCED,
-    "bounced": State.BOUNCED,
+MAX_TOPICS = 500
+# Columns, and the fields that they fill.
+TIMES = {
+    "signed_up_at": "created_at",
+    "confirmed_at": "confirmed_at",
+    "left_at": "left_at",
+    "resumes_at": "resumes_at",
+    "last_served_at": "last_served_at",
 }
 
 
-def read_subscriber(row: Row) -> Subscriber:
-    """An unsaved subscriber in the state that the row claims; raises ValidationError."""
+@dataclass
+class Listed:
+    """An unsaved subscriber, in the state that the row claims."""
+
+    subscriber: Subscriber
+    topic_ids: list[int] = field(default_factory=list)
+
+
+def read_subscriber(row: Row, topics: dict[str, int]) -> Listed:
+    """`topics` has the site's own by their casefolded names. Raises ValidationError."""
     named = re.fullmatch(r"([^<>@]*)<([^<>]*)>", row.get("email", ""))
     name, address = named.groups() if named else ("", row.get("email", ""))
-    subscriber = Subscriber(email=clean_address(address.removeprefix("mailto:")), state=_state(row))
+    listed = Listed(Subscriber(email=clean_address(address.removeprefix("mailto:")), state=state_of(row)))
     try:
-        _read_preferences(row, name, subscriber)
+        _read_preferences(row, name, listed.subscriber)
+        _read_interests(row, topics, listed)
     except ValidationError:
         # That someone left must be kept whatever else is wrong with their row.
-        if subscriber.state not in (State.UNSUBSCRIBED, State.BOUNCED):
+        if listed.subscriber.state not in LEFT:
             raise
-    return subscriber
+    return listed
 
 
 def _read_preferences(row: Row, name_in_address: str, subscriber: Subscriber) -> None:
@@ -50,21 +59,21 @@ def _read_preferences(row: Row, name_in_address: str, subscriber: Subscriber) ->
     if len(name) > MAX_NAME:
         raise ValidationError(f"A name may have {MAX_NAME} characters at most.")
     subscriber.name = name
-    subscriber.interests = clean_interests(re.split(r"[|\n]", row.get("interests", "")))
-    readers = {"frequency": _frequency, "weekday": _weekday, "hour": _hour, "timezone": clean_timezone}
-    for column, read in readers.items():
-        if cell := row.get(column):
-            setattr(subscriber, column, read(cell))
+    for column, (attribute, read) in _READERS.items():
+        if (cell := row.get(column, "")).lower() not in ("", "null"):
+            setattr(subscriber, attribute, read(cell))
 
 
-def _state(row: Row) -> Subscriber.State:
-    for column, state in _LEAVING_COLUMNS.items():
-        if row.get(column, "").lower() not in ("", "false", "no", "0", "null"):
-            return state
-    status = row.get("status", "")
-    if status.lower() not in _STATUS_WORDS:
-        raise ValidationError(f"The status “{status[:40]}” is not one of {', '.join(State.values)}.")
-    return _STATUS_WORDS[status.lower()]
+def _read_interests(row: Row, topics: dict[str, int], listed: Listed) -> None:
+    """An interest spelled like a topic is that topic, unless topics have a column of their own."""
+    typed, named = split_phrases(row.get("interests", "")), split_phrases(row.get("topics", ""))
+    if "topics" not in row:
+        typed, named = [], typed
+    if len(named) > MAX_TOPICS:
+        raise ValidationError(f"Give {MAX_TOPICS} topics at most.")
+    ids = {name: topics.get(clean_line(name).casefold()) for name in named}
+    listed.subscriber.interests = clean_interests([*typed, *(name for name, pk in ids.items() if pk is None)])
+    listed.topic_ids = sorted({pk for pk in ids.values() if pk is not None})
 
 
 def _frequency(cell: str) -> str:
@@ -89,3 +98,37 @@ def _hour(cell: str) -> int:
         if not half and hour <= 23:
             return hour
     raise ValidationError(f"The hour “{cell[:40]}” is not a whole hour from 0 to 23.")
+
+
+def _number(what: str, least: int, most: int, cell: str) -> int:
+    match = re.fullmatch(r"([0-9]{1,3})(?:[.,]0+)?\s*%?", cell)
+    if not match or not least <= int(match[1]) <= most:
+        raise ValidationError(f"The {what} “{cell[:40]}” is not a whole number from {least} to {most}.")
+    return int(match[1])
+
+
+def _moment(cell: str) -> datetime:
+    readings = set()
+    with suppress(ValueError, OverflowError):
+        if re.match(r"[0-9]{4}", cell):
+            readings = {datetime.fromisoformat(cell) if "T" in cell else parser.parse(cell[:60])}
+        elif re.search(r"\D[0-9]{2,4}\b", cell):
+            readings = {parser.parse(cell[:60], dayfirst=is_first) for is_first in (True, False)}
+    moments = [one if one.tzinfo else one.replace(tzinfo=UTC) for one in readings if 1970 < one.year < 3000]
+    if len(moments) != 1:
+        fault = "can be read in two ways" if moments else "is not a date"
+        raise ValidationError(f"“{cell[:40]}” {fault}; write it like 2026-03-24.")
+    return moments[0]
+
+
+_READERS: dict[str, tuple[str, Callable[[str], object]]] = {
+    "frequency": ("frequency", _frequency),
+    "weekday": ("weekday", _weekday),
+    "hour": ("hour", _hour),
+    "timezone": ("timezone", clean_timezone),
+    "mutes": ("mutes", lambda cell: clean_mutes(split_phrases(cell))),
+    "trendingdial": ("trending_dial", partial(_number, "trending dial", 0, 100)),
+    "papersperdigest": ("papers_per_digest", partial(_number, "number of papers", 1, MAX_PAPERS_A_DIGEST)),
+    "consent": ("consent", lambda cell: cell.lower() if cell.lower() in Subscriber.Consent.values else ""),
+    **{column.replace("_", ""): (attribute, _moment) for column, attribute in TIMES.items()},
+}

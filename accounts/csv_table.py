@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
+from accounts.csv_cells import undo_disarming
+
 MAX_FILE_BYTES = 100_000_000
 MAX_ROWS = 1_000_000
 HEADER_WITHIN_LINES = 50
@@ -16,7 +18,8 @@ _COLUMN_ALIASES = {
     "mail": "email",
     "fullname": "name",
     "interest": "interests",
-    "topics": "interests",
+    "topic": "topics",
+    "subscriberemail": "email",
     "day": "weekday",
 }
 
@@ -40,7 +43,7 @@ def read_rows(path: Path) -> Iterator[tuple[int, Row]]:
                 raise UnreadableListError(f"The file has more than {MAX_ROWS:,} rows. Split it.")
             if any(re.search(r"\n[^\n]*\S@\S", cell) and separator in cell for cell in cells):
                 raise csv.Error("a quoted cell runs on into the rows below")
-            row = {column: cell.strip() for column, cell in zip(columns, cells, strict=False) if column}
+            row = {column: undo_disarming(cell.strip()) for column, cell in zip(columns, cells, strict=False)}
             if surplus := "".join(cells[len(columns) :]).strip():
                 row[""] = surplus
             if any(row.values()) and _column_name(row.get("email", "")) != "email":
@@ -69,11 +72,17 @@ def _find_header(text: str) -> tuple[str, int, list[str]]:
             if columns.count("email") > 1:
                 raise UnreadableListError(f"Line {number} names more than one email column. Remove all but one.")
             if "email" in columns:
-                return separator, number, columns
+                return separator, number, _told_apart(columns)
     with_address = [line for line in lines if "@" in line]
     if with_address and not any(re.search(r"[,;\t|]\s*\w", line) for line in with_address):
         return max(SEPARATORS, key=with_address[0].count), 0, ["email"]
     raise UnreadableListError(f"No column named “email” in the first {HEADER_WITHIN_LINES} lines. Add a header row.")
+
+
+def _told_apart(columns: list[str]) -> list[str]:
+    """A column with no name, or with another's, may still say that someone left."""
+    first = {column: place for place, column in reversed(list(enumerate(columns)))}
+    return [name if name and first[name] == place else f"{name}#{place}" for place, name in enumerate(columns)]
 
 
 def _column_name(heading: str) -> str:

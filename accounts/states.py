@@ -34,7 +34,7 @@ def pause(subscriber: Subscriber, until: date) -> None:
     Subscriber.objects.filter(pk=subscriber.pk, state__in=(Subscriber.State.ACTIVE, Subscriber.State.PAUSED)).update(
         state=Subscriber.State.PAUSED,
         resumes_at=subscriber.resumes_at,
-        next_due_at=_next_due(subscriber),
+        next_due_at=next_due(subscriber),
         welcome_due_at=None,
     )
 
@@ -52,7 +52,7 @@ def resume(subscriber_id: int) -> None:
     subscriber, now = Subscriber.objects.select_for_update().get(pk=subscriber_id), timezone.now()
     if subscriber.state == Subscriber.State.PAUSED:
         subscriber.state, subscriber.resumes_at = Subscriber.State.ACTIVE, None
-        subscriber.next_due_at = _next_due(subscriber)
+        subscriber.next_due_at = next_due(subscriber)
     elif subscriber.state != Subscriber.State.ACTIVE:
         subscriber.welcome_due_at = None if subscriber.last_sequence else now
         activate(subscriber, Subscriber.Consent.MAIL, now)
@@ -88,7 +88,7 @@ def reschedule(subscriber: Subscriber) -> None:
         promised, served_at = subscriber.next_due_at, subscriber.last_served_at
         subscriber.next_due_at = subscriber.schedule.taking_over(promised, timezone.now(), served_at)
     elif subscriber.next_due_at:
-        subscriber.next_due_at = _next_due(subscriber)
+        subscriber.next_due_at = next_due(subscriber)
 
 
 def _lock_and_reread(subscriber: Subscriber) -> None:
@@ -98,7 +98,7 @@ def _lock_and_reread(subscriber: Subscriber) -> None:
     )
 
 
-def _next_due(subscriber: Subscriber) -> datetime:
+def next_due(subscriber: Subscriber) -> datetime:
     after = timezone.now()
     if subscriber.resumes_at:
         # A moment earlier, so that a digest due at midnight falls on the first day back.

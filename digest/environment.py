@@ -1,6 +1,7 @@
 """Reading settings from the environment, with errors that name the setting."""
 
 import os
+import re
 import secrets
 import tempfile
 import warnings
@@ -51,6 +52,14 @@ def networks(name: str) -> list[IPv4Network | IPv6Network]:
         raise OperatorError(f"{name} must list addresses or networks, such as 127.0.0.1,172.16.0.0/12") from error
 
 
+def domains(name: str) -> list[str]:
+    with suppress(UnicodeError):
+        listed = [part.lstrip("*@.").encode("idna").decode().lower() for part in re.findall(r"[^,;\s]+", text(name))]
+        if all(re.fullmatch(r"[a-z0-9-]+(\.[a-z0-9-]+)*", domain) for domain in listed):
+            return listed
+    raise OperatorError(f"{name} must list mail domains, such as example.edu,lab.example.org")
+
+
 def address(name: str, default: str = "") -> str:
     value = text(name, default)
     if value and (not all(parseaddr(value)[1].partition("@")) or not value.isprintable()):
@@ -73,6 +82,7 @@ def isolate(folder: Path) -> None:
     """Keep this process away from the real site's database, queue and mail server."""
     os.environ.update(dict.fromkeys(("DATABASE_URL", "REDIS_URL", "EMAIL_URL", "SECRET_KEY", "SITE_URL"), ""))
     os.environ.update(dict.fromkeys(("BOUNCE_MAILBOX_URL", "OPERATOR_EMAIL", "SEND_RATE", "DAILY_CAP"), ""))
+    os.environ["SIGNUP_DOMAINS"] = ""
     os.environ["DIGEST_DATA_DIR"] = os.environ["DIGEST_ISOLATED_IN"] = str(folder)
 
 

@@ -37,6 +37,7 @@ SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 CONTENT_POLICY = "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 CSRF_FAILURE_VIEW = "digest.web.pages.stale_form"
 DATA_UPLOAD_MAX_MEMORY_SIZE = 2_000_000
+SIGNUP_DOMAINS = env.domains("SIGNUP_DOMAINS")
 TRUSTED_PROXIES = env.networks("TRUSTED_PROXIES")
 # It holds only the counts of the limits on costly pages.
 CACHES = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 20_000}}}

@@ -9,6 +9,7 @@ from accounts import access
 from accounts.erasure import welcome_back
 from accounts.models import Subscriber
 from accounts.tokens import Purpose, make_token
+from digest.membership.domains import require_allowed
 from digest.membership.letters import write_link_letter
 from digest.membership.links import queue_link, spend
 from digest.membership.models import OneTimeLink
@@ -26,6 +27,7 @@ def ask_to_move(reader: Subscriber, address: str) -> None:
     """Raises ValidationError. Only the new address's owner learns whether it is taken."""
     if address == reader.email:
         raise ValidationError("That is your address already.")
+    require_allowed(address)
     with transaction.atomic():
         # An earlier request may have had a typing error, and gone to a stranger.
         withdraw(reader.deliveries.filter(kind=Delivery.Kind.NEW_ADDRESS))

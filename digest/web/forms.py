@@ -13,6 +13,7 @@ from django.utils import timezone
 from accounts import validation
 from accounts.models import DIAL_CAVEAT, MAX_PAPERS_A_DIGEST, Subscriber, Topic
 from accounts.schedule import WEEKDAYS
+from digest.membership.domains import describe_domains, require_allowed
 from digest.membership.signup import Choices
 from digest.sources.records import MAX_NAME
 
@@ -115,6 +116,13 @@ class SignUpForm(AddressForm, ChoicesForm):
     author = forms.CharField(required=False, max_length=MAX_NAME)
     author_of = forms.IntegerField(required=False)
     only_adds = forms.BooleanField(required=False)
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.fields["email"].help_text = describe_domains()
+
+    def clean_email(self) -> str:
+        return require_allowed(super().clean_email())
 
     def choices(self) -> Choices:
         return replace(super().choices(), **self.given(["author", "author_of"]))

@@ -144,3 +144,41 @@ def test_what_a_spreadsheet_writes_is_read_back(names, separator):
         assert [row for _, row in read_rows(path)] == [
             {"name": name.strip(), "email": "a@example.org"} for name in names
         ]
+
+
+@pytest.mark.parametrize(
+    ("columns", "cells", "state"),
+    [
+        ("active_subscription,email_disabled,created_at", "false,false,2024-01-02T03:04:05.000Z", "active"),
+        ("active_subscription,email_disabled", "true,TRUE", "unsubscribed"),
+        ("status,tier,unsubscribed_at", "active,free,", "active"),
+        ("status,tier,unsubscribed_at", "active,free,2025-01-02 03:04:05 UTC", "unsubscribed"),
+        *(("status", word, "pending") for word in ("validating", "needs_attention", "Not confirmed")),
+        ("status", "invalid", "bounced"),
+        ("status,subscription_status", "enabled,unconfirmed", "pending"),
+        ("status,status", "opted-out,", "unsubscribed"),
+        ("status,Member State", "vip,inactive", "unsubscribed"),
+        ("notes", "Unsubscribed by phone in May", "unsubscribed"),
+        ("tags", '"staff,hard-bounce"', "bounced"),
+        ("name,", "Ada,left", "unsubscribed"),
+        ("Confirmed?", "No", "pending"),
+        ("subscribed", "0", "unsubscribed"),
+        ("Opt-out,Bounces", "x,0", "unsubscribed"),
+        ("state,unsubscribe_url,soft_bounces,bounced", "CA,https://example.org/u,2,N/A", "active"),
+        ("notes,attributes,interests", 'never bounced,"{""unsubscribed"": false}",bounced light', "active"),
+    ],
+)
+def test_any_column_can_say_that_someone_gets_no_mail(load, columns, cells, state):
+    assert load(f"email,{columns}\na@example.org,{cells}\n").problems == []
+    assert states() == {"a@example.org": state}
+
+
+@pytest.mark.parametrize("day", ["2026-03-14", "2026/03/14 00:00", "14.03.2026", "3/14/26", "14 Mar 2026"])
+def test_a_date_reads_the_same_however_it_is_spelled(load, day):
+    load(f"email,confirmed_at\na@example.org,{day}\n")
+    assert Subscriber.objects.get().confirmed_at.isoformat() == "2026-03-14T00:00:00+00:00"
+
+
+@pytest.mark.parametrize(("day", "cause"), [("01/02/2026", "two ways"), ("7", "not a date"), ("46095", "not a date")])
+def test_a_date_that_is_not_plain_is_named(load, day, cause):
+    assert cause in load(f"email,confirmed_at\na@example.org,{day}\n").problems[0]

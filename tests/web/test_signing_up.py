@@ -1,11 +1,13 @@
 from datetime import timedelta
 
 import pytest
+from django.core.exceptions import ValidationError
 from django.test import Client
 
 from accounts.models import Subscriber, Topic
 from accounts.states import unsubscribe
 from digest.membership import signup
+from digest.membership.moving import ask_to_move
 from digest.outbox.sender import drain
 from digest.stages import WRITERS
 from tests.support import NOW
@@ -110,3 +112,19 @@ def test_a_mistake_is_explained_and_nothing_typed_is_lost(submit, fields):
 
 def test_the_form_needs_its_csrf_token(db):
     assert Client(enforce_csrf_checks=True).post("/subscribe", {"email": "ada@example.org"}).status_code == 403
+
+
+@pytest.mark.parametrize(
+    ("domain", "is_let_in"),
+    [("Example.EDU", True), ("cs.example.edu", True), ("notexample.edu", False), ("example.edu.example.org", False)],
+)
+def test_sign_up_can_be_limited_to_mail_domains(submit, settings, smtp, domain, is_let_in):
+    settings.SIGNUP_DOMAINS = ["example.edu"]
+    assert ("Use an address at example.edu" in submit(email=f"ada@{domain}").text) != is_let_in
+    assert len(smtp.raw) == Subscriber.objects.count() == is_let_in
+
+
+def test_a_change_of_address_is_held_to_those_domains_too(db, settings):
+    settings.SIGNUP_DOMAINS = ["example.edu"]
+    with pytest.raises(ValidationError, match="Use an address at"):
+        ask_to_move(make_reader(), "ada@example.com")

@@ -1,4 +1,3 @@
-from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -24,16 +23,8 @@ class Command(ProductCommand):
             raise CommandError(f"{file}: {error}") from error
         for problem in plan.problems:
             self.stderr.write(problem)
-        states = Counter(str(subscriber.state) for subscriber in plan.new)
-        by_state = ", ".join(f"{count:,} {state}" for state, count in sorted(states.items()))
-        self.stdout.write(
-            f"{'Would add' if dry_run else 'Added'} {len(plan.new):,}{f' ({by_state})' if by_state else ''}; "
-            f"{plan.known:,} already here, {len(plan.leaving):,} marked as having left, "
-            f"{plan.repeated:,} repeated, {len(plan.problems):,} left out."
-        )
-        if plan.erased:
-            self.stdout.write(f"Not added, since they had themselves deleted: {plan.erased:,}.")
-        if states["pending"] and not confirmed and not dry_run:
+        self.stdout.write(plan.describe(is_done=not dry_run))
+        if plan.states["pending"] and not confirmed and not dry_run:
             self.stdout.write("Their invitations are queued.")
-        if plan.problems and not (plan.new or plan.known or plan.leaving or plan.erased):
+        if plan.problems and not (plan.new or plan.known or plan.leavers or plan.erased):
             raise CommandError("No row could be used. Correct the lines above and import again.")
