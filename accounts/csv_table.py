@@ -10,6 +10,10 @@ from pathlib import Path
 from accounts.csv_cells import undo_disarming
 
 MAX_FILE_BYTES = 100_000_000
+MAX_UPLOAD_BYTES = 40_000_000
+UPLOAD_TOO_LARGE = (
+    f"An upload may be {MAX_UPLOAD_BYTES // 1_000_000} MB. For more, run: inbox-papers import_subscribers"
+)
 MAX_ROWS = 1_000_000
 HEADER_WITHIN_LINES = 50
 SEPARATORS = ",;\t|"

@@ -57,11 +57,11 @@ def deployed(arguments: argparse.Namespace) -> Iterator[Deployment]:
         os.environ.update(SECRET_KEY="for this benchmark", SITE_URL="https://papers.example.org")
         os.environ["DIGEST_MODEL"] = "" if arguments.stream else "none"
         django.setup()
-        _store_papers(arguments.stream, arguments.vectors)
+        store_papers(arguments.stream, arguments.vectors)
         yield Deployment(postgres, redis, sink, folder / "log", stack)
 
 
-def _store_papers(stream: Path | None, vectors: Path | None) -> None:
+def store_papers(stream: Path | None, vectors: Path | None) -> None:
     from digest.demo.papers import load_samples
     from digest.installation import migrate
     from digest.papers.embedding import embed_all_papers

@@ -2,8 +2,9 @@
 
 import gc
 import os
+from typing import Any
 
-from celery import Celery
+from celery import Celery, beat
 from django.conf import settings
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "digest.settings")
@@ -17,6 +18,16 @@ SECONDS_BETWEEN_WAKES = {"fetch": 10, "rank": 5, "mail": 2}
 # At the default of 700, a fifth of composing goes on searching torch's own objects for garbage.
 gc.set_threshold(50_000)
 
+
+class Scheduler(beat.Scheduler):  # type: ignore[misc]
+    def apply_async(self, *args: Any, **kwargs: Any) -> Any:
+        from digest.dashboard import pulses  # Django is set up only by now.
+
+        result = super().apply_async(*args, **kwargs)
+        pulses.note(pulses.BEAT)
+        return result
+
+
 app = Celery("digest", broker=settings.REDIS_URL, include=["digest.tasks"])
 app.conf.update(
     task_ignore_result=True,
@@ -27,7 +38,7 @@ app.conf.update(
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
     # Due times are in the database, so beat needs no state file.
-    beat_scheduler="celery.beat:Scheduler",
+    beat_scheduler="digest.celery:Scheduler",
     beat_schedule={
         queue: {"task": f"digest.tasks.{queue}", "schedule": seconds}
         for queue, seconds in SECONDS_BETWEEN_WAKES.items()

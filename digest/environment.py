@@ -19,6 +19,7 @@ from django.core.exceptions import ImproperlyConfigured
 from digest.errors import OperatorError
 
 LOCAL_HOSTS = ("127.0.0.1", "localhost", "::1")
+KEY_FILE = "secret_key"
 DEFAULT_PORT = 8000
 DEFAULT_MAIL_TIMEOUT = 60
 
@@ -43,6 +44,13 @@ def number(name: str, default: int | None = None, least: int = 1) -> int | None:
     if value and not (value.isascii() and value.isdecimal() and len(value) < 10 and int(value) >= least):
         raise OperatorError(f"{name} must be a whole number, {least} or more, in plain digits; or be left unset.")
     return int(value) if value else default
+
+
+def retention_days() -> int:
+    days = number("RETENTION_DAYS", 365, least=0) or 0
+    if days and not 60 <= days <= 36_500:
+        raise OperatorError("RETENTION_DAYS must be from 60 to 36500, or 0 to keep everything.")
+    return days
 
 
 def networks(name: str) -> list[IPv4Network | IPv6Network]:
@@ -103,7 +111,7 @@ def secret_key(folder: Path) -> str:
             "SECRET_KEY is not set, and all workers must sign links with the same one. "
             "Make one with: python3 -c 'import secrets; print(secrets.token_urlsafe(50))'"
         )
-    path = folder / "secret_key"
+    path = folder / KEY_FILE
     if not path.exists():
         with tempfile.NamedTemporaryFile("w", dir=folder) as draft:
             draft.write(secrets.token_urlsafe(50))

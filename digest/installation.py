@@ -10,6 +10,7 @@ from django.db.migrations.executor import MigrationExecutor
 
 from digest.errors import OperatorError
 from digest.locks import lock
+from digest.outbox import mailbox
 
 ADMIN_NAME = "admin"
 
@@ -42,6 +43,6 @@ def admin_instructions() -> str:
 
 def welcome_lines() -> list[str]:
     lines = [f"Site:    {settings.SITE_URL}/", f"Admin:   {settings.SITE_URL}/admin/  {admin_instructions()}"]
-    if settings.EMAIL_BACKEND.endswith("MailboxBackend"):
+    if mailbox.is_in_use():
         lines.append(f"Mailbox: {settings.SITE_URL}/admin/mailbox/  (mail stays here until EMAIL_URL is set)")
     return [*lines, f"Data:    {settings.DIGEST_DATA_DIR}"]

@@ -35,8 +35,9 @@ def export(reader: Subscriber) -> dict[str, Any]:
 
 
 @transaction.atomic
-def erase(reader: Subscriber) -> None:
-    remember_erased(reader.email)
+def erase(reader: Subscriber, may_be_imported_again: bool = False) -> None:
+    if not may_be_imported_again:
+        remember_erased(reader.email)
     forget_phrases(reader.interests)
     # The admin's history names whom it edited.
     LogEntry.objects.filter(content_type__model="subscriber", object_id=str(reader.pk)).delete()

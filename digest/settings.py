@@ -4,6 +4,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from digest import environment as env
+from digest.logs import ScrubbingFormatter
 from digest.ranking.encoder import DEFAULT_MODEL
 
 env.load_dotenv()
@@ -12,6 +13,8 @@ DIGEST_DATA_DIR = env.data_dir()
 SECRET_KEY = env.secret_key(DIGEST_DATA_DIR)
 DATABASES = {"default": env.database(DIGEST_DATA_DIR)}
 REDIS_URL = env.text("REDIS_URL")
+
+RETENTION_DAYS = env.retention_days()
 
 DIGEST_MODEL = env.text("DIGEST_MODEL", DEFAULT_MODEL)
 DIGEST_DEVICE = env.text("DIGEST_DEVICE", "auto").lower()
@@ -30,8 +33,8 @@ SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = SITE_URL.star
 # Set by digest.web.security, and no header, so that no visitor can send it.
 SECURE_PROXY_SSL_HEADER = ("inbox_papers.scheme", "https")
 SECURE_SSL_HOST = urlsplit(SITE_URL).netloc
-# Mailbox and mail providers follow no redirect.
-SECURE_REDIRECT_EXEMPT = ["^unsubscribe/", "^anymail/"]
+# Monitors, mailbox providers and mail providers follow no redirect.
+SECURE_REDIRECT_EXEMPT = ["^unsubscribe/", "^anymail/", "^healthz"]
 SECURE_HSTS_SECONDS = 86_400 * (env.number("HSTS_DAYS", 30, least=0) or 0)
 SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 CONTENT_POLICY = "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
@@ -120,13 +123,15 @@ WHITENOISE_USE_FINDERS = True
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "{asctime} {levelname} {message}", "style": "{"}},
+    "formatters": {"plain": {"()": ScrubbingFormatter, "fmt": "{asctime} {levelname} {message}", "style": "{"}},
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {
         "digest": {"level": "INFO"},
-        # Below this level Django logs the path of every 404, and paths hold tokens.
+        # Below this level Django logs every 404.
         "django": {"handlers": [], "level": "ERROR"},
+        # Its own handler would write the paths of failed requests as they are.
+        "gunicorn.error": {"handlers": [], "level": "INFO", "propagate": True},
         "waitress.queue": {"level": "ERROR"},
     },
 }

@@ -5,10 +5,13 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
 
 from django.db import DatabaseError, InterfaceError, connection
 
+from digest.dashboard.alerts import alert_operator
+from digest.dashboard.pulses import at_work
 from digest.editions.composing import compose_next
 from digest.editions.mail import digest_writer
 from digest.editions.now import warm_up
@@ -24,12 +27,15 @@ from digest.papers.embedding import embed_next_papers
 from digest.papers.fetching import fetch_due
 from digest.papers.filing import refile_next
 from digest.papers.meaning_index import meaning_index
+from digest.retention import delete_expired
 from digest.upkeep import keep_up
 
 SECONDS_AFTER_FAILURE = 30
 SECONDS_FOR_A_RESTART = 3
 SECONDS_BETWEEN_WARMINGS = 60
 SECONDS_BETWEEN_UPKEEP = 60
+SECONDS_BETWEEN_RETENTION = 6 * 3_600
+SECONDS_A_TURN_OF_MAIL = 600
 IDLE_SECONDS = 1
 WRITERS: Writers = {
     Delivery.Kind.CONFIRMATION: one_by_one(write_confirmation),
@@ -50,6 +56,8 @@ class Stage:
 
     name: str
     work: Callable[[ShouldStop], bool]
+    # The workers whose life its thread shows.
+    jobs: tuple[str, ...] = ()
     resting_until: float = 0
 
     def run(self, should_stop: ShouldStop = lambda: False) -> bool:
@@ -70,7 +78,9 @@ class Stage:
 
         def repeat() -> None:
             while not stopping.is_set():
-                if not self.run(stopping.is_set):
+                with at_work(*self.jobs) if self.jobs else nullcontext():
+                    has_worked = self.run(stopping.is_set)
+                if not has_worked:
                     stopping.wait(IDLE_SECONDS)
 
         thread = threading.Thread(target=repeat, name=self.name, daemon=True)
@@ -95,7 +105,8 @@ def _rank(_: ShouldStop) -> bool:
 
 
 def _mail(should_stop: ShouldStop) -> bool:
-    outcomes = drain(WRITERS, should_stop)
+    deadline = time.monotonic() + SECONDS_A_TURN_OF_MAIL
+    outcomes = drain(WRITERS, lambda: should_stop() or time.monotonic() > deadline)
     if outcomes:
         log.info("Mail: %s", describe_outcomes(outcomes))
     return bool(outcomes)
@@ -113,6 +124,17 @@ def _keep_up(_: ShouldStop) -> bool:
     return False
 
 
+def _delete_expired(_: ShouldStop) -> bool:
+    RETENTION.resting_until = time.monotonic() + (IDLE_SECONDS if delete_expired() else SECONDS_BETWEEN_RETENTION)
+    return False
+
+
+def _watch(_: ShouldStop) -> bool:
+    alert_operator()
+    WATCH.resting_until = time.monotonic() + SECONDS_BETWEEN_UPKEEP
+    return False
+
+
 def _warm(_: ShouldStop) -> bool:
     """Load what search and preview need, so that no visitor waits for it."""
     meaning_index()
@@ -123,8 +145,10 @@ def _warm(_: ShouldStop) -> bool:
 FETCH = Stage("fetch", _fetch)
 RANK = Stage("rank", _rank)
 LIBRARY = Stage("library", lambda _: work_on_next())
-MAIL = Stage("mail", _mail)
+MAIL = Stage("mail", _mail, ("mail",))
 BOUNCES = Stage("bounces", _read_bounces)
 UPKEEP = Stage("upkeep", _keep_up)
-# Unlike the others, it runs in each process that serves pages.
+RETENTION = Stage("retention", _delete_expired)
+# These two run in each process that serves pages: dead workers cannot report their own death.
+WATCH = Stage("alerts", _watch)
 WARM = Stage("warm-up", _warm)

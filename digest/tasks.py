@@ -4,6 +4,7 @@ import time
 
 from digest import stages
 from digest.celery import app
+from digest.dashboard.pulses import at_work
 from digest.service.signals import holding_stops
 
 # A task hands its worker back this soon, so that a shutdown never waits long.
@@ -12,13 +13,16 @@ SECONDS_A_TASK = 10
 
 @app.task  # type: ignore[untyped-decorator]
 def fetch() -> None:
-    stages.FETCH.run()
-    stages.BOUNCES.run()
+    with at_work("fetch"):
+        for stage in (stages.FETCH, stages.BOUNCES, stages.RETENTION):
+            stage.run()
 
 
 @app.task  # type: ignore[untyped-decorator]
 def rank() -> None:
-    if stages.RANK.run() | stages.LIBRARY.run():
+    with at_work("rank"):
+        has_worked = stages.RANK.run() | stages.LIBRARY.run()
+    if has_worked:
         mail.delay()
         rank.delay()
 
@@ -27,7 +31,7 @@ def rank() -> None:
 def mail() -> None:
     deadline = time.monotonic() + SECONDS_A_TASK
     # systemd sends SIGTERM to each of a worker's children too, which Celery would end at once.
-    with holding_stops() as is_stopping:
+    with at_work("mail"), holding_stops() as is_stopping:
         has_sent = stages.MAIL.run(should_stop=lambda: is_stopping() or time.monotonic() > deadline)
     stages.UPKEEP.run()
     if has_sent:

@@ -1,6 +1,8 @@
 """The small jobs that are done once a minute."""
 
 from digest.dashboard.alerts import alert_operator
+from digest.dashboard.history import count_what_is_due
+from digest.dashboard.lists import forget_old_previews
 from digest.editions import freshness
 from digest.locks import lock
 from digest.membership.purging import purge_unconfirmed
@@ -20,4 +22,6 @@ def keep_up() -> None:
             freshness.release()
         purge_ended()
         purge_unconfirmed()
+        forget_old_previews()
+        count_what_is_due()
         alert_operator()

@@ -1,10 +1,12 @@
 from django.contrib import admin
-from django.urls import include, path
+from django.urls import include, path, re_path
 
+from digest.dashboard.monitoring import healthz
 from digest.web.admin_login import throttled_login
 
 urlpatterns = [
     path("", include("digest.web.urls")),
+    re_path("^healthz/?$", healthz),
     path("admin/", include("digest.dashboard.urls")),
     path("admin/login/", throttled_login),
     path("admin/", admin.site.urls),

@@ -8,6 +8,7 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "digest.settings")
 os.environ["DIGEST_DEVICE"] = "cpu"
 application = get_wsgi_application()
 
-from digest.stages import WARM  # noqa: E402
+from digest.stages import WARM, WATCH  # noqa: E402
 
-WARM.start(threading.Event())
+for stage in (WARM, WATCH):
+    stage.start(threading.Event())

@@ -2,23 +2,26 @@
 
 from typing import Any
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.db.models import QuerySet, URLField
 from django.http import HttpRequest
 
-from accounts import states
 from accounts.models import Subscriber, Topic
-from digest.dashboard.forms import FollowForm, SubscriberForm
-from digest.editions.models import Edition, Follow, Pick
+from digest.dashboard.editing import MAX_AT_ONCE, mark_papers
+from digest.dashboard.subscriber_admin import SubscriberAdmin
+from digest.editions.models import Edition, Pick
 from digest.outbox import ledger
 from digest.outbox.models import Delivery, Report
 from digest.papers.models import FetchProblem, Paper, SourceState
 
 admin.site.site_header = admin.site.site_title = "Inbox Papers"
 admin.site.index_template = "admin/front.html"
+admin.site.register(Subscriber, SubscriberAdmin)
 
 
 class ReadOnly:
+    show_full_result_count = False
+
     def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
 
@@ -27,53 +30,6 @@ class ReadOnly:
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
-
-
-class FollowInline(admin.TabularInline):
-    model = Follow
-    form = FollowForm
-    raw_id_fields = ["paper"]
-    extra = 0
-    verbose_name = "followed author"
-
-
-@admin.register(Subscriber)
-class SubscriberAdmin(admin.ModelAdmin):
-    form = SubscriberForm
-    list_display = ["email", "state", "frequency", "confirmed_at", "next_due_at"]
-    list_filter = ["state", "frequency"]
-    search_fields = ["email", "name"]
-    filter_horizontal = ["topics"]
-    readonly_fields = [
-        "email",
-        "state",
-        "consent",
-        "confirmed_at",
-        "left_at",
-        "resumes_at",
-        "next_due_at",
-        "last_served_at",
-    ]
-    fields = [*readonly_fields, *SubscriberForm.Meta.fields]
-    inlines = [FollowInline]
-    actions = ["unsubscribe"]
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        """Consent comes through the form or an import."""
-        return False
-
-    def save_model(self, request: HttpRequest, obj: Subscriber, form: Any, change: bool) -> None:
-        states.save_preferences(obj, [name for name in form.changed_data if name != "topics"])
-
-    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[Any, Any, set[str], Any]:
-        """A subscriber's editions and deliveries go with them, though they cannot be deleted alone."""
-        rows, counts, _, protected = super().get_deleted_objects(objs, request)
-        return rows, counts, set(), protected
-
-    @admin.action(description="Unsubscribe the selected subscribers", permissions=["change"])
-    def unsubscribe(self, request: HttpRequest, queryset: QuerySet[Subscriber]) -> None:
-        for subscriber_id in queryset.values_list("pk", flat=True):
-            states.unsubscribe(subscriber_id)
 
 
 @admin.register(Topic)
@@ -87,11 +43,34 @@ class TopicAdmin(admin.ModelAdmin):
 
 @admin.register(Paper)
 class PaperAdmin(ReadOnly, admin.ModelAdmin):
-    list_display = ["key", "title", "listed_on", "upvotes", "comments"]
-    list_filter = ["listed_on"]
+    list_display = ["key", "title", "listed_on", "upvotes", "comments", "mark__kind"]
+    list_filter = ["listed_on", "mark__kind"]
+    list_select_related = ["mark"]
+    actions = ["pin", "hide", "unmark"]
     search_fields = ["=key", "title"]
     formfield_overrides = {URLField: {"assume_scheme": "https"}}
     ordering = ["-listed_on", "-upvotes"]
+
+    def has_mark_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm("papers.change_paper")
+
+    @admin.action(description="Pin to the front page and to the next digests", permissions=["mark"])
+    def pin(self, request: HttpRequest, queryset: QuerySet[Paper]) -> None:
+        self._mark(request, queryset, "pin")
+
+    @admin.action(description="Hide from the site and from digests", permissions=["mark"])
+    def hide(self, request: HttpRequest, queryset: QuerySet[Paper]) -> None:
+        self._mark(request, queryset, "hide")
+
+    @admin.action(description="Unpin, or show again", permissions=["mark"])
+    def unmark(self, request: HttpRequest, queryset: QuerySet[Paper]) -> None:
+        self._mark(request, queryset, "unmark")
+
+    def _mark(self, request: HttpRequest, queryset: QuerySet[Paper], action: str) -> None:
+        if queryset.count() > MAX_AT_ONCE:
+            self.message_user(request, f"Choose {MAX_AT_ONCE} papers at most.", messages.ERROR)
+        else:
+            mark_papers(request, queryset, action)
 
 
 class PickInline(ReadOnly, admin.TabularInline):
@@ -140,7 +119,7 @@ class ReportAdmin(ReadOnly, admin.ModelAdmin):
 
 @admin.register(SourceState)
 class SourceAdmin(ReadOnly, admin.ModelAdmin):
-    list_display = ["name", "succeeded_at", "next_fetch_at", "error"]
+    list_display = ["name", "newest_day", "succeeded_at", "next_fetch_at", "error"]
 
 
 @admin.register(FetchProblem)

@@ -5,8 +5,9 @@ from datetime import timedelta
 from django.conf import settings
 from django.utils import timezone
 
+from digest.dashboard.diagnosis import current_problems
 from digest.dashboard.models import Alert
-from digest.dashboard.problems import Problem, current_problems
+from digest.dashboard.problem import Problem
 from digest.locks import lock
 from digest.outbox.direct import send_directly
 from digest.outbox.letters import Letter

@@ -1,12 +1,13 @@
-"""The site's state in numbers and words, for `status` and the admin's front page."""
+"""The site's state in numbers and words, for `status`."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django.conf import settings
 from django.db.models import Count, QuerySet
 
 from accounts.models import Subscriber
-from digest.dashboard.problems import current_problems
+from digest.dashboard.diagnosis import current_problems
 from digest.editions.models import Edition, Label
 from digest.outbox import pausing
 from digest.outbox.models import Delivery
@@ -24,8 +25,8 @@ def collect_status() -> dict[str, Any]:
         "papers_to_embed": unembedded(Paper.objects.all()).count(),
         "likes": Label.objects.filter(liked=True).count(),
         "editions": Edition.objects.count(),
-        "subscribers": _count_states(Subscriber.objects.all(), Subscriber.State.values),
-        "deliveries": _count_states(Delivery.objects.all(), Delivery.State.values),
+        "subscribers": count_states(Subscriber.objects.all(), Subscriber.State.values),
+        "deliveries": count_states(Delivery.objects.all(), Delivery.State.values),
         "sources": {name: _source_status(name) for name in enabled_sources()},
         "model": {"name": settings.DIGEST_MODEL, "device": encoder.device, "error": encoder.error},
         "sending": {"paused": pause is not None, "cause": pause.cause if pause else ""},
@@ -38,9 +39,9 @@ def describe_status(status: dict[str, Any]) -> str:
     lines = {
         "Papers": f"{status['papers']:,} ({status['papers_this_week']:,} from the last seven days, "
         f"{status['papers_to_embed']:,} still to embed)",
-        "Subscribers": _describe_states(status["subscribers"]),
+        "Subscribers": describe_states(status["subscribers"]),
         "Likes": f"{status['likes']:,}",
-        "Deliveries": _describe_states(status["deliveries"]),
+        "Deliveries": describe_states(status["deliveries"]),
         "Sending": "paused" if status["sending"]["paused"] else "on",
         "Model": f"{model['name']}, {'on ' + model['device'] if model['device'] else 'not loaded'}",
     }
@@ -51,11 +52,11 @@ def describe_status(status: dict[str, Any]) -> str:
     return "\n".join(rows + [f"{'Problem:':14}{problem}" for problem in status["problems"]])
 
 
-def _count_states(rows: QuerySet, states: list[str]) -> dict[str, int]:
-    return dict.fromkeys(states, 0) | dict(rows.values_list("state").annotate(Count("pk")).order_by())
+def count_states(rows: QuerySet, states: Sequence[str]) -> dict[str, int]:
+    return dict.fromkeys(states, 0) | dict(rows.values_list("state").annotate(rows=Count("*")).order_by())
 
 
-def _describe_states(counts: dict[str, int]) -> str:
+def describe_states(counts: dict[str, int]) -> str:
     return ", ".join(f"{count:,} {state}" for state, count in counts.items() if count) or "none"
 
 

@@ -1,10 +1,23 @@
 from django.contrib import admin
 from django.urls import path
 
-from digest.dashboard import actions, mailbox
+from digest.dashboard import actions, editing, front, lists, mailbox, subscriber_admin
+
+for_staff = admin.site.admin_view
 
 urlpatterns = [
-    path("mailbox/", admin.site.admin_view(mailbox.list_messages), name="mailbox"),
-    path("mailbox/<name>/", admin.site.admin_view(mailbox.show_message), name="mailbox-message"),
-    path("sending/", admin.site.admin_view(actions.switch_sending), name="sending"),
+    path("", for_staff(front.show)),
+    path("mailbox/", for_staff(mailbox.list_messages), name="mailbox"),
+    path("mailbox/<name>/", for_staff(mailbox.show_message), name="mailbox-message"),
+    path("sending/", for_staff(actions.switch_sending), name="sending"),
+    path("sending/test/", for_staff(actions.send_test), name="send-test"),
+    path("sending/retry/", for_staff(actions.retry_failed), name="retry-failed"),
+    path("sending/everyone/", for_staff(actions.send_to_everyone), name="send-to-everyone"),
+    path("fetch/", for_staff(actions.fetch_now), name="fetch-now"),
+    path("mark/", for_staff(editing.mark_named_paper), name="mark-paper"),
+    path("note/", for_staff(editing.write_note), name="note"),
+    path("list/import/", for_staff(lists.preview), name="import-list"),
+    path("list/import/<int:upload_id>/", for_staff(lists.carry_out), name="carry-out-import"),
+    path("list/export/", for_staff(lists.download), name="export-list"),
+    path("next-digest/<int:subscriber_id>/", for_staff(subscriber_admin.preview_digest), name="next-digest"),
 ]

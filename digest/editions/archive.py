@@ -6,6 +6,7 @@ from accounts.models import Subscriber
 from accounts.tokens import Purpose, make_token, read_token
 from digest.editions.models import Edition, Pick
 from digest.outbox.models import NEVER_SENT, Delivery
+from digest.papers.marks import hidden_ids
 
 
 def web_copy_token(edition: Edition) -> str:
@@ -14,11 +15,11 @@ def web_copy_token(edition: Edition) -> str:
 
 def find_edition(token: str) -> Edition | None:
     edition_id = read_token(Purpose.WEB_COPY, token)
-    return Edition.objects.select_related("subscriber").filter(pk=edition_id).first() if edition_id else None
+    return Edition.objects.select_related("subscriber", "note").filter(pk=edition_id).first() if edition_id else None
 
 
 def picks_of(edition: Edition) -> list[Pick]:
-    return list(edition.picks.select_related("paper").defer("paper__vector"))
+    return list(edition.picks.exclude(paper__in=hidden_ids()).select_related("paper").defer("paper__vector"))
 
 
 def past_editions(reader: Subscriber) -> QuerySet[Edition]:
@@ -36,5 +37,5 @@ def unsent_last_edition(reader: Subscriber) -> Edition | None:
 
 def latest_picks(reader: Subscriber, count: int) -> QuerySet[Pick]:
     picks = Pick.objects.filter(edition__subscriber=reader).exclude(edition__delivery__state__in=NEVER_SENT)
-    newest_first = picks.order_by("-edition__sequence", "position")
+    newest_first = picks.exclude(paper__in=hidden_ids()).order_by("-edition__sequence", "position")
     return newest_first.select_related("paper", "edition").defer("paper__vector")[:count]

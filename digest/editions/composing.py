@@ -8,6 +8,7 @@ from django.utils import timezone
 from accounts.models import Subscriber
 from accounts.states import end_due_pauses
 from digest.editions.due import Round
+from digest.editions.editorial import add_pins
 from digest.editions.freshness import hold_for
 from digest.editions.models import Pick
 from digest.editions.storing import store_editions
@@ -54,7 +55,9 @@ def compose_next(everyone: bool = False) -> Composed:
         readers = list(this_round.readers().order_by("pk")[:BATCH])
         if not readers:
             return Composed(waiting_because=reason)
-        editions = store_editions(this_round, readers, _picks_for(this_round, readers))
+        picks = _picks_for(this_round, readers)
+        add_pins(readers, picks)
+        editions = store_editions(this_round, readers, picks)
         queued = sum(edition.delivery is not None for edition in editions)
         return Composed(queued, len(editions) - queued)
 

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q, QuerySet, Value
+from django.db.models.functions import Coalesce, Least
+from django.utils import timezone
 
 from accounts.models import Subscriber
 from digest.editions.models import Edition
@@ -72,3 +74,13 @@ class Round:
 
     def _served_before(self, frequency: str) -> datetime:
         return self.now - _INTERVALS[Subscriber.Frequency(frequency)] + LEEWAY
+
+
+def not_served_lately() -> QuerySet[Subscriber]:
+    return Round(timezone.now(), everyone=True, with_welcomes=False).readers()
+
+
+def make_everyone_due() -> int:
+    """What `send_digests --all` does, left for the schedule to compose. Returns how many will be served."""
+    now = timezone.now()
+    return not_served_lately().update(next_due_at=Least(Coalesce("next_due_at", Value(now)), Value(now)))

@@ -27,7 +27,8 @@ SHORTER_SUMMARIES = (260, 180)
 
 def digest_writer(batch: Sequence[Delivery]) -> Write:
     """Three queries, however large the batch."""
-    editions = {edition.delivery_id: edition for edition in Edition.objects.filter(delivery__in=batch)}
+    rows = Edition.objects.filter(delivery__in=batch).select_related("note")
+    editions = {edition.delivery_id: edition for edition in rows}
     picks: dict[int, list[Pick]] = defaultdict(list)
     for pick in (all_picks := Pick.objects.filter(edition__in=editions.values())):
         picks[pick.edition_id].append(pick)
@@ -64,6 +65,7 @@ def _write(reader: Subscriber, edition: Edition, picks: Sequence[Pick], shown: i
         "heading": "Your first digest" if edition.is_welcome else f"Your {reader.frequency} digest",
         "day": edition.created_at.astimezone(schedule.zone).date(),
         "top": top,
+        "note": edition.note.text if edition.note else "",
         "size": len(picks),
         "sections": sections_of(picks[:shown]),
         "cards": cards,

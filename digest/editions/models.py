@@ -9,6 +9,17 @@ from digest.papers.models import Embedded, Paper
 from digest.papers.text import shorten
 
 REASON_LENGTH = 100
+NOTE_LENGTH = 2_000
+
+
+class Note(models.Model):
+    """The editor's words, in plain text. Each reader gets them once, in their next digest before it ends."""
+
+    text = models.TextField(max_length=NOTE_LENGTH)
+    ends_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.text
 
 
 class Edition(models.Model):
@@ -21,6 +32,7 @@ class Edition(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
     # None when there was nothing worth sending.
     delivery = models.OneToOneField(Delivery, null=True, blank=True, on_delete=models.RESTRICT, related_name="edition")
+    note = models.ForeignKey(Note, null=True, blank=True, on_delete=models.PROTECT, related_name="+", db_index=False)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["subscriber", "sequence"], name="one_edition_a_sequence")]
@@ -41,6 +53,7 @@ class Pick(models.Model):
         LIKE = "like"
         AUTHOR = "author"
         TRENDING = "trending"
+        EDITOR = "editor"
 
     edition = models.ForeignKey(Edition, on_delete=models.CASCADE, related_name="picks", db_index=False)
     paper = models.ForeignKey(Paper, on_delete=models.PROTECT, related_name="+")
@@ -69,7 +82,7 @@ def _why(reason: str, because_of: str) -> str:
         return f"Because you liked “{because_of}”"
     if reason == Pick.Reason.AUTHOR:
         return f"You follow {because_of}"
-    return "Here because it is trending"
+    return "Chosen by the editor" if reason == Pick.Reason.EDITOR else "Here because it is trending"
 
 
 class Hold(models.Model):
@@ -92,6 +105,8 @@ class Label(Embedded):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["subscriber", "paper"], name="one_label_a_paper")]
+        # The dashboard counts votes from this alone, since a row holds a whole abstract.
+        indexes = [models.Index(fields=["created_at", "is_imported", "liked", "paper"], name="labels_by_day")]
 
 
 class Follow(Embedded):

@@ -16,12 +16,12 @@ from digest.papers.embedding import embed_rows, give_vectors, process_encoder
 
 def picks_now(reader: Subscriber) -> list[Pick] | None:
     """From the last seven days; None while their papers or the model are not ready."""
-    return _pick(reader, None) if _can_pick() else None
+    return _pick(reader, None) if can_pick() else None
 
 
 def preview(visitor: Subscriber, topics: Sequence[Topic]) -> list[Pick] | None:
     """The same for an unsaved subscriber. What a visitor types is not stored."""
-    if not _can_pick():
+    if not can_pick():
         return None
     curated = stored_phrases((topic.name, topic.description) for topic in topics)
     typed = [Phrase(title=text) for text in visitor.interests]
@@ -43,7 +43,7 @@ def warm_up() -> bool:
     return True
 
 
-def _can_pick() -> bool:
+def can_pick() -> bool:
     return (shelf.pool is not None or not why_not_ready()) and _has_encoder()
 
 
@@ -65,6 +65,6 @@ def _pick(reader: Subscriber, phrases: list[Phrase] | None) -> list[Pick]:
     tastes = load_tastes([reader]) if phrases is None else visitor_tastes(reader, phrases)
     picks = pick_from(pool, tastes, [reader], [(timezone.now() - WEEK).date()])[reader.pk]
     papers = {paper.pk: paper for paper in papers_in_order([pick.paper_id for pick in picks])}
-    for pick in picks:
+    for pick in (picks := [pick for pick in picks if pick.paper_id in papers]):
         pick.paper = papers[pick.paper_id]
     return picks

@@ -8,6 +8,7 @@ from digest.editions.models import Pick
 from digest.editions.pool import Pool, current_pool
 from digest.editions.profiles import Taste, Tastes, load_tastes
 from digest.papers.embedding import corpus_of
+from digest.papers.marks import hidden_ids
 from digest.papers.models import Embedded
 from digest.ranking.features import Features, featurise
 from digest.ranking.following import Work
@@ -26,8 +27,9 @@ def pick_from(
     pool: Pool, tastes: Tastes, readers: Sequence[Subscriber], first_days: Sequence[date]
 ) -> dict[int, list[Pick]]:
     followed = _followed_papers(pool, tastes.by_reader)
+    hidden = pool.rows_by_pk.keys() & set(hidden_ids())
     profiles = [
-        _profile(reader, tastes.by_reader[reader.pk], list(followed[reader.pk]), first_day, pool)
+        _profile(reader, tastes.by_reader[reader.pk], list(followed[reader.pk]), first_day, pool, hidden)
         for reader, first_day in zip(readers, first_days, strict=True)
     ]
     ranker = Ranker(pool.candidates, _featurise(tastes.library, pool), pack(profiles, pool.candidates.device))
@@ -47,8 +49,10 @@ def pick_from(
     return picks
 
 
-def _profile(reader: Subscriber, taste: Taste, followed: list[int], first_day: date, pool: Pool) -> Profile:
-    excluded = [pool.rows_by_pk[pk] for pk in taste.known_papers if pk in pool.rows_by_pk]
+def _profile(
+    reader: Subscriber, taste: Taste, followed: list[int], first_day: date, pool: Pool, hidden: set[int]
+) -> Profile:
+    excluded = [pool.rows_by_pk[pk] for pk in taste.known_papers | hidden if pk in pool.rows_by_pk]
     excluded += [row for title in taste.known_titles for row in pool.rows_by_title.get(title, ())]
     excluded += [row for mute in reader.mutes for row in pool.mutes.rows(mute)]
     return Profile(

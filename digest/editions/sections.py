@@ -1,4 +1,4 @@
-"""An edition's picks under headings: each interest, in the order of its best paper, and then what is trending."""
+"""Picks under headings: the editor's, each interest in the order of its best paper, and what is trending."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -12,7 +12,9 @@ _HEADINGS = {
     Pick.Reason.LIKE: "Like papers you liked",
     Pick.Reason.AUTHOR: "Authors you follow",
     Pick.Reason.TRENDING: "Trending",
+    Pick.Reason.EDITOR: "Pinned for everyone",
 }
+_PLACES: dict[str, int] = {Pick.Reason.EDITOR: -1, Pick.Reason.TRENDING: 1}
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,7 @@ class Section:
 
 def sections_of(picks: Iterable[Pick]) -> list[Section]:
     groups: dict[tuple[str, str], list[Pick]] = defaultdict(list)
-    for pick in sorted(picks, key=lambda pick: (pick.reason == Pick.Reason.TRENDING, pick.position)):
+    for pick in sorted(picks, key=lambda pick: (_PLACES.get(pick.reason, 0), pick.position)):
         groups[pick.reason, pick.because_of if pick.reason == Pick.Reason.INTEREST else ""].append(pick)
     return [Section(_heading(*key), own) for key, own in groups.items()]
 

@@ -4,17 +4,18 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import timedelta
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import F
 
 from accounts.models import Subscriber
+from digest.bulk import insert_rows
 from digest.editions.due import Round
+from digest.editions.editorial import notes_for
 from digest.editions.models import Edition, Pick
 from digest.outbox.models import Delivery
 
 # A digest that could not be sent for this long is given up, and its papers go back to the next one.
 SHELF_LIFE = {Subscriber.Frequency.DAILY: timedelta(hours=20), Subscriber.Frequency.WEEKLY: timedelta(days=4)}
-_PICKS = "editions_pick (edition_id, paper_id, position, reason, because_of)"
 
 
 @transaction.atomic
@@ -24,6 +25,9 @@ def store_editions(this_round: Round, ranked: Sequence[Subscriber], picks: Mappi
     still_due = this_round.readers().filter(pk__in=sequences).select_for_update().order_by("pk")
     readers = [reader for reader in still_due if reader.last_sequence == sequences[reader.pk]]
     editions = [_edition(this_round, reader, bool(picks[reader.pk])) for reader in readers]
+    notes = notes_for(readers)
+    for edition in editions:
+        edition.note = notes.get(edition.subscriber_id) if edition.delivery else None
     Delivery.objects.bulk_create([edition.delivery for edition in editions if edition.delivery])
     Edition.objects.bulk_create(editions)
     _insert_picks(editions, picks)
@@ -46,19 +50,12 @@ def _edition(this_round: Round, reader: Subscriber, has_picks: bool) -> Edition:
 
 
 def _insert_picks(editions: Sequence[Edition], picks: Mapping[int, list[Pick]]) -> None:
-    """`bulk_create` took as long over these rows as ranking them did."""
     rows = [
         (edition.pk, pick.paper_id, pick.position, str(pick.reason), pick.because_of)
         for edition in editions
         for pick in picks[edition.subscriber_id]
     ]
-    with connection.cursor() as cursor:
-        if connection.vendor != "postgresql":
-            cursor.executemany(f"INSERT INTO {_PICKS} VALUES (%s, %s, %s, %s, %s)", rows)
-            return
-        with connection.wrap_database_errors, cursor.copy(f"COPY {_PICKS} FROM STDIN") as copy:
-            for row in rows:
-                copy.write_row(row)
+    insert_rows(Pick._meta.db_table, ["edition_id", "paper_id", "position", "reason", "because_of"], rows)
 
 
 def _mark_served(this_round: Round, readers: Sequence[Subscriber]) -> None:

@@ -36,14 +36,18 @@ def read_mailbox() -> Counter[Finding]:
         place = _place()
         place.next_read_at, place.error = timezone.now() + EVERY, ""
         try:
-            with _session(urlsplit(settings.BOUNCE_MAILBOX_URL)) as session:
+            with _explained_session() as session:
                 return Counter(_read_new(session, place))
-        except (OSError, imaplib.IMAP4.error, UnicodeError) as error:
-            cause = replies.tidy(str(error))
-            place.error = f"The bounce mailbox cannot be read ({cause}). Check BOUNCE_MAILBOX_URL."
-            raise OperatorError(place.error) from error
+        except OperatorError as error:
+            place.error = str(error)
+            raise
         finally:
             place.save()
+
+
+def try_logging_in() -> None:
+    with _explained_session() as session:
+        session.noop()
 
 
 def last_error() -> str:
@@ -58,6 +62,16 @@ def _name() -> str:
 
 def _place() -> BounceMailbox:
     return BounceMailbox.objects.get_or_create(name=_name())[0]
+
+
+@contextmanager
+def _explained_session() -> Iterator[imaplib.IMAP4]:
+    try:
+        with _session(urlsplit(settings.BOUNCE_MAILBOX_URL)) as session:
+            yield session
+    except (OSError, imaplib.IMAP4.error, UnicodeError) as error:
+        cause = replies.tidy(str(error))
+        raise OperatorError(f"The bounce mailbox cannot be read ({cause}). Check BOUNCE_MAILBOX_URL.") from error
 
 
 @contextmanager

@@ -108,13 +108,17 @@ def withdraw(deliveries: QuerySet[Delivery]) -> None:
     deliveries.filter(expires_at__gt=now).update(expires_at=now)
 
 
-def resend(deliveries: QuerySet[Delivery]) -> int:
-    """At the operator's word, queue those that failed or are in doubt, unless replaced or sure to bounce."""
-    now = timezone.now()
+def worth_resending(deliveries: QuerySet[Delivery]) -> QuerySet[Delivery]:
+    """Those that failed or are in doubt, unless replaced or sure to bounce."""
     newer = Delivery.objects.filter(subscriber=OuterRef("subscriber"), kind=OuterRef("kind"), pk__gt=OuterRef("pk"))
-    still_of_use = ~Exists(newer) & (Q(kind__in=BULK) | Q(expires_at__gt=now))
+    still_of_use = ~Exists(newer) & (Q(kind__in=BULK) | Q(expires_at__gt=timezone.now()))
     chosen = deliveries.filter(still_of_use, state__in=(State.UNKNOWN, State.FAILED))
-    chosen = chosen.exclude(subscriber__state=Subscriber.State.BOUNCED)
+    return chosen.exclude(subscriber__state=Subscriber.State.BOUNCED)
+
+
+def resend(deliveries: QuerySet[Delivery]) -> int:
+    """Only ever at the operator's word."""
+    now, chosen = timezone.now(), worth_resending(deliveries)
     chosen.filter(kind__in=BULK, expires_at__lt=now + LIFE_OF_A_RESEND).update(expires_at=now + LIFE_OF_A_RESEND)
     return chosen.update(state=State.QUEUED, not_before=now, reply="The operator asked for it to be sent again.")
 
@@ -122,6 +126,12 @@ def resend(deliveries: QuerySet[Delivery]) -> int:
 def count_as_sent(deliveries: QuerySet[Delivery], because: str = "The operator counted it as sent.") -> int:
     in_doubt = deliveries.filter(state=State.UNKNOWN)
     return in_doubt.update(state=State.SENT, sent_at=Coalesce("attempted_at", "created_at"), reply=because)
+
+
+def count_waiting_as_sent() -> int:
+    """For a restored site, whose predecessor went on sending after the backup."""
+    waiting = Delivery.objects.filter(state__in=WAITING, kind__in=BULK)
+    return waiting.update(state=State.SENT, sent_at=timezone.now(), reply="The operator counted it as sent.")
 
 
 def mark_returned(deliveries: QuerySet[Delivery], cause: str) -> None:

@@ -5,6 +5,7 @@ import email.policy
 import re
 import time
 from collections.abc import Sequence
+from datetime import datetime
 from email.message import EmailMessage as StoredMessage
 from pathlib import Path
 
@@ -24,6 +25,16 @@ class MailboxBackend(BaseEmailBackend):
             draft.write_bytes(message.message().as_bytes())
             draft.rename(draft.with_suffix(".eml"))
         return len(email_messages)
+
+
+def is_in_use() -> bool:
+    return str(settings.EMAIL_BACKEND).endswith(MailboxBackend.__name__)
+
+
+def delete_before(moment: datetime) -> None:
+    for name in message_names():
+        if name.isdecimal() and int(name) < moment.timestamp() * 1e9:
+            (folder() / f"{name}.eml").unlink(missing_ok=True)
 
 
 def folder() -> Path:

@@ -25,6 +25,10 @@ def tidy(reply: str) -> str:
     return " ".join(reply[: 4 * LONGEST_REPLY].replace("\0", "").split())[:LONGEST_REPLY]
 
 
+def of_smtp(code: int, text: bytes | str) -> str:
+    return tidy(f"{code} {text.decode(errors='replace') if isinstance(text, bytes) else text}")
+
+
 def is_bad_address(reply: str) -> bool:
     """True only where it plainly says so, since the reader then gets no more mail."""
     says_so = _statuses(reply) & _NO_SUCH_ADDRESS or _WORDS_FOR_NO_SUCH_ADDRESS.search(_words(reply))

@@ -35,7 +35,7 @@ class SMTPTransport:
             self.close()
             if not isinstance(error, smtplib.SMTPResponseException):
                 raise
-            reply = _reply(error.smtp_code, error.smtp_error)
+            reply = replies.of_smtp(error.smtp_code, error.smtp_error)
             raise (SetUpError if reply.startswith("5") else OSError)(reply) from error
 
     @property
@@ -53,7 +53,7 @@ class SMTPTransport:
         except OSError as error:
             self._hang_up()
             return self._lost(replies.tidy(f"{type(error).__name__}: {error}"))
-        reply = _reply(code, text)
+        reply = replies.of_smtp(code, text)
         if code in _ACCEPTED[self.step]:
             return Outcome(State.SENT, reply)
         self._start_afresh(code)
@@ -103,7 +103,3 @@ class SMTPTransport:
             raise SetUpError(reply)
         is_bad_address, is_about_us = replies.is_bad_address(reply), replies.is_about_us(reply)
         return Outcome(State.FAILED, reply, is_bad_address=is_bad_address, is_about_us=is_about_us)
-
-
-def _reply(code: int, text: bytes | str) -> str:
-    return replies.tidy(f"{code} {text.decode(errors='replace') if isinstance(text, bytes) else text}")

@@ -10,6 +10,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 
 from accounts.models import Topic
 from digest.papers.catalogue import papers_in_order
+from digest.papers.marks import shown_papers
 from digest.papers.models import Filing, Paper
 
 PAGE_SIZE = 30
@@ -40,7 +41,7 @@ class _Ids:
     """A listing's ids for a paginator. Few have votes, so most need no sorting: they come in the index's order."""
 
     def __init__(self, first: date, last: date, order: Order, topic: Topic | None) -> None:
-        papers = Paper.objects.filter(listed_on__range=(first, last)).order_by("-listed_on", "-published", "-pk")
+        papers = shown_papers().filter(listed_on__range=(first, last)).order_by("-listed_on", "-published", "-pk")
         if topic:
             # Counting a topic's papers takes as long as fetching their ids, so all are fetched.
             head, rest = papers.filter(Exists(Filing.objects.filter(topic=topic, paper=OuterRef("pk")))), papers.none()
@@ -101,7 +102,7 @@ def front_pages(topic: Topic | None) -> list[Paper]:
 
 
 def _days() -> QuerySet[Paper, date]:
-    return Paper.objects.values_list("listed_on", flat=True)
+    return shown_papers().values_list("listed_on", flat=True)
 
 
 def _latest_day(until: date) -> date | None:

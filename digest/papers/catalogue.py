@@ -8,6 +8,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from digest.papers.configured_sources import SOURCES, enabled_sources
+from digest.papers.marks import shown_papers
 from digest.papers.models import Paper, SourceState
 
 WEEK = timedelta(days=7)
@@ -24,7 +25,7 @@ def recent_papers(age: timedelta = WEEK) -> QuerySet[Paper]:
 
 
 def papers_in_order(ids: Sequence[int]) -> list[Paper]:
-    papers = Paper.objects.defer("vector").in_bulk(ids)
+    papers = shown_papers().defer("vector").in_bulk(ids)
     return [papers[pk] for pk in ids if pk in papers]
 
 

@@ -1,10 +1,11 @@
 """The sources this site reads, built from its settings."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 
 from django.conf import settings
+from django.db.models import Q
 
 from digest.errors import OperatorError
 from digest.papers.turns import wait_turn
@@ -18,17 +19,27 @@ from digest.sources.records import Source
 class SourceKind:
     label: str
     every: timedelta
-    build: Callable[[], Source]
+    build: Callable[[Http], Source]
+    # Which of the stored papers it has listed.
+    papers: Q
 
 
-def arxiv_http() -> Http:
-    return Http(wait_turn=lambda: wait_turn("arxiv", arxiv.SECONDS_BETWEEN_REQUESTS))
+def arxiv_http(http: Http | None = None) -> Http:
+    return replace(http or Http(), wait_turn=lambda: wait_turn("arxiv", arxiv.SECONDS_BETWEEN_REQUESTS))
 
 
 SOURCES = {
-    "hf": SourceKind("Hugging Face", timedelta(hours=1), lambda: HuggingFace(settings.HF_PAPERS_URL, Http())),
+    "hf": SourceKind(
+        "Hugging Face",
+        timedelta(hours=1),
+        lambda http: HuggingFace(settings.HF_PAPERS_URL, http),
+        Q(featured_on__isnull=False),
+    ),
     "arxiv": SourceKind(
-        "arXiv", timedelta(hours=3), lambda: arxiv.Arxiv(settings.ARXIV_OAI_URL, arxiv_http(), settings.ARXIV_SETS)
+        "arXiv",
+        timedelta(hours=3),
+        lambda http: arxiv.Arxiv(settings.ARXIV_OAI_URL, arxiv_http(http), settings.ARXIV_SETS),
+        Q(version__gt=0),
     ),
 }
 

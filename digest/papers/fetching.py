@@ -16,6 +16,7 @@ from digest.papers.models import FetchProblem, SourceState
 from digest.papers.store import Stored, store_records
 from digest.papers.text import plain_line
 from digest.sources import arxiv_api
+from digest.sources.http import Http
 from digest.sources.records import SourceError
 
 RETRY_AFTER_FAILURE = timedelta(minutes=10)
@@ -77,6 +78,11 @@ def fetch_due(on_page: OnPage = lambda report: None) -> list[FetchReport]:
         return _fetch(due, None, on_page) if due else []
 
 
+def fetch_soon() -> None:
+    """Make every source due, for the schedule to fetch."""
+    SourceState.objects.update(next_fetch_at=timezone.now())
+
+
 def fetch_now(names: Sequence[str], window: Window | None, on_page: OnPage = lambda report: None) -> list[FetchReport]:
     with lock("fetch"):
         return _fetch(names, window, on_page)
@@ -118,10 +124,12 @@ def _read_pages(state: SourceState, window: Window | None, report: FetchReport, 
     since = window.since if window else timezone.now().date() - WEEK
     # After downtime the checkpoint lies further back than a week.
     news_since = min(since, state.succeeded_at.date()) if state.succeeded_at else since
-    source = SOURCES[state.name].build()
+    source = SOURCES[state.name].build(Http())
     for page in source.pages(since, window.until, {}) if window else source.pages(since, None, state.checkpoint):
         store_records(page.records, report.stored, news_since - WEEK)
         _record_problems(state.name, page.problems)
+        days = [state.newest_day, *(record.listed_on for record in page.records)]
+        state.newest_day = max((min(day, timezone.now().date()) for day in days if day), default=None)
         report.broken += len(page.problems)
         if window is None and page.checkpoint is not None:
             state.checkpoint = page.checkpoint

@@ -76,6 +76,21 @@ class Paper(Embedded):
         return [(label, address) for label, address in links.items() if address]
 
 
+class Mark(models.Model):
+    """The operator's pin on a paper, or their wish to have it off the site."""
+
+    class Kind(models.TextChoices):
+        PINNED = "pinned"
+        HIDDEN = "hidden"
+
+    paper = models.OneToOneField(Paper, primary_key=True, on_delete=models.CASCADE, related_name="mark")
+    kind = models.CharField(max_length=10, choices=Kind)
+    since = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.kind
+
+
 class Filing(models.Model):
     """A paper in a topic's listing."""
 
@@ -123,6 +138,7 @@ class SourceState(models.Model):
     next_fetch_at = models.DateTimeField(default=timezone.now)
     fetching_since = models.DateTimeField(null=True, blank=True)
     succeeded_at = models.DateTimeField(null=True, blank=True)
+    newest_day = models.DateField(null=True, blank=True, help_text="The last day for which it listed papers.")
     error = models.TextField(blank=True, help_text="Why the last fetch failed; empty if it did not.")
 
     class Meta:

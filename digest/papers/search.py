@@ -12,6 +12,7 @@ from digest.errors import OperatorError
 from digest.papers import word_index
 from digest.papers.catalogue import papers_in_order
 from digest.papers.embedding import process_encoder
+from digest.papers.marks import shown_papers
 from digest.papers.meaning_index import Closeness, meaning_index
 from digest.papers.models import Paper
 from digest.ranking.documents import fold, name_key, title_hash
@@ -49,7 +50,7 @@ class Query:
 
     @property
     def is_an_id(self) -> bool:
-        return bool(_keys(self.text))
+        return bool(keys_in(self.text))
 
     @property
     def has_quotes(self) -> bool:
@@ -65,10 +66,10 @@ class Found:
 
 def paper_named(text: str) -> Paper | None:
     """The paper with this arXiv id or DOI, bare or in a link."""
-    return Paper.objects.filter(key__in=_keys(text)).first()
+    return shown_papers().filter(key__in=keys_in(text)).first()
 
 
-def _keys(text: str) -> list[str]:
+def keys_in(text: str) -> list[str]:
     bare, doi = parse_arxiv_id(text), text.rpartition("doi.org/")[2].removeprefix("doi:")
     return [bare[0]] if bare else find_arxiv_ids(text)[:1] or ([doi, doi.lower()] if is_doi(doi) else [])
 
@@ -77,7 +78,7 @@ def search(query: Query, exact: bool = False) -> Found:
     """Best first; in an exact search, newest first. Either way, a paper with that very title leads."""
     if not query.words or query.is_an_id:
         return Found([])
-    titled = list(Paper.objects.filter(title_hash=title_hash(query.text)).values_list("pk", flat=True)[:SHORTLIST])
+    titled = list(shown_papers().filter(title_hash=title_hash(query.text)).values_list("pk", flat=True)[:SHORTLIST])
     if exact or query.has_quotes:
         found = _exactly(query)
     else:
@@ -102,7 +103,7 @@ def _exactly(query: Query) -> list[int]:
 
 
 def _newest_first(ids: Collection[int]) -> list[Paper]:
-    papers = Paper.objects.filter(pk__in=ids).only("title", "abstract", "authors", "published")
+    papers = shown_papers().filter(pk__in=ids).only("title", "abstract", "authors", "published")
     return sorted(papers, key=_newness, reverse=True)
 
 

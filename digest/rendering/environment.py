@@ -13,6 +13,7 @@ from django.template import engines
 from django.templatetags.static import static
 from django.urls import reverse
 from django.utils import timezone
+from jinja2.utils import urlize
 from markupsafe import Markup, escape
 
 from digest.rendering.inlining import InliningLoader
@@ -33,6 +34,7 @@ def create(**options: Any) -> jinja2.Environment:
     environment.filters.update(
         byline=byline, counted=counted, long_date=long_date, short_date=short_date, credits=credits_of, wrap=_wrap
     )
+    environment.filters["prose"] = _prose
     return environment
 
 
@@ -80,6 +82,12 @@ def long_date(day: date) -> str:
 
 def short_date(day: date) -> str:
     return f"{day.day} {day:%b %Y}"
+
+
+@lru_cache(maxsize=16)
+def _prose(text: str) -> Markup:
+    """Plain text as HTML, with its line breaks and its web addresses as links."""
+    return Markup("<br>\n".join(urlize(line) for line in text.splitlines()))
 
 
 def _options(field: BoundField) -> Markup:

@@ -84,7 +84,8 @@ def whole_schedule() -> list[stages.Stage]:
             catch_up.run(should_stop)
         return stages.FETCH.run(should_stop) | stages.RANK.run(should_stop)
 
-    return [stages.Stage("papers", fetch_and_rank), stages.LIBRARY, stages.MAIL, stages.BOUNCES, stages.UPKEEP]
+    papers = stages.Stage("papers", fetch_and_rank, ("fetch", "rank"))
+    return [papers, stages.LIBRARY, stages.MAIL, stages.BOUNCES, stages.UPKEEP, stages.RETENTION]
 
 
 def _catch_up(_: stages.ShouldStop) -> bool:

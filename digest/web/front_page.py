@@ -11,6 +11,7 @@ from django.views.decorators.http import require_safe
 from accounts.models import Topic
 from digest.papers.browsing import Listing, Order, Span, list_papers
 from digest.papers.catalogue import failing_sources, is_fetching
+from digest.papers.marks import pinned_papers
 from digest.rendering.environment import long_date, short_date
 from digest.web.forms import SignUpForm, by_field
 from digest.web.pages import page
@@ -48,6 +49,8 @@ def front_page(request: HttpRequest, form: Any, status: int = 200, **context: An
     topics = list(Topic.objects.all())
     place = _read_place(request, topics)
     listing = list_papers(place.day, place.span, place.order, place.topic, request.GET.get("page", ""))
+    pins = pinned_papers() if listing and not (listing.later or place.topic or listing.page.has_previous()) else []
+    papers = [*pins, *(paper for paper in listing.papers if paper not in pins)] if listing else []
     return page(
         request,
         "home",
@@ -60,7 +63,9 @@ def front_page(request: HttpRequest, form: Any, status: int = 200, **context: An
         spans=Span,
         orders=Order,
         notices=_notices(listing),
-        votes=votes_of(request, listing.papers if listing else []),
+        papers=papers,
+        pins=pins,
+        votes=votes_of(request, papers),
         **context,
     )
 

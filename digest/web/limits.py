@@ -9,6 +9,7 @@ from django.core.cache import cache
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
+from accounts.csv_table import MAX_UPLOAD_BYTES, UPLOAD_TOO_LARGE
 from digest.membership.flooding import A_CLIENT
 from digest.membership.quotas import may_use
 from digest.references.reading import MAX_BYTES, TOO_LARGE
@@ -18,6 +19,7 @@ from digest.web.proxies import client_of
 A_MINUTE = {"search": 60, "preview": 60, "paper": 120, "export": 10}
 SECONDS_A_REQUEST = 0.5
 TOO_MUCH_MAIL = "A lot of mail has been asked for from your network. Please try again in an hour."
+_UPLOADS = {"my-library": (MAX_BYTES, TOO_LARGE), "import-list": (MAX_UPLOAD_BYTES, UPLOAD_TOO_LARGE)}
 SLOW_DOWN = "That was a lot of requests. Please wait a minute and try again."
 
 
@@ -57,10 +59,10 @@ def refuse_large_bodies(get_response: Callable[[HttpRequest], HttpResponse]) -> 
         length, limit = request.META.get("CONTENT_LENGTH") or "0", settings.DATA_UPLOAD_MAX_MEMORY_SIZE
         if not str(length).isdecimal() or int(length) <= limit:
             return get_response(request)
-        if request.path != reverse("my-library"):
-            return notice(request, "That is too large", f"A request may be {limit // 1_000_000} MB.", status=413)
-        if int(length) > MAX_BYTES + limit:
-            return notice(request, "That is too large", TOO_LARGE, status=413)
+        uploads = {reverse(route): upload for route, upload in _UPLOADS.items()}
+        largest, refusal = uploads.get(request.path, (0, f"A request may be {limit // 1_000_000} MB."))
+        if int(length) > largest + limit:
+            return notice(request, "That is too large", refusal, status=413)
         return get_response(request)
 
     return checked

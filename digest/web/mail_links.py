@@ -95,6 +95,7 @@ def web_copy(request: HttpRequest, token: str) -> HttpResponse:
         "edition",
         day=edition.created_at.astimezone(edition.subscriber.schedule.zone).date(),
         picks=picks,
+        note=edition.note,
         sections=sections_of(picks),
         vote_link=lambda pick, choice: vote_path(vote_token, pick, choice),
         votes=votes_on(visitor.pk, [pick.paper for pick in picks]) if visitor else {},

@@ -8,7 +8,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from accounts import access
-from accounts.tokens import Purpose
+from accounts.tokens import Purpose, read_token
 from digest.membership.links import find_link, spend
 from digest.membership.models import OneTimeLink
 from digest.membership.moving import move
@@ -38,6 +38,8 @@ def sent(request: HttpRequest) -> HttpResponse:
 @never_cache
 def follow_link(request: HttpRequest, token: str) -> HttpResponse:
     link = _find(Purpose.SIGN_IN, token)
+    if link is None:
+        return page(request, "sign_in", 410, form=AddressForm(), has_expired=True)
     owner = link.delivery.subscriber
     if request.method == "POST" and spend(link):
         return signed_in(redirect("my-page"), owner)
@@ -51,11 +53,11 @@ def follow_link(request: HttpRequest, token: str) -> HttpResponse:
 @never_cache
 def confirm_new_address(request: HttpRequest, token: str) -> HttpResponse:
     link = _find(Purpose.NEW_ADDRESS, token)
-    if request.method != "POST" and link.is_live:
+    if request.method != "POST" and link and link.is_live:
         summary = f"Your digests and sign-in links will go to {link.delivery.address}."
         return notice(request, "Confirm your new address", summary, button="Use this address")
     try:
-        if request.method != "POST" or not move(link):
+        if request.method != "POST" or link is None or not move(link):
             return notice(request, "This link has expired", "Ask for a new one on your page.", status=410)
     except ValidationError as error:
         return notice(request, "That address is in use", *error.messages, status=409)
@@ -70,7 +72,8 @@ def sign_out(request: HttpRequest) -> HttpResponse:
     return signed_out(redirect("home"))
 
 
-def _find(purpose: Purpose, token: str) -> OneTimeLink:
-    if link := find_link(purpose, token):
-        return link
-    raise Http404
+def _find(purpose: Purpose, token: str) -> OneTimeLink | None:
+    """None once it has been deleted."""
+    if read_token(purpose, token) is None:
+        raise Http404
+    return find_link(purpose, token)

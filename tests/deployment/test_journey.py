@@ -67,10 +67,21 @@ def test_on_celery_with_the_commands_of_the_compose_file(postgres_url, live_site
     with installed(Redis, live_site.folder) as redis, live_site:
         live_site.env |= {"DATABASE_URL": postgres_url, "REDIS_URL": redis.url, "SECRET_KEY": "for this test"}
         assert "password" in live_site.run(*shlex.split(services["setup"]["command"])[1:])
-        for name in ("web", "beat", "fetch", "rank", "mail"):
-            command = services[name]["command"].replace("0.0.0.0:8000", f"127.0.0.1:{live_site.port}")
-            live_site.start(*shlex.split(command))
+
+        def start(command):
+            return live_site.start(*shlex.split(re.sub(r"[\d.]+:8000", f"127.0.0.1:{live_site.port}", command)))
+
+        names = ("web", "beat", "fetch", "rank", "mail")
+        assert [start(services[name]["healthcheck"]["test"]).wait(60) for name in ("web", "rank")] == [1, 1]
+        live_site.log.unlink()
+        running = {name: start(services[name]["command"]) for name in names}
         walk_the_journey(live_site, smtp)
+        eventually(lambda: httpx.get(f"{live_site.url}/healthz", trust_env=False).is_success)
+        assert [start(services[name]["healthcheck"]["test"]).wait(60) for name in names] == [0] * 5
+        for name in ("beat", "rank"):
+            running[name].kill()
+        faults = re.findall(r"FAULT.*", live_site.run("doctor", fails=True, out=True))
+        assert ["scheduler" in faults[0], "queue “rank”" in faults[1], len(faults)] == [True, True, 2]
 
 
 def test_a_newcomer_gets_from_the_form_to_a_digest_in_the_local_mailbox(live_site, page):

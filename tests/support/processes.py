@@ -25,14 +25,14 @@ class Site(ExitStack):
         self.env |= {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}", "PYTHONPATH": str(ROOT)}
         self.env |= {"TMPDIR": str(folder), "NO_PROXY": "127.0.0.1", **settings}
 
-    def run(self, *arguments, fails=False, **settings):
+    def run(self, *arguments, fails=False, out=False, **settings):
         command = [sys.executable, ROOT / "manage.py", *map(str, arguments)]
         done = subprocess.run(
             command, env=self.env | settings, cwd=self.folder, capture_output=True, text=True, timeout=300
         )
         assert "Traceback" not in done.stderr
         assert (done.returncode != 0) == fails, done.stderr
-        return done.stderr if fails else done.stdout
+        return done.stderr if fails and not out else done.stdout
 
     def start(self, *command):
         return self.enter_context(Program(command, self.log, env=self.env, cwd=self.folder)).process

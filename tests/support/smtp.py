@@ -16,7 +16,7 @@ DROP, HANG = "drop", "hang"
 
 
 class MailServer:
-    def __init__(self):
+    def __init__(self, **options):
         self.port = free_port()
         self.raw = []
         self.sessions = set()
@@ -33,6 +33,7 @@ class MailServer:
             ready_timeout=30,
             authenticator=self._log_in,
             auth_require_tls=False,
+            **options,
         )
 
     def __enter__(self):

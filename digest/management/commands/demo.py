@@ -1,14 +1,15 @@
 from pathlib import Path
 from typing import Any
 
+from django.conf import settings
 from django.core.management.base import CommandParser
 
-from digest import environment, stages
+from digest import environment
 from digest.demo.run import run_demo
 from digest.errors import OperatorError
 from digest.installation import welcome_lines
 from digest.management.base import ProductCommand
-from digest.service.server import listen, serve
+from digest.service.server import listen, serve, whole_schedule
 
 
 class Command(ProductCommand):
@@ -30,4 +31,5 @@ class Command(ProductCommand):
         run_demo(papers, self.stdout.write)
         self.stdout.write("\n".join(["", *welcome_lines(), "Press Ctrl-C to stop."]))
         self.stdout.flush()
-        serve(listener, [stages.RANK, stages.LIBRARY, stages.MAIL])
+        settings.DIGEST_SOURCES = []
+        serve(listener, whole_schedule())

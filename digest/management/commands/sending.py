@@ -11,12 +11,15 @@ class Command(ProductCommand):
     help = "Pause or resume sending, or decide on the messages that are in doubt or have failed."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("action", choices=["pause", "resume", "resend-unknown", "resend-failed", "accept-unknown"])
+        decisions = ["resend-unknown", "resend-failed", "accept-unknown", "accept-waiting"]
+        parser.add_argument("action", choices=["pause", "resume", *decisions])
 
     def handle(self, *args: Any, action: str, **options: Any) -> None:
         verb, _, state = action.partition("-")
         if verb == "resend":
             self.say(f"{ledger.resend(Delivery.objects.filter(state=state)):,} queued again.")
+        elif action == "accept-waiting":
+            self.say(f"{ledger.count_waiting_as_sent():,} waiting digests and invitations counted as sent.")
         elif verb == "accept":
             self.say(f"{ledger.count_as_sent(Delivery.objects.all()):,} counted as sent.")
         else:

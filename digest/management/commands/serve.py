@@ -3,6 +3,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import CommandParser
 
+from digest import stages
 from digest.installation import migrate, welcome_lines
 from digest.management.base import ProductCommand
 from digest.papers.configured_sources import enabled_sources
@@ -25,4 +26,4 @@ class Command(ProductCommand):
         if settings.REDIS_URL:
             self.stdout.write("REDIS_URL is set, so fetching, ranking and mail are left to Celery's workers and beat.")
         self.stdout.flush()
-        serve(listener, [] if settings.REDIS_URL else whole_schedule())
+        serve(listener, [stages.WATCH] if settings.REDIS_URL else whole_schedule())

@@ -1,12 +1,15 @@
 """What is wrong with the site just now, each with its remedy."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import timedelta
 
 from django.conf import settings
 from django.utils import timezone
 
+from digest.dashboard.problem import AT_ONCE, HOURS, Problem
+from digest.dashboard.rates import rates_over_their_limits
+from digest.dashboard.source_health import health_of_sources
+from digest.dashboard.stalls import stalls
 from digest.editions.due import Round
 from digest.editions.freshness import describe_hold
 from digest.membership.flooding import THE_SITE
@@ -14,24 +17,14 @@ from digest.membership.quotas import is_used_up
 from digest.outbox import bounce_mailbox, pacing, pausing
 from digest.outbox.models import LINKS, Delivery
 from digest.papers.catalogue import why_not_ready
-from digest.papers.configured_sources import SOURCES, enabled_sources
-from digest.papers.models import EncoderState, SourceState
+from digest.papers.models import EncoderState
 
 State = Delivery.State
-AT_ONCE, HOURS = timedelta(0), timedelta(hours=6)
-
-
-@dataclass(frozen=True)
-class Problem:
-    key: str
-    text: str
-    # The operator is mailed once it has lasted this long; None for never.
-    patience: timedelta | None = timedelta(minutes=30)
 
 
 def current_problems() -> list[Problem]:
     """The gravest first."""
-    return [problem for problem in (*_of_mail(), *_of_papers()) if problem.text]
+    return [problem for problem in (*stalls(), *_of_mail(), *_of_papers()) if problem.text]
 
 
 def _of_mail() -> Iterator[Problem]:
@@ -44,8 +37,10 @@ def _of_mail() -> Iterator[Problem]:
     deferred = Delivery.objects.filter(state=State.DEFERRED)
     if not pause and (latest := deferred.order_by("-not_before").first()):
         text = f"{deferred.count():,} deferred in the outbox, and to be tried again. The latest: {latest.reply}"
-        yield Problem("deferred", text, patience=None)
-    yield Problem("cap", pacing.describe_cap(), HOURS)
+        yield Problem("deferred", text, patience=None, needs_a_hand=False)
+    yield from rates_over_their_limits()
+    if held := pacing.describe_cap():
+        yield Problem("cap", f"{held} Raise it if your relay allows.", HOURS)
     yield Problem("bounces", bounce_mailbox.last_error(), HOURS)
     if full := [kind for kind in LINKS if is_used_up(THE_SITE, kind)]:
         text = f"Visitors have asked for {THE_SITE.limit:,} {full[0]} mails within an hour, and more are refused."
@@ -56,8 +51,8 @@ def _of_papers() -> Iterator[Problem]:
     if hold := describe_hold():
         yield Problem("stale", f"{hold} Run fetch_papers to see why.", AT_ONCE)
     if (reason := why_not_ready()) and not hold and (due := Round(timezone.now()).readers().count()):
-        yield Problem("unready", f"Digests for {due:,} due readers wait because {reason}.", timedelta(hours=2))
-    for source in SourceState.objects.filter(name__in=enabled_sources()).exclude(error="").order_by("name"):
-        yield Problem(f"source-{source.name}", f"{SOURCES[source.name].label}: {source.error}", HOURS)
+        text = f"Digests for {due:,} due readers wait because {reason}. If this lasts, run: inbox-papers doctor"
+        yield Problem("unready", text, timedelta(hours=2), needs_a_hand=False)
+    yield from (source.problem for source in health_of_sources() if source.problem)
     for encoder in EncoderState.objects.filter(model=settings.DIGEST_MODEL):
         yield Problem("model", encoder.error)

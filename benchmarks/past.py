@@ -1,0 +1,83 @@
+"""Made-up months of a site's life: when readers came and left, their weekly mail, and their votes."""
+
+import random
+import uuid
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.db import connection, transaction
+from django.utils import timezone
+
+from accounts.models import Subscriber
+from digest.bulk import insert_rows
+from digest.editions.models import Edition, Label, Pick
+from digest.outbox.models import Delivery, Report
+from digest.papers.models import Paper
+
+OUTCOMES = {"sent": 985, "failed": 10, "cancelled": 5}
+ONE_IN_WHO_LEFT, ONE_IN_WHO_COMPLAINS, PICKS = 20, 2_000, 10
+
+
+@transaction.atomic
+def add_weeks(weeks: int, votes: int, with_picks: bool = False) -> None:
+    """Every subscriber has had one digest a week, most of them on one weekday."""
+    chance, now = random.Random(0), timezone.now()
+    readers = list(Subscriber.objects.order_by("pk").values_list("pk", flat=True))
+    _date_readers(readers, weeks, chance, now)
+    columns = ["subscriber_id", "kind", "address", "state", "uid", "attempts", "reply"]
+    columns += ["created_at", "not_before", "expires_at", "attempted_at", "sent_at"]
+    insert_rows(Delivery._meta.db_table, columns, _deliveries(readers, weeks, chance, now))
+    with connection.cursor() as cursor:
+        cursor.execute(
+            """INSERT INTO editions_edition (subscriber_id, sequence, is_welcome, lacked_sources, created_at, delivery_id)
+            SELECT subscriber_id, row_number() OVER (PARTITION BY subscriber_id ORDER BY id), false, false, created_at, id
+            FROM outbox_delivery ORDER BY id"""
+        )
+    Subscriber.objects.update(last_sequence=weeks)
+    ids = Delivery.objects.values_list("pk", flat=True)
+    complained = Delivery.objects.in_bulk(range(min(ids.order_by("pk")[:1]), ids.latest("pk"), ONE_IN_WHO_COMPLAINS))
+    Report.objects.bulk_create(
+        Report(delivery=one, kind=Report.Kind.COMPLAINT, received_at=one.created_at) for one in complained.values()
+    )
+    papers = list(Paper.objects.values_list("pk", flat=True))
+    _add_votes(readers, papers, votes, weeks, chance)
+    if with_picks:
+        Pick.objects.bulk_create(
+            Pick(edition_id=edition, paper_id=paper, position=place, reason=Pick.Reason.INTEREST, because_of="Robotics")
+            for edition in Edition.objects.values_list("pk", flat=True)
+            for place, paper in enumerate(chance.sample(papers, PICKS), 1)
+        )
+
+
+def _date_readers(readers: list[int], weeks: int, chance: random.Random, now: datetime) -> None:
+    days = 7 * weeks
+    for age in range(days):
+        own, at = readers[age::days], now - timedelta(days=age)
+        Subscriber.objects.filter(pk__in=own).update(created_at=at, confirmed_at=at, consent=Subscriber.Consent.MAIL)
+        state = chance.choice([Subscriber.State.UNSUBSCRIBED] * 3 + [Subscriber.State.BOUNCED])
+        left_at = now - timedelta(days=chance.uniform(0, age))
+        Subscriber.objects.filter(pk__in=own[::ONE_IN_WHO_LEFT]).update(state=state, left_at=left_at)
+
+
+def _deliveries(readers: list[int], weeks: int, chance: random.Random, now: datetime) -> Iterator[tuple[Any, ...]]:
+    for week in reversed(range(weeks)):
+        days = [connection.ops.adapt_datetimefield_value(now - timedelta(weeks=week, days=age)) for age in range(7)]
+        states = chance.choices(list(OUTCOMES), list(OUTCOMES.values()), k=len(readers))
+        for reader, state in zip(readers, states, strict=True):
+            # Today is the busiest day, since it is the one that the page counts itself.
+            at, uid = days[reader % 7 if reader % 4 == 0 else 0], uuid.UUID(int=chance.getrandbits(128)).hex
+            yield reader, "digest", "", state, uid, 1, "250 2.0.0 Ok: queued as 4XyZ", at, at, at, at, at
+
+
+def _add_votes(readers: list[int], papers: list[int], count: int, weeks: int, chance: random.Random) -> None:
+    texts, now = list(Paper.objects.filter(pk__in=chance.sample(papers, min(len(papers), 900)))), timezone.now()
+    for start in range(0, count, 5_000):
+        labels = []
+        for _ in range(min(5_000, count - start)):
+            label = Label(subscriber_id=chance.choice(readers), paper=chance.choice(texts), liked=chance.random() < 0.8)
+            label.created_at = now - timedelta(weeks=chance.uniform(0, weeks))
+            assert label.paper
+            label.copy_from(label.paper)
+            labels.append(label)
+        Label.objects.bulk_create(labels, ignore_conflicts=True)

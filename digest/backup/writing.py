@@ -1,0 +1,70 @@
+"""Make a backup while the site runs."""
+
+import io
+import json
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.db import connection
+from django.db.migrations.recorder import MigrationRecorder
+from django.utils import timezone
+
+from digest.backup import layout
+from digest.errors import OperatorError
+from digest.files import private_draft
+
+ROWS_AT_ONCE = 500
+
+
+def write_backup(path: Path) -> dict[str, int]:
+    """Returns the rows of each table."""
+    if path.exists() and not zipfile.is_zipfile(path):
+        raise OperatorError(f"{path} exists, and is not a backup. Name another file.")
+    with (
+        private_draft(path) as draft,
+        zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+        _one_moment(),
+    ):
+        made_at, migrations = timezone.now(), sorted(MigrationRecorder(connection).applied_migrations())
+        if not migrations:
+            raise OperatorError("The database is empty. Check DATABASE_URL or DIGEST_DATA_DIR.")
+        tables = {name: _write_table(archive, name, model) for name, model in layout.tables_at(migrations).items()}
+        last_ids = {table: _last_id(table) for table in layout.NAMED_IN_LINKS if table in tables}
+        manifest = {"format": layout.FORMAT, "made_at": made_at, "migrations": migrations, "last_ids": last_ids}
+        archive.writestr(layout.MANIFEST, json.dumps(manifest | {"tables": tables}, default=layout.encode))
+        archive.writestr(layout.SECRET_KEY, settings.SECRET_KEY)
+    return {name: table["rows"] for name, table in tables.items()}
+
+
+@contextmanager
+def _one_moment() -> Iterator[None]:
+    """On SQLite, `atomic` would take the write lock, and stop the site for as long as this runs."""
+    is_postgresql = connection.vendor == "postgresql"
+    connection.cursor().execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY" if is_postgresql else "BEGIN")
+    try:
+        yield
+    finally:
+        connection.cursor().execute("ROLLBACK")
+
+
+def _write_table(archive: zipfile.ZipFile, name: str, model: Any) -> dict[str, Any]:
+    columns, count = [field.attname for field in model._meta.concrete_fields], 0
+    encode = json.JSONEncoder(default=layout.encode, separators=(",", ":")).encode
+    with io.TextIOWrapper(archive.open(layout.member_of(name), "w", force_zip64=True), "ascii") as lines:
+        for row in model._base_manager.order_by("pk").values_list(*columns).iterator(ROWS_AT_ONCE):
+            lines.write(f"{encode(row)}\n")
+            count += 1
+    return {"columns": columns, "rows": count}
+
+
+def _last_id(table: str) -> int:
+    """The highest ever given out, even to a row that has been deleted."""
+    on_postgresql = "SELECT pg_sequence_last_value(pg_get_serial_sequence(%s, 'id'))"
+    on_sqlite = "SELECT max(seq) FROM sqlite_sequence WHERE name = %s"
+    with connection.cursor() as cursor:
+        cursor.execute(on_postgresql if connection.vendor == "postgresql" else on_sqlite, [table])
+        return int(cursor.fetchone()[0] or 0)

@@ -1,0 +1,65 @@
+"""The dashboard's forms for the editor's note, and for pinning and hiding papers."""
+
+from collections.abc import Callable, Iterable
+
+from django.contrib import messages
+from django.contrib.auth.decorators import permission_required
+from django.core.exceptions import ValidationError
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_POST
+
+from accounts.validation import clean_line
+from digest.editions import editorial
+from digest.editions.models import NOTE_LENGTH
+from digest.papers.marks import unmark
+from digest.papers.models import Paper
+from digest.papers.search import MAX_QUERY, keys_in
+
+_MARKS: dict[str, tuple[Callable[[Paper], None], str]] = {
+    "pin": (editorial.pin, "leads the front page for eight days, and goes once into each reader's digest"),
+    "hide": (editorial.hide, "is off the site, and out of all digests that have not gone"),
+    "unmark": (unmark, "is neither pinned nor hidden"),
+}
+MAX_AT_ONCE = 100
+
+
+@require_POST
+@permission_required("papers.change_paper", raise_exception=True)
+def mark_named_paper(request: HttpRequest) -> HttpResponse:
+    text, action = clean_line(request.POST.get("paper", "")[:MAX_QUERY]), request.POST.get("action", "")
+    papers = Paper.objects.filter(key__in=[text, text.partition("/papers/")[2], *keys_in(text)])[:1]
+    if papers and action in _MARKS:
+        mark_papers(request, papers, action)
+    else:
+        messages.error(request, "No stored paper has that id or link. Look for it by its title under Papers.")
+    return redirect("admin:index")
+
+
+def mark_papers(request: HttpRequest, papers: Iterable[Paper], action: str) -> None:
+    act, outcome = _MARKS[action]
+    try:
+        for paper in papers:
+            act(paper)
+            messages.success(request, f"“{paper.title}” {outcome}.")
+    except ValidationError as error:
+        messages.error(request, error.messages[0])
+
+
+@require_POST
+@permission_required("editions.add_note", raise_exception=True)
+def write_note(request: HttpRequest) -> HttpResponse:
+    text = "\n".join(map(clean_line, request.POST.get("text", "").splitlines())).strip()
+    action = request.POST.get("action")
+    if action == "withdraw":
+        editorial.withdraw_note()
+        messages.success(request, "The note is withdrawn, also from digests that are still waiting.")
+    elif not 0 < len(text) <= NOTE_LENGTH:
+        messages.error(request, f"A note has 1 to {NOTE_LENGTH:,} characters. Go back to change yours.")
+    elif action == "correct" and editorial.current_note():
+        editorial.correct_note(text)
+        messages.success(request, "The note is corrected. Those who have had it do not get it again.")
+    else:
+        editorial.add_note(text)
+        messages.success(request, "Each reader gets the note once, in their next digest within eight days.")
+    return redirect("admin:index")

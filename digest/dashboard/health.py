@@ -1,0 +1,87 @@
+"""The state of each part of the site, a line each."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.conf import settings
+from django.db.models import Min
+from django.utils import timezone
+
+from accounts.models import Subscriber
+from digest.dashboard import pulses
+from digest.dashboard.problem import ago, span
+from digest.dashboard.source_health import health_of_sources
+from digest.dashboard.status import count_states, describe_states
+from digest.outbox import mailbox, pausing
+from digest.outbox.models import WAITING, Delivery
+from digest.papers.catalogue import unembedded
+from digest.papers.models import EncoderState, Paper
+from digest.ranking.encoder import WORDS_ALONE
+from digest.rendering.environment import counted
+
+
+@dataclass(frozen=True)
+class Line:
+    part: str
+    text: str
+    is_well: bool = True
+
+
+def health_lines() -> list[Line]:
+    sources = [Line(source.label, source.text, source.problem is None) for source in health_of_sources()]
+    return [*sources, *_of_schedule(), _of_outbox(), _of_model(), _of_readers(), _of_next_send()]
+
+
+def _of_schedule() -> Iterator[Line]:
+    silent = pulses.silent()
+    said = {
+        job: "running" if job not in silent else f"last seen {ago(at)}" if (at := silent[job]) else "never seen"
+        for job in pulses.jobs()
+    }
+    if settings.REDIS_URL:
+        yield Line("Scheduler", f"Celery's beat: {said[pulses.BEAT]}.", pulses.BEAT not in silent)
+    else:
+        has_stopped = len(silent) == len(said)
+        yield Line("Scheduler", "Not running." if has_stopped else "Running, within serve.", not has_stopped)
+    if silent.keys() & set(pulses.WORKERS):
+        yield Line("Workers", f"{'; '.join(f'{job}: {said[job]}' for job in pulses.WORKERS)}.", False)
+    else:
+        yield Line("Workers", "Fetch, rank and mail are running.")
+
+
+def _of_outbox() -> Line:
+    open_states = (*WAITING, Delivery.State.SENDING, Delivery.State.UNKNOWN)
+    counts = count_states(Delivery.objects.filter(state__in=open_states), open_states)
+    text = describe_states(counts) if any(counts.values()) else "Nothing is waiting"
+    if since := Delivery.objects.filter(state=Delivery.State.QUEUED).aggregate(since=Min("not_before"))["since"]:
+        text += f"; the oldest was queued {ago(since)}"
+    if pausing.current():
+        return Line("Outbox", f"Paused. {text}.", False)
+    where = " Mail stays in the local mailbox until EMAIL_URL is set." if mailbox.is_in_use() else ""
+    return Line("Outbox", f"{text}.{where}", not counts[Delivery.State.UNKNOWN])
+
+
+def _of_model() -> Line:
+    state = EncoderState.objects.filter(model=settings.DIGEST_MODEL).first() or EncoderState()
+    name = "None (words alone)" if settings.DIGEST_MODEL == WORDS_ALONE else settings.DIGEST_MODEL
+    device = {"cpu": "on the CPU", "cuda": "on the GPU (CUDA)"}.get(state.device, "not loaded")
+    waiting = unembedded(Paper.objects.all()).count()
+    return Line("Model", f"{name}, {device}.{f' {waiting:,} papers to embed.' if waiting else ''}", not state.error)
+
+
+def _of_readers() -> Line:
+    return Line(
+        "Readers", f"{describe_states(count_states(Subscriber.objects.all(), Subscriber.State.values))}.".capitalize()
+    )
+
+
+def _of_next_send() -> Line:
+    now, active = timezone.now(), Subscriber.objects.filter(state=Subscriber.State.ACTIVE)
+    first = active.exclude(next_due_at=None).order_by("next_due_at").values_list("next_due_at", flat=True).first()
+    if first is None:
+        return Line("Next send", "Nobody is subscribed yet.")
+    readers = counted(active.filter(next_due_at__lte=max(first, now)).count(), "reader")
+    if first < now + timedelta(minutes=1):
+        return Line("Next send", f"Now, to {readers}.")
+    return Line("Next send", f"{first:%A} at {first:%H:%M} UTC, in {span(now, first)}, to {readers}.")

@@ -1,0 +1,95 @@
+"""The admin's pages on subscribers."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.contrib.auth.decorators import permission_required
+from django.db.models import Count, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+
+from accounts import states
+from accounts.models import Subscriber
+from digest.dashboard.forms import FollowForm, SubscriberForm
+from digest.dashboard.pages import ask_first, mail_page
+from digest.editions.drafts import next_picks, write_draft
+from digest.editions.models import Follow
+from digest.personal_data import erase
+
+LATEST = 25
+
+
+class FollowInline(admin.TabularInline):
+    model = Follow
+    form = FollowForm
+    raw_id_fields = ["paper"]
+    extra = 0
+    verbose_name = "followed author"
+
+
+class SubscriberAdmin(admin.ModelAdmin):
+    form = SubscriberForm
+    change_form_template = "admin/subscriber.html"
+    change_list_template = "admin/subscribers.html"
+    list_display = ["email", "state", "frequency", "confirmed_at", "next_due_at"]
+    list_filter = ["state", "frequency"]
+    search_fields = ["email", "name"]
+    filter_horizontal = ["topics"]
+    readonly_fields = [
+        *("state", "created_at", "consent", "confirmed_at", "left_at"),
+        *("resumes_at", "next_due_at", "last_served_at"),
+    ]
+    fieldsets = [
+        ("Consent", {"fields": [("state", "consent"), ("created_at", "confirmed_at", "left_at")]}),
+        ("Interests", {"fields": ["name", "interests", "topics", "mutes", "trending_dial", "papers_per_digest"]}),
+        (
+            "Schedule",
+            {"fields": [("frequency", "weekday", "hour", "timezone"), ("last_served_at", "next_due_at", "resumes_at")]},
+        ),
+    ]
+    inlines = [FollowInline]
+    actions = ["unsubscribe"]
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        """Consent comes through the form or an import."""
+        return False
+
+    def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
+        reader = context["original"]
+        editions = reader.editions.select_related("delivery").annotate(size=Count("picks"))
+        context["editions"] = editions.order_by("-sequence")[:LATEST]
+        context["deliveries"] = reader.deliveries.order_by("-pk")[:LATEST]
+        context["votes"] = dict(reader.labels.values_list("liked").annotate(rows=Count("*")).order_by())
+        context["likes"], context["dislikes"] = context["votes"].get(True, 0), context["votes"].get(False, 0)
+        return super().render_change_form(request, context, *args, **kwargs)
+
+    def save_model(self, request: HttpRequest, obj: Subscriber, form: Any, change: bool) -> None:
+        states.save_preferences(obj, [name for name in form.changed_data if name != "topics"])
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[Any, Any, set[str], Any]:
+        """Their votes, editions and deliveries go with them, though those cannot be deleted alone."""
+        return [str(reader) for reader in objs], {"subscribers, with their votes and mail": len(objs)}, set(), []
+
+    def delete_model(self, request: HttpRequest, obj: Subscriber) -> None:
+        erase(obj, may_be_imported_again=obj.state not in states.LEFT)
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Subscriber]) -> None:
+        for reader in queryset:
+            self.delete_model(request, reader)
+
+    @admin.action(description="Unsubscribe the selected subscribers", permissions=["change"])
+    def unsubscribe(self, request: HttpRequest, queryset: QuerySet[Subscriber]) -> None:
+        for subscriber_id in queryset.values_list("pk", flat=True):
+            states.unsubscribe(subscriber_id)
+
+
+@permission_required("accounts.view_subscriber", raise_exception=True)
+def preview_digest(request: HttpRequest, subscriber_id: int) -> HttpResponse:
+    reader = get_object_or_404(Subscriber, pk=subscriber_id)
+    picks = next_picks(reader)
+    if not picks:
+        cause = "The papers or the model are not ready." if picks is None else "No new paper matches, so none would go."
+        return ask_first(request, f"No digest for {reader.email} just now", [cause], "")
+    letter = write_draft(reader, picks)
+    about = f"What {reader.email} would get if they were due now. Its vote and unsubscribe links act for nobody."
+    return mail_page(request, letter.subject, about, letter.html, letter.text)

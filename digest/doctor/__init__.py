@@ -1,0 +1,1 @@
+"""Finding mistakes in a site's set-up before a reader is affected."""

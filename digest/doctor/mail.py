@@ -1,0 +1,83 @@
+"""The links in mail, the way out, and the way back for bounces."""
+
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from ipaddress import ip_address
+from urllib.parse import urlsplit
+
+from django.conf import settings
+
+from digest.doctor.findings import Finding, fault, ok, warning
+from digest.doctor.relay import check_relay
+from digest.outbox import bounce_mailbox, mailbox
+from digest.outbox.direct import send_directly
+from digest.outbox.letters import Letter
+from digest.outbox.mime import bare_address
+from digest.outbox.models import Delivery
+from digest.outbox.sender import new_transport
+from digest.outbox.smtp import SMTPTransport
+from digest.outbox.transport import SetUpError
+
+# Mailpit, MailHog and their like listen elsewhere.
+PORTS_OF_REAL_SERVERS = (25, 465, 587)
+
+
+def check_links() -> Iterator[Finding]:
+    site, sender = urlsplit(settings.SITE_URL), bare_address(settings.FROM_EMAIL)
+    if mailbox.is_in_use():
+        yield ok(f"They lead to {settings.SITE_URL}.")
+    elif _is_local(site.hostname or ""):
+        text = f"Links in mail lead to {settings.SITE_URL}, and localhost is each reader's own machine."
+        yield (warning if _is_a_trial() else fault)(f"{text} For real mail, set SITE_URL to the site's public address.")
+    elif site.scheme != "https":
+        yield warning("SITE_URL is not https, so Gmail and Yahoo offer no one-click unsubscribe. Use an HTTPS proxy.")
+    elif not settings.TRUSTED_PROXIES:
+        yield warning("All visitors share one rate limit. Put your proxy's address into TRUSTED_PROXIES.")
+    else:
+        yield ok(f"They lead to {settings.SITE_URL}.")
+    if not (mailbox.is_in_use() or _is_a_trial()) and _is_local(sender.rpartition("@")[2]):
+        yield fault(f"Mail from {sender} will be refused. Set FROM_EMAIL to an address at your own domain.")
+
+
+def check_sending(send_to: str) -> Iterator[Finding]:
+    if mailbox.is_in_use():
+        yield warning("It stays in the local mailbox, and reaches nobody. Set EMAIL_URL.")
+    elif isinstance(transport := new_transport(), SMTPTransport):
+        yield check_relay()
+    else:
+        try:
+            with closing(transport):
+                transport.open()
+        except SetUpError as error:
+            yield fault(f"The provider cannot be used: {error}")
+        else:
+            yield from [warning("Only a message can test a provider's key. Add: --send-to ADDRESS")] * (not send_to)
+    if send_to:
+        outcome = send_directly(send_to, Letter("Test: Inbox Papers", f"Mail from {settings.SITE_URL} arrives."))
+        is_sent = outcome.state == Delivery.State.SENT
+        yield ok("The test was taken.") if is_sent else fault(f"The test was not taken: {outcome.reply}")
+    if not (mailbox.is_in_use() or settings.OPERATOR_EMAIL):
+        yield warning("Nobody is told of a problem that lasts. Set OPERATOR_EMAIL.")
+
+
+def check_bounces() -> Iterator[Finding]:
+    if settings.BOUNCE_MAILBOX_URL:
+        bounce_mailbox.try_logging_in()
+        yield ok("The bounce mailbox opens.")
+    elif settings.MAIL_PROVIDER and not getattr(settings, "ANYMAIL", {}).get("WEBHOOK_SECRET"):
+        yield warning("The provider cannot report them. Set ANYMAIL_WEBHOOK_SECRET, and give it the webhook.")
+    elif not (settings.MAIL_PROVIDER or mailbox.is_in_use()):
+        yield warning("They are not read, unless you pipe them to read_bounces. Set BOUNCE_MAILBOX_URL.")
+
+
+def _is_local(host: str) -> bool:
+    with suppress(ValueError):
+        return (address := ip_address(host)).is_loopback or address.is_unspecified
+    return f".{host}".endswith(".localhost")
+
+
+def _is_a_trial() -> bool:
+    """A mail catcher nearby, with no login and no real sender."""
+    is_nearby = _is_local(settings.EMAIL_HOST) or "." not in settings.EMAIL_HOST
+    is_catcher = is_nearby and int(settings.EMAIL_PORT) not in PORTS_OF_REAL_SERVERS and not settings.EMAIL_HOST_USER
+    return is_catcher and _is_local(bare_address(settings.FROM_EMAIL).rpartition("@")[2])

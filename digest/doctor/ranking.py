@@ -1,0 +1,57 @@
+"""What picks are made from: the device, the model and the sources."""
+
+import shutil
+from collections import deque
+from collections.abc import Iterator
+from contextlib import nullcontext
+from dataclasses import replace
+from typing import Any
+
+from django.conf import settings
+from django.utils import timezone
+
+from digest.doctor.findings import Finding, fault, ok, warning
+from digest.papers.configured_sources import SOURCES, enabled_sources
+from digest.ranking.encoder import WORDS_ALONE, choose_device, load_encoder
+from digest.sources.http import Http
+from digest.sources.records import SourceError
+
+SECONDS_FOR_A_SOURCE = 20
+
+
+def check_device() -> Iterator[Finding]:
+    if choose_device(settings.DIGEST_DEVICE) == "cuda":
+        import torch
+
+        yield ok(f"CUDA, on {torch.cuda.get_device_name()}.")
+    elif settings.DIGEST_DEVICE == "cpu":
+        yield ok("The CPU, as DIGEST_DEVICE says.")
+    elif shutil.which("nvidia-smi"):
+        yield warning("NVIDIA's tools are here, but torch finds no GPU. Check the driver, and that torch has CUDA.")
+    else:
+        yield ok("No GPU was found, so the CPU is used. To insist on one, set DIGEST_DEVICE=cuda.")
+
+
+def check_model() -> Iterator[Finding]:
+    if settings.DIGEST_MODEL == WORDS_ALONE:
+        yield warning("No model is used, so picks rest on words alone. Unset DIGEST_MODEL for better ones.")
+        return
+    # The device has its own check.
+    width = load_encoder(settings.DIGEST_MODEL, "cpu").encode(["A test"]).shape[1]
+    yield ok(f"{settings.DIGEST_MODEL} loads, and gives vectors of {width} numbers.")
+
+
+def check_sources(has_tables: bool) -> Iterator[Finding]:
+    if not enabled_sources():
+        yield warning("None is on, so papers come only from import_papers. Name some in DIGEST_SOURCES.")
+    today = timezone.now().date()
+    for name in enabled_sources():
+        source: Any = SOURCES[name].build(Http(attempts=1, timeout=SECONDS_FOR_A_SOURCE))
+        if not has_tables:  # Turns are kept in one.
+            source.http = replace(source.http, wait_turn=nullcontext)
+        try:
+            deque(source.pages(today, today, {}), maxlen=0)
+        except SourceError as error:
+            yield fault(f"{SOURCES[name].label}: {error}. Check this machine's network, and the source's settings.")
+        else:
+            yield ok(f"{SOURCES[name].label} answers.")

@@ -1,0 +1,88 @@
+"""The operator's hand in the digests: pinned papers, hidden papers and a note."""
+
+from collections.abc import Sequence
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import Exists, OuterRef
+from django.utils import timezone
+
+from accounts.models import Subscriber
+from digest.editions.models import Edition, Label, Note, Pick
+from digest.locks import lock
+from digest.outbox.ledger import withdraw
+from digest.outbox.models import NEVER_SENT, WAITING, Delivery
+from digest.papers.marks import MAX_PINS, ROUND_OF_DIGESTS, mark, pinned_papers
+from digest.papers.models import Mark, Paper
+from digest.ranking.mentions import MentionIndex
+
+
+def pin(paper: Paper) -> None:
+    """Raises ValidationError."""
+    if len(set(pinned_papers()) - {paper}) >= MAX_PINS:
+        raise ValidationError(f"{MAX_PINS} papers are pinned already. Unpin one first.")
+    mark(paper, Mark.Kind.PINNED)
+
+
+def hide(paper: Paper) -> None:
+    """It is also taken out of the digests that have not gone yet."""
+    with lock("compose"), transaction.atomic():
+        mark(paper, Mark.Kind.HIDDEN)
+        Pick.objects.filter(paper=paper, edition__delivery__state__in=WAITING).delete()
+        has_picks = Exists(Pick.objects.filter(edition__delivery=OuterRef("pk")))
+        withdraw(Delivery.objects.filter(~has_picks, state__in=WAITING, edition__is_welcome=False))
+
+
+def add_pins(readers: Sequence[Subscriber], picks: dict[int, list[Pick]]) -> None:
+    """On top of their own papers, unless they were sent it, have rated it or have muted it."""
+    if not (pins := pinned_papers()):
+        return
+    sent = Pick.objects.filter(paper__in=pins, edition__subscriber__in=readers).order_by()
+    known = {
+        *sent.exclude(edition__delivery__state__in=NEVER_SENT).values_list("edition__subscriber", "paper"),
+        *Label.objects.filter(paper__in=pins, subscriber__in=readers).values_list("subscriber", "paper"),
+    }
+    mentions = MentionIndex([paper.document for paper in pins])
+    for reader in readers:
+        muted, own = {row for mute in reader.mutes for row in mentions.rows(mute)}, picks[reader.pk]
+        for row, paper in enumerate(pins):
+            if row not in muted and (reader.pk, paper.pk) not in known:
+                _add_pin(paper, own)
+
+
+def _add_pin(paper: Paper, picks: list[Pick]) -> None:
+    pick = next((pick for pick in picks if pick.paper_id == paper.pk), None)
+    if pick is None:
+        picks.append(pick := Pick(paper_id=paper.pk, position=len(picks) + 1))
+    pick.reason, pick.because_of = Pick.Reason.EDITOR, ""
+
+
+def current_note() -> Note | None:
+    return Note.objects.filter(ends_at__gt=timezone.now()).order_by("pk").last()
+
+
+@transaction.atomic
+def add_note(text: str) -> None:
+    """It takes the place of the one before."""
+    now = timezone.now()
+    Note.objects.filter(ends_at__gt=now).update(ends_at=now)
+    Note.objects.create(text=text, ends_at=now + ROUND_OF_DIGESTS)
+
+
+def correct_note(text: str) -> None:
+    Note.objects.filter(ends_at__gt=timezone.now()).update(text=text)
+
+
+def withdraw_note() -> None:
+    with lock("compose"), transaction.atomic():
+        if note := current_note():
+            Edition.objects.filter(note=note, delivery__state__in=WAITING).update(note=None)
+            Note.objects.filter(pk=note.pk).update(ends_at=timezone.now())
+
+
+def notes_for(readers: Sequence[Subscriber]) -> dict[int, Note]:
+    """The current note, for each of the readers who has not had it."""
+    if (note := current_note()) is None:
+        return {}
+    with_it = Edition.objects.filter(subscriber__in=readers, note=note).exclude(delivery__state__in=NEVER_SENT)
+    return dict.fromkeys({reader.pk for reader in readers} - set(with_it.values_list("subscriber", flat=True)), note)

@@ -1,0 +1,24 @@
+"""Logs get copied into tickets and kept for years, so they hold no address, token or password."""
+
+import logging
+import re
+
+_SECRETS = {
+    r"(?<=://)[^\s/@]{1,500}(?=@)": "[login]",
+    r"[\w.!#$%&*+=?^`{|}~'-]{1,64}(@|%40)[\w-]{1,63}(\.[\w-]{1,63})+": "[address]",
+    # A row's id and its signature.
+    r"(?<![0-9])[0-9]{1,20}(-[0-9]{1,10})?\.[\w-]{22,}": "[token]",
+}
+
+
+def scrub(text: str) -> str:
+    for pattern, stand_in in _SECRETS.items():
+        text = re.sub(pattern, stand_in, text)
+    return text
+
+
+class ScrubbingFormatter(logging.Formatter):
+    """It works on the finished line, since tracebacks and other people's libraries quote whatever they were given."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        return scrub(super().format(record))

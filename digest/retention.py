@@ -1,0 +1,47 @@
+"""Delete what is older than RETENTION_DAYS and of no more use. Editions stay, since links in mail lead to them."""
+
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.contrib.sessions.models import Session
+from django.db.models import Exists, OuterRef, QuerySet
+from django.utils import timezone
+
+from digest.editions.models import Follow, Label, Pick
+from digest.locks import lock
+from digest.outbox import mailbox
+from digest.outbox.models import LINKS, Delivery
+from digest.papers.models import Mark, Paper, Popularity
+
+BATCH = 900
+
+
+def delete_expired() -> bool:
+    """One batch of each kind; True if there may be more."""
+    Session.objects.filter(expire_date__lt=timezone.now()).delete()
+    if not settings.RETENTION_DAYS:
+        return False
+    cutoff = timezone.now() - timedelta(days=settings.RETENTION_DAYS)
+    mailbox.delete_before(cutoff)
+    with lock("catalogue"):
+        papers = _delete_some(_unwanted_papers(cutoff))
+    votes = _delete_some(Popularity.objects.filter(day__lt=cutoff.date()))
+    return BATCH in (papers, votes, _delete_some(_spent_links(cutoff)))
+
+
+def _unwanted_papers(cutoff: datetime) -> QuerySet[Paper]:
+    """An old paper that was stored or revised lately has its full time from then."""
+    is_unused = [~Exists(model._default_manager.filter(paper=OuterRef("pk"))) for model in (Pick, Label, Follow, Mark)]
+    return Paper.objects.filter(*is_unused, listed_on__lt=cutoff.date(), revised_at__lt=cutoff)
+
+
+def _spent_links(cutoff: datetime) -> QuerySet[Delivery]:
+    """A confirmation that was used is the proof of consent."""
+    old = Delivery.objects.filter(state__in=Delivery.State.values, kind__in=LINKS, not_before__lt=cutoff)
+    return old.exclude(confirmation__used_at__isnull=False)
+
+
+def _delete_some(rows: QuerySet) -> int:
+    ids = list(rows.values_list("pk", flat=True)[:BATCH])
+    rows.filter(pk__in=ids).only("pk").delete()
+    return len(ids)

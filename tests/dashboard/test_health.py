@@ -1,0 +1,107 @@
+from datetime import UTC, date, datetime, timedelta
+
+import pytest
+from django.contrib.auth.models import User
+from django.utils import timezone
+
+from digest.dashboard import pulses
+from digest.dashboard.alerts import alert_operator
+from digest.dashboard.models import Pulse
+from digest.dashboard.source_health import health_of_sources
+from digest.outbox import pausing
+from digest.outbox.models import Delivery
+from digest.papers.models import SourceState
+from tests.support.factories import make_reader
+from tests.support.outbox import queue_for
+
+
+def show_life(*jobs):
+    for job in jobs or pulses.jobs():
+        Pulse.objects.update_or_create(job=job, defaults={"seen_at": timezone.now()})
+
+
+def healthz(client):
+    response = client.get("/healthz")
+    return response.status_code, response.text.strip()
+
+
+def test_a_running_site_is_well(sample_papers, admin_client, client):
+    show_life()
+    make_reader(weekday=4, hour=17)
+    page = admin_client.get("/admin/").text
+    for words in ("All is well", "Nothing is waiting", "on the CPU", "Friday at 17:00 UTC, in 2 days, to 1 reader"):
+        assert words in page
+    assert healthz(client) == (200, "ok")
+
+
+def test_only_staff_see_it_and_addresses_only_with_leave(db, client, admin_client):
+    queue_for("a")
+    Delivery.objects.update(state="deferred", reply="450 a@example.org is greylisted")
+    visitor = User.objects.create_user("visitor")
+    client.force_login(visitor)
+    assert client.get("/admin/").status_code == 302
+    User.objects.update(is_staff=True)
+    assert "[address] is greylisted" in client.get("/admin/").text
+    assert "a@example.org is greylisted" in admin_client.get("/admin/").text
+
+
+def test_healthz_fails_while_paused_and_keeps_the_cause_to_itself(db, client):
+    show_life()
+    pausing.pause_until_resumed("550 ada@example.org")
+    assert healthz(client) == (503, "Sending is paused.")
+
+
+@pytest.mark.parametrize(
+    ("redis", "alive", "words"),
+    [
+        ("", ["mail"], "no papers are fetched and no digests are composed. Start or restart: inbox-papers serve"),
+        ("redis://", ["mail"], "The scheduler last ran 3 minutes ago"),
+        ("redis://", ["beat", "fetch", "mail"], "Start a worker on the queue “rank”."),
+    ],
+)
+def test_a_silent_process_is_named(db, clock, client, settings, redis, alive, words):
+    settings.REDIS_URL = redis
+    show_life()
+    clock.shift(timedelta(minutes=3))
+    show_life(*alive)
+    status, text = healthz(client)
+    assert (status, words in text, text.count("\n")) == (503, True, 0)
+
+
+def test_processes_that_live_but_get_nothing_done_are_a_stall(db, clock, client):
+    queue_for("a")
+    clock.shift(timedelta(minutes=16))
+    show_life()
+    assert "none has been tried" in healthz(client)[1]
+    clock.shift(timedelta(days=8))
+    show_life()
+    assert "over eight hours late because there are no papers" in healthz(client)[1]
+
+
+def test_a_dead_schedule_is_mailed_once(db, clock, smtp, settings):
+    settings.OPERATOR_EMAIL = "operator@example.org"
+    show_life()
+    for _ in range(12):
+        clock.shift(timedelta(minutes=5))
+        alert_operator()
+    [mail] = smtp.messages
+    assert "The schedule last ran" in mail["Subject"]
+
+
+@pytest.mark.parametrize(
+    ("day", "error", "words", "is_fault"),
+    [
+        (20, "", "Gave papers today", False),
+        (22, "", "Friday 20 March; it lists none at weekends", False),
+        (22, "HTTP 503", "The last fetch failed", True),
+        (23, "", "today's are to come", False),
+        (25, "", "may be closed for a holiday", False),
+        (26, "", "Friday 20 March.", True),
+    ],
+)
+def test_a_weekend_is_told_from_a_fault(db, clock, settings, day, error, words, is_fault):
+    settings.DIGEST_SOURCES = ["arxiv"]
+    clock.move_to(datetime(2026, 3, day, 12, tzinfo=UTC), tick=False)
+    SourceState.objects.create(name="arxiv", newest_day=date(2026, 3, 20), succeeded_at=timezone.now(), error=error)
+    [health] = health_of_sources()
+    assert (words in health.text, health.problem is not None) == (True, is_fault)
