@@ -2,7 +2,6 @@
 
 import argparse
 import multiprocessing
-import re
 import sys
 import time
 from collections.abc import Callable
@@ -11,7 +10,7 @@ from pathlib import Path
 from django.db import connection
 
 from benchmarks.deployment import Deployment, add_paper_arguments, deployed
-from benchmarks.servers import Program, eventually
+from benchmarks.servers import Program, eventually, peak_megabytes
 
 WARM_UP, PLAIN_LOOP, BARE = 200, 1_000, 20_000
 
@@ -46,12 +45,12 @@ def _bytes_in(*tables: str) -> int:
 
 def _usage(worker: Program) -> tuple[float, float]:
     """The peak megabytes of its largest process, and the CPU seconds of all."""
-    folders = [Path(f"/proc/{pid}") for pid in (worker.process.pid, *worker.children())]
-    peaks = [int(re.findall(r"VmHWM:\s*(\d+)", (folder / "status").read_text())[0]) for folder in folders]
+    pids = [worker.process.pid, *worker.children()]
+    folders = [Path(f"/proc/{pid}") for pid in pids]
     ticks = [
         int(field) for folder in folders for field in (folder / "stat").read_text().rpartition(")")[2].split()[11:13]
     ]
-    return max(peaks) * 1024 / 1e6, sum(ticks) / 100
+    return max(map(peak_megabytes, pids)), sum(ticks) / 100
 
 
 def _apart(measure: Callable[..., float], *arguments: object) -> float:

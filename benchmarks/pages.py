@@ -15,7 +15,7 @@ import django
 import httpx
 import numpy as np
 
-from benchmarks.servers import free_port
+from benchmarks.servers import free_port, peak_megabytes
 from benchmarks.tasks import documents, load_papers, open_cache
 from digest import environment
 from digest.sources.records import PaperRecord
@@ -135,7 +135,7 @@ def main() -> None:
                 f"{name:30} median {median:4.0f} ms, 95th percentile {slow:4.0f} ms, worst {worst:5.0f} ms", flush=True
             )
         with suppress(OSError):
-            print(*(line for line in Path(f"/proc/{pid}/status").read_text().splitlines() if "VmHWM" in line))
+            print(f"Peak memory: {peak_megabytes(pid):,.0f} MB")
 
 
 if __name__ == "__main__":

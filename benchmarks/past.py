@@ -30,8 +30,9 @@ def add_weeks(weeks: int, votes: int, with_picks: bool = False) -> None:
     insert_rows(Delivery._meta.db_table, columns, _deliveries(readers, weeks, chance, now))
     with connection.cursor() as cursor:
         cursor.execute(
-            """INSERT INTO editions_edition (subscriber_id, sequence, is_welcome, lacked_sources, created_at, delivery_id)
-            SELECT subscriber_id, row_number() OVER (PARTITION BY subscriber_id ORDER BY id), false, false, created_at, id
+            """INSERT INTO editions_edition
+            (subscriber_id, delivery_id, created_at, is_welcome, lacked_sources, sequence)
+            SELECT subscriber_id, id, created_at, false, false, rank() OVER (PARTITION BY subscriber_id ORDER BY id)
             FROM outbox_delivery ORDER BY id"""
         )
     Subscriber.objects.update(last_sequence=weeks)

@@ -29,6 +29,11 @@ def is_listening(port: int) -> bool:
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
+def peak_megabytes(pid: int) -> float:
+    """The most resident memory that a process has had. Linux only."""
+    return int(Path(f"/proc/{pid}/status").read_text().partition("VmHWM:")[2].split()[0]) * 1_024 / 1e6
+
+
 def eventually(check: Callable[[], T], seconds: float = 120, every: float = 0.1) -> T:
     deadline = time.monotonic() + seconds
     while not (result := check()):

@@ -1,43 +1,43 @@
 """Every paper's vector in this process's memory, at a byte a number: 115 MB for 300,000 papers."""
 
 import threading
+from array import array
 from functools import lru_cache
 
 import numpy as np
 from django.conf import settings
+from django.utils import timezone
 from numpy.typing import NDArray
 
 from digest.papers.models import Paper
 
-# A paper's row is its id, in blocks small enough to be scored within the CPU's cache.
+# Rows are kept in blocks small enough to be scored within the CPU's cache.
 BLOCK = 1_024
 # No number in a unit vector of text comes near 127 / SCALE.
 SCALE = 320
 
 
 class Closeness:
-    """The cosine between one vector and each paper."""
+    """The cosine between one vector and each paper, by the paper's id."""
 
-    def __init__(self, by_block: dict[int, NDArray[np.float32]]) -> None:
-        self.by_block = by_block
+    def __init__(self, cosines: NDArray[np.float32] | None = None) -> None:
+        self.cosines = np.zeros(0, np.float32) if cosines is None else cosines
 
     def of(self, pk: int) -> float:
-        block = self.by_block.get(pk // BLOCK)
-        return 0 if block is None else float(block[pk % BLOCK])
+        return float(self.cosines[pk]) if pk < len(self.cosines) else 0
 
     def nearest(self, count: int, floor: float) -> list[int]:
-        if not self.by_block:
-            return []
-        cosines, numbers = np.concatenate(list(self.by_block.values())), list(self.by_block)
-        places = np.flatnonzero(cosines >= floor)
-        best = places[np.argsort(-cosines[places], kind="stable")[:count]].tolist()
-        return [numbers[place // BLOCK] * BLOCK + place % BLOCK for place in best]
+        ids = np.flatnonzero(self.cosines >= floor)
+        return list(ids[np.argsort(-self.cosines[ids], kind="stable")[:count]].tolist())
 
 
 class MeaningIndex:
+    """Rows are in the order of loading, so the gaps that retention leaves among the ids take no room."""
+
     def __init__(self, model: str) -> None:
         self.model, self.loaded_batch = model, -1
-        self.blocks: dict[int, NDArray[np.int8]] = {}
+        self.blocks: list[NDArray[np.int8]] = []
+        self.ids = array("q")
         self.loading = threading.Lock()
 
     def catch_up(self) -> None:
@@ -48,25 +48,34 @@ class MeaningIndex:
             for pk, batch, model, vector in rows.values_list("pk", "vector_batch", "vector_model", "vector").iterator():
                 latest = max(latest, batch)
                 if model == self.model and vector:
-                    self._put(pk, np.frombuffer(vector, "<f2"))
+                    self._add(pk, np.frombuffer(vector, "<f2"))
             self.loaded_batch = latest
 
     def closeness_to(self, vector: NDArray[np.floating]) -> Closeness:
-        query = np.asarray(vector, np.float32) / SCALE
-        blocks = self.blocks.copy() if len(query) else {}
+        query, ids = np.asarray(vector, np.float32) / SCALE, np.asarray(self.ids[:])
+        if not (len(query) and len(ids)):
+            return Closeness()
         # vecdot stays on one core, which leaves the other to whatever is being embedded.
-        return Closeness({key: np.vecdot(rows.astype(np.float32), query) for key, rows in blocks.items()})
+        by_row = np.concatenate([np.vecdot(rows.astype(np.float32), query) for rows in self.blocks])
+        cosines = np.zeros(ids.max() + 1, np.float32)
+        # Of a paper that was embedded twice, the later row wins.
+        cosines[ids] = by_row[: len(ids)]
+        return Closeness(cosines)
 
-    def _put(self, pk: int, vector: NDArray[np.float16]) -> None:
-        if pk // BLOCK not in self.blocks:
-            self.blocks[pk // BLOCK] = np.zeros((BLOCK, len(vector)), np.int8)
-        self.blocks[pk // BLOCK][pk % BLOCK] = (vector.astype(np.float32) * SCALE).round().clip(-127, 127)
+    def _add(self, pk: int, vector: NDArray[np.float16]) -> None:
+        if len(self.ids) % BLOCK == 0:
+            self.blocks.append(np.zeros((BLOCK, len(vector)), np.int8))
+        self.blocks[-1][len(self.ids) % BLOCK] = (vector.astype(np.float32) * SCALE).round().clip(-127, 127)
+        self.ids.append(pk)
 
 
-_index_of = lru_cache(maxsize=1)(MeaningIndex)
+@lru_cache(maxsize=1)
+def _index_of(model: str, month: int) -> MeaningIndex:
+    return MeaningIndex(model)
 
 
 def meaning_index() -> MeaningIndex:
-    index = _index_of(settings.DIGEST_MODEL)
+    """It is loaded afresh once a month, which drops the papers that have been deleted."""
+    index = _index_of(settings.DIGEST_MODEL, timezone.now().month)
     index.catch_up()
     return index

@@ -131,10 +131,10 @@ def _by_meaning_and_words(query: Query, in_heading: list[Paper]) -> list[int]:
 def _closeness_to(text: str) -> Closeness:
     index = meaning_index()
     try:
-        return index.closeness_to(process_encoder().encode([text])[0]) if index.blocks else Closeness({})
+        return index.closeness_to(process_encoder().encode([text])[0]) if index.blocks else Closeness()
     except OperatorError as error:
         log.warning("Searching by words alone: %s", error)
-        return Closeness({})
+        return Closeness()
 
 
 def _is_by(paper: Paper, name: str) -> bool:

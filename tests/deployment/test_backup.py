@@ -1,5 +1,6 @@
 """Backups, restored on both databases by the commands of the manual."""
 
+import json
 import re
 import sqlite3
 import stat
@@ -22,8 +23,8 @@ Subscriber.objects.get(email='deleted@example.org').delete()
 
 def contents(path):
     with zipfile.ZipFile(path) as archive:
-        left_out = ("manifest.json", "tables/outbox_pause.jsonl")
-        return {name: archive.read(name) for name in archive.namelist() if name not in left_out}
+        tables = [name for name in archive.namelist() if name.startswith("tables/") and "pause" not in name]
+        return {name: list(map(json.loads, archive.open(name))) for name in tables}, archive.read("secret_key")
 
 
 def test_a_move_to_postgresql_and_back_loses_nothing_and_keeps_old_links(live_site, smtp, postgres_url):
@@ -92,5 +93,5 @@ def test_a_backup_waits_for_no_writer_and_overwrites_only_a_backup(site):
     with closing(sqlite3.connect(database)) as writer:
         writer.execute("DELETE FROM accounts_topic")
         site.run("backup", "backup.zip")
-    assert b"Robotics" in contents(site.folder / "backup.zip")["tables/accounts_topic.jsonl"]
+    assert "Robotics" in str(contents(site.folder / "backup.zip"))
     assert "is not a backup" in site.run("backup", database, fails=True)

@@ -1,5 +1,7 @@
 """A reader's whole journey in Chromium, with every page and mail on the way checked by axe."""
 
+import re
+
 from axe_playwright_python.sync_playwright import Axe
 
 from benchmarks.servers import eventually, is_listening
@@ -150,3 +152,25 @@ def test_without_javascript(live_site, smtp, browser):
     press(page, "More like this")
     page.locator("[aria-pressed=true]").wait_for()
     assert "topic=" in page.url
+
+
+def test_the_operator_reads_the_dashboard_and_sends_to_everyone(live_site, smtp, page):
+    live_site.run(
+        "import_subscribers", live_site.write("list.csv", f"email,interests\n{ADDRESS},galaxy"), "--confirmed"
+    )
+    start(live_site)
+    page.goto(f"{live_site.url}/admin/")
+    page.get_by_label("Username").fill("admin")
+    page.get_by_label("Password").fill(re.search(r"password (\S+) \(shown", live_site.log.read_text())[1])
+    press(page, "Log in")
+    page.get_by_text("All is well").wait_for()
+    assert page.get_by_text("Gave papers today").count() == 2
+    page.get_by_label("Editor's note").fill("Seminar at noon")
+    press(page, "Add to the next edition")
+    press(page, "Pause sending")
+    page.get_by_text("1 thing needs you").wait_for()
+    audit(page)
+    press(page, "Resume sending")
+    page.get_by_text("Send to everyone").click()
+    press(page, "Send to 1 reader")
+    assert "Seminar at noon" in body(nth_mail(smtp, 1))
