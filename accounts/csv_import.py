@@ -1,4 +1,4 @@
-"""Add the people in a subscriber list. An import never revives or reconfigures someone already here."""
+"""What importing a subscriber list would do. It never revives or reconfigures someone already here."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -6,7 +6,6 @@ from datetime import datetime
 from pathlib import Path
 
 from django.core.exceptions import ValidationError
-from django.db import transaction
 from django.utils import timezone
 
 from accounts.csv_rows import Listed, read_subscriber
@@ -71,20 +70,6 @@ def plan_import(path: Path, confirmed: bool) -> ImportPlan:
             else:
                 plan.known += 1
     return plan
-
-
-@transaction.atomic
-def apply_import(plan: ImportPlan) -> None:
-    Subscriber.objects.bulk_create(plan.new, batch_size=BATCH)
-    link = Subscriber.topics.through
-    link.objects.bulk_create(
-        (link(subscriber_id=row.pk, topic_id=pk) for row in plan.new for pk in plan.topic_ids[row.email]),
-        batch_size=BATCH,
-    )
-    for state, ids in plan.leaving.items():
-        for start in range(0, len(ids), BATCH):
-            leaving = Subscriber.objects.filter(pk__in=ids[start : start + BATCH]).exclude(state__in=LEFT)
-            leaving.update(state=state, left_at=timezone.now(), welcome_due_at=None, resumes_at=None)
 
 
 def _read_list(path: Path, plan: ImportPlan) -> list[Listed]:

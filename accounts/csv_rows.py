@@ -19,6 +19,7 @@ from accounts.states import LEFT
 from accounts.validation import MAX_NAME, clean_address, clean_interests, clean_line, clean_mutes, clean_timezone
 
 MAX_TOPICS = 500
+_FREQUENCIES, _CONSENTS = Subscriber.Frequency.values, Subscriber.Consent.values
 # Columns, and the fields that they fill.
 TIMES = {
     "signed_up_at": "created_at",
@@ -77,7 +78,7 @@ def _read_interests(row: Row, topics: dict[str, int], listed: Listed) -> None:
 
 
 def _frequency(cell: str) -> str:
-    if cell.lower() not in Subscriber.Frequency.values:
+    if cell.lower() not in _FREQUENCIES:
         raise ValidationError(f"The frequency “{cell[:40]}” is neither weekly nor daily.")
     return cell.lower()
 
@@ -129,6 +130,6 @@ _READERS: dict[str, tuple[str, Callable[[str], object]]] = {
     "mutes": ("mutes", lambda cell: clean_mutes(split_phrases(cell))),
     "trendingdial": ("trending_dial", partial(_number, "trending dial", 0, 100)),
     "papersperdigest": ("papers_per_digest", partial(_number, "number of papers", 1, MAX_PAPERS_A_DIGEST)),
-    "consent": ("consent", lambda cell: cell.lower() if cell.lower() in Subscriber.Consent.values else ""),
+    "consent": ("consent", lambda cell: cell.lower() if cell.lower() in _CONSENTS else ""),
     **{column.replace("_", ""): (attribute, _moment) for column, attribute in TIMES.items()},
 }

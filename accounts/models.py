@@ -24,13 +24,18 @@ class Topic(models.Model):
     categories = models.CharField(
         max_length=500,
         blank=True,
-        help_text="Its listing and feed hold papers in any of these arXiv categories, such as: cs.CV, astro-ph",
+        help_text="Its listing and feed hold papers in any of these categories, such as: cs.CV, biorxiv.genetics",
     )
     keywords = models.CharField(
         max_length=500,
         blank=True,
         help_text="If given, a listed paper also needs one of these words or phrases, parted by commas. "
         "With neither categories nor keywords, it needs the topic's name.",
+    )
+    needs_source = models.CharField(
+        max_length=20,
+        blank=True,
+        help_text="Such as biorxiv: it is then offered only while that source is on.",
     )
 
     class Meta:

@@ -53,6 +53,7 @@ def _papers(records: Sequence[PaperRecord], vectors: NDArray[np.float16], count:
             categories=list(records[row].categories),
             published=day - timedelta(days=1),
             listed_on=day,
+            source="arxiv",
             featured_on=day if is_featured else None,
             upvotes=int(chance.zipf(1.7)) % 500 * is_featured,
             vector=(vector / np.linalg.norm(vector)).astype("<f2").tobytes(),

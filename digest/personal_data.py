@@ -8,7 +8,7 @@ from django.db import transaction
 
 from accounts.erasure import remember_erased
 from accounts.models import Subscriber
-from digest.editions.models import Pick
+from digest.editions.models import FollowUp, Pick
 from digest.editions.phrases import forget_phrases
 from digest.library.citing import citable_labels, cite_label
 from digest.membership.models import Confirmation
@@ -55,10 +55,14 @@ def _ratings(reader: Subscriber) -> list[dict[str, Any]]:
 
 def _editions(reader: Subscriber) -> list[dict[str, Any]]:
     editions: dict[int, dict[str, Any]] = {
-        pk: {"created_at": created_at, "papers": []}
+        pk: {"created_at": created_at, "papers": [], "follow_ups": []}
         for pk, created_at in reader.editions.order_by("sequence").values_list("pk", "created_at")
     }
     picks = Pick.objects.filter(edition__in=editions).select_related("paper").defer("paper__vector", "paper__abstract")
     for pick in picks.iterator():
         editions[pick.edition_id]["papers"].append({"id": pick.paper.key, "title": pick.paper.title, "why": pick.why})
+    for edition_id, key, kind in FollowUp.objects.filter(edition__in=editions).values_list(
+        "edition", "paper__key", "kind"
+    ):
+        editions[edition_id]["follow_ups"].append({"id": key, "news": kind})
     return list(editions.values())

@@ -7,13 +7,14 @@ from django.contrib.sessions.models import Session
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
-from digest.editions.models import Follow, Label, Pick
+from digest.editions.models import Follow, FollowUp, Label, Pick
 from digest.locks import lock
 from digest.outbox import mailbox
 from digest.outbox.models import LINKS, Delivery
 from digest.papers.models import Mark, Paper, Popularity
 
 BATCH = 900
+_USES = Pick, Label, Follow, FollowUp, Mark
 
 
 def delete_expired() -> bool:
@@ -31,7 +32,7 @@ def delete_expired() -> bool:
 
 def _unwanted_papers(cutoff: datetime) -> QuerySet[Paper]:
     """An old paper that was stored or revised lately has its full time from then."""
-    is_unused = [~Exists(model._default_manager.filter(paper=OuterRef("pk"))) for model in (Pick, Label, Follow, Mark)]
+    is_unused = [~Exists(model._default_manager.filter(paper=OuterRef("pk"))) for model in _USES]
     return Paper.objects.filter(*is_unused, listed_on__lt=cutoff.date(), revised_at__lt=cutoff)
 
 

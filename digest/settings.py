@@ -23,6 +23,7 @@ DIGEST_SOURCES = [name.lower() for name in env.names("DIGEST_SOURCES", "hf,arxiv
 ARXIV_SETS = env.names("ARXIV_SETS")
 HF_PAPERS_URL = env.text("HF_PAPERS_URL", "https://huggingface.co")
 ARXIV_OAI_URL = env.text("ARXIV_OAI_URL", "https://oaipmh.arxiv.org/oai")
+BIORXIV_URL = env.text("BIORXIV_URL", "https://api.biorxiv.org")
 ARXIV_API_URL = env.text("ARXIV_API_URL", "https://export.arxiv.org/api/query")
 
 SITE_URL = env.site_url()

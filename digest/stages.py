@@ -13,6 +13,7 @@ from django.db import DatabaseError, InterfaceError, connection
 from digest.dashboard.alerts import alert_operator
 from digest.dashboard.pulses import at_work
 from digest.editions.composing import compose_next
+from digest.editions.follow_ups import look_after_liked_papers
 from digest.editions.mail import digest_writer
 from digest.editions.now import warm_up
 from digest.errors import OperatorError
@@ -96,6 +97,8 @@ def _fetch(_: ShouldStop) -> bool:
     reports = fetch_due()
     for report in reports:
         log.log(logging.WARNING if report.error else logging.INFO, "%s", report)
+    if reports:
+        look_after_liked_papers()
     return bool(reports)
 
 

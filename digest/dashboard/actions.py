@@ -21,7 +21,7 @@ from digest.outbox import ledger, mailbox, pausing
 from digest.outbox.direct import send_directly
 from digest.outbox.models import Delivery
 from digest.papers.catalogue import WEEK, why_not_ready, why_stale
-from digest.papers.configured_sources import enabled_sources
+from digest.papers.configured_sources import all_sources
 from digest.papers.fetching import fetch_soon
 from digest.rendering.environment import counted
 
@@ -46,7 +46,7 @@ def switch_sending(request: HttpRequest) -> HttpResponse:
 @permission_required("papers.change_sourcestate", raise_exception=True)
 def fetch_now(request: HttpRequest) -> HttpResponse:
     fetch_soon()
-    if not enabled_sources():
+    if not all_sources():
         messages.warning(request, "No source is on. Name some in DIGEST_SOURCES.")
     elif "fetch" in pulses.silent():
         messages.warning(request, "The fetch will begin once the schedule is running.")

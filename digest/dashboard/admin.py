@@ -8,14 +8,16 @@ from django.http import HttpRequest
 
 from accounts.models import Subscriber, Topic
 from digest.dashboard.editing import MAX_AT_ONCE, mark_papers
+from digest.dashboard.feed_admin import FeedAdmin
 from digest.dashboard.subscriber_admin import SubscriberAdmin
 from digest.editions.models import Edition, Pick
 from digest.outbox import ledger
 from digest.outbox.models import Delivery, Report
-from digest.papers.models import FetchProblem, Paper, SourceState
+from digest.papers.models import FetchProblem, JournalFeed, Paper, SourceState
 
 admin.site.site_header = admin.site.site_title = "Inbox Papers"
 admin.site.index_template = "admin/front.html"
+admin.site.register(JournalFeed, FeedAdmin)
 admin.site.register(Subscriber, SubscriberAdmin)
 
 
@@ -34,7 +36,7 @@ class ReadOnly:
 
 @admin.register(Topic)
 class TopicAdmin(admin.ModelAdmin):
-    list_display = ["name", "field", "description", "categories"]
+    list_display = ["name", "field", "description", "categories", "needs_source"]
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[Any, Any, set[str], Any]:
         """Its papers stay. Listing the rows that file them under it would take minutes."""
@@ -43,7 +45,7 @@ class TopicAdmin(admin.ModelAdmin):
 
 @admin.register(Paper)
 class PaperAdmin(ReadOnly, admin.ModelAdmin):
-    list_display = ["key", "title", "listed_on", "upvotes", "comments", "mark__kind"]
+    list_display = ["key", "title", "listed_on", "upvotes", "comments", "is_withdrawn", "mark__kind"]
     list_filter = ["listed_on", "mark__kind"]
     list_select_related = ["mark"]
     actions = ["pin", "hide", "unmark"]

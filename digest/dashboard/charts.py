@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cached_property
+from itertools import cycle
 
 from django.db.models import Count, F
 from django.utils import timezone
@@ -15,6 +16,7 @@ from digest.dashboard.plots import Plot, Series
 from digest.editions.models import Label
 from digest.papers.catalogue import WEEK, papers_in_order
 from digest.papers.configured_sources import SOURCES
+from digest.papers.fetching import FEEDS
 from digest.papers.models import Paper
 
 # Days shown, and days to a bar.
@@ -43,8 +45,8 @@ class Charts:
     def plots(self) -> list[Plot]:
         subscribers = [self.days[last]["subscribers"] for last in self._ends]
         line = [Series("subscribers", "main", subscribers)]
-        papers = {kind.label: [f"papers-{name}"] for name, kind in SOURCES.items()}
-        by_source = {name: (colour, papers[name]) for name, colour in zip(papers, _SOURCE_COLOURS, strict=False)}
+        papers = {kind.label: [f"papers-{name}"] for name, kind in SOURCES.items()} | {"journals": [f"papers-{FEEDS}"]}
+        by_source = {name: (colour, papers[name]) for name, colour in zip(papers, cycle(_SOURCE_COLOURS))}
         return [
             Plot("Subscribers", f"{subscribers[-1]:,}", self._labels, line, is_line=True),
             self._bars("Sign-ups confirmed", {"confirmed": ("main", ["confirmed"])}),

@@ -12,9 +12,10 @@ from django.views.decorators.http import require_POST
 from accounts.validation import clean_line
 from digest.editions import editorial
 from digest.editions.models import NOTE_LENGTH
+from digest.papers.identity import paper_named
 from digest.papers.marks import unmark
 from digest.papers.models import Paper
-from digest.papers.search import MAX_QUERY, keys_in
+from digest.sources.identifiers import MAX_LINK
 
 _MARKS: dict[str, tuple[Callable[[Paper], None], str]] = {
     "pin": (editorial.pin, "leads the front page for eight days, and goes once into each reader's digest"),
@@ -27,10 +28,9 @@ MAX_AT_ONCE = 100
 @require_POST
 @permission_required("papers.change_paper", raise_exception=True)
 def mark_named_paper(request: HttpRequest) -> HttpResponse:
-    text, action = clean_line(request.POST.get("paper", "")[:MAX_QUERY]), request.POST.get("action", "")
-    papers = Paper.objects.filter(key__in=[text, text.partition("/papers/")[2], *keys_in(text)])[:1]
-    if papers and action in _MARKS:
-        mark_papers(request, papers, action)
+    text, action = clean_line(request.POST.get("paper", "")[:MAX_LINK]), request.POST.get("action", "")
+    if (paper := paper_named(text)) and action in _MARKS:
+        mark_papers(request, [paper], action)
     else:
         messages.error(request, "No stored paper has that id or link. Look for it by its title under Papers.")
     return redirect("admin:index")

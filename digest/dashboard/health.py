@@ -20,6 +20,8 @@ from digest.papers.models import EncoderState, Paper
 from digest.ranking.encoder import WORDS_ALONE
 from digest.rendering.environment import counted
 
+FEEDS_SHOWN = 4
+
 
 @dataclass(frozen=True)
 class Line:
@@ -29,8 +31,19 @@ class Line:
 
 
 def health_lines() -> list[Line]:
-    sources = [Line(source.label, source.text, source.problem is None) for source in health_of_sources()]
-    return [*sources, *_of_schedule(), _of_outbox(), _of_model(), _of_readers(), _of_next_send()]
+    return [*_of_sources(), *_of_schedule(), _of_outbox(), _of_model(), _of_readers(), _of_next_send()]
+
+
+def _of_sources() -> Iterator[Line]:
+    sources = list(health_of_sources())
+    feeds = [source for source in sources if source.is_feed]
+    are_many = len(feeds) > FEEDS_SHOWN
+    for source in sources:
+        if not (source.is_feed and are_many):
+            yield Line(source.label, source.text, source.problem is None)
+    if are_many:
+        failing = sum(source.problem is not None for source in feeds)
+        yield Line("Journals", f"{len(feeds)} feeds, of which {failing or 'none'} failed last time.", not failing)
 
 
 def _of_schedule() -> Iterator[Line]:

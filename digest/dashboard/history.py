@@ -11,7 +11,8 @@ from accounts.models import Subscriber
 from digest.dashboard.models import Day
 from digest.editions.models import Label
 from digest.outbox.models import Delivery, Report
-from digest.papers.configured_sources import SOURCES
+from digest.papers.configured_sources import FROM_FEEDS, SOURCES
+from digest.papers.fetching import FEEDS
 from digest.papers.models import Paper
 
 LONGEST = 365
@@ -85,8 +86,8 @@ def _of_votes(start: datetime, end: datetime) -> dict[str, int]:
 def _of_papers(day: date) -> dict[str, int]:
     """Each counts once, for the first source that lists it."""
     counts, unclaimed = {}, Q()
-    for name, kind in SOURCES.items():
-        counts[f"papers-{name}"] = Count("pk", filter=unclaimed & kind.papers)
-        unclaimed &= ~kind.papers
+    for name, papers in ({name: kind.papers for name, kind in SOURCES.items()} | {FEEDS: FROM_FEEDS}).items():
+        counts[f"papers-{name}"] = Count("pk", filter=unclaimed & papers)
+        unclaimed &= ~papers
     counts[f"papers-{OTHER_SOURCE}"] = Count("pk", filter=unclaimed)
     return Paper.objects.filter(listed_on=day).aggregate(**counts)

@@ -18,7 +18,7 @@ from accounts.csv_import import ImportPlan
 from accounts.csv_table import MAX_UPLOAD_BYTES, UPLOAD_TOO_LARGE, UnreadableListError
 from digest.dashboard.models import ListUpload
 from digest.dashboard.pages import admin_page
-from digest.membership.signup import import_list
+from digest.membership.importing import import_list
 
 PREVIEW_LIFE = timedelta(hours=1)
 ROWS_SHOWN, PROBLEMS_SHOWN = 10, 1_000

@@ -7,10 +7,9 @@ from datetime import date, timedelta
 from django.utils import timezone
 
 from digest.dashboard.problem import HOURS, Problem, ago
-from digest.papers.configured_sources import SOURCES, enabled_sources
+from digest.papers.configured_sources import SOURCES, SourceKind, all_sources
 from digest.papers.models import SourceState
 
-SATURDAY = 5
 # arXiv closes for a day or two around holidays.
 WORKING_DAYS_OF_A_HOLIDAY = 2
 
@@ -19,33 +18,40 @@ WORKING_DAYS_OF_A_HOLIDAY = 2
 class SourceHealth:
     label: str
     text: str
-    problem: Problem | None = None
+    problem: Problem | None
+    is_feed: bool
 
 
 def health_of_sources() -> Iterator[SourceHealth]:
-    states = SourceState.objects.in_bulk(enabled_sources())
-    for name in enabled_sources():
+    kinds = all_sources()
+    states = SourceState.objects.in_bulk(kinds)
+    for name, kind in kinds.items():
         state = states.get(name) or SourceState(name=name)
-        yield SourceHealth(SOURCES[name].label, f"{_last_papers(state)} {_last_fetch(state)}".strip(), _problem(state))
+        text = f"{_last_papers(state, kind)} {_last_fetch(state)}".strip()
+        yield SourceHealth(kind.label, text, _problem(state, kind), is_feed=name not in SOURCES)
 
 
-def missed_working_days(newest_day: date, today: date) -> int:
+def _missed_days(kind: SourceKind, newest_day: date, today: date) -> int:
     """Today does not count, since its list may be still to come."""
-    return sum((newest_day + timedelta(days)).weekday() < SATURDAY for days in range(1, (today - newest_day).days))
+    return sum(
+        (newest_day + timedelta(days)).weekday() in kind.open_days for days in range(1, (today - newest_day).days)
+    )
 
 
-def _last_papers(state: SourceState) -> str:
+def _last_papers(state: SourceState, kind: SourceKind) -> str:
     today, day = timezone.now().date(), state.newest_day
     if day is None:
         return "No papers yet."
     if day == today:
         return "Gave papers today."
-    last, missed = f"Last gave papers on {day:%A} {day.day} {day:%B}", missed_working_days(day, today)
-    if state.error or missed > WORKING_DAYS_OF_A_HOLIDAY:
+    last, missed = f"Last gave papers on {day:%A} {day.day} {day:%B}", _missed_days(kind, day, today)
+    if state.error or missed > WORKING_DAYS_OF_A_HOLIDAY or not kind.open_days:
         return f"{last}."
     if missed:
         return f"{last}; it may be closed for a holiday."
-    return f"{last}; it lists none at weekends." if today.weekday() >= SATURDAY else f"{last}; today's are to come."
+    return (
+        f"{last}; today's are to come." if today.weekday() in kind.open_days else f"{last}; it lists none at weekends."
+    )
 
 
 def _last_fetch(state: SourceState) -> str:
@@ -56,14 +62,14 @@ def _last_fetch(state: SourceState) -> str:
     return f"Checked {ago(state.succeeded_at)}." if state.succeeded_at else ""
 
 
-def _problem(state: SourceState) -> Problem | None:
-    label, today = SOURCES[state.name].label, timezone.now().date()
+def _problem(state: SourceState, kind: SourceKind) -> Problem | None:
+    label, today = kind.label, timezone.now().date()
     if state.error:
         remedy = f"It is tried again at {state.next_fetch_at:%H:%M} UTC; if this lasts, run: inbox-papers doctor"
         return Problem(f"source-{state.name}", f"{label} cannot be fetched: {state.error.rstrip('.')}. {remedy}", HOURS)
     if not (state.newest_day and state.succeeded_at):
         return None
-    missed = missed_working_days(state.newest_day, min(today, state.succeeded_at.date()))
+    missed = _missed_days(kind, state.newest_day, min(today, state.succeeded_at.date()))
     if missed > WORKING_DAYS_OF_A_HOLIDAY:
         remedy = "Compare its own site, and look under Fetch problems."
         return Problem(

@@ -17,6 +17,7 @@ from digest.papers.catalogue import why_not_ready
 
 OVERDUE = LONGEST_HOLD + timedelta(hours=2)
 STANDSTILL = timedelta(minutes=15)
+NEVER_RUN = "silent-from-the-start"
 _LEFT_UNDONE = {"fetch": "no papers are fetched", "rank": "no digests are composed", "mail": "no mail is sent"}
 
 
@@ -47,8 +48,7 @@ def _of_silence(silent: dict[str, datetime | None]) -> Iterator[Problem]:
 
 def _silence(key: str, who: str, seen_at: datetime | None, consequence: str) -> Problem:
     if seen_at is None:
-        # The site may be run by hand, or from cron.
-        return Problem(f"silent-{key}", f"{who} has not run yet, so {consequence}", patience=None)
+        return Problem(NEVER_RUN, f"{who} has not run yet, so {consequence}", patience=None)
     return Problem(f"silent-{key}", f"{who} last ran {ago(seen_at)}, so {consequence}", timedelta(minutes=10))
 
 

@@ -7,12 +7,14 @@ from django.conf import settings
 from django.db.models import Count, QuerySet
 
 from accounts.models import Subscriber
+from digest.dashboard import pulses
 from digest.dashboard.diagnosis import current_problems
+from digest.dashboard.stalls import NEVER_RUN
 from digest.editions.models import Edition, Label
 from digest.outbox import pausing
 from digest.outbox.models import Delivery
 from digest.papers.catalogue import recent_papers, unembedded
-from digest.papers.configured_sources import SOURCES, enabled_sources
+from digest.papers.configured_sources import all_sources
 from digest.papers.models import EncoderState, FetchProblem, Paper, SourceState
 
 
@@ -27,10 +29,12 @@ def collect_status() -> dict[str, Any]:
         "editions": Edition.objects.count(),
         "subscribers": count_states(Subscriber.objects.all(), Subscriber.State.values),
         "deliveries": count_states(Delivery.objects.all(), Delivery.State.values),
-        "sources": {name: _source_status(name) for name in enabled_sources()},
+        "sources": {name: _source_status(name, kind.label) for name, kind in all_sources().items()},
         "model": {"name": settings.DIGEST_MODEL, "device": encoder.device, "error": encoder.error},
         "sending": {"paused": pause is not None, "cause": pause.cause if pause else ""},
-        "problems": [problem.text for problem in current_problems()],
+        "schedule": {job: at and at.isoformat() for job, at in pulses.last_seen().items()},
+        # A site may be run by hand, and then has never had a schedule.
+        "problems": [problem.text for problem in current_problems() if settings.REDIS_URL or problem.key != NEVER_RUN],
     }
 
 
@@ -43,12 +47,13 @@ def describe_status(status: dict[str, Any]) -> str:
         "Likes": f"{status['likes']:,}",
         "Deliveries": describe_states(status["deliveries"]),
         "Sending": "paused" if status["sending"]["paused"] else "on",
+        "Schedule": f"no sign of {', '.join(pulses.silent())}" if pulses.silent() else "running",
         "Model": f"{model['name']}, {'on ' + model['device'] if model['device'] else 'not loaded'}",
     }
-    for name, source in status["sources"].items():
+    for source in status["sources"].values():
         moment = (source["succeeded_at"] or "")[:16].replace("T", " ")
-        lines[SOURCES[name].label] = f"last fetched {moment} UTC" if moment else "not fetched yet"
-    rows = [f"{label + ':':14}{text}" for label, text in lines.items()]
+        lines[source["label"]] = f"last fetched {moment} UTC" if moment else "not fetched yet"
+    rows = [f"{label + ':':13} {text}" for label, text in lines.items()]
     return "\n".join(rows + [f"{'Problem:':14}{problem}" for problem in status["problems"]])
 
 
@@ -60,9 +65,10 @@ def describe_states(counts: dict[str, int]) -> str:
     return ", ".join(f"{count:,} {state}" for state, count in counts.items() if count) or "none"
 
 
-def _source_status(name: str) -> dict[str, Any]:
+def _source_status(name: str, label: str) -> dict[str, Any]:
     state = SourceState.objects.filter(name=name).first() or SourceState()
     return {
+        "label": label,
         "succeeded_at": state.succeeded_at.isoformat() if state.succeeded_at else None,
         "error": state.error,
         "recorded_problems": FetchProblem.objects.filter(source=name).count(),

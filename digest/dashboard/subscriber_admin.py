@@ -12,7 +12,7 @@ from accounts import states
 from accounts.models import Subscriber
 from digest.dashboard.forms import FollowForm, SubscriberForm
 from digest.dashboard.pages import ask_first, mail_page
-from digest.editions.drafts import next_picks, write_draft
+from digest.editions.drafts import next_contents, write_draft
 from digest.editions.models import Follow
 from digest.personal_data import erase
 
@@ -86,10 +86,12 @@ class SubscriberAdmin(admin.ModelAdmin):
 @permission_required("accounts.view_subscriber", raise_exception=True)
 def preview_digest(request: HttpRequest, subscriber_id: int) -> HttpResponse:
     reader = get_object_or_404(Subscriber, pk=subscriber_id)
-    picks = next_picks(reader)
-    if not picks:
-        cause = "The papers or the model are not ready." if picks is None else "No new paper matches, so none would go."
+    contents = next_contents(reader)
+    if not (contents and contents.is_worth_sending):
+        cause = (
+            "The papers or the model are not ready." if contents is None else "No new paper matches, so none would go."
+        )
         return ask_first(request, f"No digest for {reader.email} just now", [cause], "")
-    letter = write_draft(reader, picks)
+    letter = write_draft(reader, contents)
     about = f"What {reader.email} would get if they were due now. Its vote and unsubscribe links act for nobody."
     return mail_page(request, letter.subject, about, letter.html, letter.text)

@@ -11,7 +11,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from digest.doctor.findings import Finding, fault, ok, warning
-from digest.papers.configured_sources import SOURCES, enabled_sources
+from digest.papers.configured_sources import SOURCES, all_sources, enabled_sources
 from digest.ranking.encoder import WORDS_ALONE, choose_device, load_encoder
 from digest.sources.http import Http
 from digest.sources.records import SourceError
@@ -42,16 +42,17 @@ def check_model() -> Iterator[Finding]:
 
 
 def check_sources(has_tables: bool) -> Iterator[Finding]:
-    if not enabled_sources():
+    kinds = all_sources() if has_tables else {name: SOURCES[name] for name in enabled_sources()}
+    if not kinds:
         yield warning("None is on, so papers come only from import_papers. Name some in DIGEST_SOURCES.")
     today = timezone.now().date()
-    for name in enabled_sources():
-        source: Any = SOURCES[name].build(Http(attempts=1, timeout=SECONDS_FOR_A_SOURCE))
+    for kind in kinds.values():
+        source: Any = kind.build(Http(attempts=1, timeout=SECONDS_FOR_A_SOURCE))
         if not has_tables:  # Turns are kept in one.
             source.http = replace(source.http, wait_turn=nullcontext)
         try:
             deque(source.pages(today, today, {}), maxlen=0)
         except SourceError as error:
-            yield fault(f"{SOURCES[name].label}: {error}. Check this machine's network, and the source's settings.")
+            yield fault(f"{kind.label}: {error}. Check this machine's network, and the source's settings.")
         else:
-            yield ok(f"{SOURCES[name].label} answers.")
+            yield ok(f"{kind.label} answers.")

@@ -1,10 +1,10 @@
 """Editions that have been made, for their web copies, My page and the private feed."""
 
-from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
 
 from accounts.models import Subscriber
 from accounts.tokens import Purpose, make_token, read_token
-from digest.editions.models import Edition, Pick
+from digest.editions.models import Edition, FollowUp, Pick
 from digest.outbox.models import NEVER_SENT, Delivery
 from digest.papers.marks import hidden_ids
 
@@ -23,10 +23,15 @@ def picks_of(edition: Edition) -> list[Pick]:
 
 
 def past_editions(reader: Subscriber) -> QuerySet[Edition]:
-    """Newest first, each with its `size` and its `top_title`."""
-    top = Pick.objects.filter(edition=OuterRef("pk")).values("paper__title")[:1]
+    """Newest first, each with its `size`, its `top_title` and `is_top_withdrawn`, and `has_news`."""
+    top = Pick.objects.filter(edition=OuterRef("pk")).exclude(paper__in=hidden_ids())[:1]
     editions = reader.editions.exclude(delivery__state__in=NEVER_SENT).order_by("-sequence")
-    return editions.annotate(size=Count("picks"), top_title=Subquery(top))
+    return editions.annotate(
+        size=Count("picks"),
+        top_title=Subquery(top.values("paper__title")),
+        is_top_withdrawn=Subquery(top.values("paper__is_withdrawn")),
+        has_news=Exists(FollowUp.objects.filter(edition=OuterRef("pk"))),
+    )
 
 
 def unsent_last_edition(reader: Subscriber) -> Edition | None:

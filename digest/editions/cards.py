@@ -16,7 +16,22 @@ from digest.rendering.environment import macros_of
 
 # More than a week of arXiv, in about 30 MB.
 CARDS_KEPT = 6_000
-_SHOWN = ("key", "title", "abstract", "organisation", "is_sample", "featured_on", "upvotes", "comments", "code_url")
+_SHOWN = (
+    "key",
+    "title",
+    "abstract",
+    "organisation",
+    "is_sample",
+    "featured_on",
+    "upvotes",
+    "comments",
+    "code_url",
+    "link",
+    "standing",
+    "venue",
+    "doi",
+    "is_withdrawn",
+)
 
 # All that a card is made from. It is the card's key too, so a paper that changes gets a new card.
 Facts = tuple[Any, ...]
@@ -47,7 +62,7 @@ def card_of(facts: Facts, summary_length: int) -> Card:
         *map(macros_of, ("email/card.html", "email/card.txt")),
     )
     return Card(
-        paper.title,
+        paper.marked_title,
         summary,
         paper.is_sample,
         html.above_reason(paper, summary),

@@ -7,10 +7,9 @@ from django.utils import timezone
 
 from accounts.models import Subscriber
 from accounts.states import end_due_pauses
+from digest.editions.contents import Contents, contents_for
 from digest.editions.due import Round
-from digest.editions.editorial import add_pins
 from digest.editions.freshness import hold_for
-from digest.editions.models import Pick
 from digest.editions.storing import store_editions
 from digest.locks import lock
 from digest.outbox.ledger import give_up_stale
@@ -55,9 +54,7 @@ def compose_next(everyone: bool = False) -> Composed:
         readers = list(this_round.readers().order_by("pk")[:BATCH])
         if not readers:
             return Composed(waiting_because=reason)
-        picks = _picks_for(this_round, readers)
-        add_pins(readers, picks)
-        editions = store_editions(this_round, readers, picks)
+        editions = store_editions(this_round, readers, _contents_for(this_round, readers))
         queued = sum(edition.delivery is not None for edition in editions)
         return Composed(queued, len(editions) - queued)
 
@@ -78,12 +75,9 @@ def _narrowed(whole: Round) -> tuple[Round, str]:
     return this_round, unready or (staleness if is_held else "")
 
 
-def _picks_for(this_round: Round, readers: Sequence[Subscriber]) -> dict[int, list[Pick]]:
+def _contents_for(this_round: Round, readers: Sequence[Subscriber]) -> dict[int, Contents]:
     # An edition that is given up first hands its papers to this one.
     give_up_stale(Delivery.objects.filter(subscriber__in=readers))
-    if not recent_papers(LONGEST_LOOK_BACK).exists():
-        return {reader.pk: [] for reader in readers}
-    site_encoder()
-    from digest.editions.picking import pick_for  # It imports torch, which most processes never need.
-
-    return pick_for(readers, this_round.first_days(readers))
+    if recent_papers(LONGEST_LOOK_BACK).exists():
+        site_encoder()
+    return contents_for(this_round, readers)

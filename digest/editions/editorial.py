@@ -8,7 +8,7 @@ from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from accounts.models import Subscriber
-from digest.editions.models import Edition, Label, Note, Pick
+from digest.editions.models import Edition, FollowUp, Label, Note, Pick
 from digest.locks import lock
 from digest.outbox.ledger import withdraw
 from digest.outbox.models import NEVER_SENT, WAITING, Delivery
@@ -29,8 +29,9 @@ def hide(paper: Paper) -> None:
     with lock("compose"), transaction.atomic():
         mark(paper, Mark.Kind.HIDDEN)
         Pick.objects.filter(paper=paper, edition__delivery__state__in=WAITING).delete()
-        has_picks = Exists(Pick.objects.filter(edition__delivery=OuterRef("pk")))
-        withdraw(Delivery.objects.filter(~has_picks, state__in=WAITING, edition__is_welcome=False))
+        FollowUp.objects.filter(paper=paper, edition__delivery__state__in=WAITING).delete()
+        is_empty = [~Exists(rows.filter(edition__delivery=OuterRef("pk"))) for rows in (Pick.objects, FollowUp.objects)]
+        withdraw(Delivery.objects.filter(*is_empty, state__in=WAITING, edition__is_welcome=False))
 
 
 def add_pins(readers: Sequence[Subscriber], picks: dict[int, list[Pick]]) -> None:

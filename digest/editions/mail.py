@@ -9,6 +9,7 @@ from accounts.models import Subscriber
 from accounts.tokens import Purpose, make_token
 from digest.editions.archive import web_copy_token
 from digest.editions.cards import Card, Facts, card_of, facts_of
+from digest.editions.follow_ups import Update, updates_in
 from digest.editions.models import Edition, Pick
 from digest.editions.sections import sections_of
 from digest.editions.votes import votes_path
@@ -26,7 +27,7 @@ SHORTER_SUMMARIES = (260, 180)
 
 
 def digest_writer(batch: Sequence[Delivery]) -> Write:
-    """Three queries, however large the batch."""
+    """Four queries, however large the batch."""
     rows = Edition.objects.filter(delivery__in=batch).select_related("note")
     editions = {edition.delivery_id: edition for edition in rows}
     picks: dict[int, list[Pick]] = defaultdict(list)
@@ -34,16 +35,31 @@ def digest_writer(batch: Sequence[Delivery]) -> Write:
         picks[pick.edition_id].append(pick)
     facts = facts_of(all_picks.order_by().values_list("paper", flat=True))
 
+    updates = updates_in(editions.values())
+
     def write(delivery: Delivery) -> Letter:
         edition = editions[delivery.pk]
-        return write_digest(delivery.subscriber, edition, picks[edition.pk], facts)
+        return write_digest(delivery.subscriber, edition, picks[edition.pk], facts, updates[edition.pk])
 
     return write
 
 
-def write_digest(reader: Subscriber, edition: Edition, picks: Sequence[Pick], facts: Mapping[int, Facts]) -> Letter:
+def write_digest(
+    reader: Subscriber,
+    edition: Edition,
+    picks: Sequence[Pick],
+    facts: Mapping[int, Facts],
+    updates: Sequence[Update] = (),
+) -> Letter:
     letters = (
-        _write(reader, edition, picks, shown, {pick.paper_id: card_of(facts[pick.paper_id], length) for pick in picks})
+        _write(
+            reader,
+            edition,
+            picks,
+            shown,
+            {pick.paper_id: card_of(facts[pick.paper_id], length) for pick in picks},
+            updates,
+        )
         for shown, length in _ever_smaller(len(picks))
     )
     return next(letter for letter in letters if letter.encoded_size < MAX_BYTES)
@@ -57,14 +73,22 @@ def _ever_smaller(count: int) -> Iterator[tuple[int, int]]:
         yield shown, SHORTER_SUMMARIES[-1]
 
 
-def _write(reader: Subscriber, edition: Edition, picks: Sequence[Pick], shown: int, cards: dict[int, Card]) -> Letter:
+def _write(
+    reader: Subscriber,
+    edition: Edition,
+    picks: Sequence[Pick],
+    shown: int,
+    cards: dict[int, Card],
+    updates: Sequence[Update],
+) -> Letter:
     top, schedule = cards[picks[0].paper_id] if picks else None, reader.schedule
-    subject = _subject(top, len(picks), edition.is_welcome)
+    subject = _subject(top, len(picks), edition.is_welcome) if top or not updates else _news_subject(updates[0])
     context = {
         "subject": subject,
         "heading": "Your first digest" if edition.is_welcome else f"Your {reader.frequency} digest",
         "day": edition.created_at.astimezone(schedule.zone).date(),
         "top": top,
+        "updates": updates,
         "note": edition.note.text if edition.note else "",
         "size": len(picks),
         "sections": sections_of(picks[:shown]),
@@ -78,6 +102,10 @@ def _write(reader: Subscriber, edition: Edition, picks: Sequence[Pick], shown: i
         "postal_address": settings.POSTAL_ADDRESS[:1_000],
     }
     return Letter(subject, render("email/digest.txt", **context), render("email/digest.html", **context))
+
+
+def _news_subject(update: Update) -> str:
+    return f"News of a paper you liked: {shorten(update.title, SUBJECT_TITLE_LENGTH)}"
 
 
 def _subject(top: Card | None, size: int, is_welcome: bool) -> str:

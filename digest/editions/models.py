@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from accounts.models import Subscriber
 from digest.outbox.models import Delivery
-from digest.papers.models import Embedded, Paper
+from digest.papers.models import Development, Embedded, Paper
 from digest.papers.text import shorten
 
 REASON_LENGTH = 100
@@ -30,6 +30,7 @@ class Edition(models.Model):
     is_welcome = models.BooleanField(default=False)
     lacked_sources = models.BooleanField(default=False, help_text="It was made while the sources were stale.")
     created_at = models.DateTimeField(default=timezone.now)
+    first_day = models.DateField(null=True, blank=True, help_text="It was picked from the papers listed since.")
     # None when there was nothing worth sending.
     delivery = models.OneToOneField(Delivery, null=True, blank=True, on_delete=models.RESTRICT, related_name="edition")
     note = models.ForeignKey(Note, null=True, blank=True, on_delete=models.PROTECT, related_name="+", db_index=False)
@@ -83,6 +84,17 @@ def _why(reason: str, because_of: str) -> str:
     if reason == Pick.Reason.AUTHOR:
         return f"You follow {because_of}"
     return "Chosen by the editor" if reason == Pick.Reason.EDITOR else "Here because it is trending"
+
+
+class FollowUp(models.Model):
+    """News, in an edition, of a paper that its reader liked."""
+
+    edition = models.ForeignKey(Edition, on_delete=models.CASCADE, related_name="follow_ups")
+    paper = models.ForeignKey(Paper, on_delete=models.PROTECT, related_name="+")
+    kind = models.CharField(max_length=10, choices=Development.Kind)
+
+    def __str__(self) -> str:
+        return self.kind
 
 
 class Hold(models.Model):

@@ -64,7 +64,7 @@ def _pick(reader: Subscriber, phrases: list[Phrase] | None) -> list[Pick]:
     pool = shelf.pool or current_pool(timezone.now().date())
     tastes = load_tastes([reader]) if phrases is None else visitor_tastes(reader, phrases)
     picks = pick_from(pool, tastes, [reader], [(timezone.now() - WEEK).date()])[reader.pk]
-    papers = {paper.pk: paper for paper in papers_in_order([pick.paper_id for pick in picks])}
+    papers = {paper.pk: paper for paper in papers_in_order([pick.paper_id for pick in picks]) if not paper.is_withdrawn}
     for pick in (picks := [pick for pick in picks if pick.paper_id in papers]):
         pick.paper = papers[pick.paper_id]
     return picks

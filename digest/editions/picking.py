@@ -26,14 +26,8 @@ def pick_for(readers: Sequence[Subscriber], first_days: Sequence[date]) -> dict[
 def pick_from(
     pool: Pool, tastes: Tastes, readers: Sequence[Subscriber], first_days: Sequence[date]
 ) -> dict[int, list[Pick]]:
-    followed = _followed_papers(pool, tastes.by_reader)
-    hidden = pool.rows_by_pk.keys() & set(hidden_ids())
-    profiles = [
-        _profile(reader, tastes.by_reader[reader.pk], list(followed[reader.pk]), first_day, pool, hidden)
-        for reader, first_day in zip(readers, first_days, strict=True)
-    ]
-    ranker = Ranker(pool.candidates, _featurise(tastes.library, pool), pack(profiles, pool.candidates.device))
-    found = ranker.pick(pool.news)
+    profiles, followed = profiles_of(pool, tastes, readers, first_days)
+    found = ranker_for(pool, tastes, profiles).pick(pool.news)
     picks: dict[int, list[Pick]] = {reader.pk: [] for reader in readers}
     for reader_id, *lists in zip(
         picks, found.papers.tolist(), found.reasons.tolist(), found.because_of.tolist(), strict=True
@@ -47,6 +41,22 @@ def pick_from(
                 Pick(paper_id=pool.papers[row].pk, position=position, reason=_REASONS[reason], because_of=because_of)
             )
     return picks
+
+
+def profiles_of(
+    pool: Pool, tastes: Tastes, readers: Sequence[Subscriber], first_days: Sequence[date]
+) -> tuple[list[Profile], dict[int, dict[int, str]]]:
+    """With them, each reader's papers by authors they follow."""
+    followed, hidden = _followed_papers(pool, tastes.by_reader), pool.rows_by_pk.keys() & set(hidden_ids())
+    profiles = [
+        _profile(reader, tastes.by_reader[reader.pk], list(followed[reader.pk]), first_day, pool, hidden)
+        for reader, first_day in zip(readers, first_days, strict=True)
+    ]
+    return profiles, followed
+
+
+def ranker_for(pool: Pool, tastes: Tastes, profiles: Sequence[Profile]) -> Ranker:
+    return Ranker(pool.candidates, _featurise(tastes.library, pool), pack(profiles, pool.candidates.device))
 
 
 def _profile(

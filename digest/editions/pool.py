@@ -23,6 +23,7 @@ from digest.ranking.following import AuthorIndex, Work
 from digest.ranking.mentions import MentionIndex
 from digest.ranking.method import Method
 from digest.ranking.trending import Counts, History, trend_scores
+from digest.sources.remarks import is_front_matter
 
 
 @dataclass
@@ -92,6 +93,7 @@ def current_pool(first_day: date) -> Pool:
 
 def _build(first_day: date, today: date, fingerprint: str) -> Pool:
     embedded = recent_papers(LONGEST_LOOK_BACK).filter(vector_model=settings.DIGEST_MODEL)
-    papers = list(embedded.filter(Q(listed_on__gte=first_day) | Q(featured_on__isnull=False)).order_by("pk"))
+    wanted = embedded.filter(Q(listed_on__gte=first_day) | Q(featured_on__isnull=False), is_withdrawn=False)
+    papers = [paper for paper in wanted.order_by("pk") if not is_front_matter(paper.title)]
     candidates = Candidates(corpus_of(papers), load_space(fingerprint), Method(), process_encoder().device)
     return Pool(papers, candidates, first_day, today, fingerprint)

@@ -9,9 +9,9 @@ from django.db.models import F
 
 from accounts.models import Subscriber
 from digest.bulk import insert_rows
+from digest.editions.contents import Contents
 from digest.editions.due import Round
-from digest.editions.editorial import notes_for
-from digest.editions.models import Edition, Pick
+from digest.editions.models import Edition, FollowUp, Pick
 from digest.outbox.models import Delivery
 
 # A digest that could not be sent for this long is given up, and its papers go back to the next one.
@@ -19,41 +19,45 @@ SHELF_LIFE = {Subscriber.Frequency.DAILY: timedelta(hours=20), Subscriber.Freque
 
 
 @transaction.atomic
-def store_editions(this_round: Round, ranked: Sequence[Subscriber], picks: Mapping[int, list[Pick]]) -> list[Edition]:
+def store_editions(this_round: Round, ranked: Sequence[Subscriber], contents: Mapping[int, Contents]) -> list[Edition]:
     """Ranking ran outside any transaction, so only readers who are still due, for that same edition, get it."""
     sequences = {reader.pk: reader.last_sequence for reader in ranked}
     still_due = this_round.readers().filter(pk__in=sequences).select_for_update().order_by("pk")
     readers = [reader for reader in still_due if reader.last_sequence == sequences[reader.pk]]
-    editions = [_edition(this_round, reader, bool(picks[reader.pk])) for reader in readers]
-    notes = notes_for(readers)
-    for edition in editions:
-        edition.note = notes.get(edition.subscriber_id) if edition.delivery else None
+    editions = [_edition(this_round, reader, contents[reader.pk]) for reader in readers]
     Delivery.objects.bulk_create([edition.delivery for edition in editions if edition.delivery])
     Edition.objects.bulk_create(editions)
-    _insert_picks(editions, picks)
+    _insert_picks(editions, contents)
+    FollowUp.objects.bulk_create(
+        FollowUp(edition=edition, paper_id=one.paper_id, kind=one.kind)
+        for edition in editions
+        for one in contents[edition.subscriber_id].follow_ups
+    )
     _mark_served(this_round, readers)
     return editions
 
 
-def _edition(this_round: Round, reader: Subscriber, has_picks: bool) -> Edition:
+def _edition(this_round: Round, reader: Subscriber, contents: Contents) -> Edition:
     edition = Edition(
         subscriber_id=reader.pk,
         sequence=reader.last_sequence + 1,
         is_welcome=bool(reader.welcome_due_at),
         lacked_sources=this_round.lacks_sources,
+        first_day=contents.first_day,
     )
     # Someone who has just confirmed hears from us even if nothing matches yet.
-    if has_picks or edition.is_welcome:
+    if contents.is_worth_sending or edition.is_welcome:
+        edition.note = contents.note
         expires_at = this_round.now + SHELF_LIFE[Subscriber.Frequency(reader.frequency)]
         edition.delivery = Delivery(subscriber_id=reader.pk, kind=Delivery.Kind.DIGEST, expires_at=expires_at)
     return edition
 
 
-def _insert_picks(editions: Sequence[Edition], picks: Mapping[int, list[Pick]]) -> None:
+def _insert_picks(editions: Sequence[Edition], contents: Mapping[int, Contents]) -> None:
     rows = [
         (edition.pk, pick.paper_id, pick.position, str(pick.reason), pick.because_of)
         for edition in editions
-        for pick in picks[edition.subscriber_id]
+        for pick in contents[edition.subscriber_id].picks
     ]
     insert_rows(Pick._meta.db_table, ["edition_id", "paper_id", "position", "reason", "because_of"], rows)
 

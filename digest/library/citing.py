@@ -8,10 +8,19 @@ from accounts.models import Subscriber
 from digest.editions.models import Label
 from digest.papers.models import Paper
 from digest.references.entries import Reference
+from digest.references.writing import PaperReference
 
 
 def cite_paper(paper: Paper) -> Reference:
-    return Reference(title=paper.title, authors=tuple(paper.authors), year=paper.published.year, key=paper.key)
+    return PaperReference(
+        title=paper.title,
+        authors=tuple(paper.authors),
+        year=paper.published.year,
+        venue=paper.venue,
+        key=paper.key,
+        link=paper.link,
+        is_withdrawn=paper.is_withdrawn,
+    )
 
 
 def cite_label(label: Label) -> Reference:

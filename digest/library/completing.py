@@ -8,11 +8,13 @@ from django.conf import settings
 from digest.editions.models import Label
 from digest.library.models import Item, Upload
 from digest.papers.configured_sources import arxiv_http, enabled_sources
+from digest.papers.identity import papers_by_key
 from digest.papers.models import Paper
 from digest.papers.text import clean_text, plain_line
 from digest.ranking.documents import name_key, title_hash
 from digest.sources.arxiv_api import look_up
-from digest.sources.records import PaperRecord, SourceError, parse_arxiv_id
+from digest.sources.identifiers import parse_arxiv_id
+from digest.sources.records import PaperRecord, SourceError
 
 # A reader is watching, and a title alone will do.
 LOOK_UP_ATTEMPTS, LOOK_UP_SECONDS = 3, 20
@@ -22,9 +24,9 @@ def draft_labels(upload: Upload, items: Sequence[Item]) -> list[Label]:
     """An unsaved like for each item, without a title where nothing is known of it. The items are completed too."""
     for item in items:
         _clean(item)
-    by_key = Paper.objects.in_bulk([item.key for item in items if item.key], field_name="key")
+    by_key = papers_by_key([item.key.lower() for item in items], Paper.objects.all())
     same_title = list(Paper.objects.filter(title_hash__in=[item.title_hash for item in items if item.title]))
-    papers = [by_key.get(item.key) or _by_title(item, same_title) for item in items]
+    papers = [by_key.get(item.key.lower()) or _by_title(item, same_title) for item in items]
     bare = [item.key for item, paper in zip(items, papers, strict=True) if not paper and not item.abstract]
     records = _ask_arxiv(upload, [key for key in bare if parse_arxiv_id(key)])
     return [_label(upload, item, paper, records.get(item.key)) for item, paper in zip(items, papers, strict=True)]

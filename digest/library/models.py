@@ -4,7 +4,8 @@ from django.utils import timezone
 from accounts.models import Subscriber
 from digest.editions.models import Label
 from digest.rendering.environment import counted
-from digest.sources.records import MAX_ID, MAX_NAME
+from digest.sources.identifiers import MAX_ID
+from digest.sources.records import MAX_NAME
 
 
 class Upload(models.Model):

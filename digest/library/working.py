@@ -15,7 +15,7 @@ from digest.locks import lock
 from digest.papers.embedding import give_vectors, site_encoder
 from digest.references.entries import UnreadableLibraryError
 from digest.sources.arxiv_api import MAX_IDS
-from digest.sources.records import parse_arxiv_id
+from digest.sources.identifiers import parse_arxiv_id
 
 BATCH = MAX_IDS
 

@@ -1,18 +1,24 @@
-"""The sources this site reads, built from its settings."""
+"""The sources this site reads: those that DIGEST_SOURCES names, and the operator's feeds."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import timedelta
+from functools import partial
 
 from django.conf import settings
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
+from accounts.models import Topic
 from digest.errors import OperatorError
+from digest.papers.models import JournalFeed
 from digest.papers.turns import wait_turn
-from digest.sources import arxiv
+from digest.sources import arxiv, biorxiv, feeds
 from digest.sources.http import Http
 from digest.sources.huggingface import HuggingFace
 from digest.sources.records import Source
+
+# One dead journal must not keep the others waiting for minutes.
+FEED_ATTEMPTS, FEED_SECONDS = 2, 20
 
 
 @dataclass(frozen=True)
@@ -22,10 +28,22 @@ class SourceKind:
     build: Callable[[Http], Source]
     # Which of the stored papers it has listed.
     papers: Q
+    # The days of the week on which it has new papers; none for a journal, whose silence means nothing.
+    open_days: range = range(5)
 
 
 def arxiv_http(http: Http | None = None) -> Http:
     return replace(http or Http(), wait_turn=lambda: wait_turn("arxiv", arxiv.SECONDS_BETWEEN_REQUESTS))
+
+
+def _biorxiv(server: str, http: Http) -> Source:
+    http = replace(http, wait_turn=lambda: wait_turn("biorxiv", biorxiv.SECONDS_BETWEEN_REQUESTS))
+    return biorxiv.Biorxiv(settings.BIORXIV_URL, http, server)
+
+
+def _feed(feed: JournalFeed, http: Http) -> Source:
+    brief = {"attempts": min(http.attempts, FEED_ATTEMPTS), "timeout": FEED_SECONDS, "longest_wait": FEED_SECONDS}
+    return feeds.Feed(feed.url, replace(http, **brief), feed.categories.replace(",", " ").split())  # type: ignore[arg-type]
 
 
 SOURCES = {
@@ -39,12 +57,34 @@ SOURCES = {
         "arXiv",
         timedelta(hours=3),
         lambda http: arxiv.Arxiv(settings.ARXIV_OAI_URL, arxiv_http(http), settings.ARXIV_SETS),
-        Q(version__gt=0),
+        Q(source="arxiv"),
     ),
+    **{
+        server: SourceKind(label, timedelta(hours=6), partial(_biorxiv, server), Q(source=server), range(7))
+        for server, label in biorxiv.SERVERS.items()
+    },
 }
+FROM_FEEDS = Q(source=feeds.NAME)
 
 
 def enabled_sources() -> list[str]:
+    """Without the feeds: digests wait for these, and for no journal."""
     if unknown := set(settings.DIGEST_SOURCES) - set(SOURCES):
         raise OperatorError(f"DIGEST_SOURCES names {', '.join(sorted(unknown))}. Choose from {', '.join(SOURCES)}.")
     return [name for name in SOURCES if name in settings.DIGEST_SOURCES]
+
+
+def kind_of_feed(feed: JournalFeed) -> SourceKind:
+    return SourceKind(feed.name, timedelta(hours=6), partial(_feed, feed), FROM_FEEDS, range(0))
+
+
+def feed_sources() -> dict[str, SourceKind]:
+    return {feed.source_name: kind_of_feed(feed) for feed in JournalFeed.objects.filter(is_on=True).order_by("pk")}
+
+
+def all_sources() -> dict[str, SourceKind]:
+    return {name: SOURCES[name] for name in enabled_sources()} | feed_sources()
+
+
+def offered_topics() -> QuerySet[Topic]:
+    return Topic.objects.filter(needs_source__in=["", *enabled_sources()])

@@ -11,17 +11,18 @@ from django.utils import timezone
 from digest.errors import OperatorError
 from digest.locks import lock
 from digest.papers.catalogue import WEEK, recent_papers
-from digest.papers.configured_sources import SOURCES, arxiv_http, enabled_sources
-from digest.papers.models import FetchProblem, SourceState
+from digest.papers.configured_sources import SOURCES, SourceKind, all_sources, arxiv_http, enabled_sources, feed_sources
+from digest.papers.models import FetchProblem, Paper, SourceState
 from digest.papers.store import Stored, store_records
 from digest.papers.text import plain_line
 from digest.sources import arxiv_api
 from digest.sources.http import Http
-from digest.sources.records import SourceError
+from digest.sources.records import Source, SourceError
 
 RETRY_AFTER_FAILURE = timedelta(minutes=10)
 MAX_PAUSE = timedelta(days=1)
 PROBLEMS_KEPT = timedelta(days=30)
+FEEDS = "feeds"
 MAX_DAYS = 366
 FIRST_DAY = date(2005, 9, 16)
 
@@ -54,12 +55,13 @@ def window_of(since: date | None, until: date | None) -> Window | None:
 @dataclass
 class FetchReport:
     source: str
+    label: str
     stored: Stored = field(default_factory=Stored)
     broken: int = 0
     error: str = ""
 
     def __str__(self) -> str:
-        counts = f"{SOURCES[self.source].label}: {self.stored.new:,} new, {self.stored.updated:,} updated"
+        counts = f"{self.label}: {self.stored.new:,} new, {self.stored.updated:,} updated"
         broken = f", {self.broken:,} broken records left out" if self.broken else ""
         return counts + broken + (f"; stopped by {self.error}" if self.error else "")
 
@@ -74,7 +76,7 @@ def fetch_due(on_page: OnPage = lambda report: None) -> list[FetchReport]:
         # We hold the lock, so a source still marked as fetching belongs to a process that died.
         resting = SourceState.objects.filter(next_fetch_at__gt=timezone.now(), fetching_since=None)
         skipped = set(resting.values_list("name", flat=True))
-        due = [name for name in enabled_sources() if name not in skipped]
+        due = {name: kind for name, kind in all_sources().items() if name not in skipped}
         return _fetch(due, None, on_page) if due else []
 
 
@@ -83,26 +85,31 @@ def fetch_soon() -> None:
     SourceState.objects.update(next_fetch_at=timezone.now())
 
 
-def fetch_now(names: Sequence[str], window: Window | None, on_page: OnPage = lambda report: None) -> list[FetchReport]:
+def sources_named(name: str | None) -> dict[str, SourceKind]:
+    """All that are on, one of the built-in ones, or with "feeds" all the journals."""
+    return all_sources() if name is None else feed_sources() if name == FEEDS else {name: SOURCES[name]}
+
+
+def fetch_now(name: str | None, window: Window | None, on_page: OnPage = lambda report: None) -> list[FetchReport]:
     with lock("fetch"):
-        return _fetch(names, window, on_page)
+        return _fetch(sources_named(name), window, on_page)
 
 
-def _fetch(names: Sequence[str], window: Window | None, on_page: OnPage) -> list[FetchReport]:
+def _fetch(kinds: dict[str, SourceKind], window: Window | None, on_page: OnPage) -> list[FetchReport]:
     # All are marked first, so that no digest is composed between one source and the next.
     marked = {"fetching_since": timezone.now()}
-    states = [SourceState.objects.update_or_create(name=name, defaults=marked)[0] for name in names]
-    reports = [_fetch_source(state, window, on_page) for state in states]
+    states = [SourceState.objects.update_or_create(name=name, defaults=marked)[0] for name in kinds]
+    reports = [_fetch_source(state, kinds[state.name], window, on_page) for state in states]
     if any(report.source == "arxiv" and not report.error for report in reports):
         _look_up_categories()
     FetchProblem.objects.filter(seen_at__lt=timezone.now() - PROBLEMS_KEPT).delete()
     return reports
 
 
-def _fetch_source(state: SourceState, window: Window | None, on_page: OnPage) -> FetchReport:
-    report, pause = FetchReport(state.name), SOURCES[state.name].every
+def _fetch_source(state: SourceState, kind: SourceKind, window: Window | None, on_page: OnPage) -> FetchReport:
+    report, pause = FetchReport(state.name, kind.label), kind.every
     try:
-        _read_pages(state, window, report, on_page)
+        _read_pages(kind.build(Http()), state, window, report, on_page)
     except SourceError as error:
         report.error = plain_line(str(error))
         pause = min(max(RETRY_AFTER_FAILURE, timedelta(seconds=error.retry_after)), MAX_PAUSE)
@@ -120,13 +127,14 @@ def _fetch_source(state: SourceState, window: Window | None, on_page: OnPage) ->
     return report
 
 
-def _read_pages(state: SourceState, window: Window | None, report: FetchReport, on_page: OnPage) -> None:
+def _read_pages(
+    source: Source, state: SourceState, window: Window | None, report: FetchReport, on_page: OnPage
+) -> None:
     since = window.since if window else timezone.now().date() - WEEK
     # After downtime the checkpoint lies further back than a week.
     news_since = min(since, state.succeeded_at.date()) if state.succeeded_at else since
-    source = SOURCES[state.name].build(Http())
     for page in source.pages(since, window.until, {}) if window else source.pages(since, None, state.checkpoint):
-        store_records(page.records, report.stored, news_since - WEEK)
+        store_records(page.records, report.stored, date.min if page.keeps_old else news_since - WEEK)
         _record_problems(state.name, page.problems)
         days = [state.newest_day, *(record.listed_on for record in page.records)]
         state.newest_day = max((min(day, timezone.now().date()) for day in days if day), default=None)
@@ -148,6 +156,19 @@ def _look_up_categories() -> None:
         else:
             store_records(page.records, Stored(), news_since=date.max)
             _record_problems("arxiv", page.problems)
+
+
+def look_again(paper_ids: Sequence[int]) -> None:
+    """Ask the sources that listed these papers what has become of them."""
+    papers = Paper.objects.filter(pk__in=paper_ids)
+    for name in enabled_sources():
+        source = SOURCES[name].build(Http(attempts=1))
+        try:
+            for key in list(papers.filter(SOURCES[name].papers).values_list("key", flat=True)):
+                store_records(source.look_up(key).records, Stored(), news_since=date.max)
+        except SourceError as error:
+            _record_problems(name, [f"looking up a liked paper: {error}"])
+    papers.update(looked_up_at=timezone.now())
 
 
 def _record_problems(source: str, messages: Sequence[str]) -> None:

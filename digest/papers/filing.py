@@ -10,6 +10,7 @@ from accounts.validation import split_list
 from digest.locks import lock
 from digest.papers.models import Filing, FilingProgress, Paper
 from digest.ranking.mentions import MentionIndex
+from digest.sources.records import JOURNAL
 
 BATCH = 2_000
 
@@ -68,5 +69,7 @@ def _members(topic: Topic, papers: Sequence[Paper], index: MentionIndex) -> set[
     if not keywords:
         return in_category
     with_words = set().union(*map(index.with_words, keywords))
-    # Hugging Face gives no categories, so a paper known only from there is judged by its words.
-    return {row for row in with_words if row in in_category or not categories or not papers[row].categories}
+    # Hugging Face and journals give no categories, so a paper known only from there is judged by its words.
+    return {
+        row for row in with_words if row in in_category or not categories or papers[row].categories in ([], [JOURNAL])
+    }

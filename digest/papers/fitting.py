@@ -19,7 +19,7 @@ FORMAT = 1
 
 def catalogue_fingerprint() -> str:
     """Changes when a paper that can be picked is added, embedded, revised or first featured; votes leave it alone."""
-    papers = recent_papers(LONGEST_LOOK_BACK).filter(vector_model=settings.DIGEST_MODEL)
+    papers = recent_papers(LONGEST_LOOK_BACK).filter(vector_model=settings.DIGEST_MODEL, is_withdrawn=False)
     state = FORMAT, Method(), settings.DIGEST_MODEL, papers.aggregate(Count("pk"), Max("revised_at"))
     return hashlib.sha256(repr(state).encode()).hexdigest()
 

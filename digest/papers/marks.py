@@ -22,7 +22,7 @@ def shown_papers() -> QuerySet[Paper]:
 
 def pinned_papers() -> list[Paper]:
     pins = Mark.objects.filter(kind=Mark.Kind.PINNED, since__gt=timezone.now() - ROUND_OF_DIGESTS).order_by("since")
-    return [pin.paper for pin in pins.select_related("paper").defer("paper__vector")]
+    return [pin.paper for pin in pins.filter(paper__is_withdrawn=False).select_related("paper").defer("paper__vector")]
 
 
 def mark(paper: Paper, kind: Mark.Kind) -> None:

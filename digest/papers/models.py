@@ -3,7 +3,8 @@ from django.utils import timezone
 
 from accounts.models import Topic
 from digest.ranking.documents import Document
-from digest.sources.records import MAX_ID, MAX_NAME, address_of, parse_arxiv_id
+from digest.sources.identifiers import MAX_ID, address_of, parse_arxiv_id
+from digest.sources.records import MAX_NAME
 
 
 class Embedded(models.Model):
@@ -31,9 +32,22 @@ class Embedded(models.Model):
 
 
 class Paper(Embedded):
+    class Standing(models.IntegerChoices):
+        PREPRINT = 0
+        ACCEPTED = 1
+        PUBLISHED = 2
+
     key = models.CharField("id", max_length=MAX_ID, unique=True, help_text="An arXiv id has no version here.")
+    source = models.CharField(max_length=20, blank=True, help_text="The one whose wording it has.")
+    link = models.URLField(max_length=500, blank=True, help_text="Its page, as a feed gave it.")
+    standing = models.PositiveSmallIntegerField(choices=Standing, default=Standing.PREPRINT)
+    venue = models.CharField(max_length=MAX_NAME, blank=True, help_text="Its journal, conference or preprint server.")
+    doi = models.CharField("DOI", max_length=MAX_ID, blank=True, help_text="Of the published version.")
+    is_withdrawn = models.BooleanField("withdrawn", default=False)
+    stored_at = models.DateTimeField(default=timezone.now)
+    looked_up_at = models.DateTimeField(null=True, editable=False)
     authors = models.JSONField(default=list, blank=True)
-    version = models.PositiveSmallIntegerField(default=0, help_text="arXiv's version; 0 if not seen on arXiv.")
+    version = models.PositiveSmallIntegerField(default=0, help_text="The preprint server's; 0 if not seen on one.")
     published = models.DateField()
     listed_on = models.DateField(help_text="The day it was news: announced, or first featured on Hugging Face.")
     revised_at = models.DateTimeField(default=timezone.now, help_text="When anything but its counts last changed.")
@@ -59,7 +73,11 @@ class Paper(Embedded):
 
     @property
     def url(self) -> str:
-        return address_of(self.key)
+        return address_of(self.key) or self.link
+
+    @property
+    def marked_title(self) -> str:
+        return f"[Withdrawn] {self.title}" if self.is_withdrawn else self.title
 
     @property
     def discussion_url(self) -> str:
@@ -71,9 +89,39 @@ class Paper(Embedded):
         links = {
             "Paper": self.url,
             "PDF": f"https://arxiv.org/pdf/{self.key}" if parse_arxiv_id(self.key) else "",
+            "Published version": address_of(self.doi) if self.doi != self.key else "",
             "Code": self.code_url,
         }
         return [(label, address) for label, address in links.items() if address]
+
+
+class Alias(models.Model):
+    """Another key of a paper: a DOI, a page's address, or the key that it had before."""
+
+    key = models.CharField(max_length=MAX_ID, primary_key=True)
+    paper = models.ForeignKey(Paper, on_delete=models.CASCADE, related_name="+")
+
+    def __str__(self) -> str:
+        return self.key
+
+
+class Development(models.Model):
+    """Something that became of a paper after we had stored it."""
+
+    class Kind(models.TextChoices):
+        WITHDRAWN = "withdrawn"
+        PUBLISHED = "published"
+        CODE = "code"
+
+    paper = models.ForeignKey(Paper, on_delete=models.CASCADE, related_name="developments", db_index=False)
+    kind = models.CharField(max_length=10, choices=Kind)
+    noticed_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["paper", "kind"], name="one_development_a_kind")]
+
+    def __str__(self) -> str:
+        return self.kind
 
 
 class Mark(models.Model):
@@ -130,6 +178,24 @@ class Popularity(models.Model):
 
     def __str__(self) -> str:
         return f"{self.upvotes} upvotes on {self.day}"
+
+
+class JournalFeed(models.Model):
+    name = models.CharField(max_length=80, unique=True, help_text="Such as the journal's.")
+    url = models.CharField("address", max_length=2_000, unique=True)
+    categories = models.CharField(
+        max_length=200,
+        blank=True,
+        help_text="Given to its papers, so that topics list them and readers can mute them. Such as: q-bio.NC",
+    )
+    is_on = models.BooleanField("fetched", default=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def source_name(self) -> str:
+        return f"feed-{self.pk}"
 
 
 class SourceState(models.Model):

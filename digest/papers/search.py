@@ -16,7 +16,7 @@ from digest.papers.marks import shown_papers
 from digest.papers.meaning_index import Closeness, meaning_index
 from digest.papers.models import Paper
 from digest.ranking.documents import fold, name_key, title_hash
-from digest.sources.records import find_arxiv_ids, is_doi, parse_arxiv_id
+from digest.sources.identifiers import keys_in
 
 MAX_QUERY = 300
 MAX_RESULTS = 300
@@ -62,16 +62,6 @@ class Found:
     ids: list[int]
     # Whether the query is a name, and these are the papers that bear it.
     is_author: bool = False
-
-
-def paper_named(text: str) -> Paper | None:
-    """The paper with this arXiv id or DOI, bare or in a link."""
-    return shown_papers().filter(key__in=keys_in(text)).first()
-
-
-def keys_in(text: str) -> list[str]:
-    bare, doi = parse_arxiv_id(text), text.rpartition("doi.org/")[2].removeprefix("doi:")
-    return [bare[0]] if bare else find_arxiv_ids(text)[:1] or ([doi, doi.lower()] if is_doi(doi) else [])
 
 
 def search(query: Query, exact: bool = False) -> Found:

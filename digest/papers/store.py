@@ -1,23 +1,27 @@
-"""Merge records into the catalogue: one row a paper, across sources and versions."""
+"""Store records in the catalogue: one row a paper, across sources and versions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
+from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
 
 from digest.locks import lock
 from digest.papers.filing import file_papers
-from digest.papers.models import Paper, Popularity
-from digest.papers.text import clean_text, plain_line
-from digest.ranking.documents import title_hash
-from digest.sources.records import Attention, PaperRecord
+from digest.papers.identity import Finder, fold_into, keys_of
+from digest.papers.merging import authors_of, merge, merge_publication, title_of
+from digest.papers.models import Alias, Development, Paper, Popularity
+from digest.sources.identifiers import standing_of
+from digest.sources.records import PaperRecord, Publication
 
-BATCH = 500
+BATCH = 300
+_COUNTS = ("upvotes", "comments", "stars")
 _MERGED_FIELDS = (
-    *("title", "title_hash", "abstract", "authors", "categories", "version", "published", "listed_on"),
-    *("featured_on", "upvotes", "comments", "stars", "code_url", "project_url", "organisation"),
+    *("key", "title", "title_hash", "abstract", "authors", "categories", "version", "published", "listed_on", "source"),
+    *("link", "standing", "venue", "doi", "is_withdrawn", "featured_on", "code_url", "project_url", "organisation"),
+    *_COUNTS,
 )
 
 
@@ -31,71 +35,94 @@ def store_records(records: Sequence[PaperRecord], tally: Stored, news_since: dat
     """A paper that was news before `news_since` only updates a row we have; it adds none."""
     for start in range(0, len(records), BATCH):
         with lock("catalogue"):
-            _store_batch(records[start : start + BATCH], tally, news_since)
+            batch = _Batch(records[start : start + BATCH], news_since)
+            batch.save(tally)
 
 
-def _store_batch(records: Sequence[PaperRecord], tally: Stored, news_since: date) -> None:
-    today = timezone.now().date()
-    papers = Paper.objects.defer("vector").in_bulk([record.id for record in records], field_name="key")
-    before = {key: _values(paper) for key, paper in papers.items()}
-    for record in records:
-        if record.id not in papers:
-            listed_on = min(record.listed_on or today, today)
-            if listed_on < news_since:
-                continue
-            papers[record.id] = Paper(key=record.id, published=record.published or today, listed_on=listed_on)
-        _merge(papers[record.id], record)
-    new = [paper for key, paper in papers.items() if key not in before]
-    reworded = [papers[key] for key, old in before.items() if _is_reworded(papers[key], old)]
-    with transaction.atomic():
+class _Batch:
+    def __init__(self, records: Sequence[PaperRecord], news_since: date) -> None:
+        self.today = timezone.now().date()
+        # Each paper that is touched, by its object's id, with its values as stored; None for a new one.
+        self.touched: dict[int, tuple[Paper, dict[str, Any] | None]] = {}
+        self.voted_on: set[int] = set()
+        self.doubles: list[tuple[Paper, Paper]] = []
+        titles = list(map(title_of, records))
+        self.finder = Finder(records, titles)
+        for record, title in zip(records, titles, strict=True):
+            self._take(record, title, news_since)
+
+    def _take(self, record: PaperRecord, title: str, news_since: date) -> None:
+        authors, listed_on = authors_of(record), min(record.listed_on or self.today, self.today)
+        paper = self.finder.find(record, title, authors)
+        if paper is None and listed_on < news_since:
+            return
+        paper = paper or Paper(key=record.id, published=record.published or self.today, listed_on=listed_on)
+        self._touch(paper)
+        # The record may show that two rows, stored under different titles, are one paper.
+        for other in self.finder.others(record, paper):
+            paper = self._join(*sorted((paper, other), key=lambda one: -standing_of(one.key)))
+        merge(paper, record, title, authors)
+        self.finder.remember(paper, keys_of(record))
+        if record.attention:
+            self.voted_on.add(id(paper))
+
+    def _touch(self, paper: Paper) -> None:
+        self.touched.setdefault(id(paper), (paper, _values(paper) if paper.pk else None))
+
+    def _join(self, kept: Paper, double: Paper) -> Paper:
+        self._touch(kept)
+        self.touched.pop(id(double), None)
+        self.finder.replace(double, kept)
+        self.doubles.append((kept, double))
+        if double.standing == Paper.Standing.PUBLISHED:
+            merge_publication(kept, Publication(double.venue, double.doi))
+        return kept
+
+    @transaction.atomic
+    def save(self, tally: Stored) -> None:
+        new = [paper for paper, old in self.touched.values() if old is None]
         Paper.objects.bulk_create(new)
-        for key, old in before.items():
-            if changes := {name: value for name, value in _values(papers[key]).items() if value != old[name]}:
-                if "abstract" in changes and not old["abstract"]:  # Its vector was made from the title alone.
-                    changes["vector_model"] = ""
-                if changes.keys() - {"upvotes", "comments", "stars"}:
-                    changes["revised_at"] = timezone.now()
-                tally.updated += Paper.objects.filter(key=key).update(**changes)
-        file_papers([*new, *reworded])
-        _record_popularity([papers[key] for key in {r.id for r in records if r.attention} & papers.keys()], today)
-    tally.new += len(new)
+        for kept, double in self.doubles:
+            if double.pk:
+                fold_into(kept, double)
+        stored = [(paper, old) for paper, old in self.touched.values() if old is not None]
+        tally.updated += sum(_update(paper, old) for paper, old in stored)
+        self._save_aliases(stored)
+        file_papers([*new, *(paper for paper, old in stored if _is_reworded(paper, old))])
+        developments = [Development(paper=paper, kind=kind) for paper, old in stored for kind in _news(paper, old)]
+        Development.objects.bulk_create(developments, ignore_conflicts=True)
+        _record_popularity([paper for key, (paper, _) in self.touched.items() if key in self.voted_on], self.today)
+        tally.new += len(new)
+
+    def _save_aliases(self, stored: list[tuple[Paper, dict[str, Any]]]) -> None:
+        keys = self.finder.by_key | {old["key"]: paper for paper, old in stored}
+        aliases = [Alias(key=key, paper=paper) for key, paper in keys.items() if key != paper.key]
+        Alias.objects.bulk_create(aliases, ignore_conflicts=True)
 
 
-def _values(paper: Paper) -> dict[str, object]:
+def _values(paper: Paper) -> dict[str, Any]:
     return {name: getattr(paper, name) for name in _MERGED_FIELDS}
 
 
-def _is_reworded(paper: Paper, old: dict[str, object]) -> bool:
+def _update(paper: Paper, old: dict[str, Any]) -> int:
+    changes = {name: value for name, value in _values(paper).items() if value != old[name]}
+    # Its vector was made from the title alone, or from a teaser.
+    if 2 * len(old["abstract"]) < len(paper.abstract):
+        changes["vector_model"] = ""
+    if changes.keys() - _COUNTS:
+        changes["revised_at"] = timezone.now()
+    return Paper.objects.filter(pk=paper.pk).update(**changes) if changes else 0
+
+
+def _is_reworded(paper: Paper, old: dict[str, Any]) -> bool:
     return any(getattr(paper, name) != old[name] for name in ("title", "abstract", "categories"))
 
 
-def _merge(paper: Paper, record: PaperRecord) -> None:
-    is_newest = record.version >= paper.version
-    if is_newest:
-        paper.title = clean_text(record.title) or plain_line(record.title)
-        paper.title_hash = title_hash(paper.title)
-        paper.version = record.version
-        paper.published = record.published or paper.published
-    if record.abstract and (is_newest or not paper.abstract):
-        paper.abstract = clean_text(record.abstract)
-    if record.authors and (is_newest or not paper.authors):
-        # arXiv lists the colon in "A Team: Ada, Wei" as an author.
-        paper.authors = [name for name in map(clean_text, record.authors) if any(map(str.isalnum, name))]
-    if record.categories and (is_newest or not paper.categories):
-        paper.categories = list(filter(None, map(plain_line, record.categories)))
-    if record.attention:
-        _merge_attention(paper, record.attention)
-
-
-def _merge_attention(paper: Paper, attention: Attention) -> None:
-    if paper.featured_on is None:
-        paper.featured_on = attention.featured_on
-        paper.listed_on = max(paper.listed_on, min(attention.featured_on, timezone.now().date()))
-    paper.upvotes, paper.comments = attention.upvotes, attention.comments
-    paper.stars = attention.stars or paper.stars
-    paper.code_url = attention.code_url or paper.code_url
-    paper.project_url = attention.project_url or paper.project_url
-    paper.organisation = plain_line(attention.organisation) or paper.organisation
+def _news(paper: Paper, old: dict[str, Any]) -> Iterator[Development.Kind]:
+    kinds = Development.Kind
+    for kind, name in ((kinds.WITHDRAWN, "is_withdrawn"), (kinds.PUBLISHED, "standing"), (kinds.CODE, "code_url")):
+        if getattr(paper, name) and not old[name]:
+            yield kind
 
 
 def _record_popularity(papers: list[Paper], day: date) -> None:
@@ -103,5 +130,5 @@ def _record_popularity(papers: list[Paper], day: date) -> None:
         [Popularity(paper=p, day=day, upvotes=p.upvotes, comments=p.comments, stars=p.stars) for p in papers],
         update_conflicts=True,
         unique_fields=["paper", "day"],
-        update_fields=["upvotes", "comments", "stars"],
+        update_fields=list(_COUNTS),
     )

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from itertools import islice
 
 from digest.errors import OperatorError
-from digest.sources.records import MAX_ID, MAX_NAME, MAX_TITLE, find_arxiv_ids
+from digest.sources.identifiers import MAX_ID, find_arxiv_ids
+from digest.sources.records import MAX_NAME, MAX_TITLE
 
 MAX_ENTRIES = 10_000
 TOO_MANY = f"There are more than {MAX_ENTRIES:,} entries. Add them in parts."

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from digest.references.entries import Entry, Reference, Unread, make_entry
-from digest.sources.records import find_arxiv_ids, parse_arxiv_id
+from digest.sources.identifiers import find_arxiv_ids, parse_arxiv_id
 
 MAX_LINE = 500_000
 

@@ -3,13 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import cache
 
 from pylatexenc.latexencode import unicode_to_latex
 
 from digest.ranking.documents import fold, name_key
 from digest.references.entries import Reference
-from digest.sources.records import address_of, is_doi, parse_arxiv_id
+from digest.sources.identifiers import address_of, is_doi, parse_arxiv_id
 
 _ESCAPES = str.maketrans(
     {char: f"\\{char}" for char in "&%$#_"}
@@ -17,6 +18,14 @@ _ESCAPES = str.maketrans(
     | {"{": r"\textbraceleft{}", "}": r"\textbraceright{}", "\\": r"\textbackslash{}"}
     | {"~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 )
+
+
+@dataclass(frozen=True)
+class PaperReference(Reference):
+    """What the catalogue knows besides."""
+
+    link: str = ""
+    is_withdrawn: bool = False
 
 
 def to_bibtex(references: Iterable[Reference]) -> str:
@@ -42,6 +51,9 @@ def _entry(key: str, reference: Reference) -> str:
         "doi": re.sub(r"[{}\\]", "", reference.key) * is_doi(reference.key),
         "url": address_of(reference.key),
     }
+    if isinstance(reference, PaperReference):
+        fields["url"] = fields["url"] or re.sub(r"[{}\\]", "", reference.link)
+        fields["note"] = "Withdrawn" * reference.is_withdrawn
     body = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
     return f"@misc{{{key},\n{body}}}\n"
 

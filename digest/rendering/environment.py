@@ -34,7 +34,7 @@ def create(**options: Any) -> jinja2.Environment:
     environment.filters.update(
         byline=byline, counted=counted, long_date=long_date, short_date=short_date, credits=credits_of, wrap=_wrap
     )
-    environment.filters["prose"] = _prose
+    environment.filters.update(prose=_prose, venue=venue_of)
     return environment
 
 
@@ -69,7 +69,18 @@ def byline(authors: Sequence[str]) -> str:
 
 def credits_of(paper: Any) -> str:
     """Who a paper is by, with whichever parts are known."""
-    return " · ".join(filter(None, [byline(paper.authors), paper.organisation, "Fictional sample" * paper.is_sample]))
+    return " · ".join(
+        filter(None, [byline(paper.authors), paper.organisation, venue_of(paper), "Fictional sample" * paper.is_sample])
+    )
+
+
+def venue_of(paper: Any) -> str:
+    venue = textwrap.shorten(paper.venue, 80, placeholder="…")
+    return f"Accepted by {venue}" if paper.standing == paper.Standing.ACCEPTED else venue
+
+
+def listed(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def counted(number: int, noun: str) -> str:

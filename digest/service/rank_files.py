@@ -9,7 +9,7 @@ from digest.ranking.method import Method
 from digest.ranking.reader_file import FileReader, read_readers
 from digest.ranking.vector_cache import VectorCache
 from digest.sources.files import read_papers
-from digest.sources.records import parse_arxiv_id
+from digest.sources.identifiers import parse_arxiv_id
 
 OnProblem = Callable[[str], object]
 

@@ -3,18 +3,15 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
-from email.utils import parsedate_to_datetime
 
-from digest.sources.authors import split_authors
+from digest.sources.arxiv_records import read_record
 from digest.sources.http import Http, TemporaryError
-from digest.sources.records import Checkpoint, Page, PaperRecord, SourceError, read_each, require_arxiv_id
-from digest.sources.xml import Element, parse_xml, text_of
+from digest.sources.records import Checkpoint, Page, SourceError, read_each
+from digest.sources.xml import parse_xml, text_of
 
 SECONDS_BETWEEN_REQUESTS = 3
 # An early, empty answer is cached until midnight, so each harvest reaches back over the one before.
 OVERLAP = timedelta(days=1)
-# From submission to announcement, over a weekend and holidays.
-USUAL_DELAY = timedelta(days=7)
 MAX_PAGES = 2_000
 MAX_RESTARTS = 2
 
@@ -53,6 +50,10 @@ class Arxiv:
                 failures.append(f"set {name} (see ARXIV_SETS): {error}" if name else str(error))
         if failures:
             raise SourceError("; ".join(failures))
+
+    def look_up(self, key: str) -> Page:
+        """Any change to a paper brings it into the harvest again."""
+        return Page()
 
     def _harvest(self, name: str, position: dict[str, str], until: date | None) -> Iterator[tuple[Page, Checkpoint]]:
         since, token = position["since"], position.get("token", "")
@@ -95,34 +96,4 @@ def parse_oai(body: bytes) -> OaiReply:
         for record in root.iterfind("*/{*}record")
         if record.find("{*}header[@status='deleted']") is None
     )
-    return OaiReply(read_each(records, _read_record), answered_on, text_of(root, "ListRecords", "resumptionToken"))
-
-
-def _read_record(record: Element) -> PaperRecord:
-    raw = record.find("{*}metadata/{*}arXivRaw")
-    if raw is None:
-        raise ValueError("the record is not in the arXivRaw format")
-    paper_id, _ = require_arxiv_id(text_of(raw, "id"))
-    submissions = [parsedate_to_datetime(text_of(version, "date")).date() for version in raw.iterfind("{*}version")]
-    if not submissions:
-        raise ValueError("the record lists no version")
-    changed_on = date.fromisoformat(text_of(record, "header", "datestamp")[:10])
-    return PaperRecord(
-        id=paper_id,
-        title=text_of(raw, "title"),
-        abstract=text_of(raw, "abstract"),
-        authors=split_authors(text_of(raw, "authors")),
-        categories=tuple(text_of(raw, "categories").split()),
-        published=min(submissions),
-        listed_on=_announced_on(paper_id, submissions, changed_on),
-        version=len(submissions),
-    )
-
-
-def _announced_on(paper_id: str, submissions: list[date], changed_on: date) -> date:
-    """arXiv gives no announcement date: the last change is it, unless that change was a revision or an edit."""
-    submitted_on = min(submissions)
-    is_prompt = changed_on - submitted_on <= USUAL_DELAY
-    # Ids are given out on announcement, so this month's id on an older submission means it sat in moderation.
-    was_held = len(submissions) == 1 and paper_id.startswith(f"{changed_on:%y%m}.")
-    return changed_on if is_prompt or was_held else submitted_on
+    return OaiReply(read_each(records, read_record), answered_on, text_of(root, "ListRecords", "resumptionToken"))

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from datetime import date
 
+from digest.sources.arxiv_records import with_remarks
 from digest.sources.http import Http
-from digest.sources.records import Page, PaperRecord, SourceError, read_each, require_arxiv_id
+from digest.sources.identifiers import require_arxiv_id
+from digest.sources.records import Page, PaperRecord, SourceError, read_each
 from digest.sources.xml import Element, parse_xml, text_of
 
 MAX_IDS = 100
@@ -27,7 +29,7 @@ def _read_entry(entry: Element) -> PaperRecord:
     paper_id, version = require_arxiv_id(text_of(entry, "id"))
     categories = [*entry.iterfind("{*}primary_category"), *entry.iterfind("{*}category")]
     published = date.fromisoformat(text_of(entry, "published")[:10])
-    return PaperRecord(
+    paper = PaperRecord(
         id=paper_id,
         title=text_of(entry, "title"),
         abstract=text_of(entry, "summary"),
@@ -37,3 +39,4 @@ def _read_entry(entry: Element) -> PaperRecord:
         listed_on=published,
         version=version or 1,
     )
+    return with_remarks(paper, text_of(entry, "comment"), text_of(entry, "journal_ref"), text_of(entry, "doi"))

@@ -20,6 +20,13 @@ def split_authors(line: str) -> tuple[str, ...]:
     return tuple(names)
 
 
+def given_name_first(name: str) -> str:
+    """For one name, which may be written "Family, G. N."."""
+    family, _, given = (part.strip() for part in name.partition(","))
+    is_reversed = given and "," not in given and not _SUFFIX.fullmatch(given)
+    return f"{given} {family}" if is_reversed else name.strip(" ,")
+
+
 def _without_affiliations(line: str) -> str:
     kept, depth = [], 0
     for piece in re.split(r"([()])", line):

@@ -16,9 +16,12 @@ from typing import Any
 from digest.sources.arxiv import parse_oai
 from digest.sources.arxiv_api import parse_atom
 from digest.sources.authors import split_authors
+from digest.sources.biorxiv import parse_details
+from digest.sources.feeds import parse_feed
 from digest.sources.http import MAX_REPLY_BYTES
 from digest.sources.huggingface import parse_daily_papers
-from digest.sources.records import Page, PaperRecord, SourceError, parse_arxiv_id, read_each
+from digest.sources.identifiers import find_doi, parse_arxiv_id
+from digest.sources.records import Page, PaperRecord, SourceError, read_each
 
 MAX_LINE_BYTES = 1_000_000
 MAX_LINES = 5_000_000
@@ -33,7 +36,7 @@ def read_papers(path: Path) -> Iterator[Page]:
             file.seek(0)
             if b"\0" in start:
                 raise SourceError("this is not UTF-8 text; save it as UTF-8")
-            if start.startswith((b"[", b"<")):
+            if start.startswith((b"[", b"<")) or re.match(rb'\{\s*"(messages|collection)"', start):
                 yield _read_reply(file, start)
             else:
                 yield from _read_lines(file)
@@ -50,7 +53,16 @@ def _read_reply(file: io.BufferedIOBase, start: bytes) -> Page:
     if len(body) > MAX_REPLY_BYTES:
         raise SourceError(f"a saved reply may be {MAX_REPLY_BYTES // 1_000_000} MB at most; use JSON Lines")
     if start.startswith(b"<"):
-        return parse_oai(body).page if b"<OAI-PMH" in start else parse_atom(body)
+        is_from_arxivs_api = re.search(rb"<id>\s*https?://arxiv.org/", body[:5_000])
+        return (
+            parse_oai(body).page
+            if b"<OAI-PMH" in start
+            else parse_atom(body)
+            if is_from_arxivs_api
+            else parse_feed(body)
+        )
+    if start.startswith(b"{"):
+        return parse_details(body)[0]
     page = parse_daily_papers(body)
     if page.problems and not page.records:
         raise SourceError("this JSON list is not a Daily Papers reply; write one paper a line (JSON Lines)")
@@ -92,7 +104,7 @@ def _read_row(row: dict[str, Any]) -> PaperRecord:
     authors, categories = row.get("authors") or (), row.get("categories") or ()
     published = _read_date(str(row["published"]).strip()) if row.get("published") else None
     return PaperRecord(
-        id=parsed[0] if (parsed := parse_arxiv_id(given_id)) else given_id,
+        id=parsed[0] if (parsed := parse_arxiv_id(given_id)) else find_doi(given_id) or given_id,
         title=row["title"],
         abstract=row.get("abstract") or "",
         authors=split_authors(authors) if isinstance(authors, str) else tuple(authors),

@@ -16,7 +16,6 @@ from digest.sources.records import SourceError
 USER_AGENT = "inbox-papers/0.1 (self-hosted paper alerts)"
 ATTEMPTS = 5
 MAX_REPLY_BYTES = 50_000_000
-MAX_REPLY_SECONDS = 300
 # Hugging Face's quota renews every five minutes. A longer wait is left to the next fetch.
 MAX_WAIT_SECONDS = 310
 
@@ -43,6 +42,7 @@ class Http:
     timeout: float = 60
     attempts: int = ATTEMPTS
     longest_wait: float = MAX_WAIT_SECONDS
+    max_bytes: int | None = None
 
     def get(self, url: str, params: Mapping[str, str | int], parse: Callable[[bytes], Parsed]) -> Parsed:
         """Parsing is part of the attempt, since outage pages also arrive as HTTP 200."""
@@ -65,7 +65,8 @@ class Http:
                 httpx.stream(
                     "GET",
                     url,
-                    params=params,
+                    # Even empty ones would replace the query that a feed's address has.
+                    params=params or None,
                     headers={"User-Agent": USER_AGENT, "Accept": "application/json, application/xml, */*"},
                     timeout=httpx.Timeout(self.timeout, connect=min(10, self.timeout)),
                     follow_redirects=True,
@@ -73,7 +74,7 @@ class Http:
             ):
                 if response.status_code in (408, 429) or response.is_server_error:
                     raise TemporaryError(f"HTTP {response.status_code}", _requested_wait(response.headers))
-                body = _read_bounded(response)
+                body = _read_bounded(response, self.max_bytes or MAX_REPLY_BYTES, 5 * self.timeout)
         except (httpx.InvalidURL, httpx.UnsupportedProtocol) as error:
             raise SourceError(f"{url} is not an http or https address") from error
         except httpx.HTTPError as error:
@@ -83,15 +84,15 @@ class Http:
         return body
 
 
-def _read_bounded(response: httpx.Response) -> bytes:
-    deadline = time.monotonic() + MAX_REPLY_SECONDS
+def _read_bounded(response: httpx.Response, max_bytes: int, seconds: float) -> bytes:
+    deadline = time.monotonic() + seconds
     body = bytearray()
     for chunk in response.iter_bytes():
         body += chunk
-        if len(body) > MAX_REPLY_BYTES:
-            raise SourceError(f"the reply is larger than {MAX_REPLY_BYTES // 1_000_000} MB")
+        if len(body) > max_bytes:
+            raise SourceError(f"the reply is larger than {max_bytes // 1_000_000} MB")
         if time.monotonic() > deadline:
-            raise SourceError(f"the reply took more than {MAX_REPLY_SECONDS} seconds")
+            raise SourceError(f"the reply took more than {seconds:.0f} seconds")
     return bytes(body)
 
 

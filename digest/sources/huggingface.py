@@ -1,23 +1,14 @@
 """Hugging Face Daily Papers: a short list a day, with votes that keep growing."""
 
 import json
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from typing import Any
 
 from digest.sources.http import Http, RefusedError, TemporaryError
-from digest.sources.records import (
-    MAX_NAME,
-    Attention,
-    Checkpoint,
-    Page,
-    PaperRecord,
-    SourceError,
-    read_each,
-    require_arxiv_id,
-)
+from digest.sources.identifiers import require_arxiv_id, web_link
+from digest.sources.records import MAX_NAME, Attention, Checkpoint, Page, PaperRecord, SourceError, read_each
 
 PAGE_SIZE = 100
 MAX_PAGES_A_DAY = 20
@@ -52,6 +43,13 @@ class HuggingFace:
             raise failure
         yield Page(checkpoint={"since": max(first, last - REFETCHED).isoformat()})
 
+    def look_up(self, key: str) -> Page:
+        """Code may be linked long after a paper has left the lists that are fetched again."""
+        try:
+            return self.http.get(f"{self.url.rstrip('/')}/api/papers/{key}", {}, _parse_paper)
+        except RefusedError:
+            return Page()
+
     def _pages_of(self, day: date) -> Iterator[Page]:
         for number in range(MAX_PAGES_A_DAY):
             params: dict[str, str | int] = {"date": day.isoformat(), "limit": PAGE_SIZE, "p": number}
@@ -77,6 +75,15 @@ def parse_daily_papers(body: bytes) -> Page:
     return read_each(((f"item {number}", item) for number, item in enumerate(items, 1)), _read_item)
 
 
+def _parse_paper(body: bytes) -> Page:
+    def read(body: bytes) -> PaperRecord:
+        paper = json.loads(body)
+        key, code_url = require_arxiv_id(paper["id"])[0], web_link(paper.get("githubRepo"))
+        return PaperRecord(key, paper["title"], code_url=code_url, only_fills_gaps=True)
+
+    return read_each([("the paper", body)], read)
+
+
 def _read_item(item: dict[str, Any]) -> PaperRecord:
     paper = item["paper"]
     published = date.fromisoformat(paper["publishedAt"][:10])
@@ -95,8 +102,8 @@ def _read_item(item: dict[str, Any]) -> PaperRecord:
             upvotes=_count(paper.get("upvotes")),
             comments=_count(item.get("numComments")),
             stars=_count(paper.get("githubStars")),
-            code_url=_web_link(paper.get("githubRepo")),
-            project_url=_web_link(paper.get("projectPage")),
+            code_url=web_link(paper.get("githubRepo")),
+            project_url=web_link(paper.get("projectPage")),
             organisation=str(organisation.get("fullname") or organisation.get("name") or "")[:MAX_NAME],
         ),
     )
@@ -104,9 +111,3 @@ def _read_item(item: dict[str, Any]) -> PaperRecord:
 
 def _count(value: Any) -> int:
     return min(max(int(value or 0), 0), MAX_COUNT)
-
-
-def _web_link(value: object) -> str:
-    link = str(value or "").strip()
-    is_link = re.fullmatch(r"https?://\S{1,490}", link, re.IGNORECASE) and link.isprintable()
-    return link if is_link else ""

@@ -1,15 +1,13 @@
 """What every source hands over, and the checks that each record passes on its way in."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Any, Protocol, TypeVar
-from urllib.parse import quote
 
 from digest.errors import OperatorError
+from digest.sources.identifiers import MAX_ID
 
-MAX_ID = 200
 MAX_TITLE = 1_000
 # Reference managers sometimes hold a whole paper as its abstract.
 MAX_ABSTRACT = 200_000
@@ -17,17 +15,8 @@ MAX_AUTHORS = 10_000
 MAX_CATEGORIES = 50
 MAX_NAME = 500
 
-_ARXIV_ID = re.compile(
-    r"(?:(?:oai:)?arxiv(?:\.org)?:\s*|(?:https?://)?(?:www\.|export\.)?arxiv\.org/(?:abs|pdf)/)?"
-    r"(?:(?P<new>\d{4}\.\d{4,5})|(?P<archive>[a-z-]+)(?:\.[a-z]{2})?/(?P<number>\d{7}))"
-    r"(?:v(?P<version>\d{1,3}))?(?:\.pdf)?",
-    re.IGNORECASE | re.ASCII,
-)
-_MARKED_ARXIV_ID = re.compile(
-    r"(?:(?:arxiv|alphaxiv)\.org/(?:abs|pdf|html)/|(?:huggingface|hf)\.co/papers/|\barxiv[:. ] ?|(?<![\w/])abs/)"
-    r"(\d{4}\.\d{4,5}|[a-z-]{2,20}(?:\.[a-z]{2})?/\d{7})(?!\d)",
-    re.IGNORECASE | re.ASCII,
-)
+# The category of a paper from a feed, so that such papers are not taken for one field with all others that lack one.
+JOURNAL = "journal"
 
 Raw = TypeVar("Raw")
 Checkpoint = dict[str, Any]
@@ -55,6 +44,15 @@ class Attention:
 
 
 @dataclass(frozen=True)
+class Publication:
+    """A paper's place in a journal or a conference. Either name may be unknown."""
+
+    venue: str = ""
+    doi: str = ""
+    is_only_accepted: bool = False
+
+
+@dataclass(frozen=True)
 class PaperRecord:
     """A paper as a source describes it, TeX and all."""
 
@@ -66,9 +64,21 @@ class PaperRecord:
     published: date | None = None
     # The day it was news, which a revision does not move.
     listed_on: date | None = None
-    # arXiv's version number; 0 from any other source, so that arXiv's wording wins.
+    # A preprint server's version number; 0 from any other source, so that the server's wording wins.
     version: int = 0
     attention: Attention | None = None
+    source: str = ""
+    # For a source whose wording must not replace what another gave.
+    only_fills_gaps: bool = False
+    # Its page, and other keys that it goes by.
+    link: str = ""
+    aliases: tuple[str, ...] = ()
+    # The name of the preprint server, other than arXiv, that holds it.
+    server: str = ""
+    publication: Publication | None = None
+    code_url: str = ""
+    # None where the source cannot tell.
+    is_withdrawn: bool | None = None
 
     def __post_init__(self) -> None:
         for name, limit in (("id", MAX_ID), ("title", MAX_TITLE), ("abstract", MAX_ABSTRACT)):
@@ -91,11 +101,16 @@ class Page:
     problems: list[str] = field(default_factory=list)
     # To be saved once the records are; handing it back resumes after this page.
     checkpoint: Checkpoint | None = None
+    # Otherwise an old paper, which sources list again when it is revised, is stored only if we have it.
+    keeps_old: bool = False
 
 
 class Source(Protocol):
     def pages(self, since: date, until: date | None, checkpoint: Checkpoint) -> Iterator[Page]:
         """Yield what is new from the checkpoint on, or from `since` where there is none; raise SourceError."""
+
+    def look_up(self, key: str) -> Page:
+        """What `pages` would not tell of a paper that it has listed before: often nothing. Raises SourceError."""
 
 
 def read_each(entries: Iterable[tuple[str, Raw]], read: Callable[[Raw], PaperRecord]) -> Page:
@@ -109,36 +124,6 @@ def read_each(entries: Iterable[tuple[str, Raw]], read: Callable[[Raw], PaperRec
         except (ValueError, TypeError, AttributeError, OverflowError, RecursionError) as error:
             page.problems.append(f"{name}: {str(error)[:200]}")
     return page
-
-
-def find_arxiv_ids(text: str) -> list[str]:
-    """The ids in running text that are marked as arXiv's: by a link, a prefix or a DOI."""
-    return [parsed[0] for found in _MARKED_ARXIV_ID.findall(text) if (parsed := parse_arxiv_id(found))]
-
-
-def parse_arxiv_id(text: str) -> tuple[str, int] | None:
-    """The bare id and the version (0 if none is named) in any usual spelling of an arXiv id."""
-    match = _ARXIV_ID.fullmatch(text.strip())
-    if not match:
-        return None
-    return match["new"] or f"{match['archive'].lower()}/{match['number']}", int(match["version"] or 0)
-
-
-def address_of(key: str) -> str:
-    """Where the paper with this arXiv id or DOI is; empty for any other id."""
-    if is_doi(key):
-        return f"https://doi.org/{quote(key)}"
-    return f"https://arxiv.org/abs/{key}" if parse_arxiv_id(key) else ""
-
-
-def is_doi(key: str) -> bool:
-    return key.startswith("10.") and "/" in key
-
-
-def require_arxiv_id(text: str) -> tuple[str, int]:
-    if parsed := parse_arxiv_id(text):
-        return parsed
-    raise ValueError(f"{text[:40]!r} is not an arXiv id")
 
 
 def _check_text(name: str, value: object, limit: int) -> None:

@@ -11,6 +11,7 @@ from django.views.decorators.http import require_safe
 from accounts.models import Topic
 from digest.papers.browsing import Listing, Order, Span, list_papers
 from digest.papers.catalogue import failing_sources, is_fetching
+from digest.papers.configured_sources import offered_topics
 from digest.papers.marks import pinned_papers
 from digest.rendering.environment import long_date, short_date
 from digest.web.forms import SignUpForm, by_field
@@ -46,7 +47,7 @@ def home(request: HttpRequest) -> HttpResponse:
 
 
 def front_page(request: HttpRequest, form: Any, status: int = 200, **context: Any) -> HttpResponse:
-    topics = list(Topic.objects.all())
+    topics = list(offered_topics())
     place = _read_place(request, topics)
     listing = list_papers(place.day, place.span, place.order, place.topic, request.GET.get("page", ""))
     pins = pinned_papers() if listing and not (listing.later or place.topic or listing.page.has_previous()) else []

@@ -14,6 +14,7 @@ from accounts import states
 from accounts.models import Subscriber, Topic
 from accounts.tokens import Purpose, make_token, read_token
 from digest.editions.archive import find_edition, picks_of
+from digest.editions.follow_ups import updates_in
 from digest.editions.follows import follow_if_possible
 from digest.editions.sections import sections_of
 from digest.editions.votes import cast, find_pick, vote_path, votes_on
@@ -96,6 +97,7 @@ def web_copy(request: HttpRequest, token: str) -> HttpResponse:
         day=edition.created_at.astimezone(edition.subscriber.schedule.zone).date(),
         picks=picks,
         note=edition.note,
+        updates=updates_in([edition])[edition.pk],
         sections=sections_of(picks),
         vote_link=lambda pick, choice: vote_path(vote_token, pick, choice),
         votes=votes_on(visitor.pk, [pick.paper for pick in picks]) if visitor else {},

@@ -4,6 +4,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
 from digest.library.citing import cite_paper
+from digest.papers.identity import papers_by_key
 from digest.papers.marks import shown_papers
 from digest.papers.models import Paper
 from digest.papers.search import similar_papers
@@ -40,7 +41,7 @@ def bibtex(request: HttpRequest, key: str) -> HttpResponse:
 
 
 def _find(key: str) -> Paper:
-    paper = shown_papers().filter(key=key).first() if key.isprintable() else None
+    paper = papers_by_key([key], shown_papers()).get(key)
     if paper is None:
         raise Http404
     return paper

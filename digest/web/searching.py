@@ -8,7 +8,8 @@ from django.views.decorators.http import require_safe
 from accounts.validation import clean_line
 from digest.papers.browsing import PAGE_SIZE
 from digest.papers.catalogue import papers_in_order
-from digest.papers.search import MAX_QUERY, MAX_RESULTS, Query, paper_named, search
+from digest.papers.identity import paper_named
+from digest.papers.search import MAX_QUERY, MAX_RESULTS, Query, search
 from digest.web.forms import SignUpForm
 from digest.web.limits import charging_for_time, is_over_limit, too_many_requests
 from digest.web.pages import notice, page
@@ -22,7 +23,7 @@ def results(request: HttpRequest) -> HttpResponse:
         return notice(request, "That search is too long", f"It may have {MAX_QUERY} characters.", status=400)
     if is_over_limit(request, "search"):
         return too_many_requests(request)
-    if paper := paper_named(query.text):
+    if paper := query.is_an_id and paper_named(query.text):
         return redirect("paper", paper.key)
     with charging_for_time(request, "search"):
         result = search(query, exact)

@@ -1,7 +1,7 @@
 from django.urls import path, re_path
 
 from digest.web import feeds, front_page, mail_links, paper_page, rating, searching, signing_in, subscribing, webhooks
-from digest.web.mine import account, choosing, library, reading
+from digest.web.mine import account, choosing, library, reading, why
 
 urlpatterns = [
     path("", front_page.home, name="home"),
@@ -29,6 +29,7 @@ urlpatterns = [
     path("me", reading.for_you, name="my-page"),
     path("me/settings", choosing.preferences, name="my-settings"),
     path("me/account", account.account, name="my-account"),
+    path("me/why", why.why, name="why"),
     # The rest of My page.
     path("me/editions", reading.editions, name="my-editions"),
     path("me/votes", reading.votes, name="my-votes"),

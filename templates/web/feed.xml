@@ -9,7 +9,7 @@
   <author><name>Inbox Papers</name></author>
   {% for paper, moment, why in entries %}
   <entry>
-    <title type="text">{{ paper.title }}</title>
+    <title type="text">{{ paper.marked_title }}</title>
     <id>{{ site_link("paper", paper.key) }}</id>
     <link rel="alternate" href="{{ site_link('paper', paper.key) }}"/>
     {% for label, address in paper.links %}

@@ -20,6 +20,10 @@ ON_BOTH = [
     "editions/test_time.py",
     "web/test_abuse.py",
     "dashboard",
+    "accounts/test_csv_export.py",
+    "papers/test_identity.py",
+    "editions/test_follow_ups.py",
+    "test_retention.py",
 ]
 
 

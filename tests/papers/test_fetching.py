@@ -35,9 +35,9 @@ def test_a_source_that_is_down_is_recorded_and_stops_nothing_else(routes):
 def test_a_harvest_resumes_at_the_page_where_it_stopped(routes, source_server):
     first = oai_reply(oai_record("2603.00001"), token="second")
     routes["/oai"] = lambda request: Reply("", 403) if "resumptionToken" in request.query else first
-    fetch_now(["arxiv"], None)
+    fetch_now("arxiv", None)
     routes["/oai"] = lambda _: oai_reply(oai_record("2603.00002"))
-    fetch_now(["arxiv"], None)
+    fetch_now("arxiv", None)
     assert [request.query.get("resumptionToken") for request in source_server.requests] == [None, "second", "second"]
     assert (Paper.objects.count(), failing_sources()) == (2, [])
 
@@ -59,10 +59,10 @@ def test_a_revised_old_paper_is_not_stored_as_news(routes):
 
 
 def test_after_downtime_the_gap_is_filled(routes, clock, source_server):
-    fetch_now(["arxiv"], None)
+    fetch_now("arxiv", None)
     clock.shift(timedelta(days=21))
     routes["/oai"] = lambda _: oai_reply(oai_record("2603.00001", changed="2026-03-26"))
-    fetch_now(["arxiv"], None)
+    fetch_now("arxiv", None)
     assert (source_server.requests[-1].query["from"], Paper.objects.count()) == ("2026-03-24", 1)
 
 
@@ -75,7 +75,7 @@ def test_a_featured_paper_gets_its_categories_from_arxiv(routes):
 
 
 def test_a_window_leaves_the_schedule_alone(routes, source_server):
-    fetch_now(["arxiv"], window_of(date(2026, 2, 1), date(2026, 2, 3)))
+    fetch_now("arxiv", window_of(date(2026, 2, 1), date(2026, 2, 3)))
     assert (source_server.requests[0].query["until"], SourceState.objects.get().checkpoint) == ("2026-02-03", {})
 
 

@@ -8,7 +8,8 @@ from digest.sources.arxiv import Arxiv, parse_oai
 from digest.sources.arxiv_api import parse_atom
 from digest.sources.authors import split_authors
 from digest.sources.http import Http
-from digest.sources.records import SourceError, parse_arxiv_id
+from digest.sources.identifiers import parse_arxiv_id
+from digest.sources.records import SourceError
 from tests.support.web_server import oai_record, oai_reply
 
 

@@ -97,3 +97,24 @@ def oai_reply(*records, token="", error="", day="2026-03-25"):
     listing = f"<ListRecords>{''.join(records)}<resumptionToken>{token}</resumptionToken></ListRecords>"
     inner = f'<error code="{error}">No.</error>' if error else listing
     return f'<OAI-PMH xmlns="http://www.openarchives.org/OAI/2.0/"><responseDate>{day}T03:00:00Z</responseDate>{inner}</OAI-PMH>'
+
+
+def biorxiv_row(number, day="2026-03-24", **fields):
+    base = {"doi": f"10.64898/2026.03.20.{700000 + number}", "title": f"Preprint {number} on cells", "date": day}
+    base |= {"authors": "Example, A.; Sample, B. C.", "version": "1", "category": "cell biology", "published": "NA"}
+    return base | {"abstract": "About it.", **fields}
+
+
+def biorxiv_reply(*rows, total=None):
+    message = {"status": "ok", "total": str(total or len(rows))} if rows else {"status": "no posts found"}
+    return json.dumps({"messages": [message], "collection": rows})
+
+
+def feed_item(title="Knots in the Cell Nucleus", link="https://journal.example.org/1", more="", authors="Ada Example"):
+    creators = f"<dc:creator>{authors}</dc:creator>"
+    return f"<item><title>{escape(title)}</title><link>{escape(link)}</link>{creators}{more}</item>"
+
+
+def feed_reply(*items, name="Journal of Examples"):
+    channel = f"<channel><title>{name}</title>{''.join(items)}</channel>"
+    return f'<rss xmlns:dc="http://purl.org/dc/elements/1.1/" xmlns:prism="urn:any">{channel}</rss>'

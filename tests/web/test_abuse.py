@@ -7,7 +7,8 @@ import pytest
 from accounts.models import Subscriber
 from accounts.states import unsubscribe
 from digest.dashboard.status import collect_status
-from digest.membership import flooding, signup
+from digest.membership import flooding
+from digest.membership.importing import import_list
 from digest.membership.models import Confirmation, Tally
 from digest.outbox.letters import unsubscribe_link
 from digest.outbox.models import Delivery
@@ -61,7 +62,7 @@ def test_one_client_is_refused_after_thirty_whether_the_addresses_are_known_or_n
 
 def test_the_site_has_a_limit_too_which_spares_sign_ins_and_is_reported(ask, monkeypatch):
     make_reader("ada@example.org")
-    for module in ("membership.flooding", "dashboard.problems"):
+    for module in ("membership.flooding", "dashboard.diagnosis"):
         monkeypatch.setattr(f"digest.{module}.THE_SITE", replace(flooding.THE_SITE, limit=2))
     assert [ask("/subscribe", f"{name}@example.org") for name in ("a", "b", "c", "ada")] == [302, 302, 429, 429]
     assert (ask("/sign-in", "ada@example.org"), Delivery.objects.count()) == (302, 3)
@@ -74,7 +75,7 @@ def test_what_nobody_confirmed_is_purged_once_its_links_have_expired(ask, client
         ask("/subscribe", f"{name}@example.org", interests="typed by a visitor")
     ask("/sign-in", "signed-in@example.org")
     (tmp_path / "list.csv").write_text("invited@example.org\n")
-    signup.import_list(tmp_path / "list.csv", confirmed=False)
+    import_list(tmp_path / "list.csv", confirmed=False)
     drain(WRITERS)
     client.post(link_in(smtp.messages[0], "sign-in"))
     unsubscribe(Subscriber.objects.get(email="refused@example.org").pk)

@@ -15,7 +15,7 @@ from digest.editions.models import Label
 from digest.editions.now import warm_up
 from digest.editions.votes import record_vote
 from digest.library.working import work_on_next
-from digest.membership.signup import import_list
+from digest.membership.importing import import_list
 from digest.outbox.sender import drain
 from digest.papers.models import Paper
 from digest.stages import WRITERS
@@ -56,14 +56,14 @@ def test_each_page_takes_a_fixed_number_of_queries(reader, client, mailoutbox, d
     upload(client, pasted="One title\nAnother title")
     warm_up()
     expected = {
-        "": 8,
+        "": 9,
         "/editions": 3,
         "/votes": 3,
         "/library": 2,
         "/settings": 4,
         "/account": 1,
         "/likes.bib": 2,
-        "/data.json": 9,
+        "/data.json": 10,
     }
     for path, count in expected.items():
         with django_assert_num_queries(count, info=path):

@@ -5,7 +5,8 @@ import pytest
 from django.test import Client
 
 from accounts.models import Subscriber
-from digest.membership.signup import Choices, import_list, sign_up
+from digest.membership.importing import import_list
+from digest.membership.signup import Choices, sign_up
 from digest.outbox.sender import drain
 from digest.stages import WRITERS
 from digest.web.urls import urlpatterns

@@ -6,7 +6,7 @@ from django.test import Client
 
 from accounts.models import Subscriber, Topic
 from accounts.states import unsubscribe
-from digest.membership import signup
+from digest.membership.importing import import_list
 from digest.membership.moving import ask_to_move
 from digest.outbox.sender import drain
 from digest.stages import WRITERS
@@ -86,7 +86,7 @@ def test_a_link_expires(submit, client, smtp, clock):
 
 def test_an_invitation_confirms_with_the_imported_choices(db, client, smtp, tmp_path):
     (tmp_path / "list.csv").write_text("email,interests\nada@example.org,knots\n")
-    signup.import_list(tmp_path / "list.csv", confirmed=False)
+    import_list(tmp_path / "list.csv", confirmed=False)
     drain(WRITERS)
     client.post(link_in(smtp.messages[0], "confirm"))
     assert Subscriber.objects.values_list("state", "interests").get() == ("active", ["knots"])

@@ -5,9 +5,10 @@ from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
 
+from digest.editions.follow_ups import look_after_liked_papers
 from digest.management.base import ProductCommand
-from digest.papers.configured_sources import SOURCES, enabled_sources
-from digest.papers.fetching import fetch_now, window_of
+from digest.papers.configured_sources import SOURCES
+from digest.papers.fetching import FEEDS, fetch_now, window_of
 from digest.papers.models import Paper
 from digest.service.progress import embed_with_progress, fetch_with_progress
 
@@ -25,15 +26,15 @@ class Command(ProductCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--since", type=day, metavar="DATE", help="the first day (default: a week before the last)")
         parser.add_argument("--until", type=day, metavar="DATE", help="the last day (default: today)")
-        parser.add_argument("--source", choices=SOURCES, help="default: all of DIGEST_SOURCES")
+        parser.add_argument("--source", choices=[*SOURCES, FEEDS], help="default: all of DIGEST_SOURCES, and the feeds")
 
     def handle(self, *args: Any, since: date | None, until: date | None, source: str | None, **options: Any) -> None:
-        names = [source] if source else enabled_sources()
-        reports = fetch_with_progress(partial(fetch_now, names, window_of(since, until)))
+        reports = fetch_with_progress(partial(fetch_now, source, window_of(since, until)))
+        look_after_liked_papers()
         for report in reports:
             self.stdout.write(str(report))
         self.stdout.flush()
         embed_with_progress()
         self.stdout.write(f"{Paper.objects.count():,} papers are stored and embedded.")
-        if failed := [SOURCES[report.source].label for report in reports if report.error]:
+        if failed := [report.label for report in reports if report.error]:
             raise CommandError(f"{' and '.join(failed)} could not be fetched in full. Run this again to resume.")

@@ -9,6 +9,7 @@ from django.views.decorators.http import require_POST
 from accounts.models import Subscriber, Topic
 from digest.editions.follows import follow_author
 from digest.editions.preferences import add_interest, change_preferences
+from digest.papers.configured_sources import offered_topics
 from digest.papers.models import Paper
 from digest.web.forms import SettingsForm, by_field
 from digest.web.pages import go_back, page
@@ -24,8 +25,9 @@ def preferences(request: HttpRequest, reader: Subscriber) -> HttpResponse:
         messages.success(request, "Saved.")
         return redirect("my-settings")
     follows = reader.follows.only("subscriber", "name", "title").order_by("name")
+    topics = offered_topics() | Topic.objects.filter(pk__in=reader.topics.values("pk"))
     status = 400 if form.is_bound else 200
-    return page(request, "mine/settings", status, form=form, topics=by_field(Topic.objects.all()), follows=follows)
+    return page(request, "mine/settings", status, form=form, topics=by_field(topics), follows=follows)
 
 
 @require_POST

@@ -11,7 +11,7 @@ from digest.editions.sections import sections_of
 from digest.library.citing import citable_labels, cite_label, cite_likes
 from digest.papers.browsing import PAGE_SIZE
 from digest.references.writing import to_bibtex
-from digest.sources.records import address_of
+from digest.sources.identifiers import address_of
 from digest.web.limits import is_over_limit, too_many_requests
 from digest.web.pages import download, page
 from digest.web.visitors import for_reader

@@ -1,0 +1,81 @@
+"""The admin's pages on journal feeds, and the trial fetch."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.core.exceptions import ValidationError
+from django.db.models import QuerySet
+from django.http import HttpRequest
+
+from digest.papers.feed_trial import Trial, try_feed
+from digest.papers.models import JournalFeed, SourceState
+from digest.sources.identifiers import web_link
+from digest.sources.records import SourceError
+
+MAX_FEEDS, ITEMS_SHOWN = 200, 10
+
+
+class FeedForm(forms.ModelForm):
+    url = forms.CharField(label="Address", max_length=2_000, widget=forms.URLInput({"size": 70}))
+    trial: Trial | None = None
+
+    class Meta:
+        model = JournalFeed
+        fields = ["name", "url", "categories", "is_on"]
+
+    def clean_url(self) -> str:
+        url: str = self.cleaned_data["url"]
+        if not web_link(url[:400]):
+            raise ValidationError("Give an address that begins with http:// or https://.")
+        if not self.instance.pk and JournalFeed.objects.count() >= MAX_FEEDS:
+            raise ValidationError(f"A site may have {MAX_FEEDS} feeds. Delete one first.")
+        if "_try" in self.data or "url" in self.changed_data:
+            try:
+                self.trial = try_feed(url)
+            except SourceError as error:
+                raise ValidationError(f"The trial fetch failed: {error}.") from error
+        return url
+
+
+class FeedAdmin(admin.ModelAdmin):
+    form = FeedForm
+    change_form_template = "admin/feed.html"
+    list_display = ["name", "url", "is_on", "last_fetch"]
+
+    def changeform_view(self, request: HttpRequest, object_id: str | None = None, *args: Any, **kwargs: Any) -> Any:
+        """Without Django's transaction, which on SQLite would stop all writing while a slow journal answers."""
+        return self._changeform_view(request, object_id, *args, **kwargs)  # type: ignore[attr-defined]
+
+    def get_form(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        form = super().get_form(request, *args, **kwargs)
+        return type("TrialForm", (form,), {"is_valid": _shown_again}) if "_try" in request.POST else form
+
+    def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
+        context["trial"], context["shown"] = context["adminform"].form.trial, f":{ITEMS_SHOWN}"
+        return super().render_change_form(request, context, *args, **kwargs)
+
+    def save_model(self, request: HttpRequest, obj: JournalFeed, form: Any, change: bool) -> None:
+        obj.save()
+        if form.trial:
+            SourceState.objects.filter(name=obj.source_name).delete()
+            self.message_user(request, f"{form.trial.summary} It is fetched in a moment, and then every six hours.")
+
+    def delete_model(self, request: HttpRequest, obj: JournalFeed) -> None:
+        """Its papers stay."""
+        SourceState.objects.filter(name=obj.source_name).delete()
+        obj.delete()
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[JournalFeed]) -> None:
+        for feed in queryset:
+            self.delete_model(request, feed)
+
+    def last_fetch(self, feed: JournalFeed) -> str:
+        state = SourceState.objects.filter(name=feed.source_name).first() or SourceState()
+        return state.error or (f"{state.succeeded_at:%Y-%m-%d %H:%M} UTC" if state.succeeded_at else "Not yet")
+
+
+def _shown_again(form: FeedForm) -> bool:
+    """A trial saves nothing, and the admin shows a form again when it is not valid."""
+    form.full_clean()
+    return False

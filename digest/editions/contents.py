@@ -1,0 +1,39 @@
+"""All that goes into the editions of a batch of readers. Nothing is stored."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from accounts.models import Subscriber
+from digest.editions.due import Round
+from digest.editions.editorial import add_pins, notes_for
+from digest.editions.follow_ups import follow_ups_for
+from digest.editions.models import FollowUp, Note, Pick
+from digest.papers.catalogue import LONGEST_LOOK_BACK, recent_papers
+
+
+@dataclass(frozen=True)
+class Contents:
+    picks: list[Pick]
+    follow_ups: list[FollowUp]
+    note: Note | None = None
+    first_day: date | None = None
+
+    @property
+    def is_worth_sending(self) -> bool:
+        return bool(self.picks or self.follow_ups)
+
+
+def contents_for(this_round: Round, readers: Sequence[Subscriber]) -> dict[int, Contents]:
+    first_days = this_round.first_days(readers)
+    picks: dict[int, list[Pick]] = {reader.pk: [] for reader in readers}
+    if recent_papers(LONGEST_LOOK_BACK).exists():
+        from digest.editions.picking import pick_for  # It imports torch, which most processes never need.
+
+        picks = pick_for(readers, first_days)
+    add_pins(readers, picks)
+    follow_ups, notes = follow_ups_for(readers), notes_for(readers)
+    return {
+        reader.pk: Contents(picks[reader.pk], follow_ups[reader.pk], notes.get(reader.pk), first_day)
+        for reader, first_day in zip(readers, first_days, strict=True)
+    }

@@ -1,0 +1,87 @@
+"""News of papers that a reader liked: each piece is told once."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.db.models import Exists, F, OuterRef, Q
+from django.utils import timezone
+
+from accounts.models import Subscriber
+from digest.editions.models import Edition, FollowUp, Label
+from digest.outbox.models import NEVER_SENT
+from digest.papers.fetching import look_again
+from digest.papers.marks import hidden_ids
+from digest.papers.models import Development, Paper
+from digest.rendering.environment import site_link
+from digest.sources.identifiers import address_of
+
+Kind = Development.Kind
+# The rest wait for the next digest.
+A_DIGEST = 5
+STILL_NEWS = timedelta(days=60)
+WATCHED_FOR, LOOK_AGAIN_AFTER, LOOKS_A_FETCH = timedelta(days=730), timedelta(days=14), 20
+
+
+@dataclass(frozen=True)
+class Update:
+    title: str
+    link: str
+    news: str
+    # The label and address of what is new, if it has a place of its own.
+    more: tuple[str, str] | None = None
+
+
+def follow_ups_for(readers: Sequence[Subscriber]) -> dict[int, list[FollowUp]]:
+    """Unsaved, withdrawals first. Only what we learned after the like, and what is still so."""
+    told = FollowUp.objects.filter(
+        edition__subscriber=OuterRef("subscriber"), paper=OuterRef("paper"), kind=OuterRef("kind")
+    ).exclude(edition__delivery__state__in=NEVER_SENT)
+    likes = Label.objects.filter(subscriber__in=readers, liked=True).exclude(paper__in=hidden_ids())
+    news = likes.annotate(kind=F("paper__developments__kind"), at=F("paper__developments__noticed_at")).filter(
+        Q(kind=Kind.WITHDRAWN, paper__is_withdrawn=True)
+        | Q(kind__in=(Kind.PUBLISHED, Kind.CODE), paper__is_withdrawn=False),
+        ~Exists(told),
+        at__gte=F("created_at"),
+        at__gt=timezone.now() - STILL_NEWS,
+    )
+    found: dict[int, list[FollowUp]] = defaultdict(list)
+    for reader_id, paper_id, kind in news.order_by("-paper__is_withdrawn", "at").values_list(
+        "subscriber", "paper", "kind"
+    ):
+        if len(found[reader_id]) < A_DIGEST:
+            found[reader_id].append(FollowUp(paper_id=paper_id, kind=kind))
+    return found
+
+
+def updates_in(editions: Iterable[Edition]) -> dict[int, list[Update]]:
+    """By the edition's id, in one query."""
+    rows = FollowUp.objects.filter(edition__in=editions).exclude(paper__in=hidden_ids()).order_by("pk")
+    updates = defaultdict(list)
+    for row in rows.select_related("paper").defer("paper__vector", "paper__abstract", "paper__authors"):
+        updates[row.edition_id].append(update_of(row))
+    return updates
+
+
+def update_of(follow_up: FollowUp) -> Update:
+    paper = follow_up.paper
+    title, link, venue = paper.title, paper.url or site_link("paper", paper.key), paper.venue.rstrip(".")
+    if follow_up.kind == Kind.WITHDRAWN:
+        return Update(title, link, "It has been withdrawn.")
+    if follow_up.kind == Kind.CODE:
+        return Update(title, link, "It now has code.", ("Code", paper.code_url))
+    if paper.standing == Paper.Standing.ACCEPTED:
+        return Update(title, link, f"It has been accepted by {venue}.")
+    more = ("Published version", address_of(paper.doi) or paper.link) if paper.doi or paper.link else None
+    return Update(title, link, f"It has been published{f' in {venue}' if venue else ''}.", more)
+
+
+def look_after_liked_papers() -> None:
+    """Sources do not list a paper again when it is published or gets code, so a few are asked for at each fetch."""
+    now = timezone.now()
+    liked = Label.objects.filter(liked=True, created_at__gt=now - WATCHED_FOR).values("paper")
+    wanting = Q(standing=Paper.Standing.PREPRINT, key__startswith="10.") | Q(featured_on__isnull=False, code_url="")
+    due = Paper.objects.filter(wanting, pk__in=liked, stored_at__lt=now - LOOK_AGAIN_AFTER, is_withdrawn=False)
+    due = due.exclude(looked_up_at__gt=now - LOOK_AGAIN_AFTER).order_by(F("looked_up_at").asc(nulls_first=True))
+    look_again(list(due.values_list("pk", flat=True)[:LOOKS_A_FETCH]))

@@ -1,0 +1,34 @@
+"""Fetch a feed once and say what is in it. Nothing is stored."""
+
+from dataclasses import dataclass
+
+from django.utils import timezone
+
+from digest.papers.configured_sources import kind_of_feed
+from digest.papers.merging import authors_of, merge, title_of
+from digest.papers.models import JournalFeed, Paper
+from digest.rendering.environment import counted
+from digest.sources.http import Http
+
+
+@dataclass(frozen=True)
+class Trial:
+    # Unsaved.
+    papers: list[Paper]
+    problems: list[str]
+
+    @property
+    def summary(self) -> str:
+        abstracts = sum(bool(paper.abstract) for paper in self.papers)
+        broken = f" {counted(len(self.problems), 'item')} cannot be read." if self.problems else ""
+        return f"The feed has {counted(len(self.papers), 'paper')}, {abstracts:,} with an abstract.{broken}"
+
+
+def try_feed(url: str) -> Trial:
+    """Raises SourceError."""
+    today, papers = timezone.now().date(), []
+    [page] = kind_of_feed(JournalFeed(url=url)).build(Http(attempts=1)).pages(today, None, {})
+    for record in page.records:
+        papers.append(Paper(key=record.id, published=today))
+        merge(papers[-1], record, title_of(record), authors_of(record))
+    return Trial(papers, page.problems)

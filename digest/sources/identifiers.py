@@ -1,0 +1,110 @@
+"""The names that a paper goes by: an arXiv id, a DOI, or the address of its page. Each has one spelling, its key."""
+
+import hashlib
+import re
+from urllib.parse import parse_qsl, quote, unquote, urlencode, urlsplit
+
+MAX_ID, MAX_LINK = 200, 490
+
+_ARXIV_ID = re.compile(
+    r"(?:(?:oai:)?arxiv(?:\.org)?:\s*|(?:https?://)?(?:www\.|export\.)?arxiv\.org/(?:abs|pdf)/)?"
+    r"(?:(?P<new>\d{4}\.\d{4,5})|(?P<archive>[a-z-]+)(?:\.[a-z]{2})?/(?P<number>\d{7}))"
+    r"(?:v(?P<version>\d{1,3}))?(?:\.pdf)?",
+    re.IGNORECASE | re.ASCII,
+)
+_MARKED_ARXIV_ID = re.compile(
+    r"(?:(?:arxiv|alphaxiv)\.org/(?:abs|pdf|html)/|(?:huggingface|hf)\.co/papers/|\barxiv[:. ] ?|(?<![\w/])abs/)"
+    r"(\d{4}\.\d{4,5}|[a-z-]{2,20}(?:\.[a-z]{2})?/\d{7})(?!\d)",
+    re.IGNORECASE | re.ASCII,
+)
+_DOI = re.compile(r"\b10\.\d{4,9}/[^\s\"?#]+")
+# bioRxiv's and medRxiv's. Journals share the first prefix, and put letters after it.
+_PREPRINT_DOI = re.compile(r"10\.(?:1101|64898)/(?:\d{4}\.\d\d\.\d\d\.)?\d{6,8}")
+_TRACKING = re.compile(r"utm_\w+|dgcid|af|rss|fc|ff|v|via")
+
+
+def find_arxiv_ids(text: str) -> list[str]:
+    """The ids in running text that are marked as arXiv's: by a link, a prefix or a DOI."""
+    return [parsed[0] for found in _MARKED_ARXIV_ID.findall(text) if (parsed := parse_arxiv_id(found))]
+
+
+def parse_arxiv_id(text: str) -> tuple[str, int] | None:
+    """The bare id and the version (0 if none is named) in any usual spelling of an arXiv id."""
+    match = _ARXIV_ID.fullmatch(text.strip())
+    if not match:
+        return None
+    return match["new"] or f"{match['archive'].lower()}/{match['number']}", int(match["version"] or 0)
+
+
+def require_arxiv_id(text: str) -> tuple[str, int]:
+    if parsed := parse_arxiv_id(text):
+        return parsed
+    raise ValueError(f"{text[:40]!r} is not an arXiv id")
+
+
+def find_doi(text: str) -> str:
+    """The first in a text or a link, without what publishers' links add to it; or empty."""
+    found = _DOI.search(unquote(text[: 4 * MAX_LINK]).lower())
+    if not found or len(found[0]) > MAX_ID or not found[0].isprintable():
+        return ""
+    preprint = _PREPRINT_DOI.match(found[0])
+    return preprint[0] if preprint else re.sub(r"(/(full|abstract|meta|e?pdf)|\.pdf)?[.,;/]?$", "", found[0], count=1)
+
+
+def is_doi(key: str) -> bool:
+    return key.startswith("10.") and "/" in key
+
+
+def is_preprint_doi(key: str) -> bool:
+    return bool(_PREPRINT_DOI.fullmatch(key))
+
+
+def web_link(value: object) -> str:
+    """Empty unless it is a whole http or https address."""
+    link = str(value or "").strip()
+    is_link = re.fullmatch(rf"https?://\S{{1,{MAX_LINK}}}", link, re.IGNORECASE) and link.isprintable()
+    return link if is_link else ""
+
+
+def without_tracking(link: str) -> str:
+    """Empty unless it is a web link."""
+    try:
+        parts = urlsplit(link.strip())
+    except ValueError:
+        return ""
+    pairs = parse_qsl(parts.query, keep_blank_values=True)
+    kept = [pair for pair in pairs if not _TRACKING.fullmatch(pair[0])]
+    query = parts.query if kept == pairs else urlencode(kept)
+    return web_link(parts._replace(query=query).geturl().replace(" ", "%20")) if parts.hostname else ""
+
+
+def link_key(link: str) -> str:
+    """For a paper that has only a page. It is also a path on our own site, so an awkward one becomes a hash."""
+    address = without_tracking(link).partition("://")[2].removeprefix("www.").rstrip("/")
+    is_plain = len(address) <= MAX_ID and not re.search(r"[?#%\\]|//|/\.", address)
+    return address if is_plain else hashed_key(re.split(r"[/?#]", address)[0][:100], address)
+
+
+def hashed_key(host: str, text: str) -> str:
+    return f"{host}/{hashlib.sha256(text.encode(errors='replace')).hexdigest()[:16]}"
+
+
+def keys_in(text: str) -> list[str]:
+    """The keys that a pasted id or link may stand for."""
+    bare, text = parse_arxiv_id(text), text.strip()
+    if arxiv_ids := [bare[0]] if bare else find_arxiv_ids(text)[:1]:
+        return arxiv_ids
+    link = text if "://" in text else f"https://{text}" if re.fullmatch(r"[\w.-]+\.[a-z]{2,}/\S+", text) else ""
+    return list(filter(None, [find_doi(text), link_key(link)]))
+
+
+def standing_of(key: str) -> int:
+    """Of a paper's keys, the highest is its own. Two different keys of one standing above 0 are two papers."""
+    return 3 if parse_arxiv_id(key) else 2 if is_preprint_doi(key) else 1 if is_doi(key) else 0
+
+
+def address_of(key: str) -> str:
+    """Where the paper with this arXiv id or DOI is; empty for any other id."""
+    if is_doi(key):
+        return f"https://doi.org/{quote(key)}"
+    return f"https://arxiv.org/abs/{key}" if parse_arxiv_id(key) else ""

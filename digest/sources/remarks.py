@@ -1,0 +1,64 @@
+"""What authors and publishers say of a paper in free text: that it is withdrawn, accepted, or has code."""
+
+import re
+
+from digest.sources.records import MAX_NAME, Publication
+
+_WITHDRAWN = re.compile(
+    r"(^|[.;] )(withdrawn\b(?! (and|version))|((this|the) )?(paper|article|manuscript|submission|preprint|work) "
+    r"(has been|is|was|is being) (withdrawn|retracted)|"
+    r"(we|the authors?) (are |have )?withdrawn?(ing)? (this|the|our) )",
+    re.IGNORECASE,
+)
+_WITHDRAWN_TITLE = re.compile(r"\s*(withdrawn|retracted)( article)?\s*:\s*", re.IGNORECASE)
+_ACCEPTED = re.compile(
+    r"(?<![Nn]ot )\b(?i:(?P<how>accepted|to appear|to be published|published)"
+    r"( for (\w+ )?(publication|presentation)| as an? [\w -]{1,30}?)? (at|to|in|by|for|on) (the )?)"
+    r"(?P<venue>(?=[A-Z]|\d+(st|nd|rd|th) |\d{4} [A-Z])[^;]+)"
+)
+# A full stop ends the venue unless it ends an abbreviation, as in "Phys. Rev. E".
+_END_OF_VENUE = re.compile(
+    r"(?<=[\dA-Z)][\dA-Z)])\.( |$)|(?<=\w{8})\. |\.$|, | \(| https?:| as | with | [vV]\d|"
+    r"\. (?=\d|arXiv|"
+    r"(Th(e|is)|We|Our|An?|In|For|See|Code|Project|Minor|Final|Camera|Version|\w{4,}ed)\b(?!\.))"
+)
+_MONTH = re.compile(r"(\d+\w* )?(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\b")
+_REPOSITORY = re.compile(r"\b(github\.com|gitlab\.com|codeberg\.org|bitbucket\.org)/[\w.-]{1,100}/[\w.-]{0,99}[\w-]")
+_NOT_A_PAPER = re.compile(
+    r"((author|publisher) )?(correction|erratum|corrigendum|addendum|retraction( note)?|expression of concern)"
+    r"( ?:| to( ?:| [“\"]|(?<=m to) )|$)|"
+    r"(issue information|editorial board|table of contents|masthead|(front|back) (cover|matter)|"
+    r"cover (image|picture))( ?[:(-]|$)",
+    re.IGNORECASE,
+)
+
+
+def says_withdrawn(*texts: str) -> bool:
+    """Only of this paper: "v2 was withdrawn" and "replaces a withdrawn paper" do not count."""
+    return any(_WITHDRAWN.search(" ".join(text[:300].split())) for text in texts)
+
+
+def split_withdrawn(title: str) -> tuple[str, bool]:
+    """A title without the publisher's mark, and whether it had one."""
+    mark = _WITHDRAWN_TITLE.match(title)
+    return (title[mark.end() :], True) if mark else (title, False)
+
+
+def publication_in(journal: str, doi: str, comment: str) -> Publication | None:
+    found = _ACCEPTED.search(" ".join(comment[:2_000].split()))
+    venue = (
+        _END_OF_VENUE.split(found["venue"])[0][:120].strip(" .") if found and not _MONTH.match(found["venue"]) else ""
+    )
+    if journal or doi:
+        return Publication(" ".join(journal.split())[:MAX_NAME] or venue, doi)
+    return Publication(venue, is_only_accepted=found["how"].lower() != "published") if found and venue else None
+
+
+def code_link_in(text: str) -> str:
+    found = _REPOSITORY.search(text.replace("\\_", "_"))
+    return f"https://{found[0].removesuffix('.git')}" if found else ""
+
+
+def is_front_matter(title: str) -> bool:
+    """Journals list corrections and covers among their papers."""
+    return bool(_NOT_A_PAPER.match(title))

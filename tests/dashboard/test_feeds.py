@@ -1,0 +1,69 @@
+import pytest
+
+from accounts.models import Topic
+from digest.papers.catalogue import why_stale
+from digest.papers.embedding import embed_all_papers
+from digest.papers.fetching import fetch_due
+from digest.papers.models import JournalFeed, Paper
+from tests.support.factories import latest_picks, make_reader, send_digests
+from tests.support.pages import titles
+from tests.support.smtp import body
+from tests.support.web_server import Reply, biorxiv_reply, biorxiv_row, feed_item, feed_reply
+
+
+@pytest.fixture
+def add(db, clock, admin_client, source_server, settings):
+    settings.DIGEST_SOURCES = []
+    source_server.script(
+        feed_reply(feed_item("Knots &lt;script&gt; in <i>Ropes</i>"), feed_item("", "https://example.org/2"))
+    )
+    form = {"name": "Examples", "url": f"{source_server.url}/rss", "is_on": "on"}
+    return lambda **more: admin_client.post("/admin/papers/journalfeed/add/", form | more, follow=True).text
+
+
+def test_a_trial_shows_what_it_found_and_stores_nothing(add):
+    page = add(_try="1")
+    for words in ("1 paper, 0 with an abstract. 1 item cannot be read", "Knots &lt;script&gt; in Ropes", "Ada Example"):
+        assert words in page
+    assert (JournalFeed.objects.count(), Paper.objects.count()) == (0, 0)
+
+
+def test_an_address_that_is_no_feed_is_not_saved(add, source_server):
+    assert "begins with http" in add(url="file:///etc/passwd")
+    for reply, words in (
+        (Reply("Gone", 404), "HTTP 404"),
+        ("<!DOCTYPE html><html><br></html>", "not an RSS or Atom feed"),
+    ):
+        source_server.script(reply)
+        assert words in add()
+    assert not JournalFeed.objects.exists()
+
+
+def test_a_saved_feed_is_fetched_listed_and_mailed(add, sample_papers, client, smtp):
+    assert "fetched in a moment" in add(categories="math.NT")
+    assert [str(report) for report in fetch_due()] == ["Examples: 1 new, 0 updated, 1 broken records left out"]
+    embed_all_papers()
+    reader = make_reader(interests=["knots in ropes"])
+    send_digests()
+    paper = latest_picks(reader)[0].paper
+    assert "Ada Example · Journal of Examples" in body(smtp.messages[0])
+    assert "https://journal.example.org/1" in client.get(f"/papers/{paper.key}").text
+    assert paper.title in titles(client.get("/", {"topic": Topic.objects.get(name="Number theory").pk}))
+
+
+def test_a_dead_feed_is_shown_and_holds_no_digest_back(add, sample_papers, source_server, admin_client):
+    add()
+    source_server.script(Reply("Gone", 404))
+    fetch_due()
+    assert ("Examples cannot be fetched" in admin_client.get("/admin/").text, why_stale()) == (True, "")
+
+
+def test_topics_for_biology_and_medicine_appear_with_their_sources(db, clock, client, settings, source_server):
+    shown = []
+    for settings.DIGEST_SOURCES in (["arxiv"], ["medrxiv"], ["biorxiv"]):
+        shown.append([name in client.get("/").text for name in ("Cell biology", "Oncology")])
+    assert shown == [[False, False], [False, True], [True, False]]
+    settings.BIORXIV_URL = source_server.url
+    source_server.script(biorxiv_reply(biorxiv_row(1), biorxiv_row(2, category="ecology")))
+    fetch_due()
+    assert titles(client.get("/", {"topic": Topic.objects.get(name="Cell biology").pk})) == ["Preprint 1 on cells"]
