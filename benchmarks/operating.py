@@ -38,7 +38,7 @@ def run(*arguments: str | Path, **settings: str) -> None:
 def write_list(path: Path, count: int) -> None:
     from accounts.models import Topic
 
-    chance, topics = random.Random(0), list(Topic.objects.values_list("name", flat=True))
+    chance, topics = random.Random(0), list(Topic.objects.filter(needs_source="").values_list("name", flat=True))
     with path.open("w", encoding="utf-8") as file:
         file.write("Email Address;Name;Interests;Time zone\n")
         for number in range(count):

@@ -43,7 +43,7 @@ def open_site(arguments: argparse.Namespace, records: Sequence[PaperRecord]) -> 
     if not Paper.objects.exists():
         vectors = open_cache(arguments.vectors).vectors(documents({one.id: one for one in records}))
         fill(records, vectors, arguments.papers)
-    return list(Topic.objects.values_list("pk", flat=True))
+    return list(Topic.objects.filter(needs_source="").values_list("pk", flat=True))
 
 
 @contextmanager

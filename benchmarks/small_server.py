@@ -53,7 +53,11 @@ def have_the_heaviest_day(records: list[PaperRecord]) -> None:
     from digest.papers.catalogue import recent_papers
 
     with serving() as (client, pid):
-        kinds = list(kinds_of_request(client, records, list(Topic.objects.values_list("pk", flat=True))).values())
+        kinds = list(
+            kinds_of_request(
+                client, records, list(Topic.objects.filter(needs_source="").values_list("pk", flat=True))
+            ).values()
+        )
         while is_anything_left():
             visit(client, kinds)
             time.sleep(15)

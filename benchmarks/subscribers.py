@@ -27,7 +27,7 @@ def replace_subscribers(count: int) -> None:
     with connection.cursor() as cursor:
         cursor.execute("TRUNCATE accounts_subscriber CASCADE")
     chance, papers = random.Random(0), list(Paper.objects.order_by("pk"))
-    topics = list(Topic.objects.values_list("pk", flat=True))
+    topics = list(Topic.objects.filter(needs_source="").values_list("pk", flat=True))
     phrases = [" ".join(chance.choice(papers).title.split()[-3:]) for _ in range(TYPED_INTERESTS)]
     for start in range(0, count, BATCH):
         readers = [_reader(number, chance.choice(phrases)) for number in range(start, min(start + BATCH, count))]

@@ -9,7 +9,7 @@ from digest.papers.text import shorten
 
 HEADING_LENGTH = 80
 _HEADINGS = {
-    Pick.Reason.LIKE: "Like papers you liked",
+    Pick.Reason.LIKE: "Based on your likes",
     Pick.Reason.AUTHOR: "Authors you follow",
     Pick.Reason.TRENDING: "Trending",
     Pick.Reason.EDITOR: "Pinned for everyone",

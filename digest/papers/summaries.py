@@ -27,12 +27,15 @@ _NAMES_A_METHOD = re.compile(r"\b(propose|introduce|develop)s?\b|\bpresents? [A-
 # An opening that only points back at the background.
 _LEAD_IN = re.compile(
     r"^(?:(?:(?:In order to|To|[A-Z][a-z]+(?:ed|ing|t|en)(?: by| on| upon| from)?) (?:\w+ ){0,3}"
-    r"(?:this|these|the above|such)(?: [\w-]+){0,3}|In this (?:\w+ )?(?:paper|work|study|article|letter|note)|"
+    r"(?:(?:this|these|the above|such|both)(?: [\w-]+){0,3}|the (?:gap|limitation|issue|challenge|problem)s?)|"
+    r"Specifically|In particular|Herein|In (?:this|the) (?:\w+ )?(?:paper|work|study|article|letter|note)|"
     r"Here|Therefore|Thus|Hence|Accordingly|Consequently|However|In response|In contrast|Instead),? )+"
     r"(?=(?:we|this (?:paper|work|study))\b)",
     re.I,
 )
-_CONTRAST = re.compile(r"^(However|Yet|But|Nevertheless|Unfortunately|Thus|Therefore|Hence|Consequently),? (?=[a-z]+ )")
+_CONTRAST = re.compile(
+    r"^(However|Yet|But|Nevertheless|Unfortunately|Thus|Therefore|Hence|Consequently|In particular),? (?=[a-z]+ )"
+)
 _POINTS_BACK = re.compile(
     r"\b(this|these|such|those)\b"
     r"(?! (\w+ )?(paper|work|study|letter|article|note|survey|review|thesis|report)\b| (as|that)\b)",
@@ -50,7 +53,7 @@ def summarise(abstract: str, length: int = SUMMARY_LENGTH) -> str:
     sentences = _SENTENCE_END.split(abstract)
     main = [(index, sentence) for index, sentence in enumerate(sentences) if not _AFTERTHOUGHT.match(sentence)]
     start = next((index for sign in _CONTRIBUTIONS for index, sentence in main if sign.search(sentence)), 0)
-    lead = _without(_LEAD_IN, sentences[start])
+    lead = _without(_CONTRAST, _without(_LEAD_IN, sentences[start]))
     pairs = [f"{lead} {sentence}" for sentence in _sequels(lead, sentences[start + 1 :])]
     if start and _points_back(lead) and not _points_back(sentences[start - 1]):
         pairs.insert(0, f"{_without(_CONTRAST, sentences[start - 1])} {lead}")

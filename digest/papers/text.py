@@ -9,6 +9,12 @@ from digest.papers.tex import to_text
 # Control characters make Gmail clip a mail; direction overrides reorder the text around them.
 _CONTROLS = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]")
 _ENTITY = re.compile(r"&(?:amp|lt|gt|quot|#\d{1,5});")
+# Markdown's bold, a quotation closed in TeX's way, and a loose colon before a subtitle.
+_SLIPS = (
+    (re.compile(r"(?<![\w*)])\*\*(\w[^*]{0,100})(?<! )\*\*"), r"\1"),
+    (re.compile(r"""(?<!\w)["“](\w[^"“”]{0,200}?)''(?![\w(])"""), r"“\1”"),
+    (re.compile(r"(?<=\w\w):? : ?(?=[A-Z][a-z ])"), ": "),
+)
 
 
 def plain_line(text: str) -> str:
@@ -17,7 +23,10 @@ def plain_line(text: str) -> str:
 
 def clean_text(source: str) -> str:
     unescaped = _ENTITY.sub(lambda entity: html.unescape(entity[0]), source)
-    return unicodedata.normalize("NFC", plain_line(to_text(plain_line(unescaped))))
+    text = plain_line(to_text(plain_line(unescaped)))
+    for slip, meant in _SLIPS:
+        text = slip.sub(meant, text)
+    return unicodedata.normalize("NFC", text)
 
 
 def shorten(text: str, length: int) -> str:

@@ -29,6 +29,16 @@ def merge(lists: Tensor, shares: Tensor, groups: Tensor, length: int) -> tuple[T
     return lists.flatten(1).gather(1, entry).masked_fill(totals[:, :length] == 0, -1), entry // lists.shape[2]
 
 
+def with_typed_ahead(shares: Tensor, typed_interests: int) -> Tensor:
+    """Likes pile up week by week. What the reader named keeps as large a share as all of them, and goes first."""
+    typed, liked = shares[:, :typed_interests], shares[:, typed_interests:]
+    if not liked.shape[1]:
+        return shares
+    is_named = typed > 0
+    least = torch.maximum(liked.sum(1) / is_named.sum(1).clamp(min=1), liked.amax(1))
+    return torch.cat([torch.maximum(typed, least[:, None]) * is_named, liked], 1)
+
+
 def close_gaps(papers: Tensor, *alongside: Tensor) -> list[Tensor]:
     """Move each reader's papers to the front, in order, and the -1s to the back."""
     order = (papers < 0).to(torch.uint8).argsort(dim=1, stable=True)

@@ -14,7 +14,7 @@ from digest.ranking.classifier import Classifiers, Labels, fit
 from digest.ranking.features import Features, concatenate, shared_columns, similarities
 from digest.ranking.labelling import Labeller
 from digest.ranking.matching import matches_liked, matches_typed
-from digest.ranking.merging import close_gaps, merge
+from digest.ranking.merging import close_gaps, merge, with_typed_ahead
 from digest.ranking.readers import Readers
 from digest.ranking.trending_picks import TrendingPicker
 
@@ -102,7 +102,7 @@ class Ranker:
         blocked = self._excluded(batch) | (news.days < self.readers.first_day[batch, None])
         lists = self._matches(labels, classifiers, blocked, news.trend, dial)
         followed = self._followed(batch, blocked, lists.shape[2])
-        shares = pad(classifiers.shares, (0, 1), value=FOLLOWED_SHARE)
+        shares = pad(with_typed_ahead(classifiers.shares, labels.typed_interests), (0, 1), value=FOLLOWED_SHARE)
         matches, interest = merge(torch.cat([lists, followed], 1), shares, self.candidates.duplicate_groups, SHORTLIST)
 
         has_interests = (classifiers.shares.sum(1) > 0) | (self.readers.followed.lengths[batch] > 0)

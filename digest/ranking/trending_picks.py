@@ -2,12 +2,15 @@
 
 import torch
 from torch import Tensor
+from torch.nn.functional import embedding_bag, normalize
 
 from digest.ranking.candidates import Candidates, News
 from digest.ranking.classifier import Classifiers, Labels
 
 # A category is the reader's field if this share of their matches is in it, and this many.
 FIELD_SHARE, FEWEST_IN_FIELD = 0.2, 4
+# A category such as cs.LG spans many fields, so a paper must also be this close in meaning to this many matches.
+KIN_COSINE, FEWEST_KIN = 0.42, 2
 # Past this point of the dial, trending papers come from all fields, if the reader's own has some votes.
 EVERYONE_DIAL = 0.5
 FEWEST_VOTED_IN_FIELD = 5
@@ -32,7 +35,7 @@ class TrendingPicker:
         has_no_interests = classifiers.shares.sum(1) == 0
         wants_all = has_no_interests | ((dial > EVERYONE_DIAL) & (in_field.sum(1) >= FEWEST_VOTED_IN_FIELD))
         appeal = self.trend - DISLIKE_PENALTY * self._dislike(labels, classifiers)
-        appeal = appeal * ((in_field | wants_all[:, None]) & ~blocked[:, self.voted])
+        appeal = appeal * (((in_field & self._is_kin(matches)) | wants_all[:, None]) & ~blocked[:, self.voted])
         appeal, places = appeal.topk(min(length, len(self.voted)))
         return self.voted[places].masked_fill(appeal <= 0, -1)
 
@@ -42,6 +45,16 @@ class TrendingPicker:
             1, fields[matches], is_match
         )
         return counts[:, fields[self.voted]] >= (FIELD_SHARE * is_match.sum(1, keepdim=True)).clamp(min=FEWEST_IN_FIELD)
+
+    def _is_kin(self, matches: Tensor) -> Tensor:
+        if not (self.candidates.space.has_meaning and len(self.voted)):
+            return matches.new_ones(len(matches), 1, dtype=torch.bool)
+        # Readers share most of their matches, so each is compared once.
+        rows, places = matches.unique(return_inverse=True)
+        meaning = self.candidates.features.meaning
+        cosines = normalize(meaning[rows]) @ normalize(meaning[self.voted]).T
+        is_close = ((cosines >= KIN_COSINE) & (rows >= 0)[:, None]).float()
+        return embedding_bag(places, is_close, mode="sum") >= FEWEST_KIN
 
     def _dislike(self, labels: Labels, classifiers: Classifiers) -> Tensor:
         dislikes = (-labels.weights).clamp(min=0, max=1)

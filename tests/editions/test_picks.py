@@ -167,3 +167,19 @@ def test_a_followed_author_is_picked_but_not_their_namesakes():
     ]
     with pytest.raises(ValidationError, match="not an author"):
         follow_author(reader.pk, source, "Someone Else")
+
+
+def test_likes_do_not_crowd_out_a_named_interest():
+    reader = make_reader(interests=["galaxy formation"], papers_per_digest=2, trending_dial=0)
+    for word in ("Video", "Robot", "Protein", "Qubit", "Language"):
+        for paper in Paper.objects.filter(title__contains=word)[:3]:
+            record_vote(reader.pk, paper, liked=True)
+    assert picks(reader)[0].because_of == "galaxy formation"
+
+
+def test_a_shared_category_alone_does_not_make_a_trending_paper_the_readers_own(settings):
+    if settings.DIGEST_MODEL != DEFAULT_MODEL:
+        pytest.skip("by words alone, the category is all that is asked")
+    Paper.objects.update(categories=["cs.LG"])
+    reader = make_reader(interests=["galaxy formation"], trending_dial=40)
+    assert {pick.reason for pick in picks(reader)} == {"interest"}

@@ -44,3 +44,9 @@ def test_a_summary_stands_on_its_own(rest, summary):
 )
 def test_a_summary_is_short(words, length):
     assert len(summarise(" ".join(words * 5), length)) <= length
+
+
+@pytest.mark.parametrize("opening", ["To address both problems, we", "To bridge the gap, we", "Specifically, we"])
+def test_an_opening_that_leans_on_the_background_is_dropped(opening):
+    abstract = f"{'Ropes are long and tangle. ' * 15}{opening} propose a knot."
+    assert summarise(abstract) == "We propose a knot."

@@ -61,3 +61,17 @@ def test_no_word_is_lost_to_broken_tex(debris):
 def test_deep_nesting_is_left_as_it_is():
     source = r"\emph{" * 2_000 + "deep" + "}" * 2_000
     assert clean_text(source) == source
+
+
+@pytest.mark.parametrize(
+    ("typed", "shown"),
+    [
+        ("KNOT : A Study", "KNOT: A Study"),
+        ("KNOT: : Tying Ropes", "KNOT: Tying Ropes"),
+        ("We propose **KNOT** (**K**inky ropes)", "We propose KNOT (Kinky ropes)"),
+        ("On the \"Failed Knot'' Path", "On the “Failed Knot” Path"),
+        *((text, text) for text in ("a map f : X to Y", "x**2 + y**2", "a ratio of 10 : 1")),
+    ],
+)
+def test_slips_of_typing_are_put_right(typed, shown):
+    assert clean_text(typed) == shown
