@@ -24,7 +24,7 @@ from benchmarks.tasks import documents, load_papers, open_cache
 from digest import environment
 from digest.sources.records import PaperRecord
 
-READERS, VOTES_A_READER, VISITORS, REBUILDS = 50, 300, 3, 4
+READERS, VOTES_A_READER, VISITORS, REBUILDS = 50, 300, 3, 3
 
 
 def live_a_year(folder: Path, records: list[PaperRecord], arguments: argparse.Namespace) -> None:

@@ -13,6 +13,7 @@ from django.utils import timezone
 
 from digest.editions import shelf
 from digest.editions.due import OVERLAP
+from digest.memory import return_freed_memory
 from digest.papers.catalogue import LONGEST_LOOK_BACK, WEEK, recent_papers
 from digest.papers.embedding import corpus_of, process_encoder
 from digest.papers.fitting import catalogue_fingerprint, load_space
@@ -81,19 +82,27 @@ class Pool:
 def current_pool(first_day: date) -> Pool:
     """Papers since that day at least, and older ones with votes, which may yet take off."""
     with shelf.building:
-        today, pool = timezone.now().date(), shelf.pool
-        fingerprint = catalogue_fingerprint()
+        today, fingerprint = timezone.now().date(), catalogue_fingerprint()
+        # As far back as a weekly reader needs, so that one pool serves nearly all.
+        usual_day, pool = today - WEEK - OVERLAP, shelf.pool
         if pool is None or (pool.built_on, pool.fingerprint) != (today, fingerprint) or pool.first_day > first_day:
-            # As far back as a weekly reader needs, so that one pool serves nearly all.
-            pool = _build(min(first_day, today - WEEK - OVERLAP), today, fingerprint)
-        pool.read_news()
-        shelf.pool = pool
+            # Pages go on using the old one meanwhile, unless a small server would lack room for both.
+            if pool and min(first_day, pool.first_day) < usual_day - WEEK:
+                pool = shelf.pool = None
+            pool = _build(min(first_day, usual_day), today, fingerprint)
+            pool.read_news()
+            shelf.pool = pool
+            return_freed_memory()
+        else:
+            pool.read_news()
         return pool
 
 
 def _build(first_day: date, today: date, fingerprint: str) -> Pool:
+    space = load_space(fingerprint)
+    return_freed_memory()
     embedded = recent_papers(LONGEST_LOOK_BACK).filter(vector_model=settings.DIGEST_MODEL)
     wanted = embedded.filter(Q(listed_on__gte=first_day) | Q(featured_on__isnull=False), is_withdrawn=False)
-    papers = [paper for paper in wanted.order_by("pk") if not is_front_matter(paper.title)]
-    candidates = Candidates(corpus_of(papers), load_space(fingerprint), Method(), process_encoder().device)
+    papers = [paper for paper in wanted.order_by("pk").iterator() if not is_front_matter(paper.title)]
+    candidates = Candidates(corpus_of(papers), space, Method(), process_encoder().device)
     return Pool(papers, candidates, first_day, today, fingerprint)

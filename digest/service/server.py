@@ -18,6 +18,7 @@ from waitress.server import create_server
 
 from digest import environment, stages
 from digest.errors import OperatorError
+from digest.memory import share_freed_memory
 from digest.outbox import pausing
 from digest.papers.catalogue import recent_papers, why_not_ready
 from digest.papers.fetching import fetch_due
@@ -45,6 +46,7 @@ def listen(host: str, port: int | None) -> socket.socket:
 
 def serve(listener: socket.socket, work: Sequence[stages.Stage]) -> NoReturn:
     """Run until Ctrl-C or SIGTERM. Each stage has a thread, so a confirmation never waits behind a fetch."""
+    share_freed_memory()
     stopping = threading.Event()
     threads = {}
     server = create_server(

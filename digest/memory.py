@@ -1,0 +1,17 @@
+"""glibc keeps what each thread has freed, which in a server that refits its ranker comes to hundreds of megabytes."""
+
+import ctypes
+
+_LIBC = ctypes.CDLL(None)
+_M_ARENA_MAX = -8
+
+
+def share_freed_memory() -> None:
+    """Before any thread is started."""
+    if hasattr(_LIBC, "mallopt"):
+        _LIBC.mallopt(_M_ARENA_MAX, 1)
+
+
+def return_freed_memory() -> None:
+    if hasattr(_LIBC, "malloc_trim"):
+        _LIBC.malloc_trim(0)
