@@ -55,7 +55,7 @@ class Charts:
             self._rate("Bounces, over 7 days", rates.BOUNCES.figure, rates.tried, rates.BOUNCES.percent),
             self._rate("Complaints, over 7 days", rates.COMPLAINTS.figure, rates.tried, rates.COMPLAINTS.percent),
             self._bars("New papers", by_source | {"other": ("grey", [f"papers-{OTHER_SOURCE}"])}),
-            self._rate("Votes that are likes, over 7 days", "likes", lambda week: week["votes"], None),
+            self._rate("Likes among votes, over 7 days", "likes", lambda week: week["votes"], None),
         ]
 
     @cached_property

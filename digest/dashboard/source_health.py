@@ -9,6 +9,7 @@ from django.utils import timezone
 from digest.dashboard.problem import HOURS, Problem, ago
 from digest.papers.configured_sources import SOURCES, SourceKind, all_sources
 from digest.papers.models import SourceState
+from digest.rendering.environment import long_date
 
 # arXiv closes for a day or two around holidays.
 WORKING_DAYS_OF_A_HOLIDAY = 2
@@ -44,7 +45,7 @@ def _last_papers(state: SourceState, kind: SourceKind) -> str:
         return "No papers yet."
     if day == today:
         return "Gave papers today."
-    last, missed = f"Last gave papers on {day:%A} {day.day} {day:%B}", _missed_days(kind, day, today)
+    last, missed = f"Last gave papers on {long_date(day)}", _missed_days(kind, day, today)
     if state.error or missed > WORKING_DAYS_OF_A_HOLIDAY or not kind.open_days:
         return f"{last}."
     if missed:

@@ -59,8 +59,8 @@ class SubscriberAdmin(admin.ModelAdmin):
         editions = reader.editions.select_related("delivery").annotate(size=Count("picks"))
         context["editions"] = editions.order_by("-sequence")[:LATEST]
         context["deliveries"] = reader.deliveries.order_by("-pk")[:LATEST]
-        context["votes"] = dict(reader.labels.values_list("liked").annotate(rows=Count("*")).order_by())
-        context["likes"], context["dislikes"] = context["votes"].get(True, 0), context["votes"].get(False, 0)
+        votes = dict(reader.labels.values_list("liked").annotate(rows=Count("*")).order_by())
+        context["likes"], context["dislikes"] = votes.get(True, 0), votes.get(False, 0)
         return super().render_change_form(request, context, *args, **kwargs)
 
     def save_model(self, request: HttpRequest, obj: Subscriber, form: Any, change: bool) -> None:

@@ -19,6 +19,8 @@ from digest.ranking.mentions import MentionIndex
 
 def pin(paper: Paper) -> None:
     """Raises ValidationError."""
+    if paper.is_withdrawn:
+        raise ValidationError("A withdrawn paper cannot be pinned.")
     if len(set(pinned_papers()) - {paper}) >= MAX_PINS:
         raise ValidationError(f"{MAX_PINS} papers are pinned already. Unpin one first.")
     mark(paper, Mark.Kind.PINNED)

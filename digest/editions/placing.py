@@ -59,5 +59,5 @@ def _verdict(pool: Pool, tastes: Tastes, profile: Profile, row: int, picked: lis
     if row not in ranker_for(pool, tastes, [alone]).pick(pool.news).papers[0].tolist():
         has_taste = profile.interests or profile.votes
         return "It is not a close match for any of them, and we do not pad." if has_taste else "It has no upvotes."
-    shared = ", some of which go to what is trending" if profile.dial and profile.interests else ""
+    shared = ", some of which can go to what is trending" if round(profile.dial * profile.size) else ""
     return f"It could be picked, but others come first for your {counted(profile.size, 'place')}{shared}."

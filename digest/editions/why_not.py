@@ -130,11 +130,13 @@ def _placing(reader: Subscriber, paper: Paper, edition: Edition | None, first_da
     if placing is None:
         return "Still being read", "It has just come in. Ask again in a few minutes."
     if edition:
-        when = f"That is among the papers for your digest of {long_date(_own_day(reader, edition.created_at))}"
+        when = (
+            f"That is its place among the papers for your digest of {long_date(_own_day(reader, edition.created_at))}"
+        )
     elif reader.state == Subscriber.State.ACTIVE:
-        when = "No digest has had the chance yet. That is among the papers so far for your next one"
+        when = "No digest could have had it yet. That is its place so far among the papers for your next one"
     else:
-        when = "Your digests have stopped. That is among the papers that you would get one from now"
+        when = "Your digests have stopped. That is its place among the papers for the one that you would get now"
     if placing.rank is None:
         return "Not trending enough" if not placing.is_picked else "Trending", (
             f"You have named no interest and liked no paper, so you get only what is trending. {placing.verdict}"

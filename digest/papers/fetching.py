@@ -23,6 +23,8 @@ RETRY_AFTER_FAILURE = timedelta(minutes=10)
 MAX_PAUSE = timedelta(days=1)
 PROBLEMS_KEPT = timedelta(days=30)
 FEEDS = "feeds"
+# In one process, digests are composed between turns, and must not wait for a long row of slow journals.
+FEEDS_A_TURN = 5
 MAX_DAYS = 366
 FIRST_DAY = date(2005, 9, 16)
 
@@ -77,6 +79,8 @@ def fetch_due(on_page: OnPage = lambda report: None) -> list[FetchReport]:
         resting = SourceState.objects.filter(next_fetch_at__gt=timezone.now(), fetching_since=None)
         skipped = set(resting.values_list("name", flat=True))
         due = {name: kind for name, kind in all_sources().items() if name not in skipped}
+        for name in [name for name in due if name not in SOURCES][FEEDS_A_TURN:]:
+            del due[name]
         return _fetch(due, None, on_page) if due else []
 
 

@@ -52,7 +52,7 @@ def find_doi(text: str) -> str:
 
 
 def is_doi(key: str) -> bool:
-    return key.startswith("10.") and "/" in key
+    return bool(re.match(r"10\.\d+/", key))
 
 
 def is_preprint_doi(key: str) -> bool:

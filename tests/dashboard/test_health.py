@@ -92,11 +92,11 @@ def test_a_dead_schedule_is_mailed_once(db, clock, smtp, settings):
     ("day", "error", "words", "is_fault"),
     [
         (20, "", "Gave papers today", False),
-        (22, "", "Friday 20 March; it lists none at weekends", False),
+        (22, "", "Friday, 20 March 2026; it lists none at weekends", False),
         (22, "HTTP 503", "The last fetch failed", True),
         (23, "", "today's are to come", False),
         (25, "", "may be closed for a holiday", False),
-        (26, "", "Friday 20 March.", True),
+        (26, "", "Friday, 20 March 2026.", True),
     ],
 )
 def test_a_weekend_is_told_from_a_fault(db, clock, settings, day, error, words, is_fault):
