@@ -68,7 +68,8 @@ def update_of(follow_up: FollowUp) -> Update:
     paper = follow_up.paper
     title, link, venue = paper.title, paper.url or site_link("paper", paper.key), paper.venue.rstrip(".")
     if follow_up.kind == Kind.WITHDRAWN:
-        return Update(title, link, "It has been withdrawn.")
+        is_retracted = paper.standing == Paper.Standing.RETRACTED
+        return Update(title, link, "Its journal has retracted it." if is_retracted else "It has been withdrawn.")
     if follow_up.kind == Kind.CODE:
         return Update(title, link, "It now has code.", ("Code", paper.code_url))
     if paper.standing == Paper.Standing.ACCEPTED:

@@ -11,6 +11,7 @@ from digest.papers.models import Alias, Paper
 from digest.ranking.documents import name_key, title_hash
 from digest.sources.identifiers import is_doi, keys_in, standing_of
 from digest.sources.records import PaperRecord
+from digest.sources.remarks import title_retracted_by
 
 # A title shorter than this is shared by many papers.
 TELLING_TITLE_WORDS = 3
@@ -48,6 +49,7 @@ class Finder:
         self.by_key = papers_by_key(key for record in records for key in keys_of(record))
         loaded = {paper.pk: paper for paper in self.by_key.values()}
         unknown = [title for record, title in zip(records, titles, strict=True) if record.id not in self.by_key]
+        unknown += filter(None, map(title_retracted_by, titles))
         self.by_title: dict[int, list[Paper]] = defaultdict(list)
         for paper in Paper.objects.defer("vector").filter(title_hash__in=list(map(title_hash, unknown))):
             self.by_title[paper.title_hash].append(loaded.get(paper.pk, paper))
@@ -59,6 +61,17 @@ class Finder:
             return by_key[0]
         namesakes = self.by_title[title_hash(title)][:MAX_NAMESAKES]
         agreeing = [one for one in namesakes if _may_join(record, one) and _authors_agree(title, authors, one.authors)]
+        return agreeing[0] if len(agreeing) == 1 else None
+
+    def retracted_by(self, record: PaperRecord, title: str, authors: list[str]) -> Paper | None:
+        """A notice has a DOI of its own, and names the paper only by its title."""
+        if not (record.publication and (named := title_retracted_by(title))):
+            return None
+        agreeing = [
+            paper
+            for paper in self.by_title[title_hash(named)][:MAX_NAMESAKES]
+            if _authors_agree(named, authors, paper.authors) or _is_in_journal(paper, record.publication.venue)
+        ]
         return agreeing[0] if len(agreeing) == 1 else None
 
     def others(self, record: PaperRecord, known: Paper | None) -> list[Paper]:
@@ -115,6 +128,10 @@ def _authors_agree(title: str, ours: list[str], theirs: list[str]) -> bool:
     if len(title.split()) < TELLING_TITLE_WORDS:
         return len(first) > 1 and first == second
     return 2 * len(first & second) > min(len(first), len(second))
+
+
+def _is_in_journal(paper: Paper, journal: str) -> bool:
+    return bool(journal) and paper.venue == journal and len(paper.title.split()) >= TELLING_TITLE_WORDS
 
 
 def _initial_and_family(name: str) -> str:

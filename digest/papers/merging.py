@@ -36,7 +36,8 @@ def merge(paper: Paper, record: PaperRecord, title: str, authors: list[str]) -> 
     if record.categories and (is_newest or paper.categories in ([], [JOURNAL])):
         paper.categories = list(filter(None, map(plain_line, record.categories)))
     if record.is_withdrawn is not None and (is_newest or (record.is_withdrawn and not paper.version)):
-        paper.is_withdrawn = record.is_withdrawn
+        # A preprint often stays up after its journal has retracted it.
+        paper.is_withdrawn = record.is_withdrawn or paper.standing == Paper.Standing.RETRACTED
     paper.link = paper.link or record.link
     paper.code_url = paper.code_url or record.code_url or code_link_in(record.abstract)
     if paper.standing == Paper.Standing.PREPRINT:
@@ -56,6 +57,12 @@ def merge_publication(paper: Paper, publication: Publication) -> None:
     elif standing == paper.standing:
         paper.venue = paper.venue or venue
     paper.doi = paper.doi or publication.doi
+    if publication.is_retracted:
+        retract(paper)
+
+
+def retract(paper: Paper) -> None:
+    paper.standing, paper.is_withdrawn = Paper.Standing.RETRACTED, True
 
 
 def _merge_attention(paper: Paper, attention: Attention) -> None:

@@ -36,6 +36,7 @@ class Paper(Embedded):
         PREPRINT = 0
         ACCEPTED = 1
         PUBLISHED = 2
+        RETRACTED = 3
 
     key = models.CharField("id", max_length=MAX_ID, unique=True, help_text="An arXiv id has no version here.")
     source = models.CharField(max_length=20, blank=True, help_text="The one whose wording it has.")

@@ -11,7 +11,7 @@ from django.utils import timezone
 from digest.locks import lock
 from digest.papers.filing import file_papers
 from digest.papers.identity import Finder, fold_into, keys_of
-from digest.papers.merging import authors_of, merge, merge_publication, title_of
+from digest.papers.merging import authors_of, merge, merge_publication, retract, title_of
 from digest.papers.models import Alias, Development, Paper, Popularity
 from digest.sources.identifiers import standing_of
 from digest.sources.records import PaperRecord, Publication
@@ -53,6 +53,9 @@ class _Batch:
 
     def _take(self, record: PaperRecord, title: str, news_since: date) -> None:
         authors, listed_on = authors_of(record), min(record.listed_on or self.today, self.today)
+        if retracted := self.finder.retracted_by(record, title, authors):
+            self._touch(retracted)
+            retract(retracted)
         paper = self.finder.find(record, title, authors)
         if paper is None and listed_on < news_since:
             return
@@ -74,8 +77,9 @@ class _Batch:
         self.touched.pop(id(double), None)
         self.finder.replace(double, kept)
         self.doubles.append((kept, double))
-        if double.standing == Paper.Standing.PUBLISHED:
-            merge_publication(kept, Publication(double.venue, double.doi))
+        if double.standing >= Paper.Standing.PUBLISHED:
+            is_retracted = double.standing == Paper.Standing.RETRACTED
+            merge_publication(kept, Publication(double.venue, double.doi, is_retracted=is_retracted))
         return kept
 
     @transaction.atomic

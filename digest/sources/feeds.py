@@ -17,7 +17,7 @@ from digest.sources.http import Http, TemporaryError
 from digest.sources.identifiers import find_arxiv_ids, find_doi, hashed_key, is_preprint_doi, link_key, without_tracking
 from digest.sources.markup import line_of, paragraphs_of
 from digest.sources.records import JOURNAL, MAX_NAME, Checkpoint, Page, PaperRecord, Publication, SourceError, read_each
-from digest.sources.remarks import publication_in, split_withdrawn
+from digest.sources.remarks import is_marked_retracted, publication_in, split_withdrawn
 from digest.sources.xml import Element, local_name, parse_sloppy_xml
 
 NAME = "feed"
@@ -101,7 +101,7 @@ def parse_feed(body: bytes, base: str = "") -> Page:
 
 
 def _read_item(item: _Item, journal: str, link: str, is_own_link: bool) -> PaperRecord:
-    title, is_withdrawn = split_withdrawn(line_of(item.text("title")))
+    title, is_withdrawn = split_withdrawn(marked_title := line_of(item.text("title")))
     bodies = [paragraphs_of(text) for text in item.texts("encoded", "content", "description", "summary")]
     # ScienceDirect has no elements for these.
     lines = {name.lower(): rest.strip() for body in bodies for name, _, rest in (line.partition(":") for line in body)}
@@ -129,7 +129,8 @@ def _read_item(item: _Item, journal: str, link: str, is_own_link: bool) -> Paper
     venue = line_of(item.text("publicationname", "source") or lines.get("source", "").partition(",")[0] or journal)
     if is_preprint_doi(doi) or _PREPRINT_SERVER.search(venue):
         return replace(record, link=link, aliases=(page_key,), server=venue[:MAX_NAME])
-    return replace(record, link=link, aliases=(page_key,), publication=Publication(venue[:MAX_NAME], doi))
+    publication = Publication(venue[:MAX_NAME], doi, is_retracted=is_marked_retracted(marked_title))
+    return replace(record, link=link, aliases=(page_key,), publication=publication)
 
 
 def _from_arxiv(record: PaperRecord, item: _Item, doi: str) -> PaperRecord:

@@ -50,6 +50,7 @@ class Publication:
     venue: str = ""
     doi: str = ""
     is_only_accepted: bool = False
+    is_retracted: bool = False
 
 
 @dataclass(frozen=True)

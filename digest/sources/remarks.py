@@ -11,6 +11,9 @@ _WITHDRAWN = re.compile(
     re.IGNORECASE,
 )
 _WITHDRAWN_TITLE = re.compile(r"\s*(withdrawn|retracted)( article)?\s*:\s*", re.IGNORECASE)
+_RETRACTION_NOTICE = re.compile(
+    r"retraction( note| notice)?( to| for)?:? (?:[“\"‘](?P<quoted>.+)[”\"’].*|(?<=: )(?P<plain>.+))", re.IGNORECASE
+)
 _ACCEPTED = re.compile(
     r"(?<![Nn]ot )\b(?i:(?P<how>accepted|to appear|to be published|published)"
     r"( for (\w+ )?(publication|presentation)| as an? [\w -]{1,30}?)? (at|to|in|by|for|on) (the )?)"
@@ -25,8 +28,8 @@ _END_OF_VENUE = re.compile(
 _MONTH = re.compile(r"(\d+\w* )?(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\b")
 _REPOSITORY = re.compile(r"\b(github\.com|gitlab\.com|codeberg\.org|bitbucket\.org)/[\w.-]{1,100}/[\w.-]{0,99}[\w-]")
 _NOT_A_PAPER = re.compile(
-    r"((author|publisher) )?(correction|erratum|corrigendum|addendum|retraction( note)?|expression of concern)"
-    r"( ?:| to( ?:| [“\"]|(?<=m to) )|$)|"
+    r"((author|publisher) )?(correction|erratum|corrigendum|addendum|retraction( note| notice)?|expression of concern)"
+    r"( ?:| (to|for)( ?:| [“\"‘]|(?<=m to) )|$)|"
     r"(issue information|editorial board|table of contents|masthead|(front|back) (cover|matter)|"
     r"cover (image|picture))( ?[:(-]|$)",
     re.IGNORECASE,
@@ -42,6 +45,17 @@ def split_withdrawn(title: str) -> tuple[str, bool]:
     """A title without the publisher's mark, and whether it had one."""
     mark = _WITHDRAWN_TITLE.match(title)
     return (title[mark.end() :], True) if mark else (title, False)
+
+
+def is_marked_retracted(title: str) -> bool:
+    """A journal's "Withdrawn:" says less: it is often an article put online twice, or too early."""
+    mark = _WITHDRAWN_TITLE.match(title)
+    return bool(mark and mark[1].lower() == "retracted")
+
+
+def title_retracted_by(notice: str) -> str:
+    found = _RETRACTION_NOTICE.fullmatch(notice)
+    return found["quoted"] or found["plain"] if found else ""
 
 
 def publication_in(journal: str, doi: str, comment: str) -> Publication | None:

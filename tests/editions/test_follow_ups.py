@@ -47,6 +47,7 @@ def mail_next_day(sample_papers, smtp, clock):
     [
         ({"is_withdrawn": True}, "It has been withdrawn."),
         ({"publication": Publication("Knot J. 7", "10.1000/k")}, "published in Knot J. 7."),
+        ({"publication": Publication("Knot J. 7", "10.1000/k", is_retracted=True)}, "Its journal has retracted it."),
         ({"publication": Publication("KNOT 2026", is_only_accepted=True)}, "accepted by KNOT 2026."),
         ({"abstract": "Ropes. See github.com/example/knots."}, "https://github.com/example/knots"),
     ],

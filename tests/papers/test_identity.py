@@ -9,7 +9,9 @@ from digest.editions.votes import record_vote
 from digest.papers.identity import paper_named
 from digest.papers.models import Paper
 from digest.papers.store import Stored, store_records
+from digest.sources.feeds import parse_feed
 from digest.sources.records import Attention, PaperRecord, Publication
+from digest.sources.remarks import is_front_matter
 from tests.support import NOW
 from tests.support.factories import make_paper, make_reader, send_digests
 from tests.support.pages import titles
@@ -93,3 +95,29 @@ def test_two_rows_become_one_with_their_votes_picks_and_addresses(sample_papers,
     assert Pick.objects.filter(paper=kept, edition__subscriber=reader).exists()
     assert TITLE in client.get("/papers/10.1000/knots").text
     assert titles(client.get("/search?q=knots+nucleus&exact=1")) == [TITLE]
+
+
+def from_journal(title, doi=IN_JOURNAL.id, authors=AUTHORS, journal="Journal of Examples"):
+    creators = "".join(f"<creator>{name}</creator>" for name in authors)
+    item = f"<item><title>{title}</title><doi>{doi}</doi>{creators}</item>"
+    [record] = parse_feed(f"<rss><channel><title>{journal}</title>{item}</channel></rss>".encode()).records
+    return record
+
+
+@pytest.mark.parametrize(
+    ("record", "is_retracted"),
+    [
+        (from_journal(f"RETRACTED ARTICLE: {TITLE}"), True),
+        (from_journal(f"Retraction Note: {TITLE}", "10.1000/notice"), True),
+        (from_journal(f"Retraction notice to “{TITLE}” [J. Ex. 3 (2026) 1]", "10.1000/notice"), True),
+        (from_journal(f"Retraction: {TITLE}", "10.1000/notice", ["The Editors"]), True),
+        (from_journal(f"Retraction: {TITLE}", "10.1000/notice", ["Dee Other"], "Another Journal"), False),
+        (from_journal(f"Author Correction: {TITLE}", "10.1000/notice"), False),
+        (from_journal(f"WITHDRAWN: {TITLE}"), False),
+    ],
+)
+def test_a_retraction_holds_though_the_preprint_stays_up(db, clock, record, is_retracted):
+    store(PREPRINT, IN_JOURNAL, record, replace(PREPRINT, version=2, is_withdrawn=False), IN_JOURNAL)
+    paper = Paper.objects.get(key=PREPRINT.id)
+    assert (paper.is_withdrawn, paper.developments.filter(kind="withdrawn").exists()) == (is_retracted, is_retracted)
+    assert all(is_front_matter(other.title) for other in Paper.objects.exclude(pk=paper.pk))
