@@ -7,11 +7,10 @@ from django.utils import timezone
 
 from accounts.models import Subscriber, Topic
 from digest.editions import shelf
-from digest.editions.models import Phrase, Pick
-from digest.editions.phrases import stored_phrases
+from digest.editions.models import Pick
 from digest.errors import OperatorError
 from digest.papers.catalogue import WEEK, papers_in_order, why_not_ready
-from digest.papers.embedding import embed_rows, give_vectors, process_encoder
+from digest.papers.embedding import process_encoder
 
 
 def picks_now(reader: Subscriber) -> list[Pick] | None:
@@ -20,14 +19,8 @@ def picks_now(reader: Subscriber) -> list[Pick] | None:
 
 
 def preview(visitor: Subscriber, topics: Sequence[Topic]) -> list[Pick] | None:
-    """The same for an unsaved subscriber. What a visitor types is not stored."""
-    if not can_pick():
-        return None
-    curated = stored_phrases((topic.name, topic.description) for topic in topics)
-    typed = [Phrase(title=text) for text in visitor.interests]
-    embed_rows(curated, process_encoder())
-    give_vectors(typed, process_encoder())
-    return _pick(visitor, [*typed, *curated])
+    """The same for an unsaved subscriber."""
+    return _pick(visitor, topics) if can_pick() else None
 
 
 def warm_up() -> bool:
@@ -56,13 +49,13 @@ def _has_encoder() -> bool:
     return True
 
 
-def _pick(reader: Subscriber, phrases: list[Phrase] | None) -> list[Pick]:
+def _pick(reader: Subscriber, visitor_topics: Sequence[Topic] | None) -> list[Pick]:
     from digest.editions.picking import pick_from
     from digest.editions.pool import current_pool
     from digest.editions.profiles import load_tastes, visitor_tastes
 
     pool = shelf.pool or current_pool(timezone.now().date())
-    tastes = load_tastes([reader]) if phrases is None else visitor_tastes(reader, phrases)
+    tastes = load_tastes([reader]) if visitor_topics is None else visitor_tastes(reader, visitor_topics)
     picks = pick_from(pool, tastes, [reader], [(timezone.now() - WEEK).date()])[reader.pk]
     papers = {paper.pk: paper for paper in papers_in_order([pick.paper_id for pick in picks]) if not paper.is_withdrawn}
     for pick in (picks := [pick for pick in picks if pick.paper_id in papers]):

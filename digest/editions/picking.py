@@ -56,7 +56,8 @@ def profiles_of(
 
 
 def ranker_for(pool: Pool, tastes: Tastes, profiles: Sequence[Profile]) -> Ranker:
-    return Ranker(pool.candidates, _featurise(tastes.library, pool), pack(profiles, pool.candidates.device))
+    homes = {row: pool.filed(home) for row, home in tastes.homes.items() if home}
+    return Ranker(pool.candidates, _featurise(tastes.library, pool), pack(profiles, pool.candidates.device), homes)
 
 
 def _profile(

@@ -16,12 +16,14 @@ from digest.editions.due import OVERLAP
 from digest.memory import return_freed_memory
 from digest.papers.catalogue import LONGEST_LOOK_BACK, WEEK, recent_papers
 from digest.papers.embedding import corpus_of, process_encoder
+from digest.papers.filing import is_uncategorised
 from digest.papers.fitting import catalogue_fingerprint, load_space
 from digest.papers.models import Paper, Popularity
 from digest.ranking.candidates import Candidates, News
 from digest.ranking.documents import title_key
 from digest.ranking.following import AuthorIndex, Work
-from digest.ranking.mentions import MentionIndex
+from digest.ranking.homes import Filed
+from digest.ranking.mentions import CategoryIndex, MentionIndex
 from digest.ranking.method import Method
 from digest.ranking.trending import Counts, History, trend_scores
 from digest.sources.remarks import is_front_matter
@@ -35,6 +37,7 @@ class Pool:
     built_on: date
     fingerprint: str
     news: News = field(init=False)
+    _filed: dict[tuple[str, ...], torch.Tensor] = field(default_factory=dict, init=False)
 
     @cached_property
     def rows_by_pk(self) -> dict[int, int]:
@@ -54,6 +57,23 @@ class Pool:
     @cached_property
     def mutes(self) -> MentionIndex:
         return MentionIndex([paper.document for paper in self.papers])
+
+    @cached_property
+    def categories(self) -> CategoryIndex:
+        return CategoryIndex([paper.document for paper in self.papers])
+
+    @cached_property
+    def _filed_without_a_home(self) -> torch.Tensor:
+        filed = [Filed.UNKNOWN if is_uncategorised(paper) else Filed.ELSEWHERE for paper in self.papers]
+        return torch.tensor(filed, dtype=torch.int8, device=self.candidates.device)
+
+    def filed(self, home: tuple[str, ...]) -> torch.Tensor:
+        """Where each paper stands to these categories."""
+        if home not in self._filed:
+            filed = self._filed_without_a_home.clone()
+            filed[list(set().union(*map(self.categories.in_category, home)))] = Filed.HOME
+            self._filed[home] = filed
+        return self._filed[home]
 
     def read_news(self) -> None:
         """Votes change while the papers do not."""

@@ -7,12 +7,13 @@ from datetime import datetime, timedelta
 
 from django.utils import timezone
 
-from accounts.models import Subscriber
-from digest.editions.models import Follow, Label, Pick
+from accounts.models import Subscriber, Topic
+from digest.editions.models import Follow, Label, Phrase, Pick
 from digest.editions.phrases import stored_phrases
 from digest.outbox.models import NEVER_SENT
 from digest.papers.catalogue import LONGEST_LOOK_BACK, recent_papers
-from digest.papers.embedding import embed_rows, process_encoder
+from digest.papers.embedding import embed_rows, give_vectors, process_encoder
+from digest.papers.filing import home_categories
 from digest.papers.models import Embedded
 from digest.ranking.documents import title_key
 from digest.ranking.readers import MAX_VOTES, strongest
@@ -41,6 +42,8 @@ class Taste:
 class Tastes:
     by_reader: dict[int, Taste]
     library: list[Embedded] = field(default_factory=list)
+    # For rows of the library that are topics, the categories that belong to them.
+    homes: dict[int, tuple[str, ...]] = field(default_factory=dict)
 
 
 def load_tastes(readers: Sequence[Subscriber]) -> Tastes:
@@ -58,8 +61,15 @@ def load_tastes(readers: Sequence[Subscriber]) -> Tastes:
     return tastes
 
 
-def visitor_tastes(visitor: Subscriber, phrases: Sequence[Embedded]) -> Tastes:
-    return Tastes({visitor.pk: Taste({phrase.title: row for row, phrase in enumerate(phrases)})}, list(phrases))
+def visitor_tastes(visitor: Subscriber, topics: Sequence[Topic]) -> Tastes:
+    """What a visitor types is not stored."""
+    curated = stored_phrases((topic.name, topic.description) for topic in topics)
+    typed = [Phrase(title=text) for text in visitor.interests]
+    embed_rows(curated, process_encoder())
+    give_vectors(typed, process_encoder())
+    library: list[Embedded] = [*typed, *curated]
+    homes = dict(enumerate(map(home_categories, topics), len(typed)))
+    return Tastes({visitor.pk: Taste({phrase.title: row for row, phrase in enumerate(library)})}, library, homes)
 
 
 def vote_weight(cast_at: datetime, now: datetime, is_imported: bool = False) -> float:
@@ -70,12 +80,17 @@ def vote_weight(cast_at: datetime, now: datetime, is_imported: bool = False) -> 
 def _add_interests(tastes: Tastes, readers: Sequence[Subscriber]) -> None:
     wanted = {reader.pk: [(text, "") for text in reader.interests] for reader in readers}
     links = Subscriber.topics.through.objects.filter(subscriber__in=wanted).order_by("topic")
-    for reader_id, name, description in links.values_list("subscriber_id", "topic__name", "topic__description"):
+    homes: dict[tuple[str, str], tuple[str, ...]] = {}
+    columns = "subscriber_id", "topic__name", "topic__description", "topic__categories", "topic__keywords"
+    for reader_id, name, description, categories, keywords in links.values_list(*columns):
         wanted[reader_id].append((name, description))
+        if (name, description) not in homes:
+            homes[name, description] = home_categories(Topic(name=name, categories=categories, keywords=keywords))
     rows: dict[tuple[str, str], int] = {}
     for reader_id, texts in wanted.items():
         tastes.by_reader[reader_id].interests = {text[0]: rows.setdefault(text, len(rows)) for text in texts}
     tastes.library += stored_phrases(rows)
+    tastes.homes = {rows[text]: home for text, home in homes.items()}
 
 
 def _add_votes(tastes: Tastes) -> None:

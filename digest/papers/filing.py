@@ -44,6 +44,17 @@ def refile_next() -> bool:
     return True
 
 
+def home_categories(topic: Topic) -> tuple[str, ...]:
+    """Those in which every paper belongs to the topic."""
+    categories, keywords = _terms(topic)
+    return () if keywords else tuple(categories)
+
+
+def is_uncategorised(paper: Paper) -> bool:
+    """Hugging Face and journals give no categories, so a paper known only from there is judged by its words."""
+    return paper.categories in ([], [JOURNAL])
+
+
 def _unfinished() -> list[FilingProgress]:
     known = {progress.topic_id: progress for progress in FilingProgress.objects.select_related("topic")}
     edited = [topic for topic in Topic.objects.all() if topic.pk not in known or known[topic.pk].rule != _rule(topic)]
@@ -69,7 +80,4 @@ def _members(topic: Topic, papers: Sequence[Paper], index: MentionIndex) -> set[
     if not keywords:
         return in_category
     with_words = set().union(*map(index.with_words, keywords))
-    # Hugging Face and journals give no categories, so a paper known only from there is judged by its words.
-    return {
-        row for row in with_words if row in in_category or not categories or papers[row].categories in ([], [JOURNAL])
-    }
+    return {row for row in with_words if row in in_category or not categories or is_uncategorised(papers[row])}

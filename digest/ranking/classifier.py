@@ -31,6 +31,11 @@ class Labels:
     def first_vote(self) -> int:
         return self.typed_interests * self.labels_an_interest
 
+    def typed_rows(self, reader: Tensor, interest: Tensor) -> Tensor:
+        """For each pair, the interest's own row of the library, or -1 if it is made of likes."""
+        is_typed = interest < self.typed_interests
+        return self.rows[reader, interest * self.labels_an_interest * is_typed].masked_fill(~is_typed, -1)
+
     def distinct_classifiers(self, reader: Tensor, interest: Tensor) -> tuple[Tensor, Tensor]:
         """Of these pairs, those that must be scored, and which of them stands for each pair.
 
@@ -38,8 +43,9 @@ class Labels:
         """
         places = torch.arange(len(reader), device=reader.device)
         is_shared = (interest < self.typed_interests) & (self.weights >= 0).all(1)[reader]
-        row = self.rows[reader, interest * self.labels_an_interest * is_shared]
-        kinds, same_as = torch.where(is_shared, row, -2 - places).unique(return_inverse=True)
+        kinds, same_as = torch.where(is_shared, self.typed_rows(reader, interest), -2 - places).unique(
+            return_inverse=True
+        )
         return torch.zeros_like(kinds).scatter_reduce_(0, same_as, places, "amax"), same_as
 
 

@@ -6,6 +6,7 @@ from torch import Tensor
 from digest.ranking.candidates import Candidates
 from digest.ranking.classifier import Labels
 from digest.ranking.features import Features, concatenate
+from digest.ranking.homes import Homes
 from digest.ranking.matching import matches_typed
 from digest.ranking.readers import Readers
 
@@ -15,16 +16,15 @@ INTERESTS_A_BATCH = 256
 class Labeller:
     """A few typed words are little to learn from, so each interest borrows its best matches as weak likes, once."""
 
-    def __init__(self, readers: Readers, library: Features, candidates: Candidates) -> None:
+    def __init__(self, readers: Readers, library: Features, candidates: Candidates, homes: Homes) -> None:
         self.readers, self.method = readers, candidates.method
         interests = readers.interests.values.unique()
         width = min(self.method.borrowed_likes, len(candidates))
         # A row for each row of the library and one for padding, holding rows of the extended library.
         self.borrowed = interests.new_full((len(library) + 1, width), -1)
         if len(interests) and width:
-            best = torch.cat(
-                [_best_matches(library[part], candidates, width) for part in interests.split(INTERESTS_A_BATCH)]
-            )
+            parts = interests.split(INTERESTS_A_BATCH)
+            best = torch.cat([_best_matches(library, part, candidates, homes, width) for part in parts])
             lent, places = best.unique(return_inverse=True)
             self.borrowed[interests] = (len(library) + places).masked_fill(best < 0, -1)
             library = concatenate([library, candidates.features[lent]])
@@ -45,10 +45,10 @@ class Labeller:
         )
 
 
-def _best_matches(interests: Features, candidates: Candidates, count: int) -> Tensor:
-    rows = torch.arange(len(interests), device=candidates.device)
-    alone = torch.ones(len(interests), 1, 1, device=candidates.device)
-    best = candidates.scorer.score(interests[rows[:, None]], alone, rows, rows * 0).topk(count).indices
-    return best.masked_fill(
-        ~matches_typed(interests, candidates.features[best], candidates.space, candidates.method), -1
-    )
+def _best_matches(library: Features, rows: Tensor, candidates: Candidates, homes: Homes, count: int) -> Tensor:
+    places = torch.arange(len(rows), device=candidates.device)
+    alone = torch.ones(len(rows), 1, 1, device=candidates.device)
+    scores = homes.favour(rows, candidates.scorer.score(library[rows[:, None]], alone, places, places * 0))
+    best = scores.topk(count).indices
+    papers, filed = candidates.features[best], homes.filed(rows, best)
+    return best.masked_fill(~matches_typed(library[rows], papers, filed, candidates.space, candidates.method), -1)

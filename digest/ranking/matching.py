@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from digest.ranking.features import Features
+from digest.ranking.homes import Filed
 from digest.ranking.method import Method
 from digest.ranking.space import Space
 
@@ -16,6 +17,8 @@ FLOOR_WITH_WORDS = 0.1
 # A long interest is a list or a sentence: no paper has all of it, and its cosines run lower.
 LONG_INTEREST_WORDS = 5
 LONG_FLOOR_WITHOUT_WORDS = 0.33
+# A paper filed outside a topic's categories needs this much more.
+ELSEWHERE_FLOOR = 0.2
 # Having this many of an interest's weightiest words counts as having all of them.
 TELLING_WORDS = 3
 COMPARED_WORDS = 16
@@ -25,7 +28,7 @@ SHORT_COVERAGE, LONG_COVERAGE = 0.55, 0.3
 LIKED_FLOOR, LIKED_FLOOR_BY_WORDS = 0.14, 0.08
 
 
-def matches_typed(interests: Features, papers: Features, space: Space, method: Method) -> Tensor:
+def matches_typed(interests: Features, papers: Features, filed: Tensor, space: Space, method: Method) -> Tensor:
     """For rows of interests and rows × papers."""
     share = method.embedding_share if space.has_meaning else 0
     masses = interests.weights.square()
@@ -36,11 +39,13 @@ def matches_typed(interests: Features, papers: Features, space: Space, method: M
     telling_mass = word_masses[:, :TELLING_WORDS].sum(1) + unknown_mass
     coverage = ((is_present * word_masses[:, None]).sum(2) / telling_mass[:, None].clamp(min=1e-9)).clamp(max=1)
     is_long = (word_masses > 0).sum(1, keepdim=True) >= LONG_INTEREST_WORDS
+    is_home, more = filed == Filed.HOME, ELSEWHERE_FLOOR * (filed == Filed.ELSEWHERE)
     if not space.has_meaning:
-        return coverage >= torch.where(is_long, LONG_COVERAGE, SHORT_COVERAGE)
+        return is_home | (coverage >= torch.where(is_long, LONG_COVERAGE, SHORT_COVERAGE) + more)
     meaning = (papers.meaning @ interests.meaning[:, :, None])[:, :, 0] / max(share, 1e-9)
     floor = torch.where(is_long, LONG_FLOOR_WITHOUT_WORDS, FLOOR_WITHOUT_WORDS)
-    return meaning >= floor - (floor - FLOOR_WITH_WORDS) * torch.where(is_long, coverage, coverage.square())
+    floor = floor - (floor - FLOOR_WITH_WORDS) * torch.where(is_long, coverage, coverage.square())
+    return is_home | (meaning >= floor + more)
 
 
 def _has_words(terms: Tensor, words: Tensor) -> Tensor:

@@ -19,14 +19,23 @@ _ALIASES = {
 }
 
 
-class MentionIndex:
+class CategoryIndex:
     def __init__(self, documents: Sequence[Document]) -> None:
-        self.texts = [_spaced_words(document.text) for document in documents]
         self.by_category: dict[str, set[int]] = defaultdict(set)
         for row, document in enumerate(documents):
             for category in map(_category, document.categories):
                 self.by_category[category].add(row)
                 self.by_category[category.partition(".")[0]].add(row)
+
+    def in_category(self, name: str) -> set[int]:
+        """Such as `cs.CV` or `astro-ph`, cross-lists included."""
+        return self.by_category.get(_category(name), set())
+
+
+class MentionIndex(CategoryIndex):
+    def __init__(self, documents: Sequence[Document]) -> None:
+        super().__init__(documents)
+        self.texts = [_spaced_words(document.text) for document in documents]
         self.rows = lru_cache(REMEMBERED_TERMS)(self._rows)
 
     def _rows(self, term: str) -> list[int]:
@@ -36,10 +45,6 @@ class MentionIndex:
         """Words match whole, in any case or number."""
         words = _spaced_words(phrase)
         return {row for row, text in enumerate(self.texts) if words in text} if words.strip() else set()
-
-    def in_category(self, name: str) -> set[int]:
-        """Such as `cs.CV` or `astro-ph`, cross-lists included."""
-        return self.by_category.get(_category(name), set())
 
 
 def _category(name: str) -> str:

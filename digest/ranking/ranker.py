@@ -1,5 +1,6 @@
 """Readers and candidates in, picks out. The same tensor code runs on the CPU and on CUDA."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import partial
@@ -12,6 +13,7 @@ from digest.ranking.batches import for_each_batch
 from digest.ranking.candidates import Candidates, News
 from digest.ranking.classifier import Classifiers, Labels, fit
 from digest.ranking.features import Features, concatenate, shared_columns, similarities
+from digest.ranking.homes import Homes
 from digest.ranking.labelling import Labeller
 from digest.ranking.matching import matches_liked, matches_typed
 from digest.ranking.merging import close_gaps, merge, with_typed_ahead
@@ -59,9 +61,12 @@ class _Shortlists:
 
 
 class Ranker:
-    def __init__(self, candidates: Candidates, library: Features, readers: Readers) -> None:
+    def __init__(
+        self, candidates: Candidates, library: Features, readers: Readers, homes: Mapping[int, Tensor] | None = None
+    ) -> None:
         self.candidates, self.readers = candidates, readers
-        self.labeller = Labeller(readers, library, candidates)
+        self.homes = Homes(homes or {}, len(library), len(candidates), candidates.device)
+        self.labeller = Labeller(readers, library, candidates, self.homes)
 
     def rank(self, top: int) -> Tensor:
         """Each reader's best candidates by relevance alone, with no cut-off; -1 only when none are left."""
@@ -123,7 +128,8 @@ class Ranker:
         score = partial(self.candidates.scorer.score, classifiers.documents, classifiers.coefficients)
         if labels.typed_interests:
             distinct, same_as = labels.distinct_classifiers(reader, interest)
-            scores = score(reader[distinct], interest[distinct]).index_select(0, same_as)
+            pairs = reader[distinct], interest[distinct]
+            scores = self.homes.favour(labels.typed_rows(*pairs), score(*pairs)).index_select(0, same_as)
         else:
             scores = score(reader, interest)
         best = scores.masked_fill_(blocked[reader], -torch.inf).topk(min(length, len(self.candidates)))
@@ -136,9 +142,9 @@ class Ranker:
         best, space = self._shortlists(labels, classifiers, blocked, SHORTLIST), self.candidates.space
         is_match = matches_liked(best.scores / classifiers.lengths[best.reader, best.interest, None], space)
         typed = (best.interest < labels.typed_interests).nonzero()[:, 0]
-        rows = labels.rows[best.reader[typed], best.interest[typed] * labels.labels_an_interest]
-        papers = self.candidates.features[best.papers[typed]]
-        is_match[typed] = matches_typed(self.labeller.library[rows], papers, space, self.candidates.method)
+        rows = labels.typed_rows(best.reader[typed], best.interest[typed])
+        papers, filed = self.candidates.features[best.papers[typed]], self.homes.filed(rows, best.papers[typed])
+        is_match[typed] = matches_typed(self.labeller.library[rows], papers, filed, space, self.candidates.method)
         relevance = best.scores / best.scores[:, :1].clamp(min=1e-9)
         merit = relevance + TREND_BOOST * dial[best.reader, None] * trend[best.papers].square()
         order = merit.argsort(dim=1, descending=True, stable=True)

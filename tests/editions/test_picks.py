@@ -6,9 +6,10 @@ from datetime import timedelta
 import pytest
 from django.core.exceptions import ValidationError
 
-from accounts.models import Topic
+from accounts.models import Subscriber, Topic
 from digest.editions.follows import follow_author
 from digest.editions.models import Label
+from digest.editions.now import preview
 from digest.editions.picking import pick_for
 from digest.editions.votes import record_vote
 from digest.papers.embedding import embed_all_papers
@@ -167,6 +168,28 @@ def test_a_followed_author_is_picked_but_not_their_namesakes():
     ]
     with pytest.raises(ValidationError, match="not an author"):
         follow_author(reader.pk, source, "Someone Else")
+
+
+@pytest.mark.parametrize("is_visitor", [False, True])
+def test_a_topic_takes_its_categories_papers_over_those_that_share_its_words(is_visitor):
+    own = make_paper("2603.00001", "Vortex Shedding behind a Cylinder", "We study wakes in fluid flow.")
+    stray = make_paper("2603.00002", "Confinement of Ghost Fields in Neutron Stars", "Magnetic fields bend spacetime.")
+    unfiled = make_paper("2603.00003", "Turbulence in Pipes", "Fluid flow and turbulence at high Reynolds number.")
+    for paper, categories in ((own, ["math.NA", "physics.flu-dyn"]), (stray, ["gr-qc"]), (unfiled, ["journal"])):
+        Paper.objects.filter(pk=paper.pk).update(categories=categories)
+    topic, reader = Topic.objects.get(name="Fluids and plasmas"), make_reader(interests=[], trending_dial=0)
+    reader.topics.add(topic)
+    chosen = preview(Subscriber(trending_dial=0), [topic]) if is_visitor else picks(reader)
+    assert {pick.paper_id for pick in chosen} == {own.pk, unfiled.pk}
+
+
+def test_a_topic_with_keywords_does_not_take_its_whole_category():
+    Paper.objects.update(categories=["cs.LG"])
+    reader = make_reader(interests=[], trending_dial=0)
+    reader.topics.add(
+        Topic.objects.create(name="Sagas", description="Norse sagas", categories="cs.LG", keywords="saga")
+    )
+    assert picks(reader) == []
 
 
 def test_likes_do_not_crowd_out_a_named_interest():
