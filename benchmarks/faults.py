@@ -85,6 +85,8 @@ class Faults:
     def stop_redis(self, wave: Wave) -> None:
         self._well_into(wave)
         _restart(self.site.redis, signal.SIGKILL, down_for=2)
+        if any(program.process.poll() is not None for program in (*self.beats, self.rank, self.mail)):
+            raise AssertionError("A worker or beat died with Redis")
 
     def restart_postgresql(self, wave: Wave, how: signal.Signals = signal.SIGINT) -> None:
         self._well_into(wave)

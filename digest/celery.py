@@ -6,6 +6,7 @@ from typing import Any
 
 from celery import Celery, beat
 from django.conf import settings
+from kombu.transport.redis import Channel
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "digest.settings")
 # torch's idle threads would otherwise spin on the cores that mail and the database need.
@@ -17,6 +18,8 @@ SECONDS_BETWEEN_WAKES = {"fetch": 10, "rank": 5, "mail": 2}
 
 # At the default of 700, a fifth of composing goes on searching torch's own objects for garbage.
 gc.set_threshold(50_000)
+# A lost wake-up is followed by another, and putting one back while Redis is down crashes the worker (kombu 5.7).
+Channel.do_restore = False
 
 
 class Scheduler(beat.Scheduler):  # type: ignore[misc]
@@ -37,6 +40,7 @@ app.conf.update(
     worker_hijack_root_logger=False,
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
+    broker_transport_options={"ack_emulation": False},
     # Due times are in the database, so beat needs no state file.
     beat_scheduler="digest.celery:Scheduler",
     beat_schedule={
