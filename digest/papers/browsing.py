@@ -15,6 +15,8 @@ from digest.papers.models import Filing, Paper
 
 PAGE_SIZE = 30
 FEED_DAYS = 3
+# Nobody votes from Friday until some hours into Monday.
+WEEKEND = timedelta(days=3)
 
 
 class Span(StrEnum):
@@ -76,12 +78,14 @@ class Listing:
 
 
 def list_papers(wanted: date | None, span: Span, order: Order, topic: Topic | None, page_number: str) -> Listing | None:
-    """The span around the latest day with papers, up to the one wanted; None in an empty catalogue."""
+    """The span around the latest day with papers, up to the one wanted, or else with votes; None without papers."""
     # No paper is listed that late, and the week around a later day would run off the calendar.
-    wanted = min(wanted or date.max, date(9999, 1, 1))
-    day = _latest_day(span.around(wanted)[1]) or _days().order_by("listed_on").first()
+    until = min(wanted or date.max, date(9999, 1, 1))
+    day = _latest_day(span.around(until)[1]) or _days().order_by("listed_on").first()
     if day is None:
         return None
+    if order is Order.TRENDING and not (wanted or topic):
+        day = _days().filter(listed_on__gte=day - WEEKEND, upvotes__gt=0).order_by("-listed_on").first() or day
     first, last = span.around(day)
     page: Page = Paginator(_Ids(first, last, order, topic), PAGE_SIZE).get_page(page_number)  # type: ignore[arg-type]
     return Listing(

@@ -50,7 +50,8 @@ def front_page(request: HttpRequest, form: Any, status: int = 200, **context: An
     topics = list(offered_topics())
     place = _read_place(request, topics)
     listing = list_papers(place.day, place.span, place.order, place.topic, request.GET.get("page", ""))
-    pins = pinned_papers() if listing and not (listing.later or place.topic or listing.page.has_previous()) else []
+    is_first_page = listing and not ((place.day and listing.later) or place.topic or listing.page.has_previous())
+    pins = pinned_papers() if is_first_page else []
     papers = [*pins, *(paper for paper in listing.papers if paper not in pins)] if listing else []
     return page(
         request,

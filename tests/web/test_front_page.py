@@ -1,4 +1,4 @@
-from datetime import date
+from datetime import date, timedelta
 
 import feedparser
 import pytest
@@ -71,7 +71,9 @@ def some_days(db, clock):
 @pytest.mark.parametrize(
     ("query", "listed"),
     [
-        ("", ["Wednesday"]),
+        ("", ["Monday"]),
+        ("sort=newest", ["Wednesday"]),
+        ("date=2026-03-25", ["Wednesday"]),
         ("date=2026-03-22", ["Friday"]),
         ("by=week", ["Monday", "Wednesday"]),
         ("by=week&sort=newest", ["Wednesday", "Monday"]),
@@ -84,6 +86,16 @@ def some_days(db, clock):
 )
 def test_papers_by_day_week_and_month_in_either_order(some_days, client, query, listed):
     assert titles(client.get(f"/?{query}")) == listed
+
+
+def test_trending_opens_on_a_day_with_votes_unless_they_are_older_than_a_weekend(some_days, client, clock):
+    clock.shift(timedelta(days=2))
+    on_day("2026-03-26", "2603.00004", "Thursday")
+    page = client.get("/")
+    assert titles(page) == ["Monday"]
+    assert titles(client.get(address_of(page, "Next day"))) == ["Wednesday"]
+    on_day("2026-03-27", "2603.00005", "Next Friday")
+    assert titles(client.get("/")) == ["Next Friday"]
 
 
 def test_previous_and_next_skip_empty_periods_and_keep_the_filters(some_days, client):
@@ -124,7 +136,7 @@ def test_a_card_has_all_that_is_known_and_no_gap_for_what_is_not(db, clock, clie
 
 
 def test_a_signed_in_reader_costs_two_more_queries(reader, client, django_assert_num_queries):
-    with django_assert_num_queries(13):
+    with django_assert_num_queries(14):
         assert "Your next digest comes on Monday, 30 March 2026, at 08:00" in client.get("/?by=month").text
 
 
