@@ -18,9 +18,11 @@ COLUMNS = ("email", "name", "status", "interests", "topics", "mutes", "weekday",
 
 def export_list(file: IO[str]) -> int:
     """Everyone, including those who left, so that the next list knows not to write to them. Returns how many."""
-    writer, count = csv.writer(file), 0
+    writer = csv.writer(file)
+    count = 0
     writer.writerow(COLUMNS)
-    names, everyone = dict(Topic.objects.values_list("pk", "name")), Subscriber.objects.order_by("pk").iterator(BATCH)
+    names = dict(Topic.objects.values_list("pk", "name"))
+    everyone = Subscriber.objects.order_by("pk").iterator(BATCH)
     while batch := list(islice(everyone, BATCH)):
         topics = defaultdict(list)
         links = Subscriber.topics.through.objects.filter(subscriber__in=batch, topic__in=names).order_by("topic")

@@ -51,14 +51,16 @@ class ImportPlan:
 
 def plan_import(path: Path, confirmed: bool) -> ImportPlan:
     """Read the whole file and say what importing it would do. Writes nothing."""
-    plan, now = ImportPlan(), timezone.now()
+    plan = ImportPlan()
+    now = timezone.now()
     listed = _read_list(path, plan)
     for start in range(0, len(listed), BATCH):
         batch = {entry.subscriber.email: entry for entry in listed[start : start + BATCH]}
         present = Subscriber.objects.only("email", "state").in_bulk(batch, field_name="email")
         erased = erased_among(batch)
         for address, entry in batch.items():
-            existing, row = present.get(address), entry.subscriber
+            existing = present.get(address)
+            row = entry.subscriber
             if address in erased:
                 plan.erased += 1
             elif existing is None:
@@ -98,5 +100,6 @@ def _settle_state(subscriber: Subscriber, confirmed: bool, now: datetime) -> Non
         subscriber.confirmed_at = subscriber.confirmed_at or now
         subscriber.next_due_at = next_due(subscriber)
     else:
-        subscriber.state, subscriber.consent = State.PENDING, ""
+        subscriber.state = State.PENDING
+        subscriber.consent = ""
         subscriber.confirmed_at = subscriber.resumes_at = None

@@ -19,7 +19,8 @@ from accounts.states import LEFT
 from accounts.validation import MAX_NAME, clean_address, clean_interests, clean_line, clean_mutes, clean_timezone
 
 MAX_TOPICS = 500
-_FREQUENCIES, _CONSENTS = Subscriber.Frequency.values, Subscriber.Consent.values
+_FREQUENCIES = Subscriber.Frequency.values
+_CONSENTS = Subscriber.Consent.values
 # Columns, and the fields that they fill.
 TIMES = {
     "signed_up_at": "created_at",
@@ -67,7 +68,8 @@ def _read_preferences(row: Row, name_in_address: str, subscriber: Subscriber) ->
 
 def _read_interests(row: Row, topics: dict[str, int], listed: Listed) -> None:
     """An interest spelled like a topic is that topic, unless topics have a column of their own."""
-    typed, named = split_phrases(row.get("interests", "")), split_phrases(row.get("topics", ""))
+    typed = split_phrases(row.get("interests", ""))
+    named = split_phrases(row.get("topics", ""))
     if "topics" not in row:
         typed, named = [], typed
     if len(named) > MAX_TOPICS:
@@ -93,7 +95,8 @@ def _weekday(cell: str) -> int:
 
 def _hour(cell: str) -> int:
     if match := re.fullmatch(r"([0-9]{1,2})(?:[:.,]0+){0,2}\s*(?:([ap])\.?m\.?|h)?", cell.lower()):
-        hour, half = int(match[1]), match[2]
+        hour = int(match[1])
+        half = match[2]
         if half and 1 <= hour <= 12:
             return hour % 12 + (12 if half == "p" else 0)
         if not half and hour <= 23:

@@ -10,7 +10,7 @@ from accounts.validation import MAX_NAME
 DEFAULT_DIAL = 20
 MAX_PAPERS_A_DIGEST = 30
 DIAL_CAVEAT = (
-    "Votes exist only for papers on Hugging Face, almost all in AI. In a field without them, digests are ranked by "
+    "Upvotes exist only for papers on Hugging Face, almost all in AI. In a field without them, digests are ranked by "
     "relevance alone and have no trending papers."
 )
 

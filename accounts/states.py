@@ -49,9 +49,11 @@ def end_due_pauses() -> None:
 @transaction.atomic
 def resume(subscriber_id: int) -> None:
     """At the wish of a reader who is signed in, and so has shown that the address is theirs."""
-    subscriber, now = Subscriber.objects.select_for_update().get(pk=subscriber_id), timezone.now()
+    subscriber = Subscriber.objects.select_for_update().get(pk=subscriber_id)
+    now = timezone.now()
     if subscriber.state == Subscriber.State.PAUSED:
-        subscriber.state, subscriber.resumes_at = Subscriber.State.ACTIVE, None
+        subscriber.state = Subscriber.State.ACTIVE
+        subscriber.resumes_at = None
         subscriber.next_due_at = next_due(subscriber)
     elif subscriber.state != Subscriber.State.ACTIVE:
         subscriber.welcome_due_at = None if subscriber.last_sequence else now
@@ -85,7 +87,8 @@ def save_preferences(subscriber: Subscriber, changed: list[str]) -> None:
 def reschedule(subscriber: Subscriber) -> None:
     """After a change of schedule or zone. The caller holds the row's lock, and saves."""
     if subscriber.next_due_at and subscriber.state == Subscriber.State.ACTIVE:
-        promised, served_at = subscriber.next_due_at, subscriber.last_served_at
+        promised = subscriber.next_due_at
+        served_at = subscriber.last_served_at
         subscriber.next_due_at = subscriber.schedule.taking_over(promised, timezone.now(), served_at)
     elif subscriber.next_due_at:
         subscriber.next_due_at = next_due(subscriber)

@@ -11,7 +11,7 @@ from django.template import engines
 from digest.editions.cards import card_of
 from digest.editions.mail import digest_writer
 from digest.outbox.models import Delivery
-from digest.rendering.inlining import STYLESHEET, inline_css
+from digest.rendering.css_inlining import STYLESHEET, inline_css
 
 
 def django_loop(count: int) -> float:
@@ -21,7 +21,8 @@ def django_loop(count: int) -> float:
     templates.cache.clear()
     css = (settings.TEMPLATE_DIR / STYLESHEET).read_text(encoding="utf-8")
     deliveries = list(Delivery.objects.select_related("subscriber").order_by("pk")[:count])
-    write, start = digest_writer(deliveries), time.perf_counter()
+    write = digest_writer(deliveries)
+    start = time.perf_counter()
     with get_connection() as connection:
         for delivery in deliveries:
             card_of.cache_clear()

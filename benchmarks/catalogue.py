@@ -11,9 +11,9 @@ from django.utils import timezone
 from numpy.typing import NDArray
 
 from accounts.models import Topic
-from digest.papers.filing import file_papers, refile_next
 from digest.papers.models import Paper, Popularity
 from digest.papers.text import clean_text
+from digest.papers.topic_index import file_papers, refile_next
 from digest.ranking.documents import title_hash
 from digest.sources.records import PaperRecord
 
@@ -24,7 +24,9 @@ DAYS_OF_VOTES = 14
 def fill(records: Sequence[PaperRecord], vectors: NDArray[np.float16], count: int, days: int = 365) -> None:
     while refile_next():
         pass
-    papers, topics, today = _papers(records, vectors, count, days), list(Topic.objects.all()), timezone.now().date()
+    papers = _papers(records, vectors, count, days)
+    topics = list(Topic.objects.all())
+    today = timezone.now().date()
     while batch := list(islice(papers, 2_000)):
         with transaction.atomic():
             Paper.objects.bulk_create(batch)
@@ -36,11 +38,13 @@ def fill(records: Sequence[PaperRecord], vectors: NDArray[np.float16], count: in
 
 
 def _papers(records: Sequence[PaperRecord], vectors: NDArray[np.float16], count: int, span: int) -> Iterator[Paper]:
-    chance, today = np.random.default_rng(0), timezone.now().date()
+    chance = np.random.default_rng(0)
+    today = timezone.now().date()
     days = [day for age in reversed(range(span)) if (day := today - timedelta(days=age)).weekday() < 5]
     texts = [(clean_text(one.title), clean_text(one.abstract), list(map(clean_text, one.authors))) for one in records]
     for number in range(count):
-        row, day = number % len(records), days[number * len(days) // count]
+        row = number % len(records)
+        day = days[number * len(days) // count]
         title, abstract, authors = texts[row]
         vector = vectors[row] + chance.normal(scale=0.01, size=vectors.shape[1])
         is_featured = number % FEATURED_ONE_IN == 0
@@ -55,7 +59,7 @@ def _papers(records: Sequence[PaperRecord], vectors: NDArray[np.float16], count:
             listed_on=day,
             source="arxiv",
             featured_on=day if is_featured else None,
-            upvotes=int(chance.zipf(1.7)) % 500 * is_featured,
+            upvotes=int(chance.zipf(1.7)) % 500 if is_featured else 0,
             vector=(vector / np.linalg.norm(vector)).astype("<f2").tobytes(),
             vector_model=settings.DIGEST_MODEL,
             vector_batch=1 + number // 128,

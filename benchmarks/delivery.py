@@ -12,7 +12,9 @@ from django.db import connection
 from benchmarks.deployment import Deployment, add_paper_arguments, deployed
 from benchmarks.servers import Program, eventually, peak_megabytes
 
-WARM_UP, PLAIN_LOOP, BARE = 200, 1_000, 20_000
+WARM_UP = 200
+PLAIN_LOOP = 1_000
+BARE = 20_000
 
 
 def deliver(site: Deployment, count: int) -> str:
@@ -23,9 +25,11 @@ def deliver(site: Deployment, count: int) -> str:
     site.sink.taken.clear()
     subscribers.replace_subscribers(count)
     subscribers.make_all_due()
-    start, stored_before = time.perf_counter(), _bytes_in("editions_edition", "editions_pick", "outbox_delivery")
+    start = time.perf_counter()
+    stored_before = _bytes_in("editions_edition", "editions_pick", "outbox_delivery")
     eventually(lambda: not subscribers.is_anything_left(), seconds=600 + count, every=0.5)
-    seconds, sent = time.perf_counter() - start, Delivery.objects.filter(state=Delivery.State.SENT).count()
+    seconds = time.perf_counter() - start
+    sent = Delivery.objects.filter(state=Delivery.State.SENT).count()
     if not sent == len(site.sink.taken) == len(site.sink.copies()) == Delivery.objects.count():
         sys.exit("The ledger and the sink disagree.")
     stored = (_bytes_in("editions_edition", "editions_pick", "outbox_delivery") - stored_before) / count

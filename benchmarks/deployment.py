@@ -48,7 +48,9 @@ def deployed(arguments: argparse.Namespace) -> Iterator[Deployment]:
     """With Django set up on it and a week of papers stored, but no worker started."""
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="inbox-papers-benchmark-")))
-        postgres, redis, sink = Postgres(), Redis(folder), Sink()
+        postgres = Postgres()
+        redis = Redis(folder)
+        sink = Sink()
         for server in (postgres, redis, sink):
             stack.enter_context(server)
         environment.isolate(folder)
@@ -62,8 +64,8 @@ def deployed(arguments: argparse.Namespace) -> Iterator[Deployment]:
 
 
 def store_papers(stream: Path | None, vectors: Path | None) -> None:
-    from digest.demo.papers import load_samples
-    from digest.installation import migrate
+    from digest.demo.sample_papers import load_samples
+    from digest.jobs.first_start import migrate
     from digest.papers.embedding import embed_all_papers
 
     migrate()

@@ -36,7 +36,8 @@ def drill(site: Deployment, readers: int, chance: random.Random) -> dict[str, bo
     subscribers.replace_subscribers(readers)
     awkward = [subscribers.address_of(number) for number in range(0, readers, ONE_IN_AWKWARD)]
     quirks = dict(zip(chance.sample(awkward, len(awkward)), (FOR_GOOD + ONCE) * readers, strict=False))
-    faults, ids = Faults(site, chance), list(Subscriber.objects.order_by("pk").values_list("pk", flat=True))
+    faults = Faults(site, chance)
+    ids = list(Subscriber.objects.order_by("pk").values_list("pk", flat=True))
     order = chance.sample(faults.all(), len(faults.all()))
     _misbehave(site, faults, dict(quirks), delay=SECONDS_A_WAVE * len(order) / readers)
     for number, fault in enumerate(order):

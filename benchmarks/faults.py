@@ -27,9 +27,11 @@ class Faults:
     """Each fault makes a wave of readers due, strikes at a seeded moment, and repairs what an init system would."""
 
     def __init__(self, site: Deployment, chance: random.Random) -> None:
-        self.site, self.chance = site, chance
+        self.site = site
+        self.chance = chance
         self.beats = [site.start_service("beat") for _ in range(2)]
-        self.rank, self.mail = site.start_service("rank"), site.start_service("mail")
+        self.rank = site.start_service("rank")
+        self.mail = site.start_service("mail")
         self.connections_killed = 0
         self.leavers: set[str] = set()
         self.reply_to_all = {"MAIL": OK, "RCPT": OK}
@@ -135,10 +137,8 @@ class Faults:
 
     def _well_into(self, wave: Wave) -> None:
         _make_due(wave)
-        enough, sent = (
-            self.chance.randint(1, len(wave) // 4),
-            Delivery.objects.filter(subscriber__in=wave, state="sent"),
-        )
+        enough = self.chance.randint(1, len(wave) // 4)
+        sent = Delivery.objects.filter(subscriber__in=wave, state="sent")
         eventually(lambda: sent.count() >= enough, seconds=300)
 
 

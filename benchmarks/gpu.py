@@ -11,16 +11,18 @@ import torch
 
 from benchmarks.population import made_up_news, readers_with_likes, seconds
 from digest.errors import OperatorError
+from digest.ranking.batch_ranker import Ranker
 from digest.ranking.candidates import Candidates
 from digest.ranking.documents import Corpus, Document
 from digest.ranking.encoder import DEFAULT_MODEL, choose_device, load_encoder
+from digest.ranking.feature_space import Space, fit_space
 from digest.ranking.features import featurise
-from digest.ranking.method import Method
-from digest.ranking.ranker import Ranker
-from digest.ranking.space import Space, fit_space
+from digest.ranking.parameters import Method
 
 LIKES = 25
-VOCABULARY, SUBJECTS, DIMENSIONS = 60_000, 100, 384
+VOCABULARY = 60_000
+SUBJECTS = 100
+DIMENSIONS = 384
 
 
 def made_up_papers(count: int, seed: int) -> Corpus:
@@ -40,8 +42,8 @@ def made_up_papers(count: int, seed: int) -> Corpus:
 
 
 def prepare(listed: Corpus, liked: Corpus, space: Space, count: int, device: str) -> Ranker:
-    library = featurise(liked, space, Method(), device)
-    return Ranker(Candidates(listed, space, Method(), device), library, readers_with_likes(count, LIKES, library))
+    examples = featurise(liked, space, Method(), device)
+    return Ranker(Candidates(listed, space, Method(), device), examples, readers_with_likes(count, LIKES, examples))
 
 
 def overlap_with_cpu(listed: Corpus, liked: Corpus, space: Space, count: int, device: str) -> float:
@@ -56,7 +58,8 @@ def compare_embedding(papers: Corpus, model: str, device: str) -> str:
 
     # A made-up word is several tokens, so these lengths give about as many as real abstracts have.
     texts = [document.text[: 300 + row % 300] for row, document in enumerate(papers.documents)]
-    ours, plain = load_encoder(model, device), SentenceTransformer(model, device=device).float()
+    ours = load_encoder(model, device)
+    plain = SentenceTransformer(model, device=device).float()
     agreement = (ours.encode(texts[:500]) * plain.encode(texts[:500], normalize_embeddings=True)).sum(1).min()
     rates = len(texts) / seconds(lambda: ours.encode(texts)), len(texts) / seconds(lambda: plain.encode(texts))
     return f"Embedding: {rates[0]:,.0f} papers a second, plain {rates[1]:,.0f}; least cosine {agreement:.4f}"
@@ -72,7 +75,8 @@ def main() -> None:
         device = choose_device(arguments.device)
     except OperatorError:
         sys.exit("This benchmark needs a GPU and a CUDA build of torch.")
-    listed, liked = made_up_papers(5_000, seed=1), made_up_papers(20_000, seed=2)
+    listed = made_up_papers(5_000, seed=1)
+    liked = made_up_papers(20_000, seed=2)
     space = fit_space(listed, Method())
     print(f"Top ten shared with the CPU: {overlap_with_cpu(listed, liked, space, 2_000, device):.2%}", flush=True)
     ranker = prepare(listed, liked, space, arguments.readers, device)

@@ -20,7 +20,8 @@ from benchmarks.pages import serving
 from benchmarks.servers import Postgres
 from digest import environment
 
-REQUESTS, PASSWORD = 30, "for this benchmark"
+REQUESTS = 30
+PASSWORD = "for this benchmark"
 
 
 @contextmanager
@@ -38,7 +39,8 @@ def run(*arguments: str | Path, **settings: str) -> None:
 def write_list(path: Path, count: int) -> None:
     from accounts.models import Topic
 
-    chance, topics = random.Random(0), list(Topic.objects.filter(needs_source="").values_list("name", flat=True))
+    chance = random.Random(0)
+    topics = list(Topic.objects.filter(needs_source="").values_list("name", flat=True))
     with path.open("w", encoding="utf-8") as file:
         file.write("Email Address;Name;Interests;Time zone\n")
         for number in range(count):
@@ -51,8 +53,8 @@ def add_past(weeks: int, votes: int) -> None:
     from django.db import connection
 
     from benchmarks.past import add_weeks
-    from digest.dashboard.history import count_what_is_due
-    from digest.dashboard.models import Day
+    from digest.jobs.models import Day
+    from digest.jobs.monitoring.daily_figures import count_what_is_due
 
     User.objects.create_superuser("admin", password=PASSWORD)
     add_weeks(weeks, votes)

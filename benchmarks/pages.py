@@ -20,7 +20,8 @@ from benchmarks.tasks import documents, load_papers, open_cache
 from digest import environment
 from digest.sources.records import PaperRecord
 
-REQUESTS, WARM_UP = 200, 10
+REQUESTS = 200
+WARM_UP = 10
 COMMON_WORDS = ("model", "the", "large language model", "results show", "learning", "we propose a method", "data")
 
 Request = Callable[[], httpx.Request]
@@ -34,7 +35,7 @@ def open_site(arguments: argparse.Namespace, records: Sequence[PaperRecord]) -> 
     django.setup()
     from accounts.models import Subscriber, Topic
     from benchmarks.catalogue import fill
-    from digest.installation import migrate
+    from digest.jobs.first_start import migrate
     from digest.papers.models import Paper
 
     migrate()
@@ -63,7 +64,8 @@ def serving() -> Iterator[tuple[httpx.Client, int]]:
 
 
 def kinds_of_request(client: httpx.Client, records: Sequence[PaperRecord], topics: list[int]) -> dict[str, Request]:
-    chance, today = random.Random(0), datetime.now(UTC).date()
+    chance = random.Random(0)
+    today = datetime.now(UTC).date()
 
     def listing(span: str, with_topic: bool) -> Request:
         return lambda: get(
@@ -79,7 +81,8 @@ def kinds_of_request(client: httpx.Client, records: Sequence[PaperRecord], topic
         return client.build_request("GET", path, params=query)
 
     def phrase() -> str:
-        words, length = chance.choice(records).title.split(), chance.randint(1, 4)
+        words = chance.choice(records).title.split()
+        length = chance.randint(1, 4)
         return " ".join(words[chance.randrange(max(1, len(words) - length)) :][:length])
 
     def query() -> str:

@@ -10,19 +10,23 @@ from django.db import connection, transaction
 from django.utils import timezone
 
 from accounts.models import Subscriber
-from digest.bulk import insert_rows
-from digest.editions.models import Edition, Label, Pick
+from digest.editions.models import Edition, Pick
+from digest.feedback.models import Vote
 from digest.outbox.models import Delivery, Report
 from digest.papers.models import Paper
+from digest.plumbing.bulk_inserts import insert_rows
 
 OUTCOMES = {"sent": 985, "failed": 10, "cancelled": 5}
-ONE_IN_WHO_LEFT, ONE_IN_WHO_COMPLAINS, PICKS = 20, 2_000, 10
+ONE_IN_WHO_LEFT = 20
+ONE_IN_WHO_COMPLAINS = 2_000
+PICKS = 10
 
 
 @transaction.atomic
 def add_weeks(weeks: int, votes: int, with_picks: bool = False) -> None:
     """Every subscriber has had one digest a week, most of them on one weekday."""
-    chance, now = random.Random(0), timezone.now()
+    chance = random.Random(0)
+    now = timezone.now()
     readers = list(Subscriber.objects.order_by("pk").values_list("pk", flat=True))
     _date_readers(readers, weeks, chance, now)
     columns = ["subscriber_id", "kind", "address", "state", "uid", "attempts", "reply"]
@@ -54,7 +58,8 @@ def add_weeks(weeks: int, votes: int, with_picks: bool = False) -> None:
 def _date_readers(readers: list[int], weeks: int, chance: random.Random, now: datetime) -> None:
     days = 7 * weeks
     for age in range(days):
-        own, at = readers[age::days], now - timedelta(days=age)
+        own = readers[age::days]
+        at = now - timedelta(days=age)
         Subscriber.objects.filter(pk__in=own).update(created_at=at, confirmed_at=at, consent=Subscriber.Consent.MAIL)
         state = chance.choice([Subscriber.State.UNSUBSCRIBED] * 3 + [Subscriber.State.BOUNCED])
         left_at = now - timedelta(days=chance.uniform(0, age))
@@ -67,18 +72,20 @@ def _deliveries(readers: list[int], weeks: int, chance: random.Random, now: date
         states = chance.choices(list(OUTCOMES), list(OUTCOMES.values()), k=len(readers))
         for reader, state in zip(readers, states, strict=True):
             # Today is the busiest day, since it is the one that the page counts itself.
-            at, uid = days[reader % 7 if reader % 4 == 0 else 0], uuid.UUID(int=chance.getrandbits(128)).hex
+            at = days[reader % 7 if reader % 4 == 0 else 0]
+            uid = uuid.UUID(int=chance.getrandbits(128)).hex
             yield reader, "digest", "", state, uid, 1, "250 2.0.0 Ok: queued as 4XyZ", at, at, at, at, at
 
 
 def _add_votes(readers: list[int], papers: list[int], count: int, weeks: int, chance: random.Random) -> None:
-    texts, now = list(Paper.objects.filter(pk__in=chance.sample(papers, min(len(papers), 900)))), timezone.now()
+    texts = list(Paper.objects.filter(pk__in=chance.sample(papers, min(len(papers), 900))))
+    now = timezone.now()
     for start in range(0, count, 5_000):
-        labels = []
+        votes = []
         for _ in range(min(5_000, count - start)):
-            label = Label(subscriber_id=chance.choice(readers), paper=chance.choice(texts), liked=chance.random() < 0.8)
-            label.created_at = now - timedelta(weeks=chance.uniform(0, weeks))
-            assert label.paper
-            label.copy_from(label.paper)
-            labels.append(label)
-        Label.objects.bulk_create(labels, ignore_conflicts=True)
+            vote = Vote(subscriber_id=chance.choice(readers), paper=chance.choice(texts), liked=chance.random() < 0.8)
+            vote.created_at = now - timedelta(weeks=chance.uniform(0, weeks))
+            assert vote.paper
+            vote.copy_from(vote.paper)
+            votes.append(vote)
+        Vote.objects.bulk_create(votes, ignore_conflicts=True)

@@ -33,7 +33,8 @@ class MeanSimilarity:
     """zotero-arxiv-daily's: the mean embedding similarity to the reader's papers, here with equal weights."""
 
     def __init__(self, task: Task, cache: VectorCache) -> None:
-        self.cache, self.ids = cache, list(task.candidates)
+        self.cache = cache
+        self.ids = list(task.candidates)
         self.library, candidates = task.documents
         self.vectors = cache.vectors(candidates).astype(np.float32)
 

@@ -7,23 +7,23 @@ import torch
 
 from digest.ranking.candidates import Candidates, News
 from digest.ranking.features import Features
-from digest.ranking.readers import Ragged, Readers
+from digest.ranking.packed_readers import Ragged, Readers
 
 NEIGHBOURHOOD = 200
 VOTED_SHARE = 0.03
 
 
-def readers_with_likes(count: int, likes: int, library: Features) -> Readers:
-    """Each reader likes papers near one, two or three papers of the library, as if those were their subjects."""
+def readers_with_likes(count: int, likes: int, examples: Features) -> Readers:
+    """Each reader likes papers near one, two or three papers of the examples, as if those were their subjects."""
     chance = torch.Generator().manual_seed(0)
-    meaning = library.meaning.cpu()
+    meaning = examples.meaning.cpu()
     subjects = meaning[torch.randperm(len(meaning), generator=chance)[:2_000]]
     width = min(max(NEIGHBOURHOOD, likes), len(meaning))
     near = (subjects @ meaning.T).topk(width).indices
     own_subjects = torch.randint(len(subjects), (count, 3), generator=chance)
     which = torch.arange(likes) % (1 + torch.arange(count)[:, None] % 3)
     places = (torch.randint(width, (count, 1), generator=chance) + torch.arange(likes) * (width // likes)) % width
-    device = library.meaning.device
+    device = examples.meaning.device
     votes = near[own_subjects.gather(1, which), places].flatten().to(device)
     zeros = torch.zeros(count, dtype=torch.int64, device=device)
     nothing = Ragged.of(votes[:0], zeros)

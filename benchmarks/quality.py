@@ -7,8 +7,8 @@ from statistics import fmean
 
 from benchmarks.peers import MeanSimilarity, SvmPerReader
 from benchmarks.tasks import Task, category_task, load_papers, load_task, open_cache, parser_with_data
-from digest.ranking.files import FileRanker
-from digest.ranking.method import Method
+from digest.ranking.file_ranker import FileRanker
+from digest.ranking.parameters import Method
 from digest.ranking.vector_cache import VectorCache
 
 TASKS = ("phrase", "likes-5", "likes-25", "mixed", "citeulike")
@@ -55,7 +55,8 @@ def main() -> None:
     parser = parser_with_data(__doc__)
     parser.add_argument("--quick", action="store_true", help="only the production ranker")
     arguments = parser.parse_args()
-    cache, stream = open_cache(arguments.vectors), load_papers(arguments.stream)
+    cache = open_cache(arguments.vectors)
+    stream = load_papers(arguments.stream)
     citeulike = arguments.tasks / "citeulike"
     tasks = [
         load_task(arguments.tasks / "lists", stream, depth=100),

@@ -13,12 +13,13 @@ from django.utils import timezone
 from accounts.models import Subscriber, Topic
 from accounts.states import activate
 from digest.editions.models import Edition, Pick
-from digest.editions.votes import record_vote
-from digest.outbox import mailbox
+from digest.feedback.votes import record_vote
+from digest.outbox import local_mailbox
 from digest.papers.models import Paper
 from digest.ranking.documents import title_key
 
-LIKES, DISLIKES = 0.2, 0.3
+LIKES = 0.2
+DISLIKES = 0.3
 GARBLED = re.compile(r"\\[A-Za-z]{2}|\$.*\$|&[a-z]+;|</?[a-z]+>|\ufffd|Ã.")
 
 
@@ -72,7 +73,8 @@ def _readers() -> list[Reader]:
 
 class Readership:
     def __init__(self) -> None:
-        self.readers, self.chance = {f"{one.name}@example.org": one for one in _readers()}, random.Random(0)
+        self.readers = {f"{one.name}@example.org": one for one in _readers()}
+        self.chance = random.Random(0)
         self.opened: set[str] = set()
         for address, reader in self.readers.items():
             row = Subscriber(
@@ -83,12 +85,13 @@ class Readership:
             row.topics.set(Topic.objects.filter(name__in=reader.topics))
 
     def read_new_mail(self, folder: Path) -> None:
-        for name in sorted(set(mailbox.message_names()) - self.opened):
+        for name in sorted(set(local_mailbox.message_names()) - self.opened):
             self.opened.add(name)
-            mail = mailbox.read_message(name)
-            reader, edition = self.readers[mail["To"]], Edition.objects.get(delivery__uid=mail["X-Delivery-Id"])
+            mail = local_mailbox.read_message(name)
+            reader = self.readers[mail["To"]]
+            edition = Edition.objects.get(delivery__uid=mail["X-Delivery-Id"])
             with (folder / f"{reader.name}.txt").open("a", encoding="utf-8") as file:
-                file.write(f"\n\nSubject: {mail['Subject']}\n{mailbox.body_of(mail, 'plain')}")
+                file.write(f"\n\nSubject: {mail['Subject']}\n{local_mailbox.body_of(mail, 'plain')}")
             reader.tally["digests"] += 1
             for pick in edition.picks.select_related("paper"):
                 self._judge(reader, edition, pick)
@@ -118,7 +121,8 @@ class Readership:
 
 def _check_schedule(row: Subscriber) -> Counter[str]:
     """Against the reader's own wall clock, without asking the product's schedule."""
-    zone, editions = row.schedule.zone, list(row.editions.filter(is_welcome=False))
+    zone = row.schedule.zone
+    editions = list(row.editions.filter(is_welcome=False))
     times = [edition.created_at.astimezone(zone) for edition in editions]
     first, last = (moment.astimezone(zone).date() for moment in (row.created_at, timezone.now()))
     days = {first + timedelta(age) for age in range(1, (last - first).days)}

@@ -47,7 +47,9 @@ class Program:
     """A command in a process group of its own, which can be stopped and started again."""
 
     def __init__(self, command: Sequence[str | Path], log: Path, **options: Any) -> None:
-        self.command, self.log, self.options = command, log, options
+        self.command = command
+        self.log = log
+        self.options = options
 
     def __enter__(self) -> Self:
         self.start()
@@ -79,7 +81,8 @@ class Postgres(Program):
         initdb = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
         if not initdb:
             raise NotInstalledError("PostgreSQL's initdb is not installed")
-        self.programs, self.port = Path(initdb).resolve().parent, str(free_port())
+        self.programs = Path(initdb).resolve().parent
+        self.port = str(free_port())
         self.folder = Path(tempfile.mkdtemp(prefix="inbox-papers-postgres-"))
         self.url = f"postgres://papers@127.0.0.1:{self.port}/postgres"
         # PostgreSQL refuses to run as root.

@@ -42,9 +42,9 @@ def fetch(replay: str, today: date, cache: VectorCache) -> None:
 def play(arguments: argparse.Namespace) -> bool:
     from benchmarks.readership import Readership
     from digest.editions.composing import compose_all
-    from digest.installation import migrate
+    from digest.jobs.first_start import migrate
+    from digest.jobs.stages import WRITERS
     from digest.outbox.sender import drain
-    from digest.stages import WRITERS
 
     start = datetime(arguments.first.year, arguments.first.month, arguments.first.day, FETCH_AT_HOUR, tzinfo=UTC)
     cache = open_cache(arguments.vectors)

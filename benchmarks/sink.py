@@ -45,7 +45,8 @@ class _Session(BaseRequestHandler):
     def handle(self) -> None:
         self.request.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.unread = self.unsent = b""
-        self.has_sender, self.recipient = False, ""
+        self.has_sender = False
+        self.recipient = ""
         with suppress(OSError):
             reply = "220 sink"
             while reply != DROP:
@@ -60,14 +61,17 @@ class _Session(BaseRequestHandler):
             if not (more := self.request.recv(1 << 17)):
                 raise ConnectionError
             self.unread += more
-        found, self.unread = self.unread[:end], self.unread[end + len(ending) :]
+        found = self.unread[:end]
+        self.unread = self.unread[end + len(ending) :]
         return found
 
     def _command(self, line: str) -> str:
-        verb, address = line[:4].upper(), line.partition("<")[2].partition(">")[0]
+        verb = line[:4].upper()
+        address = line.partition("<")[2].partition(">")[0]
         if verb == "MAIL":
             reply = self.server.answer(verb, address)
-            self.has_sender, self.recipient = reply == OK, ""
+            self.has_sender = reply == OK
+            self.recipient = ""
         elif verb == "RCPT":
             reply = self.server.answer(verb, address) if self.has_sender else "503 5.5.1 No sender"
             self.recipient = address if reply == OK else ""

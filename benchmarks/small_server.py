@@ -24,7 +24,10 @@ from benchmarks.tasks import documents, load_papers, open_cache
 from digest import environment
 from digest.sources.records import PaperRecord
 
-READERS, VOTES_A_READER, VISITORS, REBUILDS = 50, 300, 3, 3
+READERS = 50
+VOTES_A_READER = 300
+VISITORS = 3
+REBUILDS = 3
 
 
 def live_a_year(folder: Path, records: list[PaperRecord], arguments: argparse.Namespace) -> None:
@@ -33,7 +36,7 @@ def live_a_year(folder: Path, records: list[PaperRecord], arguments: argparse.Na
     from accounts.models import Subscriber
     from benchmarks.catalogue import fill
     from benchmarks.past import add_weeks
-    from digest.installation import migrate
+    from digest.jobs.first_start import migrate
 
     migrate()
     fill(records, open_cache(arguments.vectors).vectors(documents({one.id: one for one in records})), arguments.papers)

@@ -9,14 +9,14 @@ from sentence_transformers import SentenceTransformer
 from benchmarks.peers import SvmPerReader
 from benchmarks.population import made_up_news, readers_with_likes, seconds
 from benchmarks.tasks import Task, load_papers, load_task, open_cache, parser_with_data
+from digest.ranking.batch_ranker import Ranker
 from digest.ranking.candidates import Candidates
 from digest.ranking.documents import Corpus
 from digest.ranking.encoder import DEFAULT_MODEL, Encoder
+from digest.ranking.feature_space import fit_space
 from digest.ranking.features import featurise
-from digest.ranking.method import Method
-from digest.ranking.ranker import Ranker
-from digest.ranking.readers import Profile, Readers, pack
-from digest.ranking.space import fit_space
+from digest.ranking.packed_readers import ReaderRows, Readers, pack
+from digest.ranking.parameters import Method
 
 LIKES = 25
 HEAVY_LIKES = 5_000
@@ -27,7 +27,8 @@ def peak_gb() -> float:
 
 
 def svm_seconds(task: Task) -> float:
-    peer, readers = SvmPerReader(task), [reader for reader in task.readers if len(reader.liked) == LIKES]
+    peer = SvmPerReader(task)
+    readers = [reader for reader in task.readers if len(reader.liked) == LIKES]
     return fmean(seconds(partial(peer.rank, reader, 10)) for reader in readers[::3])
 
 
@@ -42,30 +43,32 @@ def main() -> None:
     parser = parser_with_data(__doc__)
     parser.add_argument("--readers", type=int, default=100_000)
     arguments = parser.parse_args()
-    cache, method = open_cache(arguments.vectors), Method()
+    cache = open_cache(arguments.vectors)
+    method = Method()
     task = load_task(arguments.tasks / "lists", load_papers(arguments.stream), depth=10)
     liked, listed = (Corpus(list(papers.values()), cache.vectors(papers)) for papers in task.documents)
     candidates = Candidates(listed, fit_space(listed, method), method, "cpu")
-    library, news = featurise(liked, candidates.space, method, "cpu"), made_up_news(candidates)
+    examples = featurise(liked, candidates.space, method, "cpu")
+    news = made_up_news(candidates)
 
     def rank(readers: Readers) -> float:
-        return seconds(lambda: Ranker(candidates, library, readers).rank(10))
+        return seconds(lambda: Ranker(candidates, examples, readers).rank(10))
 
     def pick(readers: Readers) -> float:
-        return seconds(lambda: Ranker(candidates, library, readers).pick(news))
+        return seconds(lambda: Ranker(candidates, examples, readers).pick(news))
 
-    one = readers_with_likes(1, LIKES, library)
+    one = readers_with_likes(1, LIKES, examples)
     pick(one)
     print(f"One reader's picks from {len(candidates):,} papers: {median(pick(one) for _ in range(9)) * 1e3:.0f} ms")
     rows = {key: row for row, key in enumerate(task.library)}
-    real = [Profile(votes=[(rows[key], 1) for key in r.liked]) for r in task.readers if len(r.liked) == LIKES] * 67
-    crowd = readers_with_likes(arguments.readers, LIKES, library)
+    real = [ReaderRows(votes=[(rows[key], 1) for key in r.liked]) for r in task.readers if len(r.liked) == LIKES] * 67
+    crowd = readers_with_likes(arguments.readers, LIKES, examples)
     costs = {
         "the lists' readers, ranked": rank(pack(real, "cpu")) / len(real),
         "the lists' readers, whole digests": pick(pack(real, "cpu")) / len(real),
         f"{len(crowd):,} made-up readers, whole digests": pick(crowd) / len(crowd),
     }
-    heavy = Profile(votes=[(row % len(library), 1) for row in range(HEAVY_LIKES)])
+    heavy = ReaderRows(votes=[(row % len(examples), 1) for row in range(HEAVY_LIKES)])
     light, mixed = (min(pick(pack(batch, "cpu")) for _ in range(2)) for batch in (real, [*real, heavy]))
     print(f"{len(real):,} readers: {light:.2f} s; with one more of {HEAVY_LIKES:,} likes: {mixed:.2f} s")
     print(f"Peak memory: {peak_gb():.2f} GB", flush=True)

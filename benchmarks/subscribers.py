@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from accounts.models import Subscriber, Topic
 from digest.editions.due import Round
-from digest.editions.models import Label
+from digest.feedback.models import Vote
 from digest.outbox.models import WAITING, Delivery
 from digest.papers.models import Paper
 
@@ -26,7 +26,8 @@ def replace_subscribers(count: int) -> None:
     """Each has one to three topics, a third have typed an interest, and a fifth have liked five papers."""
     with connection.cursor() as cursor:
         cursor.execute("TRUNCATE accounts_subscriber CASCADE")
-    chance, papers = random.Random(0), list(Paper.objects.order_by("pk"))
+    chance = random.Random(0)
+    papers = list(Paper.objects.order_by("pk"))
     topics = list(Topic.objects.filter(needs_source="").values_list("pk", flat=True))
     phrases = [" ".join(chance.choice(papers).title.split()[-3:]) for _ in range(TYPED_INTERESTS)]
     for start in range(0, count, BATCH):
@@ -39,7 +40,7 @@ def replace_subscribers(count: int) -> None:
                 for topic in chance.sample(topics, chance.randint(1, 3))
             )
             likers = readers[::ONE_IN_WHO_LIKES]
-            Label.objects.bulk_create(_like(one, paper) for one in likers for paper in chance.sample(papers, LIKES))
+            Vote.objects.bulk_create(_like(one, paper) for one in likers for paper in chance.sample(papers, LIKES))
     with connection.cursor() as cursor:
         cursor.execute("ANALYZE")
         cursor.execute("CHECKPOINT")
@@ -64,7 +65,7 @@ def _reader(number: int, phrase: str) -> Subscriber:
     )
 
 
-def _like(reader: Subscriber, paper: Paper) -> Label:
-    label = Label(subscriber=reader, paper=paper, liked=True)
-    label.copy_from(paper)
-    return label
+def _like(reader: Subscriber, paper: Paper) -> Vote:
+    vote = Vote(subscriber=reader, paper=paper, liked=True)
+    vote.copy_from(paper)
+    return vote

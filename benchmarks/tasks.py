@@ -78,9 +78,11 @@ def load_task(folder: Path, candidates: Papers, depth: int) -> Task:
 
 def category_task(stream: Papers) -> Task:
     """A check on other fields: from earlier papers of small arXiv categories, find their later ones, labels hidden."""
-    chance, ordered = random.Random(0), sorted(stream.values(), key=lambda paper: (paper.published, paper.id))
+    chance = random.Random(0)
+    ordered = sorted(stream.values(), key=lambda paper: (paper.published, paper.id))
     cut = len(ordered) * 2 // 3
-    earlier, later = defaultdict(list), defaultdict(list)
+    earlier = defaultdict(list)
+    later = defaultdict(list)
     for paper in ordered[:cut]:
         earlier[paper.categories[0]].append(paper.id)
     for paper in ordered[cut:]:

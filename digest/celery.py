@@ -24,10 +24,10 @@ Channel.do_restore = False
 
 class Scheduler(beat.Scheduler):  # type: ignore[misc]
     def apply_async(self, *args: Any, **kwargs: Any) -> Any:
-        from digest.dashboard import pulses  # Django is set up only by now.
+        from digest.jobs import heartbeats  # Django is set up only by now.
 
         result = super().apply_async(*args, **kwargs)
-        pulses.note(pulses.BEAT)
+        heartbeats.note(heartbeats.BEAT)
         return result
 
 

@@ -156,7 +156,7 @@ def database(folder: Path) -> dict[str, Any]:
 
 def mail_settings() -> dict[str, Any]:
     if not text("EMAIL_URL"):
-        return {"EMAIL_BACKEND": "digest.outbox.mailbox.MailboxBackend"}
+        return {"EMAIL_BACKEND": "digest.outbox.local_mailbox.MailboxBackend"}
     if provider := mail_provider():
         return _provider_settings(provider)
     config = _parse(environ.Env.email_url_config, text("EMAIL_URL"))

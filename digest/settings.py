@@ -4,7 +4,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from digest import environment as env
-from digest.logs import ScrubbingFormatter
+from digest.plumbing.logs import ScrubbingFormatter
 from digest.ranking.encoder import DEFAULT_MODEL
 
 env.load_dotenv()
@@ -61,11 +61,14 @@ globals().update(env.mail_settings())
 INSTALLED_APPS = [
     "accounts",
     "digest",
+    "digest.plumbing",
     "digest.papers",
     "digest.outbox",
+    "digest.feedback",
     "digest.editions",
     "digest.membership",
     "digest.library",
+    "digest.jobs",
     "digest.web",
     "digest.dashboard",
     "django.contrib.admin",
@@ -86,6 +89,7 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
 ROOT_URLCONF = "digest.urls"
@@ -113,7 +117,7 @@ TEMPLATES = [
     },
     {
         "BACKEND": "django.template.backends.jinja2.Jinja2",
-        "OPTIONS": {"environment": "digest.rendering.environment.create"},
+        "OPTIONS": {"environment": "digest.rendering.jinja.create"},
     },
 ]
 

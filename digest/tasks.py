@@ -2,10 +2,10 @@
 
 import time
 
-from digest import stages
 from digest.celery import app
-from digest.dashboard.pulses import at_work
-from digest.service.signals import holding_stops
+from digest.jobs import stages
+from digest.jobs.heartbeats import at_work
+from digest.plumbing.stop_signals import holding_stops
 
 # A task hands its worker back this soon, so that a shutdown never waits long.
 SECONDS_A_TASK = 10

@@ -1,7 +1,7 @@
 from django.contrib import admin
 from django.urls import include, path, re_path
 
-from digest.dashboard.monitoring import healthz
+from digest.dashboard.health import healthz
 from digest.web.admin_login import throttled_login
 
 urlpatterns = [

@@ -5,9 +5,9 @@ import pytest
 from django.core.cache import cache
 from hypothesis import settings as hypothesis_settings
 
-from digest.editions import shelf
 from digest.papers import meaning_index
 from digest.ranking.encoder import DEFAULT_MODEL, ModelUnavailableError, load_encoder
+from digest.recommend import pool_cache
 from tests.support import NOW, missing
 from tests.support.processes import Site
 from tests.support.smtp import MailServer
@@ -20,7 +20,7 @@ hypothesis_settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def own_data_dir(settings, tmp_path):
     settings.DIGEST_DATA_DIR = tmp_path
-    shelf.pool = None
+    pool_cache.pool = None
     meaning_index._index_of.cache_clear()
     cache.clear()
 
@@ -64,7 +64,7 @@ def source_server():
 
 @pytest.fixture
 def sample_papers(db, clock):
-    from digest.demo.papers import load_samples
+    from digest.demo.sample_papers import load_samples
     from digest.papers.embedding import embed_all_papers
 
     load_samples()

@@ -17,24 +17,25 @@ from django.utils import timezone
 
 from accounts.models import Subscriber
 from digest import environment
-from digest.backup import layout
-from digest.bulk import insert_rows
+from digest.backup import file_format
 from digest.errors import OperatorError
-from digest.files import private_draft
-from digest.installation import migrate
-from digest.locks import lock
+from digest.jobs.first_start import migrate
 from digest.outbox.models import Pause
+from digest.plumbing.bulk_inserts import insert_rows
+from digest.plumbing.locks import lock
+from digest.plumbing.private_files import private_draft
 
 # The old site may have given out ids after the backup, and their links and cookies must not open a newcomer's row.
-IDS_SKIPPED, IDS_SKIPPED_A_SECOND = 1_000_000, 100
+IDS_SKIPPED = 1_000_000
+IDS_SKIPPED_A_SECOND = 100
 
 
 def restore_backup(path: Path) -> dict[str, int]:
     """Returns the rows of each table. If it fails, no row has been restored."""
     try:
         with zipfile.ZipFile(path) as archive, lock("migrate"):
-            manifest = json.loads(archive.open(layout.MANIFEST).read(layout.MAX_ROW_BYTES))
-            key = archive.open(layout.SECRET_KEY).read(layout.MAX_ROW_BYTES).decode()
+            manifest = json.loads(archive.open(file_format.MANIFEST).read(file_format.MAX_ROW_BYTES))
+            key = archive.open(file_format.SECRET_KEY).read(file_format.MAX_ROW_BYTES).decode()
             _require_same_key(key, path)
             _load(archive, manifest, _make_tables(manifest), key)
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError, ValidationError) as error:
@@ -47,15 +48,17 @@ def _require_same_key(key: str, path: Path) -> None:
     if environment.text("SECRET_KEY") not in ("", key):
         raise OperatorError(
             "SECRET_KEY is not the backup's, so links in old mail would stop working. "
-            f"Set it to what this prints: unzip -p {path} {layout.SECRET_KEY}"
+            f"Set it to what this prints: unzip -p {path} {file_format.SECRET_KEY}"
         )
 
 
 def _make_tables(manifest: dict[str, Any]) -> dict[str, Any]:
     """As they were when the backup was made. Later migrations run once the rows are in."""
-    executor, wanted = MigrationExecutor(connection), {(app, name) for app, name in manifest["migrations"]}
-    graph, applied = executor.loader.graph, executor.loader.applied_migrations.keys()
-    if manifest["format"] > layout.FORMAT or wanted - graph.nodes.keys():
+    executor = MigrationExecutor(connection)
+    wanted = {(app, name) for app, name in manifest["migrations"]}
+    graph = executor.loader.graph
+    applied = executor.loader.applied_migrations.keys()
+    if manifest["format"] > file_format.FORMAT or wanted - graph.nodes.keys():
         raise OperatorError("The backup is from a newer version of Inbox Papers. Install that version.")
     if applied - wanted or (applied and Subscriber.objects.exists()):
         raise OperatorError(
@@ -64,7 +67,7 @@ def _make_tables(manifest: dict[str, Any]) -> dict[str, Any]:
         )
     latest = [node for node in wanted if not any(child.key in wanted for child in graph.node_map[node].children)]
     executor.migrate(sorted(latest))
-    return layout.tables_at(wanted)
+    return file_format.tables_at(wanted)
 
 
 @transaction.atomic
@@ -89,10 +92,10 @@ def _load(archive: zipfile.ZipFile, manifest: dict[str, Any], tables: dict[str, 
 
 
 def _rows(archive: zipfile.ZipFile, table: str, fields: list[Any]) -> Iterator[list[Any]]:
-    special = [(place, field) for place, field in enumerate(fields) if layout.needs_decoding(field)]
+    special = [(place, field) for place, field in enumerate(fields) if file_format.needs_decoding(field)]
     database = connections["default"]
-    with archive.open(layout.member_of(table)) as lines:
-        while line := lines.readline(layout.MAX_ROW_BYTES):
+    with archive.open(file_format.member_of(table)) as lines:
+        while line := lines.readline(file_format.MAX_ROW_BYTES):
             row = json.loads(line)
             for place, field in special:
                 row[place] = field.get_db_prep_save(field.to_python(row[place]), database)

@@ -13,9 +13,9 @@ from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 
-from digest.backup import layout
+from digest.backup import file_format
 from digest.errors import OperatorError
-from digest.files import private_draft
+from digest.plumbing.private_files import private_draft
 
 ROWS_AT_ONCE = 500
 
@@ -29,14 +29,15 @@ def write_backup(path: Path) -> dict[str, int]:
         zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
         _one_moment(),
     ):
-        made_at, migrations = timezone.now(), sorted(MigrationRecorder(connection).applied_migrations())
+        made_at = timezone.now()
+        migrations = sorted(MigrationRecorder(connection).applied_migrations())
         if not migrations:
             raise OperatorError("The database is empty. Check DATABASE_URL or DIGEST_DATA_DIR.")
-        tables = {name: _write_table(archive, name, model) for name, model in layout.tables_at(migrations).items()}
-        last_ids = {table: _last_id(table) for table in layout.NAMED_IN_LINKS if table in tables}
-        manifest = {"format": layout.FORMAT, "made_at": made_at, "migrations": migrations, "last_ids": last_ids}
-        archive.writestr(layout.MANIFEST, json.dumps(manifest | {"tables": tables}, default=layout.encode))
-        archive.writestr(layout.SECRET_KEY, settings.SECRET_KEY)
+        tables = {name: _write_table(archive, name, model) for name, model in file_format.tables_at(migrations).items()}
+        last_ids = {table: _last_id(table) for table in file_format.NAMED_IN_LINKS if table in tables}
+        manifest = {"format": file_format.FORMAT, "made_at": made_at, "migrations": migrations, "last_ids": last_ids}
+        archive.writestr(file_format.MANIFEST, json.dumps(manifest | {"tables": tables}, default=file_format.encode))
+        archive.writestr(file_format.SECRET_KEY, settings.SECRET_KEY)
     return {name: table["rows"] for name, table in tables.items()}
 
 
@@ -52,9 +53,10 @@ def _one_moment() -> Iterator[None]:
 
 
 def _write_table(archive: zipfile.ZipFile, name: str, model: Any) -> dict[str, Any]:
-    columns, count = [field.attname for field in model._meta.concrete_fields], 0
-    encode = json.JSONEncoder(default=layout.encode, separators=(",", ":")).encode
-    with io.TextIOWrapper(archive.open(layout.member_of(name), "w", force_zip64=True), "ascii") as lines:
+    columns = [field.attname for field in model._meta.concrete_fields]
+    count = 0
+    encode = json.JSONEncoder(default=file_format.encode, separators=(",", ":")).encode
+    with io.TextIOWrapper(archive.open(file_format.member_of(name), "w", force_zip64=True), "ascii") as lines:
         for row in model._base_manager.order_by("pk").values_list(*columns).iterator(ROWS_AT_ONCE):
             lines.write(f"{encode(row)}\n")
             count += 1

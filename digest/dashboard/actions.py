@@ -11,19 +11,19 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from accounts.validation import clean_address
-from digest.dashboard import pulses
 from digest.dashboard.pages import ask_first
-from digest.editions.drafts import write_test
 from digest.editions.due import make_everyone_due, not_served_lately
-from digest.editions.editorial import current_note
-from digest.membership.quotas import Quota, may_use
-from digest.outbox import ledger, mailbox, pausing
-from digest.outbox.direct import send_directly
+from digest.editions.operator_previews import write_test
+from digest.editions.pins_and_notes import current_note
+from digest.jobs import heartbeats
+from digest.outbox import ledger, local_mailbox, pausing
 from digest.outbox.models import Delivery
+from digest.outbox.operator_mail import send_directly
 from digest.papers.catalogue import WEEK, why_not_ready, why_stale
 from digest.papers.configured_sources import all_sources
 from digest.papers.fetching import fetch_soon
-from digest.rendering.environment import counted
+from digest.plumbing.quotas import Quota, may_use
+from digest.rendering.wording import counted
 
 TESTS = Quota("test-mail", 20, timedelta(hours=1))
 
@@ -48,7 +48,7 @@ def fetch_now(request: HttpRequest) -> HttpResponse:
     fetch_soon()
     if not all_sources():
         messages.warning(request, "No source is on. Name some in DIGEST_SOURCES.")
-    elif "fetch" in pulses.silent():
+    elif "fetch" in heartbeats.silent():
         messages.warning(request, "The fetch will begin once the schedule is running.")
     else:
         messages.info(request, "A fetch begins in a few seconds. Reload this page to see how it went.")
@@ -68,7 +68,7 @@ def send_test(request: HttpRequest) -> HttpResponse:
     outcome = send_directly(address, write_test(address))
     if outcome.state != Delivery.State.SENT:
         messages.error(request, f"The test was not taken: {outcome.reply}. Run: inbox-papers doctor")
-    elif mailbox.is_in_use():
+    elif local_mailbox.is_in_use():
         messages.success(request, "The test is in the local mailbox, since EMAIL_URL is not set.")
     else:
         messages.success(request, f"The test is on its way to {address}. The server said: {outcome.reply}")
@@ -95,7 +95,8 @@ def send_to_everyone(request: HttpRequest) -> HttpResponse:
     if "agreed" in request.POST:
         messages.success(request, f"Digests for {counted(make_everyone_due(), 'reader')} are being composed.")
         return redirect("admin:index")
-    count, delay = not_served_lately().count(), why_not_ready() or why_stale()
+    count = not_served_lately().count()
+    delay = why_not_ready() or why_stale()
     paragraphs = [
         "Each active reader gets their next digest now, unless they had one within their week or day. Someone for "
         "whom nothing matches gets none. Mail that has gone cannot be called back.",

@@ -7,8 +7,8 @@ from django.db.models import QuerySet, URLField
 from django.http import HttpRequest
 
 from accounts.models import Subscriber, Topic
-from digest.dashboard.editing import MAX_AT_ONCE, mark_papers
 from digest.dashboard.feed_admin import FeedAdmin
+from digest.dashboard.pins_and_notes import MAX_AT_ONCE, mark_papers
 from digest.dashboard.subscriber_admin import SubscriberAdmin
 from digest.editions.models import Edition, Pick
 from digest.outbox import ledger

@@ -10,10 +10,10 @@ from django.db.models import Count, F
 from django.utils import timezone
 
 from accounts.models import Subscriber, Topic
-from digest.dashboard import rates
-from digest.dashboard.history import OTHER_SOURCE, Figures, count_day, stored_days
-from digest.dashboard.plots import Plot, Series
-from digest.editions.models import Label
+from digest.dashboard.chart_geometry import Plot, Series
+from digest.feedback.models import Vote
+from digest.jobs.monitoring import bounce_rates
+from digest.jobs.monitoring.daily_figures import OTHER_SOURCE, Figures, count_day, stored_days
 from digest.papers.catalogue import WEEK, papers_in_order
 from digest.papers.configured_sources import SOURCES
 from digest.papers.fetching import FEEDS
@@ -40,7 +40,7 @@ class Charts:
     def days(self) -> dict[date, Figures]:
         """With a week more at the start, for the first rates."""
         today = timezone.now().date()
-        return stored_days(SPANS[self.span][0] + rates.WINDOW) | {today: count_day(today)}
+        return stored_days(SPANS[self.span][0] + bounce_rates.WINDOW) | {today: count_day(today)}
 
     def plots(self) -> list[Plot]:
         subscribers = [self.days[last]["subscribers"] for last in self._ends]
@@ -52,8 +52,15 @@ class Charts:
             self._bars("Sign-ups confirmed", {"confirmed": ("main", ["confirmed"])}),
             self._bars("Unsubscribes", {"left": ("bad", ["unsubscribed"])}),
             self._bars("Deliveries", _OUTCOMES),
-            self._rate("Bounces, over 7 days", rates.BOUNCES.figure, rates.tried, rates.BOUNCES.percent),
-            self._rate("Complaints, over 7 days", rates.COMPLAINTS.figure, rates.tried, rates.COMPLAINTS.percent),
+            self._rate(
+                "Bounces, over 7 days", bounce_rates.BOUNCES.figure, bounce_rates.tried, bounce_rates.BOUNCES.percent
+            ),
+            self._rate(
+                "Complaints, over 7 days",
+                bounce_rates.COMPLAINTS.figure,
+                bounce_rates.tried,
+                bounce_rates.COMPLAINTS.percent,
+            ),
             self._bars("New papers", by_source | {"other": ("grey", [f"papers-{OTHER_SOURCE}"])}),
             self._rate("Likes among votes, over 7 days", "likes", lambda week: week["votes"], None),
         ]
@@ -61,14 +68,15 @@ class Charts:
     @cached_property
     def _ends(self) -> list[date]:
         step = SPANS[self.span][1]
-        return list(self.days)[rates.WINDOW + step - 1 :: step]
+        return list(self.days)[bounce_rates.WINDOW + step - 1 :: step]
 
     @cached_property
     def _labels(self) -> list[str]:
-        return [f"{'Week to ' * (SPANS[self.span][1] > 1)}{day.day} {day:%b}" for day in self._ends]
+        prefix = "Week to " if SPANS[self.span][1] > 1 else ""
+        return [f"{prefix}{day.day} {day:%b}" for day in self._ends]
 
     def _totals(self, length: int) -> list[Figures]:
-        return [rates.total(self.days[end - timedelta(age)] for age in range(length)) for end in self._ends]
+        return [bounce_rates.total(self.days[end - timedelta(age)] for age in range(length)) for end in self._ends]
 
     def _bars(self, title: str, parts: dict[str, tuple[str, list[str]]]) -> Plot:
         bars = self._totals(SPANS[self.span][1])
@@ -78,7 +86,9 @@ class Charts:
         return Plot(title, f"{sum(map(sum, values.values())):,}", self._labels, series, has_legend=len(parts) > 1)
 
     def _rate(self, title: str, figure: str, whole: Callable[[Figures], int], limit: float | None) -> Plot:
-        shares = [100 * week[figure] / whole(week) if whole(week) else None for week in self._totals(rates.WINDOW)]
+        shares = [
+            100 * week[figure] / whole(week) if whole(week) else None for week in self._totals(bounce_rates.WINDOW)
+        ]
         headline = "–" if shares[-1] is None else f"{shares[-1]:.{2 if limit else 0}f}%"
         series = [Series(figure, "main", shares)]
         return Plot(title, headline, self._labels, series, True, "%", limit, least_top=limit or 100)
@@ -88,14 +98,15 @@ def top_topics() -> list[tuple[Topic, int]]:
     """By active subscribers. Those who are not active are fewer, and so are counted apart and taken off."""
     links = Subscriber.topics.through.objects.values_list("topic").annotate(rows=Count("*")).order_by()
     others = Subscriber.objects.filter(state__in=set(Subscriber.State.values) - {Subscriber.State.ACTIVE})
-    counts, inactive = dict(links), dict(links.filter(subscriber__in=others))
+    counts = dict(links)
+    inactive = dict(links.filter(subscriber__in=others))
     rows = [(topic, counts.get(topic.pk, 0) - inactive.get(topic.pk, 0)) for topic in Topic.objects.only("name")]
     return [row for row in sorted(rows, key=lambda row: -row[1])[:TOP] if row[1] > 0]
 
 
 def top_papers() -> list[tuple[Paper, int]]:
     """By this week's likes."""
-    likes = Label.objects.filter(created_at__gt=timezone.now() - WEEK, is_imported=False, liked=True)
+    likes = Vote.objects.filter(created_at__gt=timezone.now() - WEEK, is_imported=False, liked=True)
     # "+ 0" keeps the database on the index by day.
     counted = likes.values_list(F("paper") + 0).annotate(likes=Count("*")).order_by("-likes")
     counts = {pk: count for pk, count in counted[: TOP + 1] if pk}

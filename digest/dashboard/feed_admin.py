@@ -13,7 +13,8 @@ from digest.papers.models import JournalFeed, SourceState
 from digest.sources.identifiers import web_link
 from digest.sources.records import SourceError
 
-MAX_FEEDS, ITEMS_SHOWN = 200, 10
+MAX_FEEDS = 200
+ITEMS_SHOWN = 10
 
 
 class FeedForm(forms.ModelForm):
@@ -52,7 +53,8 @@ class FeedAdmin(admin.ModelAdmin):
         return type("TrialForm", (form,), {"is_valid": _shown_again}) if "_try" in request.POST else form
 
     def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
-        context["trial"], context["shown"] = context["adminform"].form.trial, f":{ITEMS_SHOWN}"
+        context["trial"] = context["adminform"].form.trial
+        context["shown"] = f":{ITEMS_SHOWN}"
         return super().render_change_form(request, context, *args, **kwargs)
 
     def save_model(self, request: HttpRequest, obj: JournalFeed, form: Any, change: bool) -> None:

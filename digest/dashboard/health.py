@@ -1,24 +1,28 @@
-"""The state of each part of the site, a line each."""
+"""The site's health: a line for each part on the dashboard, and /healthz for an uptime monitor."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import timedelta
 
 from django.conf import settings
+from django.db import Error
 from django.db.models import Min
+from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
 
 from accounts.models import Subscriber
-from digest.dashboard import pulses
-from digest.dashboard.problem import ago, span
-from digest.dashboard.source_health import health_of_sources
-from digest.dashboard.status import count_states, describe_states
-from digest.outbox import mailbox, pausing
+from digest.jobs import heartbeats
+from digest.jobs.monitoring.source_health import health_of_sources
+from digest.jobs.monitoring.status import count_states, describe_states
+from digest.jobs.monitoring.stopped_work import faults_for_a_monitor
+from digest.outbox import local_mailbox, pausing
 from digest.outbox.models import WAITING, Delivery
 from digest.papers.catalogue import unembedded
 from digest.papers.models import EncoderState, Paper
 from digest.ranking.encoder import WORDS_ALONE
-from digest.rendering.environment import counted
+from digest.rendering.wording import ago, counted, span
 
 FEEDS_SHOWN = 4
 
@@ -47,18 +51,18 @@ def _of_sources() -> Iterator[Line]:
 
 
 def _of_schedule() -> Iterator[Line]:
-    silent = pulses.silent()
+    silent = heartbeats.silent()
     said = {
         job: "running" if job not in silent else f"last seen {ago(at)}" if (at := silent[job]) else "never seen"
-        for job in pulses.jobs()
+        for job in heartbeats.jobs()
     }
     if settings.REDIS_URL:
-        yield Line("Scheduler", f"Celery's beat: {said[pulses.BEAT]}.", pulses.BEAT not in silent)
+        yield Line("Scheduler", f"Celery's beat: {said[heartbeats.BEAT]}.", heartbeats.BEAT not in silent)
     else:
         has_stopped = len(silent) == len(said)
         yield Line("Scheduler", "Not running." if has_stopped else "Running, within serve.", not has_stopped)
-    if silent.keys() & set(pulses.WORKERS):
-        yield Line("Workers", f"{'; '.join(f'{job}: {said[job]}' for job in pulses.WORKERS)}.", False)
+    if silent.keys() & set(heartbeats.WORKERS):
+        yield Line("Workers", f"{'; '.join(f'{job}: {said[job]}' for job in heartbeats.WORKERS)}.", False)
     else:
         yield Line("Workers", "Fetch, rank and mail are running.")
 
@@ -71,7 +75,7 @@ def _of_outbox() -> Line:
         text += f"; the oldest was queued {ago(since)}"
     if pausing.current():
         return Line("Outbox", f"Paused. {text}.", False)
-    where = " Mail stays in the local mailbox until EMAIL_URL is set." if mailbox.is_in_use() else ""
+    where = " Mail stays in the local mailbox until EMAIL_URL is set." if local_mailbox.is_in_use() else ""
     return Line("Outbox", f"{text}.{where}", not counts[Delivery.State.UNKNOWN])
 
 
@@ -90,7 +94,8 @@ def _of_readers() -> Line:
 
 
 def _of_next_send() -> Line:
-    now, active = timezone.now(), Subscriber.objects.filter(state=Subscriber.State.ACTIVE)
+    now = timezone.now()
+    active = Subscriber.objects.filter(state=Subscriber.State.ACTIVE)
     first = active.exclude(next_due_at=None).order_by("next_due_at").values_list("next_due_at", flat=True).first()
     if first is None:
         return Line("Next send", "Nobody is subscribed yet.")
@@ -98,3 +103,13 @@ def _of_next_send() -> Line:
     if first < now + timedelta(minutes=1):
         return Line("Next send", f"Now, to {readers}.")
     return Line("Next send", f"{first:%A} at {first:%H:%M} UTC, in {span(now, first)}, to {readers}.")
+
+
+@require_safe
+@never_cache
+def healthz(request: HttpRequest) -> HttpResponse:
+    try:
+        faults = faults_for_a_monitor()
+    except Error:
+        faults = ["The database does not answer."]
+    return HttpResponse("\n".join([*(faults or ["ok"]), ""]), "text/plain; charset=utf-8", 503 if faults else 200)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django import forms
 from django.contrib import admin
 from django.contrib.auth.decorators import permission_required
 from django.db.models import Count, QuerySet
@@ -9,14 +10,61 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
 from accounts import states
-from accounts.models import Subscriber
-from digest.dashboard.forms import FollowForm, SubscriberForm
+from accounts.models import DIAL_CAVEAT, Subscriber
+from accounts.validation import clean_interests, clean_mutes, clean_timezone
 from digest.dashboard.pages import ask_first, mail_page
-from digest.editions.drafts import next_contents, write_draft
-from digest.editions.models import Follow
-from digest.personal_data import erase
+from digest.editions.operator_previews import next_contents, write_draft
+from digest.feedback.followed_authors import prepare_follow
+from digest.feedback.models import Follow, Vote
+from digest.membership.personal_data import erase
 
 LATEST = 25
+
+
+class LinesField(forms.CharField):
+    widget = forms.Textarea({"rows": 4, "cols": 60})
+
+    def prepare_value(self, value: Any) -> Any:
+        return "\n".join(value) if isinstance(value, list) else value
+
+    def to_python(self, value: Any) -> Any:
+        return [line.strip() for line in (value or "").splitlines() if line.strip()]
+
+
+class SubscriberForm(forms.ModelForm):
+    interests = LinesField(required=False, help_text="One a line.")
+    mutes = LinesField(required=False, help_text="Words, or categories such as cs.CV, that never appear. One a line.")
+
+    class Meta:
+        model = Subscriber
+        fields = [
+            *("name", "interests", "topics", "mutes", "trending_dial", "papers_per_digest"),
+            *("frequency", "weekday", "hour", "timezone"),
+        ]
+        help_texts = {"trending_dial": f"The share of a digest, 0 to 100, for what everyone is reading. {DIAL_CAVEAT}"}
+
+    def clean_interests(self) -> list[str]:
+        return clean_interests(self.cleaned_data["interests"])
+
+    def clean_mutes(self) -> list[str]:
+        return clean_mutes(self.cleaned_data["mutes"])
+
+    def clean_timezone(self) -> str:
+        return clean_timezone(self.cleaned_data["timezone"])
+
+
+class FollowForm(forms.ModelForm):
+    class Meta:
+        model = Follow
+        fields = ["name", "paper"]
+        help_texts = {"paper": "One of their papers, which tells them from their namesakes."}
+
+    def clean(self) -> dict[str, Any]:
+        if not self.errors:
+            self.instance.name = self.cleaned_data["name"]
+            prepare_follow(self.instance, self.cleaned_data["paper"])
+            self.cleaned_data["name"] = self.instance.name
+        return self.cleaned_data
 
 
 class FollowInline(admin.TabularInline):
@@ -59,8 +107,9 @@ class SubscriberAdmin(admin.ModelAdmin):
         editions = reader.editions.select_related("delivery").annotate(size=Count("picks"))
         context["editions"] = editions.order_by("-sequence")[:LATEST]
         context["deliveries"] = reader.deliveries.order_by("-pk")[:LATEST]
-        votes = dict(reader.labels.values_list("liked").annotate(rows=Count("*")).order_by())
-        context["likes"], context["dislikes"] = votes.get(True, 0), votes.get(False, 0)
+        votes = dict(Vote.objects.filter(subscriber=reader).values_list("liked").annotate(rows=Count("*")).order_by())
+        context["likes"] = votes.get(True, 0)
+        context["dislikes"] = votes.get(False, 0)
         return super().render_change_form(request, context, *args, **kwargs)
 
     def save_model(self, request: HttpRequest, obj: Subscriber, form: Any, change: bool) -> None:

@@ -1,23 +1,23 @@
 from django.contrib import admin
 from django.urls import path
 
-from digest.dashboard import actions, editing, front, lists, mailbox, subscriber_admin
+from digest.dashboard import actions, front_page, mailbox_pages, pins_and_notes, subscriber_admin, subscriber_lists
 
 for_staff = admin.site.admin_view
 
 urlpatterns = [
-    path("", for_staff(front.show)),
-    path("mailbox/", for_staff(mailbox.list_messages), name="mailbox"),
-    path("mailbox/<name>/", for_staff(mailbox.show_message), name="mailbox-message"),
+    path("", for_staff(front_page.show)),
+    path("mailbox/", for_staff(mailbox_pages.list_messages), name="mailbox"),
+    path("mailbox/<name>/", for_staff(mailbox_pages.show_message), name="mailbox-message"),
     path("sending/", for_staff(actions.switch_sending), name="sending"),
     path("sending/test/", for_staff(actions.send_test), name="send-test"),
     path("sending/retry/", for_staff(actions.retry_failed), name="retry-failed"),
     path("sending/everyone/", for_staff(actions.send_to_everyone), name="send-to-everyone"),
     path("fetch/", for_staff(actions.fetch_now), name="fetch-now"),
-    path("mark/", for_staff(editing.mark_named_paper), name="mark-paper"),
-    path("note/", for_staff(editing.write_note), name="note"),
-    path("list/import/", for_staff(lists.preview), name="import-list"),
-    path("list/import/<int:upload_id>/", for_staff(lists.carry_out), name="carry-out-import"),
-    path("list/export/", for_staff(lists.download), name="export-list"),
+    path("mark/", for_staff(pins_and_notes.mark_named_paper), name="mark-paper"),
+    path("note/", for_staff(pins_and_notes.write_note), name="note"),
+    path("list/import/", for_staff(subscriber_lists.preview), name="import-list"),
+    path("list/import/<int:upload_id>/", for_staff(subscriber_lists.carry_out), name="carry-out-import"),
+    path("list/export/", for_staff(subscriber_lists.download), name="export-list"),
     path("next-digest/<int:subscriber_id>/", for_staff(subscriber_admin.preview_digest), name="next-digest"),
 ]

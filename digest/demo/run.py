@@ -7,20 +7,20 @@ from django.conf import settings
 
 from accounts.models import Subscriber
 from digest import environment
-from digest.demo.papers import load_file, load_samples
+from digest.demo.sample_papers import load_file, load_samples
 from digest.editions.composing import compose_all
 from digest.editions.mail import digest_writer
 from digest.editions.models import Edition
 from digest.errors import OperatorError
-from digest.installation import migrate
+from digest.jobs.first_start import migrate
+from digest.jobs.progress_bars import embed_with_progress, progress_bar
+from digest.jobs.stages import WRITERS
 from digest.membership.confirming import confirm
 from digest.membership.models import Confirmation
 from digest.membership.signup import Choices, sign_up
 from digest.outbox.sender import drain
 from digest.papers.embedding import site_encoder
 from digest.ranking.encoder import WORDS_ALONE, ModelUnavailableError
-from digest.service.progress import embed_with_progress, progress_bar
-from digest.stages import WRITERS
 
 EXAMPLE_READERS = {
     "astronomer@example.org": ["galaxy formation"],

@@ -8,12 +8,13 @@ from urllib.parse import urlsplit
 from django.conf import settings
 
 from digest.doctor.findings import Finding, fault, ok, warning
-from digest.doctor.relay import check_relay
-from digest.outbox import bounce_mailbox, mailbox
-from digest.outbox.direct import send_directly
+from digest.doctor.smtp_server import check_relay
+from digest.outbox import local_mailbox
+from digest.outbox.bounces import imap_mailbox
 from digest.outbox.letters import Letter
 from digest.outbox.mime import bare_address
 from digest.outbox.models import Delivery
+from digest.outbox.operator_mail import send_directly
 from digest.outbox.sender import new_transport
 from digest.outbox.smtp import SMTPTransport
 from digest.outbox.transport import SetUpError
@@ -23,8 +24,9 @@ PORTS_OF_REAL_SERVERS = (25, 465, 587)
 
 
 def check_links() -> Iterator[Finding]:
-    site, sender = urlsplit(settings.SITE_URL), bare_address(settings.FROM_EMAIL)
-    if mailbox.is_in_use():
+    site = urlsplit(settings.SITE_URL)
+    sender = bare_address(settings.FROM_EMAIL)
+    if local_mailbox.is_in_use():
         yield ok(f"They lead to {settings.SITE_URL}.")
     elif _is_local(site.hostname or ""):
         text = f"Links in mail lead to {settings.SITE_URL}, and localhost is each reader's own machine."
@@ -35,12 +37,12 @@ def check_links() -> Iterator[Finding]:
         yield warning("All visitors share one rate limit. Put your proxy's address into TRUSTED_PROXIES.")
     else:
         yield ok(f"They lead to {settings.SITE_URL}.")
-    if not (mailbox.is_in_use() or _is_a_trial()) and _is_local(sender.rpartition("@")[2]):
+    if not (local_mailbox.is_in_use() or _is_a_trial()) and _is_local(sender.rpartition("@")[2]):
         yield fault(f"Mail from {sender} will be refused. Set FROM_EMAIL to an address at your own domain.")
 
 
 def check_sending(send_to: str) -> Iterator[Finding]:
-    if mailbox.is_in_use():
+    if local_mailbox.is_in_use():
         yield warning("It stays in the local mailbox, and reaches nobody. Set EMAIL_URL.")
     elif isinstance(transport := new_transport(), SMTPTransport):
         yield check_relay()
@@ -51,22 +53,23 @@ def check_sending(send_to: str) -> Iterator[Finding]:
         except SetUpError as error:
             yield fault(f"The provider cannot be used: {error}")
         else:
-            yield from [warning("Only a message can test a provider's key. Add: --send-to ADDRESS")] * (not send_to)
+            if not send_to:
+                yield warning("Only a message can test a provider's key. Add: --send-to ADDRESS")
     if send_to:
         outcome = send_directly(send_to, Letter("Test: Inbox Papers", f"Mail from {settings.SITE_URL} arrives."))
         is_sent = outcome.state == Delivery.State.SENT
         yield ok("The test was taken.") if is_sent else fault(f"The test was not taken: {outcome.reply}")
-    if not (mailbox.is_in_use() or settings.OPERATOR_EMAIL):
+    if not (local_mailbox.is_in_use() or settings.OPERATOR_EMAIL):
         yield warning("Nobody is told of a problem that lasts. Set OPERATOR_EMAIL.")
 
 
 def check_bounces() -> Iterator[Finding]:
     if settings.BOUNCE_MAILBOX_URL:
-        bounce_mailbox.try_logging_in()
+        imap_mailbox.try_logging_in()
         yield ok("The bounce mailbox opens.")
     elif settings.MAIL_PROVIDER and not getattr(settings, "ANYMAIL", {}).get("WEBHOOK_SECRET"):
         yield warning("The provider cannot report them. Set ANYMAIL_WEBHOOK_SECRET, and give it the webhook.")
-    elif not (settings.MAIL_PROVIDER or mailbox.is_in_use()):
+    elif not (settings.MAIL_PROVIDER or local_mailbox.is_in_use()):
         yield warning("They are not read, unless you pipe them to read_bounces. Set BOUNCE_MAILBOX_URL.")
 
 

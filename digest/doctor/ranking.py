@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from digest.doctor.findings import Finding, fault, ok, warning
 from digest.papers.configured_sources import SOURCES, all_sources, enabled_sources
-from digest.ranking.encoder import WORDS_ALONE, choose_device, load_encoder
+from digest.ranking.encoder import WORDS_ALONE, choose_device, gpu_name, load_encoder
 from digest.sources.http import Http
 from digest.sources.records import SourceError
 
@@ -21,9 +21,7 @@ SECONDS_FOR_A_SOURCE = 20
 
 def check_device() -> Iterator[Finding]:
     if choose_device(settings.DIGEST_DEVICE) == "cuda":
-        import torch
-
-        yield ok(f"CUDA, on {torch.cuda.get_device_name()}.")
+        yield ok(f"CUDA, on {gpu_name()}.")
     elif settings.DIGEST_DEVICE == "cpu":
         yield ok("The CPU, as DIGEST_DEVICE says.")
     elif shutil.which("nvidia-smi"):

@@ -15,7 +15,8 @@ LITTLE_SPACE = 1_000_000_000
 
 def check_database() -> Iterator[Finding]:
     executor = MigrationExecutor(connection)
-    applied, known = executor.loader.applied_migrations, executor.loader.graph
+    applied = executor.loader.applied_migrations
+    known = executor.loader.graph
     if not applied:
         yield fault("It is empty: no migration has been applied. Run: inbox-papers setup")
     elif applied.keys() - known.nodes.keys():

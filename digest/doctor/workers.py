@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from django.conf import settings
 from redis import Redis, RedisError
 
-from digest.dashboard import pulses
 from digest.doctor.findings import Finding, fault, ok, warning
+from digest.jobs import heartbeats
 
 SECONDS_FOR_REDIS = 5
-SECONDS_FOR_A_SIGN = 2.5 * pulses.SECONDS_BETWEEN
+SECONDS_FOR_A_SIGN = 2.5 * heartbeats.SECONDS_BETWEEN
 
 
 def check_queue() -> Iterator[Finding]:
@@ -24,17 +24,18 @@ def check_queue() -> Iterator[Finding]:
 
 def check_workers() -> Iterator[Finding]:
     if not settings.REDIS_URL:
-        if pulses.silent() or _without_a_new_sign():
+        if heartbeats.silent() or _without_a_new_sign():
             yield warning("The schedule is not running. Start it with: inbox-papers serve")
         else:
             yield ok("The schedule is running.")
     elif not _why_redis_fails():
         dead = _without_a_new_sign()
         for job in dead:
-            if job == pulses.BEAT:
+            if job == heartbeats.BEAT:
                 yield fault("The scheduler is not running. Start: celery --app digest.celery beat")
             else:
-                command = f"celery --app digest.celery worker --queues {job}{' --pool solo' * (job != 'mail')}"
+                pool = "" if job == "mail" else " --pool solo"
+                command = f"celery --app digest.celery worker --queues {job}{pool}"
                 yield fault(f"No worker is on the queue “{job}”. Start: {command}")
         if not dead:
             yield ok("Beat is running, and each queue has a worker.")
@@ -51,12 +52,13 @@ def _why_redis_fails() -> str:
 
 def _without_a_new_sign() -> list[str]:
     """Celery's own ping would miss a solo worker that is busy, and an old sign may be a dead worker's last."""
-    before, deadline = pulses.last_seen(), time.monotonic() + SECONDS_FOR_A_SIGN
-    while (waiting := [job for job, at in pulses.last_seen().items() if at == before[job]]) and (
+    before = heartbeats.last_seen()
+    deadline = time.monotonic() + SECONDS_FOR_A_SIGN
+    while (waiting := [job for job, at in heartbeats.last_seen().items() if at == before[job]]) and (
         time.monotonic() < deadline
     ):
         if settings.REDIS_URL:
-            _wake([job for job in waiting if job != pulses.BEAT])
+            _wake([job for job in waiting if job != heartbeats.BEAT])
         time.sleep(1)
     return waiting
 

@@ -1,1 +1,1 @@
-"""One reader's digest: who is due, their labels, the picks and the mail."""
+"""A reader's digest: who is due, composing it, the operator's pins and notes, and the mail."""

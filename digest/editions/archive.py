@@ -3,19 +3,9 @@
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
 
 from accounts.models import Subscriber
-from accounts.tokens import Purpose, make_token, read_token
 from digest.editions.models import Edition, FollowUp, Pick
 from digest.outbox.models import NEVER_SENT, Delivery
-from digest.papers.marks import hidden_ids
-
-
-def web_copy_token(edition: Edition) -> str:
-    return make_token(Purpose.WEB_COPY, edition.pk)
-
-
-def find_edition(token: str) -> Edition | None:
-    edition_id = read_token(Purpose.WEB_COPY, token)
-    return Edition.objects.select_related("subscriber", "note").filter(pk=edition_id).first() if edition_id else None
+from digest.papers.pinned_and_hidden import hidden_ids
 
 
 def picks_of(edition: Edition) -> list[Pick]:

@@ -12,7 +12,7 @@ from django.db.models.functions import Cast
 
 from digest.papers.models import Paper
 from digest.papers.summaries import summarise
-from digest.rendering.environment import macros_of
+from digest.rendering.jinja import macros_of
 
 # More than a week of arXiv, in about 30 MB.
 CARDS_KEPT = 6_000
@@ -57,10 +57,9 @@ def facts_of(paper_ids: Iterable[int]) -> dict[int, Facts]:
 def card_of(facts: Facts, summary_length: int) -> Card:
     _, authors, *shown = facts
     paper = Paper(authors=json.loads(authors), **dict(zip(_SHOWN, shown, strict=True)))
-    summary, html, text = (
-        summarise(paper.abstract, summary_length),
-        *map(macros_of, ("email/card.html", "email/card.txt")),
-    )
+    summary = summarise(paper.abstract, summary_length)
+    html = macros_of("email/card.html")
+    text = macros_of("email/card.txt")
     return Card(
         paper.marked_title,
         summary,

@@ -9,13 +9,13 @@ from accounts.models import Subscriber
 from accounts.states import end_due_pauses
 from digest.editions.contents import Contents, contents_for
 from digest.editions.due import Round
-from digest.editions.freshness import hold_for
+from digest.editions.stale_sources import hold_for
 from digest.editions.storing import store_editions
-from digest.locks import lock
 from digest.outbox.ledger import give_up_stale
 from digest.outbox.models import Delivery
 from digest.papers.catalogue import LONGEST_LOOK_BACK, NO_PAPERS, recent_papers, why_not_ready, why_stale
 from digest.papers.embedding import site_encoder
+from digest.plumbing.locks import lock
 
 BATCH = 2_000
 
@@ -61,7 +61,8 @@ def compose_next(everyone: bool = False) -> Composed:
 
 def _narrowed(whole: Round) -> tuple[Round, str]:
     """The part of the round that can be served now, and why the rest cannot."""
-    unready, staleness = why_not_ready(), why_stale()
+    unready = why_not_ready()
+    staleness = why_stale()
     scheduled = replace(whole, with_welcomes=False)
     # `--all` is the operator's own choice of moment.
     is_held = not whole.everyone and scheduled.readers().exists() and hold_for(staleness)

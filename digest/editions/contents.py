@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from datetime import date
 
 from accounts.models import Subscriber
+from digest.editions import picking
 from digest.editions.due import Round
-from digest.editions.editorial import add_pins, notes_for
 from digest.editions.follow_ups import follow_ups_for
 from digest.editions.models import FollowUp, Note, Pick
+from digest.editions.pins_and_notes import add_pins, notes_for
 from digest.papers.catalogue import LONGEST_LOOK_BACK, recent_papers
 
 
@@ -28,11 +29,10 @@ def contents_for(this_round: Round, readers: Sequence[Subscriber]) -> dict[int, 
     first_days = this_round.first_days(readers)
     picks: dict[int, list[Pick]] = {reader.pk: [] for reader in readers}
     if recent_papers(LONGEST_LOOK_BACK).exists():
-        from digest.editions.picking import pick_for  # It imports torch, which most processes never need.
-
-        picks = pick_for(readers, first_days)
+        picks = picking.pick_for(readers, first_days)
     add_pins(readers, picks)
-    follow_ups, notes = follow_ups_for(readers), notes_for(readers)
+    follow_ups = follow_ups_for(readers)
+    notes = notes_for(readers)
     return {
         reader.pk: Contents(picks[reader.pk], follow_ups[reader.pk], notes.get(reader.pk), first_day)
         for reader, first_day in zip(readers, first_days, strict=True)

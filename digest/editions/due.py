@@ -1,4 +1,4 @@
-"""Who is due a digest, and how far back it looks."""
+"""Who is due a digest."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,14 +9,11 @@ from django.db.models.functions import Coalesce, Least
 from django.utils import timezone
 
 from accounts.models import Subscriber
-from digest.editions.models import Edition
-from digest.outbox.models import NEVER_SENT
-from digest.papers.catalogue import LONGEST_LOOK_BACK, WEEK, has_source_never_answered
+from digest.papers.catalogue import WEEK, has_source_never_answered
+from digest.recommend import window
 
 # On a new site, a welcome digest waits this long for a source that has not answered yet.
 WELCOME_PATIENCE = timedelta(hours=2)
-# Papers that reached us late, or took off just after the last edition, get another chance.
-OVERLAP = timedelta(days=2)
 # So that a daily `send_digests --all` is not refused for starting a little earlier than yesterday.
 LEEWAY = timedelta(hours=2)
 _INTERVALS = {Subscriber.Frequency.DAILY: timedelta(days=1), Subscriber.Frequency.WEEKLY: WEEK}
@@ -53,24 +50,7 @@ class Round:
         return self.everyone and (served_at is None or served_at <= self._served_before(reader.frequency))
 
     def first_days(self, readers: Sequence[Subscriber]) -> list[date]:
-        """The days that an edition missed, by not going out or by lacking a source, fall to the next one."""
-        wanting = Edition.objects.filter(Q(delivery__state__in=NEVER_SENT) | Q(lacked_sources=True))
-        recent = wanting.filter(subscriber__in=readers, created_at__gt=self.now - LONGEST_LOOK_BACK)
-        made_at = {(row[0], row[1]): row[2] for row in recent.values_list("subscriber", "sequence", "created_at")}
-        return [self._first_day(reader, made_at) for reader in readers]
-
-    def _first_day(self, reader: Subscriber, wanting: dict[tuple[int, int], datetime]) -> date:
-        interval = reader.schedule.interval
-        if reader.welcome_due_at:
-            return (self.now - WEEK).date()
-        if reader.last_served_at:
-            since = min(reader.last_served_at, self.now - interval) - OVERLAP
-        else:
-            since = min(reader.next_due_at or self.now, self.now) - WEEK
-        sequence = reader.last_sequence
-        while made_at := wanting.get((reader.pk, sequence)):
-            since, sequence = min(since, made_at - interval - OVERLAP), sequence - 1
-        return max(since, self.now - LONGEST_LOOK_BACK).date()
+        return window.first_days(readers, self.now)
 
     def _served_before(self, frequency: str) -> datetime:
         return self.now - _INTERVALS[Subscriber.Frequency(frequency)] + LEEWAY

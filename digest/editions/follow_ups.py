@@ -9,19 +9,22 @@ from django.db.models import Exists, F, OuterRef, Q
 from django.utils import timezone
 
 from accounts.models import Subscriber
-from digest.editions.models import Edition, FollowUp, Label
+from digest.editions.models import Edition, FollowUp
+from digest.feedback.models import Vote
 from digest.outbox.models import NEVER_SENT
 from digest.papers.fetching import look_again
-from digest.papers.marks import hidden_ids
 from digest.papers.models import Development, Paper
-from digest.rendering.environment import site_link
+from digest.papers.pinned_and_hidden import hidden_ids
+from digest.rendering.links import site_link
 from digest.sources.identifiers import address_of
 
 Kind = Development.Kind
 # The rest wait for the next digest.
 A_DIGEST = 5
 STILL_NEWS = timedelta(days=60)
-WATCHED_FOR, LOOK_AGAIN_AFTER, LOOKS_A_FETCH = timedelta(days=730), timedelta(days=14), 20
+WATCHED_FOR = timedelta(days=730)
+LOOK_AGAIN_AFTER = timedelta(days=14)
+LOOKS_A_FETCH = 20
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,7 @@ def follow_ups_for(readers: Sequence[Subscriber]) -> dict[int, list[FollowUp]]:
     told = FollowUp.objects.filter(
         edition__subscriber=OuterRef("subscriber"), paper=OuterRef("paper"), kind=OuterRef("kind")
     ).exclude(edition__delivery__state__in=NEVER_SENT)
-    likes = Label.objects.filter(subscriber__in=readers, liked=True).exclude(paper__in=hidden_ids())
+    likes = Vote.objects.filter(subscriber__in=readers, liked=True).exclude(paper__in=hidden_ids())
     news = likes.annotate(kind=F("paper__developments__kind"), at=F("paper__developments__noticed_at")).filter(
         Q(kind=Kind.WITHDRAWN, paper__is_withdrawn=True)
         | Q(kind__in=(Kind.PUBLISHED, Kind.CODE), paper__is_withdrawn=False),
@@ -66,7 +69,9 @@ def updates_in(editions: Iterable[Edition]) -> dict[int, list[Update]]:
 
 def update_of(follow_up: FollowUp) -> Update:
     paper = follow_up.paper
-    title, link, venue = paper.title, paper.url or site_link("paper", paper.key), paper.venue.rstrip(".")
+    title = paper.title
+    link = paper.url or site_link("paper", paper.key)
+    venue = paper.venue.rstrip(".")
     if follow_up.kind == Kind.WITHDRAWN:
         is_retracted = paper.standing == Paper.Standing.RETRACTED
         return Update(title, link, "Its journal has retracted it." if is_retracted else "It has been withdrawn.")
@@ -81,7 +86,7 @@ def update_of(follow_up: FollowUp) -> Update:
 def look_after_liked_papers() -> None:
     """Sources do not list a paper again when it is published or gets code, so a few are asked for at each fetch."""
     now = timezone.now()
-    liked = Label.objects.filter(liked=True, created_at__gt=now - WATCHED_FOR).values("paper")
+    liked = Vote.objects.filter(liked=True, created_at__gt=now - WATCHED_FOR).values("paper")
     wanting = Q(standing=Paper.Standing.PREPRINT, key__startswith="10.") | Q(featured_on__isnull=False, code_url="")
     due = Paper.objects.filter(wanting, pk__in=liked, stored_at__lt=now - LOOK_AGAIN_AFTER, is_withdrawn=False)
     due = due.exclude(looked_up_at__gt=now - LOOK_AGAIN_AFTER).order_by(F("looked_up_at").asc(nulls_first=True))

@@ -7,18 +7,19 @@ from django.conf import settings
 
 from accounts.models import Subscriber
 from accounts.tokens import Purpose, make_token
-from digest.editions.archive import web_copy_token
 from digest.editions.cards import Card, Facts, card_of, facts_of
 from digest.editions.follow_ups import Update, updates_in
+from digest.editions.links import votes_path, web_copy_token
 from digest.editions.models import Edition, Pick
 from digest.editions.sections import sections_of
-from digest.editions.votes import votes_path
 from digest.outbox.letters import Letter, unsubscribe_link
 from digest.outbox.models import Delivery
 from digest.outbox.sender import Write
 from digest.papers.summaries import SUMMARY_LENGTH
 from digest.papers.text import shorten
-from digest.rendering.environment import counted, render, token_link
+from digest.rendering.jinja import render
+from digest.rendering.links import token_link
+from digest.rendering.wording import counted
 
 SUBJECT_TITLE_LENGTH = 90
 # The whole message as sent. Gmail clips at about 102 kB, and a relay may encode it again.
@@ -81,7 +82,8 @@ def _write(
     cards: dict[int, Card],
     updates: Sequence[Update],
 ) -> Letter:
-    top, schedule = cards[picks[0].paper_id] if picks else None, reader.schedule
+    top = cards[picks[0].paper_id] if picks else None
+    schedule = reader.schedule
     subject = _subject(top, len(picks), edition.is_welcome) if top or not updates else _news_subject(updates[0])
     context = {
         "subject": subject,

@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from accounts.models import Subscriber
 from digest.outbox.models import Delivery
-from digest.papers.models import Development, Embedded, Paper
+from digest.papers.models import Development, Paper
 from digest.papers.text import shorten
 
 REASON_LENGTH = 100
@@ -104,36 +104,3 @@ class Hold(models.Model):
 
     def __str__(self) -> str:
         return f"hold since {self.since}"
-
-
-class Label(Embedded):
-    """A reader's like or dislike. It has its own text and vector, so it needs nothing from the catalogue."""
-
-    subscriber = models.ForeignKey(Subscriber, on_delete=models.CASCADE, related_name="labels")
-    paper = models.ForeignKey(Paper, null=True, blank=True, on_delete=models.SET_NULL, related_name="+")
-    liked = models.BooleanField()
-    is_imported = models.BooleanField(default=False, help_text="From an uploaded library, not a vote.")
-    created_at = models.DateTimeField(default=timezone.now)
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["subscriber", "paper"], name="one_label_a_paper")]
-        # The dashboard counts votes from this alone, since a row holds a whole abstract.
-        indexes = [models.Index(fields=["created_at", "is_imported", "liked", "paper"], name="labels_by_day")]
-
-
-class Follow(Embedded):
-    """An author a reader follows. Its text and authors are of the paper they were followed from."""
-
-    subscriber = models.ForeignKey(Subscriber, on_delete=models.CASCADE, related_name="follows")
-    name = models.CharField(max_length=500)
-    paper = models.ForeignKey(Paper, null=True, on_delete=models.SET_NULL, related_name="+")
-    authors = models.JSONField(default=list)
-
-    def __str__(self) -> str:
-        return self.name
-
-
-class Phrase(Embedded):
-    """The vector of a topic or a typed interest, made once for all the readers who share it."""
-
-    fingerprint = models.CharField(max_length=64, unique=True)

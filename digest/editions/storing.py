@@ -8,11 +8,11 @@ from django.db import transaction
 from django.db.models import F
 
 from accounts.models import Subscriber
-from digest.bulk import insert_rows
 from digest.editions.contents import Contents
 from digest.editions.due import Round
 from digest.editions.models import Edition, FollowUp, Pick
 from digest.outbox.models import Delivery
+from digest.plumbing.bulk_inserts import insert_rows
 
 # A digest that could not be sent for this long is given up, and its papers go back to the next one.
 SHELF_LIFE = {Subscriber.Frequency.DAILY: timedelta(hours=20), Subscriber.Frequency.WEEKLY: timedelta(days=4)}

@@ -6,20 +6,21 @@ from datetime import date, datetime
 from django.utils import timezone
 
 from accounts.models import Subscriber
-from digest.editions.due import Round
 from digest.editions.models import Edition, Pick
-from digest.editions.now import can_pick
+from digest.editions.why_ranked import rank_of
 from digest.outbox.models import NEVER_SENT, WAITING, Delivery
 from digest.papers.catalogue import LONGEST_LOOK_BACK
 from digest.papers.configured_sources import all_sources
 from digest.papers.identity import paper_named
-from digest.papers.marks import shown_papers
 from digest.papers.models import Paper
-from digest.ranking.documents import title_hash, title_key
-from digest.ranking.mentions import MentionIndex
-from digest.rendering.environment import listed, long_date, short_date
+from digest.ranking.documents import title_hash
+from digest.recommend.eligibility import Bars, bars_on
+from digest.recommend.pool_cache import can_recommend
+from digest.recommend.window import first_days
+from digest.rendering.wording import listed, long_date, short_date
 from digest.sources.identifiers import keys_in
-from digest.sources.remarks import is_front_matter
+
+SOURCES_NAMED = 6
 
 
 @dataclass(frozen=True)
@@ -36,16 +37,19 @@ def explain(reader: Subscriber, text: str) -> Answer:
     paper = paper_named(text) or Paper.objects.filter(title_hash=title_hash(text)).order_by("listed_on").last()
     if paper is None:
         return _not_stored(text)
-    if not shown_papers().filter(pk=paper.pk).exists():
+    bars = bars_on(paper, reader)
+    if bars.is_hidden:
         return Answer("Taken off the site", "The editor of this site has hidden it, so it goes into no digest.")
-    heading, explanation = _as_mailed(reader, paper) or _as_barred(reader, paper) or _as_ranked(reader, paper)
+    heading, explanation = _as_mailed(reader, paper) or _as_barred(reader, bars) or _as_ranked(reader, paper)
     return Answer(heading, explanation, paper)
 
 
 def _not_stored(text: str) -> Answer:
-    labels = [kind.label for kind in all_sources().values()]
+    names = [kind.label for kind in all_sources().values()]
+    if len(names) > SOURCES_NAMED:
+        names[SOURCES_NAMED:] = ["other journals"]
     first = Paper.objects.order_by("pk").values_list("stored_at", flat=True).first()
-    sources = f"This site reads {listed(labels[:6] + ['other journals'] * bool(labels[6:]))}. " if labels else ""
+    sources = f"This site reads {listed(names)}. " if names else ""
     since = f" since {short_date(first.date())}" if first else ""
     if not keys_in(text):
         return Answer("No paper has that title", f"{sources}A link or a DOI is the surer way to ask.", is_unknown=True)
@@ -76,32 +80,27 @@ def _as_mailed(reader: Subscriber, paper: Paper) -> tuple[str, str] | None:
     )
 
 
-def _as_barred(reader: Subscriber, paper: Paper) -> tuple[str, str] | None:
-    if paper.is_withdrawn:
+def _as_barred(reader: Subscriber, bars: Bars) -> tuple[str, str] | None:
+    if bars.is_withdrawn:
         return "Withdrawn", "A withdrawn paper is never picked."
-    if is_front_matter(paper.title):
+    if bars.is_front_matter:
         return "Not a paper", "Corrections, covers and the like are never picked."
-    mentions = MentionIndex([paper.document])
-    if mutes := [f"“{mute}”" for mute in reader.mutes if mentions.rows(mute)]:
-        return (
-            f"Muted by {listed(mutes)}",
-            "Its title, abstract or categories have that. You can change this in your settings.",
-        )
-    key, labels = (
-        title_key(paper.title),
-        reader.labels.values_list("paper", "title", "liked", "is_imported", "created_at"),
-    )
-    for paper_id, title, liked, is_imported, at in labels.iterator():
-        if paper_id == paper.pk or title_key(title) == key:
-            heading = (
-                "It is in your library" if is_imported else "You liked it" if liked else "You asked for less like it"
-            )
-            return heading, f"That was on {long_date(_own_day(reader, at))}, and a paper that you know is not sent."
-    return None
+    if bars.mutes:
+        heading = "Muted by " + listed([f"“{mute}”" for mute in bars.mutes])
+        return heading, "Its title, abstract or categories have that. You can change this in your settings."
+    if bars.vote is None:
+        return None
+    if bars.vote.is_imported:
+        heading = "It is in your library"
+    else:
+        heading = "You liked it" if bars.vote.liked else "You asked for less like it"
+    day = long_date(_own_day(reader, bars.vote.created_at))
+    return heading, f"That was on {day}, and a paper that you know is not sent."
 
 
 def _as_ranked(reader: Subscriber, paper: Paper) -> tuple[str, str]:
-    now, listed_on = timezone.now(), short_date(paper.listed_on)
+    now = timezone.now()
+    listed_on = short_date(paper.listed_on)
     could_have = reader.editions.filter(created_at__gte=paper.stored_at, first_day__lte=paper.listed_on)
     oldest = now.date() - LONGEST_LOOK_BACK
     edition = could_have.filter(first_day__gte=oldest).order_by("sequence").first()
@@ -111,23 +110,19 @@ def _as_ranked(reader: Subscriber, paper: Paper) -> tuple[str, str]:
             f"It was listed on {listed_on}, and was weighed for your digest of {day}, but not picked. "
             "We can work ranks out only for the last four weeks."
         )
-    first_day = edition.first_day if edition else Round(now).first_days([reader])[0]
+    first_day = edition.first_day if edition else first_days([reader], now)[0]
     assert first_day
     if paper.listed_on < first_day:
         return "Older than your window", (
             f"It was listed on {listed_on}. Your next digest looks back to {short_date(first_day)}, "
             "and none before it both reached back that far and came after the paper did."
         )
-    return _placing(reader, paper, edition, first_day)
+    return _rank_in_words(reader, paper, edition, first_day)
 
 
-def _placing(reader: Subscriber, paper: Paper, edition: Edition | None, first_day: date) -> tuple[str, str]:
-    placing = None
-    if can_pick():
-        from digest.editions.placing import place  # It imports torch.
-
-        placing = place(reader, paper, edition, first_day)
-    if placing is None:
+def _rank_in_words(reader: Subscriber, paper: Paper, edition: Edition | None, first_day: date) -> tuple[str, str]:
+    found = rank_of(reader, paper, edition, first_day) if can_recommend() else None
+    if found is None:
         return "Still being read", "It has just come in. Ask again in a few minutes."
     if edition:
         when = (
@@ -137,12 +132,12 @@ def _placing(reader: Subscriber, paper: Paper, edition: Edition | None, first_da
         when = "No digest could have had it yet. That is its place so far among the papers for your next one"
     else:
         when = "Your digests have stopped. That is its place among the papers for the one that you would get now"
-    if placing.rank is None:
-        return "Not trending enough" if not placing.is_picked else "Trending", (
-            f"You have named no interest and liked no paper, so you get only what is trending. {placing.verdict}"
+    if found.rank is None:
+        return "Not trending enough" if not found.is_picked else "Trending", (
+            f"You have named no interest and liked no paper, so you get only what is trending. {found.verdict}"
         )
-    heading = f"Ranked {ordinal(placing.rank)} of {placing.among:,}"
-    return heading, f"{when}, by your interests and votes as they are today. {placing.verdict}"
+    heading = f"Ranked {ordinal(found.rank)} of {found.among:,}"
+    return heading, f"{when}, by your interests and votes as they are today. {found.verdict}"
 
 
 def ordinal(number: int) -> str:

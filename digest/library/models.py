@@ -2,8 +2,8 @@ from django.db import models
 from django.utils import timezone
 
 from accounts.models import Subscriber
-from digest.editions.models import Label
-from digest.rendering.environment import counted
+from digest.feedback.models import Vote
+from digest.rendering.wording import counted
 from digest.sources.identifiers import MAX_ID
 from digest.sources.records import MAX_NAME
 
@@ -40,10 +40,11 @@ class Upload(models.Model):
 
 
 class Item(models.Model):
-    """An entry of an upload. It waits until it has a label, and then keeps what a citation needs."""
+    """An entry of an upload. It waits until it has become a like, and then keeps what a citation needs."""
 
     upload = models.ForeignKey(Upload, on_delete=models.CASCADE, related_name="items")
-    label = models.OneToOneField(Label, null=True, on_delete=models.CASCADE, related_name="item")
+    # Its vote. The field keeps the name that it was released with.
+    label = models.OneToOneField(Vote, null=True, on_delete=models.CASCADE, related_name="item")
     place = models.CharField(max_length=20)
     title = models.TextField(blank=True)
     title_hash = models.BigIntegerField(default=0, db_index=True)

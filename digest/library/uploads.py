@@ -9,7 +9,7 @@ from django.db.models import Sum
 from django.utils import timezone
 
 from accounts.models import Subscriber
-from digest.editions.models import Label
+from digest.feedback.models import Vote
 from digest.library.models import Item, Upload
 from digest.papers.text import plain_line
 from digest.references.entries import Reference, Unread, UnreadableLibraryError
@@ -54,5 +54,5 @@ def split(upload: Upload) -> None:
 def remove_upload(reader: Subscriber, upload_id: int) -> None:
     """Its likes go with it, except those that the reader has since voted on."""
     if upload := reader.uploads.select_for_update().only("pk", "subscriber").filter(pk=upload_id).first():
-        Label.objects.filter(item__upload=upload, is_imported=True).only("pk").delete()
+        Vote.objects.filter(item__upload=upload, is_imported=True).only("pk").delete()
         upload.delete()

@@ -6,7 +6,7 @@ from django.core.management.base import BaseCommand, CommandError
 from django.db import DatabaseError, InterfaceError
 
 from digest.errors import OperatorError
-from digest.installation import require_schema
+from digest.jobs.first_start import require_schema
 
 
 class ProductCommand(BaseCommand):

@@ -1,1 +1,1 @@
-"""Steps that change an account and write to its owner."""
+"""A reader's account from start to end: signing up, signing in, a new address, imports and erasure."""

@@ -10,12 +10,13 @@ from accounts.models import Subscriber, Topic
 from accounts.states import activate, reschedule
 from accounts.tokens import Purpose, make_token, read_token
 from accounts.validation import MAX_INTERESTS, with_interests
-from digest.membership.letters import write_link_letter
+from digest.membership.mailed_links import write_link_letter
 from digest.membership.models import Confirmation
 from digest.membership.signup import Choices
 from digest.outbox.letters import Letter
 from digest.outbox.models import Delivery
-from digest.rendering.environment import long_date, site_link
+from digest.rendering.links import site_link
+from digest.rendering.wording import long_date
 
 
 def write_confirmation(delivery: Delivery) -> Letter:
@@ -75,7 +76,8 @@ def confirm(confirmation: Confirmation) -> bool:
         reschedule(subscriber)
     subscriber.save()
     subscriber.topics.set(topics)
-    delivery.subscriber, confirmation.used_at = subscriber, now
+    delivery.subscriber = subscriber
+    confirmation.used_at = now
     confirmation.save(update_fields=["used_at"])
     welcome_back(subscriber.email)
     return True

@@ -1,3 +1,4 @@
+from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
@@ -33,13 +34,16 @@ class OneTimeLink(models.Model):
         return self.used_at is None and self.delivery.expires_at > timezone.now()
 
 
-class Tally(models.Model):
-    """How much of a quota someone has used in the present period."""
+class ListUpload(models.Model):
+    """A subscriber list between its preview and its import."""
 
-    key = models.CharField(max_length=64, primary_key=True)
-    name = models.CharField(max_length=40)
-    count = models.PositiveIntegerField(default=0)
-    ends_at = models.DateTimeField(db_index=True)
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, on_delete=models.CASCADE, related_name="+")
+    content = models.BinaryField()
+    confirmed = models.BooleanField()
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        app_label = "dashboard"
 
     def __str__(self) -> str:
-        return self.name
+        return f"list {self.pk}"

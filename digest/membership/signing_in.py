@@ -4,11 +4,10 @@ from datetime import timedelta
 
 from accounts.models import Subscriber
 from accounts.tokens import Purpose, make_token
-from digest.membership.letters import write_link_letter
-from digest.membership.links import queue_link
+from digest.membership.mailed_links import queue_link, write_link_letter
 from digest.outbox.letters import Letter
 from digest.outbox.models import Delivery
-from digest.rendering.environment import site_link
+from digest.rendering.links import site_link
 
 LINK_LIFE = timedelta(hours=1)
 

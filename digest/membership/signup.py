@@ -1,13 +1,15 @@
-"""Asking to subscribe."""
+"""Asking to subscribe, and who may. The operator's imports are not held to SIGNUP_DOMAINS."""
 
 from dataclasses import asdict, dataclass, field, fields
 from datetime import timedelta
 
+from django.conf import settings
+from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils import timezone
 
 from accounts.models import DEFAULT_DIAL, Subscriber
-from digest.membership.flooding import may_mail
+from digest.membership.mail_limits import may_mail
 from digest.membership.models import Confirmation
 from digest.outbox.models import Delivery
 
@@ -45,3 +47,15 @@ def sign_up(address: str, choices: Choices, only_adds: bool = False) -> None:
             subscriber=subscriber, kind=Delivery.Kind.CONFIRMATION, expires_at=expires_at
         )
         Confirmation.objects.create(delivery=delivery, choices=asdict(choices), only_adds=only_adds)
+
+
+def require_allowed(address: str) -> str:
+    """For a cleaned address; raises ValidationError. A domain admits those below it, as departments often are."""
+    own = f".{address.rpartition('@')[2]}"
+    if settings.SIGNUP_DOMAINS and not any(own.endswith(f".{domain}") for domain in settings.SIGNUP_DOMAINS):
+        raise ValidationError(f"Use an address at {' or '.join(settings.SIGNUP_DOMAINS)}.")
+    return address
+
+
+def describe_domains() -> str:
+    return f"This site is for addresses at {' or '.join(settings.SIGNUP_DOMAINS)}." if settings.SIGNUP_DOMAINS else ""

@@ -11,9 +11,9 @@ from django.utils import timezone
 
 from accounts.models import Subscriber
 from digest.errors import OperatorError
-from digest.locks import lock
 from digest.outbox.models import BULK, WAITING, Delivery, Pause
 from digest.outbox.transport import Outcome
+from digest.plumbing.locks import lock
 
 MAX_SENDERS = 64
 FIRST_RETRY = timedelta(minutes=5)
@@ -21,7 +21,8 @@ LONGEST_RETRY = timedelta(hours=4)
 JUST_NOW = timedelta(seconds=5)
 LIFE_OF_A_RESEND = timedelta(days=1)
 
-State, Kind = Delivery.State, Delivery.Kind
+State = Delivery.State
+Kind = Delivery.Kind
 
 # These two run for every message, and the ORM takes longer to write them than the database to run them.
 # The `|| ''` keeps the planner on the primary key, whatever its statistics say of the index on the state.
@@ -85,7 +86,8 @@ def claim(delivery: Delivery, slot: int, despite_pause: bool = False) -> bool:
 
 def settle(delivery: Delivery, outcome: Outcome) -> None:
     """Record what became of our own attempt, even if we were taken for dead meanwhile."""
-    now, not_before = timezone.now(), delivery.not_before
+    now = timezone.now()
+    not_before = delivery.not_before
     if outcome.state == State.DEFERRED and not (outcome.is_drop and delivery.attempts == 1):
         not_before = now + min(FIRST_RETRY * 2 ** min(delivery.attempts - 1, 10), LONGEST_RETRY)
     result = outcome.state.value, outcome.reply, outcome.provider_id, now if outcome.state == State.SENT else None
@@ -96,7 +98,8 @@ def give_up_stale(deliveries: QuerySet[Delivery]) -> None:
     stale = deliveries.filter(state__in=WAITING, expires_at__lte=timezone.now())
     if stale.exists():
         pause = Pause.objects.first()
-        opening, because = "It grew stale before it could be sent. ", f"Sending was paused. {pause}" if pause else ""
+        opening = "It grew stale before it could be sent. "
+        because = f"Sending was paused. {pause}" if pause else ""
         stale.filter(reply="").update(state=State.FAILED, reply=opening + because)
         stale.update(state=State.FAILED, reply=Concat(Value(opening, TextField()), "reply"))
 
@@ -118,7 +121,8 @@ def worth_resending(deliveries: QuerySet[Delivery]) -> QuerySet[Delivery]:
 
 def resend(deliveries: QuerySet[Delivery]) -> int:
     """Only ever at the operator's word."""
-    now, chosen = timezone.now(), worth_resending(deliveries)
+    now = timezone.now()
+    chosen = worth_resending(deliveries)
     chosen.filter(kind__in=BULK, expires_at__lt=now + LIFE_OF_A_RESEND).update(expires_at=now + LIFE_OF_A_RESEND)
     return chosen.update(state=State.QUEUED, not_before=now, reply="The operator asked for it to be sent again.")
 

@@ -12,7 +12,7 @@ from django.utils import timezone
 from accounts.tokens import Purpose, make_token
 from digest.outbox import mime
 from digest.outbox.models import BULK, Delivery
-from digest.rendering.environment import token_link
+from digest.rendering.links import token_link
 
 HEADER_BYTES = 2_500
 
@@ -37,7 +37,9 @@ class Message:
     """Making one raises whatever is wrong with it, before anything is handed over."""
 
     def __init__(self, letter: Letter, recipient: str, uid: str, headers: dict[str, str]) -> None:
-        self.letter, self.recipient, self.uid = letter, mime.bare_address(recipient), uid
+        self.letter = letter
+        self.recipient = mime.bare_address(recipient)
+        self.uid = uid
         self.return_path = _bare(settings.BOUNCE_ADDRESS or settings.FROM_EMAIL).replace("{id}", uid)
         # A title that spells an encoded word would otherwise be decoded by the reader's mail program.
         self.subject = " ".join(letter.subject.split()).replace("=?", "= ?")
@@ -55,7 +57,8 @@ class Message:
 
     def for_django(self) -> Any:
         message: Any = _DjangoMessage(self.subject, self.letter.text, settings.FROM_EMAIL, [self.recipient])
-        message.reply_to, message.extra_headers = [settings.REPLY_TO] if settings.REPLY_TO else [], self.headers
+        message.reply_to = [settings.REPLY_TO] if settings.REPLY_TO else []
+        message.extra_headers = self.headers
         if self.letter.html:
             message.attach_alternative(self.letter.html, "text/html")
         # A provider quotes this in its webhooks.
@@ -87,7 +90,8 @@ def build_message(delivery: Delivery, letter: Letter) -> Message:
     return Message(letter, delivery.recipient, delivery.uid.hex, headers)
 
 
-_bare, _named = cache(mime.bare_address), cache(mime.named_address)
+_bare = cache(mime.bare_address)
+_named = cache(mime.named_address)
 
 
 def _domain() -> str:

@@ -12,9 +12,11 @@ LONGEST_LINE = 998
 def text_part(text: str, subtype: str) -> bytes:
     """UTF-8 as it is, unless a line is too long for SMTP."""
     lines = text.encode().splitlines()
-    body, encoding = b"\r\n".join([*lines, b""]), "8bit"
+    body = b"\r\n".join([*lines, b""])
+    encoding = "8bit"
     if max(map(len, lines), default=0) > LONGEST_LINE:
-        body, encoding = binascii.b2a_qp(body), "quoted-printable"
+        body = binascii.b2a_qp(body)
+        encoding = "quoted-printable"
     return (
         f'Content-Type: text/{subtype}; charset="utf-8"\r\nContent-Transfer-Encoding: {encoding}\r\n\r\n'.encode()
         + body

@@ -7,7 +7,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.mail import get_connection
 from urllib3.exceptions import ConnectTimeoutError, MaxRetryError
 
-from digest.outbox import replies
+from digest.outbox import smtp_replies
 from digest.outbox.letters import Message
 from digest.outbox.models import Delivery
 from digest.outbox.transport import Outcome, SetUpError
@@ -26,7 +26,7 @@ class ProviderTransport:
             self.backend = self.backend or get_connection()
             self.backend.open()
         except Exception as error:  # Each provider's library has errors of its own, and none has connected yet.
-            raise SetUpError(replies.tidy(str(error))) from error
+            raise SetUpError(smtp_replies.tidy(str(error))) from error
 
     def close(self) -> None:
         if self.backend:
@@ -38,21 +38,22 @@ class ProviderTransport:
             self.backend.send_messages([handed])
         except AnymailRecipientsRefused as error:
             is_invalid = "invalid" in handed.anymail_status.status
-            return Outcome(State.FAILED, replies.tidy(str(error)), is_bad_address=is_invalid)
+            return Outcome(State.FAILED, smtp_replies.tidy(str(error)), is_bad_address=is_invalid)
         except AnymailAPIError as error:
             return _judge(error)
         except ImproperlyConfigured as error:
-            raise SetUpError(replies.tidy(str(error))) from error
+            raise SetUpError(smtp_replies.tidy(str(error))) from error
         except AnymailError as error:  # Raised before any request.
-            return Outcome(State.FAILED, replies.tidy(str(error)))
+            return Outcome(State.FAILED, smtp_replies.tidy(str(error)))
         status = handed.anymail_status
         if "failed" in status.status:
-            return Outcome(State.FAILED, replies.tidy(f"The provider could not send it. {status.esp_response}"))
+            return Outcome(State.FAILED, smtp_replies.tidy(f"The provider could not send it. {status.esp_response}"))
         return Outcome(State.SENT, "The provider took it.", provider_id=str(status.message_id or "")[:255] or None)
 
 
 def _judge(error: AnymailAPIError) -> Outcome:
-    reply, code = replies.tidy(str(error)), error.status_code
+    reply = smtp_replies.tidy(str(error))
+    code = error.status_code
     if isinstance(error.response, dict):  # Amazon's.
         code = error.response.get("ResponseMetadata", {}).get("HTTPStatusCode")
     if code is None and _never_connected(error):
@@ -62,7 +63,7 @@ def _judge(error: AnymailAPIError) -> Outcome:
     if code in NOT_NOW:
         return Outcome(State.DEFERRED, reply)
     if code and code // 100 == 4:
-        return Outcome(State.FAILED, reply, is_about_us=replies.is_about_us(reply))
+        return Outcome(State.FAILED, reply, is_about_us=smtp_replies.is_about_us(reply))
     # A time-out, a gateway's error or a garbled answer may all follow an accepted message.
     return Outcome(State.UNKNOWN, reply)
 

@@ -11,7 +11,7 @@ from django.conf import settings
 from django.db import InterfaceError, OperationalError, connection
 from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_fixed
 
-from digest.outbox import ledger, pacing, pausing, replies, waiting
+from digest.outbox import ledger, pausing, rate_and_cap, send_queue, smtp_replies
 from digest.outbox.letters import Letter, Message, build_message
 from digest.outbox.models import Delivery
 from digest.outbox.smtp import SMTPTransport
@@ -50,7 +50,7 @@ def new_transport() -> Transport:
 def drain(writers: Writers, should_stop: Callable[[], bool] = lambda: False) -> Counter[str]:
     """Send what is due, as far as a pause and the daily cap allow. Counts the states that messages were left in."""
     ledger.settle_dead_senders()
-    if not waiting.due().exists():
+    if not send_queue.due().exists():
         return Counter()
     with ledger.sender_slot() as slot, closing(new_transport()) as transport:
         sender = _Sender(writers, transport, slot, should_stop, Counter(), set())
@@ -75,16 +75,20 @@ class _Sender:
 
     def send_some(self) -> bool:
         """False when there is no more that this sender can do."""
-        kinds, pause = pacing.kinds_within_cap(), pausing.current()
-        self.is_trial, self.has_refusals = bool(pause), pausing.has_refusals()
+        kinds = rate_and_cap.kinds_within_cap()
+        pause = pausing.current()
+        self.is_trial = bool(pause)
+        self.has_refusals = pausing.has_refusals()
         if pause:
-            if not pacing.seconds_to_next_turn() and pausing.take_trial(pause):
-                self._send_batch(waiting.one_for_a_trial(kinds))
+            if not rate_and_cap.seconds_to_next_turn() and pausing.take_trial(pause):
+                self._send_batch(send_queue.one_for_a_trial(kinds))
             return not pausing.current()
-        if (seconds := pacing.seconds_to_next_turn()) > LONGEST_SLEEP and waiting.due().filter(kind__in=kinds).exists():
+        if (seconds := rate_and_cap.seconds_to_next_turn()) > LONGEST_SLEEP and send_queue.due().filter(
+            kind__in=kinds
+        ).exists():
             time.sleep(min(seconds - LONGEST_SLEEP / 2, LONGEST_SLEEP))
             return True
-        with waiting.next_batch(kinds, pacing.batch_size()) as batch:
+        with send_queue.next_batch(kinds, rate_and_cap.batch_size()) as batch:
             self._send_batch(batch)
             return bool(batch) and not self.is_one_too_many
 
@@ -126,16 +130,16 @@ class _Sender:
             # Servers limit how many connections one client may have.
             self.is_one_too_many = not self.is_trial and ledger.has_another_just_sent(self.slot)
             if not self.is_one_too_many:
-                pausing.note_no_connection(replies.tidy(f"{type(error).__name__}: {error}"))
+                pausing.note_no_connection(smtp_replies.tidy(f"{type(error).__name__}: {error}"))
                 time.sleep(SECONDS_BEFORE_RECONNECTING)
         else:
             return True
         return False
 
     def _claim(self, delivery: Delivery) -> bool:
-        if seconds := pacing.seconds_to_next_turn():
+        if seconds := rate_and_cap.seconds_to_next_turn():
             time.sleep(min(seconds, LONGEST_SLEEP))
-        return pacing.in_turn(delivery.kind, lambda: ledger.claim(delivery, self.slot, self.is_trial))
+        return rate_and_cap.in_turn(delivery.kind, lambda: ledger.claim(delivery, self.slot, self.is_trial))
 
     def _settle(self, delivery: Delivery, outcome: Outcome) -> None:
         if outcome.state != State.SENT:
@@ -163,7 +167,9 @@ def _message_or_fault(delivery: Delivery, write: Write) -> Message | Outcome:
         raise
     except Exception as error:  # One message that cannot be written must not stop the rest.
         log.exception("Delivery %s could not be rendered", delivery.pk)
-        return Outcome(State.DEFERRED, replies.tidy(f"It could not be rendered: {type(error).__name__}: {error!r}"))
+        return Outcome(
+            State.DEFERRED, smtp_replies.tidy(f"It could not be rendered: {type(error).__name__}: {error!r}")
+        )
 
 
 def _outlasting_a_restart(record: Callable[[], None]) -> None:

@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from django.core.mail.backends.smtp import EmailBackend
 
-from digest.outbox import replies
+from digest.outbox import smtp_replies
 from digest.outbox.letters import Message
 from digest.outbox.models import Delivery
 from digest.outbox.transport import Outcome, SetUpError
@@ -17,7 +17,8 @@ from digest.outbox.transport import Outcome, SetUpError
 State = Delivery.State
 SENDER, RECIPIENT, DATA, BODY = range(4)
 _ACCEPTED = {SENDER: (250,), RECIPIENT: (250, 251), DATA: (354,), BODY: (250,)}
-_CLOSING, _TOO_LARGE = 421, 552
+_CLOSING = 421
+_TOO_LARGE = 552
 
 
 class SMTPTransport:
@@ -35,7 +36,7 @@ class SMTPTransport:
             self.close()
             if not isinstance(error, smtplib.SMTPResponseException):
                 raise
-            reply = replies.of_smtp(error.smtp_code, error.smtp_error)
+            reply = smtp_replies.of_smtp(error.smtp_code, error.smtp_error)
             raise (SetUpError if reply.startswith("5") else OSError)(reply) from error
 
     @property
@@ -52,8 +53,8 @@ class SMTPTransport:
             code, text = self._converse(message)
         except OSError as error:
             self._hang_up()
-            return self._lost(replies.tidy(f"{type(error).__name__}: {error}"))
-        reply = replies.of_smtp(code, text)
+            return self._lost(smtp_replies.tidy(f"{type(error).__name__}: {error}"))
+        reply = smtp_replies.of_smtp(code, text)
         if code in _ACCEPTED[self.step]:
             return Outcome(State.SENT, reply)
         self._start_afresh(code)
@@ -61,7 +62,8 @@ class SMTPTransport:
 
     def _converse(self, message: Message) -> tuple[int, bytes]:
         """The first reply that refuses, or the one that accepts the body."""
-        session, self.step = self.session, SENDER
+        session = self.session
+        self.step = SENDER
         options = " BODY=8BITMIME" if session.has_extn("8bitmime") else ""
         commands = [f"MAIL FROM:<{message.return_path}>{options}\r\n", f"RCPT TO:<{message.recipient}>\r\n", "DATA\r\n"]
         # To a distant relay, two round trips in place of four double the rate.
@@ -101,5 +103,6 @@ class SMTPTransport:
             return self._lost(reply)
         if self.step == SENDER and code != _TOO_LARGE:
             raise SetUpError(reply)
-        is_bad_address, is_about_us = replies.is_bad_address(reply), replies.is_about_us(reply)
+        is_bad_address = smtp_replies.is_bad_address(reply)
+        is_about_us = smtp_replies.is_about_us(reply)
         return Outcome(State.FAILED, reply, is_bad_address=is_bad_address, is_about_us=is_about_us)

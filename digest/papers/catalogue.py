@@ -8,8 +8,8 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from digest.papers.configured_sources import SOURCES, enabled_sources
-from digest.papers.marks import shown_papers
 from digest.papers.models import Paper, SourceState
+from digest.papers.pinned_and_hidden import shown_papers
 
 WEEK = timedelta(days=7)
 # Nothing older is ever picked, however long a reader went unserved.

@@ -11,14 +11,15 @@ from django.db.models import Q, QuerySet
 from accounts.models import Topic
 from digest.errors import OperatorError
 from digest.papers.models import JournalFeed
-from digest.papers.turns import wait_turn
+from digest.papers.source_rate_limit import wait_turn
 from digest.sources import arxiv, biorxiv, feeds
 from digest.sources.http import Http
 from digest.sources.huggingface import HuggingFace
 from digest.sources.records import Source
 
 # One dead journal must not keep the others waiting for minutes.
-FEED_ATTEMPTS, FEED_SECONDS = 2, 20
+FEED_ATTEMPTS = 2
+FEED_SECONDS = 20
 
 
 @dataclass(frozen=True)

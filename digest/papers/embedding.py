@@ -11,9 +11,9 @@ from django.db import transaction
 from django.db.models import Max
 
 from digest.errors import OperatorError
-from digest.locks import lock
 from digest.papers.catalogue import LONGEST_LOOK_BACK, recent_papers, unembedded
 from digest.papers.models import Embedded, EncoderState, Paper
+from digest.plumbing.locks import lock
 from digest.ranking.documents import Corpus
 from digest.ranking.encoder import Encoder, load_encoder
 
@@ -92,7 +92,8 @@ def give_vectors(rows: Sequence[Embedded], encoder: Encoder) -> None:
     """The same in memory alone."""
     if stale := [row for row in rows if row.vector_model != encoder.name]:
         for row, vector in zip(stale, encoder.encode([row.document.text for row in stale]), strict=True):
-            row.vector, row.vector_model = vector.astype("<f2").tobytes(), encoder.name
+            row.vector = vector.astype("<f2").tobytes()
+            row.vector_model = encoder.name
 
 
 def corpus_of(rows: Sequence[Embedded]) -> Corpus:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from django.utils import timezone
 
 from digest.papers.configured_sources import kind_of_feed
-from digest.papers.merging import authors_of, merge, title_of
 from digest.papers.models import JournalFeed, Paper
-from digest.rendering.environment import counted
+from digest.papers.record_merging import authors_of, merge, title_of
+from digest.rendering.wording import counted
 from digest.sources.http import Http
 
 
@@ -26,7 +26,8 @@ class Trial:
 
 def try_feed(url: str) -> Trial:
     """Raises SourceError."""
-    today, papers = timezone.now().date(), []
+    today = timezone.now().date()
+    papers = []
     [page] = kind_of_feed(JournalFeed(url=url)).build(Http(attempts=1)).pages(today, None, {})
     for record in page.records:
         papers.append(Paper(key=record.id, published=today))

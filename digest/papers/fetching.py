@@ -9,12 +9,12 @@ from django.conf import settings
 from django.utils import timezone
 
 from digest.errors import OperatorError
-from digest.locks import lock
 from digest.papers.catalogue import WEEK, recent_papers
 from digest.papers.configured_sources import SOURCES, SourceKind, all_sources, arxiv_http, enabled_sources, feed_sources
 from digest.papers.models import FetchProblem, Paper, SourceState
 from digest.papers.store import Stored, store_records
 from digest.papers.text import plain_line
+from digest.plumbing.locks import lock
 from digest.sources import arxiv_api
 from digest.sources.http import Http
 from digest.sources.records import Source, SourceError
@@ -111,7 +111,8 @@ def _fetch(kinds: dict[str, SourceKind], window: Window | None, on_page: OnPage)
 
 
 def _fetch_source(state: SourceState, kind: SourceKind, window: Window | None, on_page: OnPage) -> FetchReport:
-    report, pause = FetchReport(state.name, kind.label), kind.every
+    report = FetchReport(state.name, kind.label)
+    pause = kind.every
     try:
         _read_pages(kind.build(Http()), state, window, report, on_page)
     except SourceError as error:
@@ -119,8 +120,10 @@ def _fetch_source(state: SourceState, kind: SourceKind, window: Window | None, o
         pause = min(max(RETRY_AFTER_FAILURE, timedelta(seconds=error.retry_after)), MAX_PAUSE)
     except Exception as error:  # Whatever one source does, the others are still fetched.
         log.exception("Fetching %s failed", state.name)
-        report.error, pause = plain_line(f"{type(error).__name__}: {error}"), RETRY_AFTER_FAILURE
-    state.error, state.fetching_since = report.error, None
+        report.error = plain_line(f"{type(error).__name__}: {error}")
+        pause = RETRY_AFTER_FAILURE
+    state.error = report.error
+    state.fetching_since = None
     if report.error:
         _record_problems(state.name, [report.error])
     else:

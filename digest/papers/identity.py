@@ -114,11 +114,10 @@ def _may_be_one(key: str, other: str) -> bool:
 
 
 def _may_join(record: PaperRecord, paper: Paper) -> bool:
-    doi = (
-        record.publication.doi
-        if record.publication
-        else record.id * (standing_of(record.id) == 1 and is_doi(record.id))
-    )
+    if record.publication:
+        doi = record.publication.doi
+    else:
+        doi = record.id if standing_of(record.id) == 1 and is_doi(record.id) else ""
     return _may_be_one(record.id, paper.key) and not (doi and paper.doi and doi != paper.doi)
 
 

@@ -35,7 +35,8 @@ class MeaningIndex:
     """Rows are in the order of loading, so the gaps that retention leaves among the ids take no room."""
 
     def __init__(self, model: str) -> None:
-        self.model, self.loaded_batch = model, -1
+        self.model = model
+        self.loaded_batch = -1
         self.blocks: list[NDArray[np.int8]] = []
         self.ids = array("q")
         self.loading = threading.Lock()
@@ -52,7 +53,8 @@ class MeaningIndex:
             self.loaded_batch = latest
 
     def closeness_to(self, vector: NDArray[np.floating]) -> Closeness:
-        query, ids = np.asarray(vector, np.float32) / SCALE, np.asarray(self.ids[:])
+        query = np.asarray(vector, np.float32) / SCALE
+        ids = np.asarray(self.ids[:])
         if not (len(query) and len(ids)):
             return Closeness()
         # vecdot stays on one core, which leaves the other to whatever is being embedded.

@@ -27,8 +27,11 @@ class Embedded(models.Model):
         return Document(self.title, self.abstract, self.categories)
 
     def copy_from(self, other: "Embedded") -> None:
-        self.title, self.abstract, self.categories = other.title, other.abstract, other.categories
-        self.vector, self.vector_model = other.vector, other.vector_model
+        self.title = other.title
+        self.abstract = other.abstract
+        self.categories = other.categories
+        self.vector = other.vector
+        self.vector_model = other.vector_model
 
 
 class Paper(Embedded):

@@ -12,9 +12,9 @@ from digest.errors import OperatorError
 from digest.papers import word_index
 from digest.papers.catalogue import papers_in_order
 from digest.papers.embedding import process_encoder
-from digest.papers.marks import shown_papers
 from digest.papers.meaning_index import Closeness, meaning_index
 from digest.papers.models import Paper
+from digest.papers.pinned_and_hidden import shown_papers
 from digest.ranking.documents import fold, name_key, title_hash
 from digest.sources.identifiers import keys_in
 
@@ -23,9 +23,12 @@ MAX_RESULTS = 300
 # From each of the three ways of finding, this many papers are read and compared.
 SHORTLIST = 150
 # Below these cosines a paper is only the least unlike; set by reading results with the default model.
-RELATED, SIMILAR = 0.38, 0.45
+RELATED = 0.38
+SIMILAR = 0.45
 # Added to a paper's cosine for having all the words anywhere, all in its title, and those in a row.
-ALL_WORDS, IN_TITLE, AS_PHRASE = 0.1, 0.08, 0.04
+ALL_WORDS = 0.1
+IN_TITLE = 0.08
+AS_PHRASE = 0.04
 
 log = logging.getLogger(__name__)
 
@@ -107,10 +110,12 @@ def _by_author(query: Query, papers: list[Paper]) -> list[int]:
 
 
 def _by_meaning_and_words(query: Query, in_heading: list[Paper]) -> list[int]:
-    closeness, headed = _closeness_to(query.text), {paper.pk for paper in in_heading}
+    closeness = _closeness_to(query.text)
+    headed = {paper.pk for paper in in_heading}
     anywhere = word_index.with_all(query.phrases, MAX_RESULTS)
     others = {*sorted(anywhere, key=closeness.of)[-SHORTLIST:], *closeness.nearest(SHORTLIST, RELATED)} - headed
-    words, worded = query.words, {*headed, *anywhere}
+    words = query.words
+    worded = {*headed, *anywhere}
 
     def merit(paper: Paper) -> tuple[float, tuple[date, int]]:
         return closeness.of(paper.pk) + _word_bonus(paper, words, paper.pk in worded), _newness(paper)
@@ -137,9 +142,10 @@ def _is_by(paper: Paper, name: str) -> bool:
 def _word_bonus(paper: Paper, words: list[str], has_all: bool) -> float:
     title = _words(paper.title)
     if set(words) <= set(title):
-        return ALL_WORDS + IN_TITLE + AS_PHRASE * (" ".join(words) in " ".join(title))
+        return ALL_WORDS + IN_TITLE + (AS_PHRASE if " ".join(words) in " ".join(title) else 0)
     text = fold(f"{paper.title} {paper.abstract}")
-    return ALL_WORDS * (has_all or (all(word in text for word in words) and set(words) <= set(_words(text))))
+    has_all = has_all or (all(word in text for word in words) and set(words) <= set(_words(text)))
+    return ALL_WORDS if has_all else 0
 
 
 def _words(text: str) -> list[str]:

@@ -8,11 +8,11 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
-from digest.locks import lock
-from digest.papers.filing import file_papers
 from digest.papers.identity import Finder, fold_into, keys_of
-from digest.papers.merging import authors_of, merge, merge_publication, retract, title_of
 from digest.papers.models import Alias, Development, Paper, Popularity
+from digest.papers.record_merging import authors_of, merge, merge_publication, retract, title_of
+from digest.papers.topic_index import file_papers
+from digest.plumbing.locks import lock
 from digest.sources.identifiers import standing_of
 from digest.sources.records import PaperRecord, Publication
 
@@ -44,7 +44,7 @@ class _Batch:
         self.today = timezone.now().date()
         # Each paper that is touched, by its object's id, with its values as stored; None for a new one.
         self.touched: dict[int, tuple[Paper, dict[str, Any] | None]] = {}
-        self.voted_on: set[int] = set()
+        self.upvoted: set[int] = set()
         self.doubles: list[tuple[Paper, Paper]] = []
         titles = list(map(title_of, records))
         self.finder = Finder(records, titles)
@@ -52,7 +52,8 @@ class _Batch:
             self._take(record, title, news_since)
 
     def _take(self, record: PaperRecord, title: str, news_since: date) -> None:
-        authors, listed_on = authors_of(record), min(record.listed_on or self.today, self.today)
+        authors = authors_of(record)
+        listed_on = min(record.listed_on or self.today, self.today)
         if retracted := self.finder.retracted_by(record, title, authors):
             self._touch(retracted)
             retract(retracted)
@@ -67,7 +68,7 @@ class _Batch:
         merge(paper, record, title, authors)
         self.finder.remember(paper, keys_of(record))
         if record.attention:
-            self.voted_on.add(id(paper))
+            self.upvoted.add(id(paper))
 
     def _touch(self, paper: Paper) -> None:
         self.touched.setdefault(id(paper), (paper, _values(paper) if paper.pk else None))
@@ -95,7 +96,7 @@ class _Batch:
         file_papers([*new, *(paper for paper, old in stored if _is_reworded(paper, old))])
         developments = [Development(paper=paper, kind=kind) for paper, old in stored for kind in _news(paper, old)]
         Development.objects.bulk_create(developments, ignore_conflicts=True)
-        _record_popularity([paper for key, (paper, _) in self.touched.items() if key in self.voted_on], self.today)
+        _record_popularity([paper for key, (paper, _) in self.touched.items() if key in self.upvoted], self.today)
         tally.new += len(new)
 
     def _save_aliases(self, stored: list[tuple[Paper, dict[str, Any]]]) -> None:

@@ -93,7 +93,9 @@ def _repair(source: str) -> str:
 
 def _split_math(source: str) -> list[tuple[str, str]]:
     """Stretches of prose, each with the formula that follows it. Dollar signs of prices stay in the prose."""
-    pieces, start, position = [], 0, 0
+    pieces = []
+    start = 0
+    position = 0
     while math := _MATH.search(source, position):
         if _PRICES.fullmatch(source, math.start(), math.end() + 1):
             position = math.start() + 1

@@ -1,1 +1,1 @@
-"""Text and labels in, ranked picks out. No Django."""
+"""The mathematics of ranking: texts and votes in, ordered papers out. No Django."""

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from digest.ranking.candidates import Candidates
-from digest.ranking.readers import Readers
+from digest.ranking.packed_readers import Readers
 
 # More would not be faster on a CPU.
 CPU_BATCH_BYTES = 250_000_000
@@ -21,7 +21,8 @@ def for_each_batch(readers: Readers, candidates: Candidates, work: Callable[[Ten
     vote_class = (readers.votes.lengths.clamp(min=4).log2() * 2).ceil().long()
     kinds, order = (readers.interests.lengths * 100 + vote_class).sort(stable=True)
     for group in order.split(kinds.unique_consecutive(return_counts=True)[1].tolist()):
-        size, done = _batch_size(readers, group, candidates), 0
+        size = _batch_size(readers, group, candidates)
+        done = 0
         while done < len(group):
             try:
                 work(group[done : done + size])
@@ -33,7 +34,8 @@ def for_each_batch(readers: Readers, candidates: Candidates, work: Callable[[Ten
 
 
 def _batch_size(readers: Readers, group: Tensor, candidates: Candidates) -> int:
-    typed, votes = int(readers.interests.lengths[group].max()), int(readers.votes.lengths[group].max())
+    typed = int(readers.interests.lengths[group].max())
+    votes = int(readers.votes.lengths[group].max())
     labels = typed * (1 + candidates.method.borrowed_likes) + votes + int(readers.size[group].max())
     interests = typed + min(votes, 2)
     a_reader = labels * BYTES_A_LABEL + labels**2 * 150 + (1 + interests) * len(candidates) * 8 + typed * 400_000

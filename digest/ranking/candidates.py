@@ -7,16 +7,18 @@ import torch
 from torch import Tensor
 
 from digest.ranking.documents import Corpus
-from digest.ranking.duplicates import duplicate_groups
+from digest.ranking.feature_space import Space
 from digest.ranking.features import Features, featurise
-from digest.ranking.method import Method
+from digest.ranking.near_duplicates import duplicate_groups
+from digest.ranking.parameters import Method
 from digest.ranking.scoring import Scorer
-from digest.ranking.space import Space
 
 
 class Candidates:
     def __init__(self, corpus: Corpus, space: Space, method: Method, device: str) -> None:
-        self.space, self.method, self.device = space, method, device
+        self.space = space
+        self.method = method
+        self.device = device
         self.features = featurise(corpus, space, method, device)
         self.scorer = self.scorer_of(self.features)
         numbers: dict[str, int] = {}
@@ -41,5 +43,5 @@ class News:
 
     # The last day on which each was news, as any increasing number.
     days: Tensor
-    # From 0 for no votes to 1 for the paper that is trending most.
+    # From 0 for no upvotes to 1 for the paper that is trending most.
     trend: Tensor

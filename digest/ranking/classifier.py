@@ -6,8 +6,8 @@ import torch
 from torch import Tensor
 
 from digest.ranking.features import Features, shared_columns, similarities
-from digest.ranking.grouping import group_likes
-from digest.ranking.method import Method
+from digest.ranking.like_clusters import group_likes
+from digest.ranking.parameters import Method
 
 # An interest's share of the picks grows with the root of its likes, up to a point. A typed one counts as this many.
 LIKES_A_TYPED_INTEREST = 9
@@ -20,7 +20,7 @@ DISLIKE_PUSH = 2
 class Labels:
     """Readers × labels: first each typed interest followed by the likes it borrowed, then the votes."""
 
-    # Rows of the library; -1 pads.
+    # Rows of the examples; -1 pads.
     rows: Tensor
     # Negative for a dislike, 0 for padding.
     weights: Tensor
@@ -32,7 +32,7 @@ class Labels:
         return self.typed_interests * self.labels_an_interest
 
     def typed_rows(self, reader: Tensor, interest: Tensor) -> Tensor:
-        """For each pair, the interest's own row of the library, or -1 if it is made of likes."""
+        """For each pair, the interest's own row of the examples, or -1 if it is made of likes."""
         is_typed = interest < self.typed_interests
         return self.rows[reader, interest * self.labels_an_interest * is_typed].masked_fill(~is_typed, -1)
 
@@ -62,8 +62,8 @@ class Classifiers:
     lengths: Tensor
 
 
-def fit(labels: Labels, library: Features, method: Method) -> Classifiers:
-    documents = library[labels.rows]
+def fit_classifiers(labels: Labels, examples: Features, method: Method) -> Classifiers:
+    documents = examples[labels.rows]
     columns = shared_columns(documents)
     similarity = similarities(documents, columns)
     members = _members(labels, similarity, method)

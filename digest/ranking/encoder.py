@@ -1,9 +1,7 @@
 """Text to unit vectors. torch is imported only when a model or a device is first needed."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,7 +11,6 @@ from digest.errors import OperatorError
 
 DEFAULT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 WORDS_ALONE = "none"
-HUB_TIMEOUT_SECONDS = 10
 # Small batches stay in a CPU's cache and carry less padding.
 BATCH = {"cpu": 8, "cuda": 256}
 
@@ -53,12 +50,22 @@ def choose_device(setting: str) -> str:
     return "cpu"
 
 
+def gpu_name() -> str:
+    import torch
+
+    return torch.cuda.get_device_name()
+
+
 def load_encoder(name: str, device_setting: str) -> Encoder:
     device = choose_device(device_setting)
     if name == WORDS_ALONE:
         return Encoder(name, device)
+    from sentence_transformers import SentenceTransformer
+    from transformers.utils import logging
+
+    logging.disable_progress_bar()
     try:
-        model = _load_model(name, device)
+        model = SentenceTransformer(name, device=device)
     except Exception as error:  # The hub, the file formats and torch each have their own exceptions.
         cause = (str(error).strip().splitlines() or [type(error).__name__])[0][:200]
         raise ModelUnavailableError(
@@ -74,24 +81,3 @@ def _at_half_precision(model: Any) -> Any:
     # cuDNN's attention is compiled anew for each length of text, and every batch has its own.
     torch.backends.cuda.enable_cudnn_sdp(False)
     return model.half()
-
-
-def _load_model(name: str, device: str) -> Any:
-    import huggingface_hub
-
-    is_folder = Path(name).is_dir()
-    if is_folder or isinstance(huggingface_hub.try_to_load_from_cache(name, "config.json"), str):
-        # A download that was cut short leaves a cache that will not load; the hub completes it below.
-        with suppress(*(() if is_folder else (OSError, ValueError))):
-            return _sentence_transformer(name, device, offline=True)
-    # One quick question first: the loader itself retries for minutes when the hub is out of reach.
-    huggingface_hub.get_hf_file_metadata(huggingface_hub.hf_hub_url(name, "config.json"), timeout=HUB_TIMEOUT_SECONDS)
-    return _sentence_transformer(name, device, offline=False)
-
-
-def _sentence_transformer(name: str, device: str, offline: bool) -> Any:
-    from sentence_transformers import SentenceTransformer
-    from transformers.utils import logging
-
-    logging.disable_progress_bar()
-    return SentenceTransformer(name, device=device, local_files_only=offline)

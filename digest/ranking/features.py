@@ -9,8 +9,8 @@ import torch
 from torch import Tensor
 
 from digest.ranking.documents import Corpus
-from digest.ranking.method import Method
-from digest.ranking.space import TERMS_KEPT, Space
+from digest.ranking.feature_space import TERMS_KEPT, Space
+from digest.ranking.parameters import Method
 
 
 @dataclass(frozen=True)
@@ -64,14 +64,17 @@ def shared_columns(documents: Features) -> Tensor:
     ordered, origin = documents.terms.flatten(1).sort(dim=1)
     repeats = ordered[:, 1:] == ordered[:, :-1]
     edge = repeats.new_zeros(len(documents), 1)
-    follows, precedes = torch.cat([edge, repeats], 1), torch.cat([repeats, edge], 1)
+    follows = torch.cat([edge, repeats], 1)
+    precedes = torch.cat([repeats, edge], 1)
     columns = (precedes & ~follows).cumsum(1) * (follows | precedes)
     return torch.empty_like(columns).scatter_(1, origin, columns).view_as(documents.terms)
 
 
 def similarities(documents: Features, columns: Tensor) -> Tensor:
     """Readers × documents × documents."""
-    weights, meaning, ordinariness = documents.weights, documents.meaning, documents.ordinariness
+    weights = documents.weights
+    meaning = documents.meaning
+    ordinariness = documents.ordinariness
     shared = weights.new_zeros(*weights.shape[:2], int(columns.max()) + 1).scatter_(2, columns, weights)
     shared[:, :, 0] = 0
     products = shared @ shared.mT
@@ -85,5 +88,6 @@ def _heaviest_terms(words: scipy.sparse.csr_matrix) -> tuple[np.ndarray, np.ndar
     weights = np.zeros(terms.shape, np.float32)
     for row, (start, end) in enumerate(zip(words.indptr[:-1], words.indptr[1:], strict=True)):
         kept = start + np.argsort(-words.data[start:end], kind="stable")[:TERMS_KEPT]
-        terms[row, : len(kept)], weights[row, : len(kept)] = words.indices[kept], words.data[kept]
+        terms[row, : len(kept)] = words.indices[kept]
+        weights[row, : len(kept)] = words.data[kept]
     return terms, weights

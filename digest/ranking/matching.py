@@ -6,10 +6,10 @@ The floors were set by reading a week's results with the default model; docs/ran
 import torch
 from torch import Tensor
 
+from digest.ranking.feature_space import Space
 from digest.ranking.features import Features
-from digest.ranking.homes import Filed
-from digest.ranking.method import Method
-from digest.ranking.space import Space
+from digest.ranking.home_categories import Filed
+from digest.ranking.parameters import Method
 
 # The cosine in meaning that a typed interest needs with none of its words in the paper, and with all of them.
 FLOOR_WITHOUT_WORDS = 0.55
@@ -23,9 +23,11 @@ ELSEWHERE_FLOOR = 0.2
 TELLING_WORDS = 3
 COMPARED_WORDS = 16
 # The share of words needed when there is no model.
-SHORT_COVERAGE, LONG_COVERAGE = 0.55, 0.3
+SHORT_COVERAGE = 0.55
+LONG_COVERAGE = 0.3
 # The cosine between a paper and a classifier of likes, with a model and without.
-LIKED_FLOOR, LIKED_FLOOR_BY_WORDS = 0.14, 0.08
+LIKED_FLOOR = 0.14
+LIKED_FLOOR_BY_WORDS = 0.08
 
 
 def matches_typed(interests: Features, papers: Features, filed: Tensor, space: Space, method: Method) -> Tensor:
@@ -39,7 +41,8 @@ def matches_typed(interests: Features, papers: Features, filed: Tensor, space: S
     telling_mass = word_masses[:, :TELLING_WORDS].sum(1) + unknown_mass
     coverage = ((is_present * word_masses[:, None]).sum(2) / telling_mass[:, None].clamp(min=1e-9)).clamp(max=1)
     is_long = (word_masses > 0).sum(1, keepdim=True) >= LONG_INTEREST_WORDS
-    is_home, more = filed == Filed.HOME, ELSEWHERE_FLOOR * (filed == Filed.ELSEWHERE)
+    is_home = filed == Filed.HOME
+    more = ELSEWHERE_FLOOR * (filed == Filed.ELSEWHERE)
     if not space.has_meaning:
         return is_home | (coverage >= torch.where(is_long, LONG_COVERAGE, SHORT_COVERAGE) + more)
     meaning = (papers.meaning @ interests.meaning[:, :, None])[:, :, 0] / max(share, 1e-9)

@@ -9,7 +9,7 @@ from sklearn.feature_extraction import FeatureHasher
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from digest.ranking.documents import Document, fold, singular
-from digest.ranking.method import Method
+from digest.ranking.parameters import Method
 
 # Words hash to below this number and pairs to above it; collisions are too rare to matter.
 FIRST_PAIR = 2**30 - 1
@@ -20,9 +20,11 @@ _WORD = re.compile(r"\w\w+")
 
 def count_terms(documents: Sequence[Document], method: Method) -> scipy.sparse.csr_matrix:
     hasher = FeatureHasher(FIRST_PAIR, input_type="string", alternate_sign=False, dtype="float32")
-    words, pairs = [], []
+    words = []
+    pairs = []
     for document in documents:
-        title, abstract = _words(document.title), _words(document.abstract[:ABSTRACT_READ])
+        title = _words(document.title)
+        abstract = _words(document.abstract[:ABSTRACT_READ])
         categories = [f"#{name}" for name in document.categories]
         words.append(title * method.title_repeats + abstract + categories * method.category_repeats)
         pairs.append(_pairs(title) * method.title_repeats + _pairs(abstract) if method.word_pairs else [])

@@ -8,12 +8,14 @@ from digest.ranking.candidates import Candidates, News
 from digest.ranking.classifier import Classifiers, Labels
 
 # A category is the reader's field if this share of their matches is in it, and this many.
-FIELD_SHARE, FEWEST_IN_FIELD = 0.2, 4
+FIELD_SHARE = 0.2
+FEWEST_IN_FIELD = 4
 # A category such as cs.LG spans many fields, so a paper must also be this close in meaning to this many matches.
-KIN_COSINE, FEWEST_KIN = 0.42, 2
-# Past this point of the dial, trending papers come from all fields, if the reader's own has some votes.
+KIN_COSINE = 0.42
+FEWEST_KIN = 2
+# Past this point of the dial, trending papers come from all fields, if the reader's own has some upvotes.
 EVERYONE_DIAL = 0.5
-FEWEST_VOTED_IN_FIELD = 5
+FEWEST_UPVOTED_IN_FIELD = 5
 # How much trend a paper loses for its similarity to the reader's dislikes.
 DISLIKE_PENALTY = 4
 # Any two papers of one field are this alike, which costs nothing.
@@ -23,9 +25,9 @@ SAME_FIELD_SIMILARITY = 0.08
 class TrendingPicker:
     def __init__(self, candidates: Candidates, news: News) -> None:
         self.candidates = candidates
-        self.voted = news.trend.nonzero()[:, 0]
-        self.trend = news.trend[self.voted]
-        self.scorer = candidates.scorer_of(candidates.features[self.voted]) if len(self.voted) else None
+        self.upvoted = news.trend.nonzero()[:, 0]
+        self.trend = news.trend[self.upvoted]
+        self.scorer = candidates.scorer_of(candidates.features[self.upvoted]) if len(self.upvoted) else None
 
     def best(
         self, labels: Labels, classifiers: Classifiers, matches: Tensor, blocked: Tensor, dial: Tensor, length: int
@@ -33,32 +35,35 @@ class TrendingPicker:
         """Each reader's most trending papers that are fit for them, padded with -1."""
         in_field = self._in_field(matches)
         has_no_interests = classifiers.shares.sum(1) == 0
-        wants_all = has_no_interests | ((dial > EVERYONE_DIAL) & (in_field.sum(1) >= FEWEST_VOTED_IN_FIELD))
+        wants_all = has_no_interests | ((dial > EVERYONE_DIAL) & (in_field.sum(1) >= FEWEST_UPVOTED_IN_FIELD))
         appeal = self.trend - DISLIKE_PENALTY * self._dislike(labels, classifiers)
-        appeal = appeal * (((in_field & self._is_kin(matches)) | wants_all[:, None]) & ~blocked[:, self.voted])
-        appeal, places = appeal.topk(min(length, len(self.voted)))
-        return self.voted[places].masked_fill(appeal <= 0, -1)
+        appeal = appeal * (((in_field & self._is_kin(matches)) | wants_all[:, None]) & ~blocked[:, self.upvoted])
+        appeal, places = appeal.topk(min(length, len(self.upvoted)))
+        return self.upvoted[places].masked_fill(appeal <= 0, -1)
 
     def _in_field(self, matches: Tensor) -> Tensor:
-        fields, is_match = self.candidates.fields, (matches >= 0).float()
+        fields = self.candidates.fields
+        is_match = (matches >= 0).float()
         counts = is_match.new_zeros(len(matches), self.candidates.field_count).scatter_add_(
             1, fields[matches], is_match
         )
-        return counts[:, fields[self.voted]] >= (FIELD_SHARE * is_match.sum(1, keepdim=True)).clamp(min=FEWEST_IN_FIELD)
+        return counts[:, fields[self.upvoted]] >= (FIELD_SHARE * is_match.sum(1, keepdim=True)).clamp(
+            min=FEWEST_IN_FIELD
+        )
 
     def _is_kin(self, matches: Tensor) -> Tensor:
-        if not (self.candidates.space.has_meaning and len(self.voted)):
+        if not (self.candidates.space.has_meaning and len(self.upvoted)):
             return matches.new_ones(len(matches), 1, dtype=torch.bool)
         # Readers share most of their matches, so each is compared once.
         rows, places = matches.unique(return_inverse=True)
         meaning = self.candidates.features.meaning
-        cosines = normalize(meaning[rows]) @ normalize(meaning[self.voted]).T
+        cosines = normalize(meaning[rows]) @ normalize(meaning[self.upvoted]).T
         is_close = ((cosines >= KIN_COSINE) & (rows >= 0)[:, None]).float()
         return embedding_bag(places, is_close, mode="sum") >= FEWEST_KIN
 
     def _dislike(self, labels: Labels, classifiers: Classifiers) -> Tensor:
         dislikes = (-labels.weights).clamp(min=0, max=1)
-        penalty = dislikes.new_zeros(len(dislikes), len(self.voted))
+        penalty = dislikes.new_zeros(len(dislikes), len(self.upvoted))
         reader = dislikes.any(1).nonzero()[:, 0]
         if self.scorer and len(reader):
             coefficients = (dislikes / dislikes.sum(1, keepdim=True).clamp(min=1).sqrt())[:, None]

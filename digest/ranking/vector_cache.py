@@ -20,7 +20,10 @@ class VectorCache:
     def __init__(
         self, path: Path | None, model: str, device: str, on_batch: Callable[[int, int], object] = lambda done, total: 0
     ) -> None:
-        self.path, self.model, self.device, self.on_batch = path, model, choose_device(device), on_batch
+        self.path = path
+        self.model = model
+        self.device = choose_device(device)
+        self.on_batch = on_batch
         self.known = _load(path, model) if path and path.exists() else {}
         self._encoder: Encoder | None = None
         if path and not path.parent.is_dir():
@@ -31,7 +34,8 @@ class VectorCache:
         return self._encoder
 
     def vectors(self, papers: Mapping[str, Document]) -> NDArray[np.float16]:
-        missing, before = [key for key in papers if key not in self.known], len(self.known)
+        missing = [key for key in papers if key not in self.known]
+        before = len(self.known)
         try:
             for start in range(0, len(missing), BATCH):
                 keys = missing[start : start + BATCH]

@@ -50,7 +50,7 @@ def _read_entry(place: str, entry: model.Entry) -> Entry:
         authors=map(_unbraced, split_multiple_persons_names(fields.get("author", "")[:FIELD_READ])),
         date=first("year", "date"),
         venue=first("journal", "journaltitle", "booktitle"),
-        ids=[f"arXiv:{first('eprint')}" * is_on_arxiv, *map(first, ("doi", "url", "volume", "note"))],
+        ids=[f"arXiv:{first('eprint')}" if is_on_arxiv else "", *map(first, ("doi", "url", "volume", "note"))],
     )
 
 

@@ -13,7 +13,8 @@ from digest.sources.records import MAX_NAME, MAX_TITLE
 MAX_ENTRIES = 10_000
 TOO_MANY = f"There are more than {MAX_ENTRIES:,} entries. Add them in parts."
 # More than this tells the ranker, or a citation, nothing more.
-ABSTRACT_KEPT, AUTHORS_KEPT = 5_000, 100
+ABSTRACT_KEPT = 5_000
+AUTHORS_KEPT = 100
 
 _DOI = re.compile(r"\b10\.\d{4,9}/[^\s\"{}]+")
 # Reference managers keep a title's italics as HTML.
@@ -53,7 +54,8 @@ def make_entry(
     place: str, title: str, abstract: str, authors: Iterable[str], date: str, venue: str, ids: Iterable[str]
 ) -> Entry:
     """`ids` are the fields in which an arXiv id or a DOI may stand, the most trusted first."""
-    title, key = _without_markup(title), _find_key(_storable(" ".join([*ids, venue])))
+    title = _without_markup(title)
+    key = _find_key(_storable(" ".join([*ids, venue])))
     if not re.search(r"\w", title) and not key:
         return Unread(place, "it has no title, arXiv id or DOI")
     if len(title) > MAX_TITLE:
@@ -64,7 +66,7 @@ def make_entry(
         place=place,
         title=title,
         abstract=_without_markup(abstract[:ABSTRACT_KEPT]),
-        authors=(*names[:AUTHORS_KEPT], *["others"] * (len(names) > AUTHORS_KEPT)),
+        authors=(*names[:AUTHORS_KEPT], "others") if len(names) > AUTHORS_KEPT else tuple(names),
         year=int(year[0]) if year else None,
         venue=_without_markup(venue[:MAX_NAME]),
         key=key,

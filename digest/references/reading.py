@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import PurePath
 
-from digest.references import bibtex, csl, lines, ris, table
+from digest.references import bibtex, csl, csv_table, pasted_list, ris
 from digest.references.entries import MAX_ENTRIES, TOO_MANY, Entry, UnreadableLibraryError
 
 MAX_BYTES = 20 * 2**20
@@ -18,8 +18,8 @@ _BY_SUFFIX: dict[str, Reader] = {
     ".bib": bibtex.read,
     ".ris": ris.read,
     ".json": csl.read,
-    ".csv": table.read,
-    ".tsv": table.read,
+    ".csv": csv_table.read,
+    ".tsv": csv_table.read,
 }
 
 
@@ -57,10 +57,10 @@ def _reader_for(name: str, text: str) -> Reader:
     first = min(
         ((found.start(), reader) for reader, found in starts.items() if found), key=lambda one: one[0], default=None
     )
-    if table.has_header(text[: first[0]] if first else text):
-        return table.read
+    if csv_table.has_header(text[: first[0]] if first else text):
+        return csv_table.read
     if first:
         return first[1]
     if text.lstrip().startswith(("<?xml", "<rdf", "<!", "<html", "%PDF", "%0 ", "PMID-", "{\\rtf")):
         raise UnreadableLibraryError(f"This format cannot be read. Export the library as {FORMATS}.")
-    return _BY_SUFFIX.get(PurePath(name).suffix.lower(), lines.read)
+    return _BY_SUFFIX.get(PurePath(name).suffix.lower(), pasted_list.read)

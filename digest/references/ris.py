@@ -16,9 +16,11 @@ _RUN_ON = re.compile(r"\n(?![A-Z][A-Z0-9]  - )")
 
 def read(text: str) -> Iterator[Entry]:
     """Records are parsed one by one, since rispy drops or merges any that lacks its closing line."""
-    line, counted_to = 1, 0
+    line = 1
+    counted_to = 0
     for start, end in pairwise([*(found.start() for found in START.finditer(text)), len(text)]):
-        line, counted_to = line + text.count("\n", counted_to, start), start
+        line = line + text.count("\n", counted_to, start)
+        counted_to = start
         yield _read_record(f"line {line}", _RUN_ON.sub(" ", _TAG.sub(r"\1  - ", text[start:end])))
 
 

@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from digest.sources.arxiv_records import read_record
 from digest.sources.http import Http, TemporaryError
 from digest.sources.records import Checkpoint, Page, SourceError, read_each
-from digest.sources.xml import parse_xml, text_of
+from digest.sources.safe_xml import parse_xml, text_of
 
 SECONDS_BETWEEN_REQUESTS = 3
 # An early, empty answer is cached until midnight, so each harvest reaches back over the one before.
@@ -56,7 +56,8 @@ class Arxiv:
         return Page()
 
     def _harvest(self, name: str, position: dict[str, str], until: date | None) -> Iterator[tuple[Page, Checkpoint]]:
-        since, token = position["since"], position.get("token", "")
+        since = position["since"]
+        token = position.get("token", "")
         began_on = position.get("began_on")
         window = {"metadataPrefix": "arXivRaw", "from": since, "until": str(until or ""), "set": name}
         restarts = 0
@@ -67,7 +68,8 @@ class Arxiv:
             except ExpiredTokenError:
                 if restarts == MAX_RESTARTS:
                     raise
-                token, restarts = "", restarts + 1
+                token = ""
+                restarts = restarts + 1
                 continue
             # Records changed since the first page may lie in pages already read.
             began_on = began_on or reply.answered_on.isoformat()

@@ -7,7 +7,7 @@ from digest.sources.arxiv_records import with_remarks
 from digest.sources.http import Http
 from digest.sources.identifiers import require_arxiv_id
 from digest.sources.records import Page, PaperRecord, SourceError, read_each
-from digest.sources.xml import Element, parse_xml, text_of
+from digest.sources.safe_xml import Element, parse_xml, text_of
 
 MAX_IDS = 100
 

@@ -9,7 +9,7 @@ from digest.sources.authors import given_name_first, split_authors
 from digest.sources.identifiers import find_doi, require_arxiv_id
 from digest.sources.records import PaperRecord
 from digest.sources.remarks import code_link_in, publication_in, says_withdrawn
-from digest.sources.xml import Element, local_name, text_of
+from digest.sources.safe_xml import Element, local_name, text_of
 
 # From submission to announcement, over a weekend and holidays.
 USUAL_DELAY = timedelta(days=7)
@@ -51,10 +51,8 @@ def _read_own_format(paper_id: str, body: Element, authors: tuple[str, ...]) -> 
 
 
 def _read_raw(paper_id: str, body: Element) -> tuple[PaperRecord, list[date]]:
-    paper, versions = (
-        _read_own_format(paper_id, body, split_authors(text_of(body, "authors"))),
-        body.findall("{*}version"),
-    )
+    paper = _read_own_format(paper_id, body, split_authors(text_of(body, "authors")))
+    versions = body.findall("{*}version")
     # A withdrawal is a version without files, and a later version undoes it.
     is_empty = [text_of(version, "size") == "0kb" or text_of(version, "source_type") == "I" for version in versions]
     paper = replace(paper, is_withdrawn=is_empty[-1] if any(is_empty) else bool(paper.is_withdrawn))
@@ -66,7 +64,8 @@ def _read_split(paper_id: str, body: Element) -> tuple[PaperRecord, list[date]]:
         " ".join(filter(None, (text_of(author, part) for part in ("forenames", "keyname", "suffix"))))
         for author in body.iterfind("{*}authors/{*}author")
     )
-    created, month = date.fromisoformat(text_of(body, "created")), month_of(paper_id)
+    created = date.fromisoformat(text_of(body, "created"))
+    month = month_of(paper_id)
     # That may be the day of the latest version.
     return _read_own_format(paper_id, body, tuple(names)), [created if (created - month).days < 31 else month]
 

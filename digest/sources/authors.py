@@ -28,7 +28,8 @@ def given_name_first(name: str) -> str:
 
 
 def _without_affiliations(line: str) -> str:
-    kept, depth = [], 0
+    kept = []
+    depth = 0
     for piece in re.split(r"([()])", line):
         if piece == "(":
             depth += 1

@@ -9,9 +9,9 @@ from html import unescape
 from typing import Any
 
 from digest.sources.authors import given_name_first
+from digest.sources.html_to_text import line_of
 from digest.sources.http import Http, TemporaryError
 from digest.sources.identifiers import find_doi, is_preprint_doi
-from digest.sources.markup import line_of
 from digest.sources.records import Checkpoint, Page, PaperRecord, Publication, SourceError, read_each
 from digest.sources.remarks import split_withdrawn
 
@@ -36,13 +36,16 @@ class Biorxiv:
     server: str
 
     def pages(self, since: date, until: date | None, checkpoint: Checkpoint) -> Iterator[Page]:
-        first, cursor = checkpoint.get("since", since.isoformat()), checkpoint.get("cursor", 0)
-        last, today = checkpoint.get("until"), datetime.now(UTC).date()
+        first = checkpoint.get("since", since.isoformat())
+        cursor = checkpoint.get("cursor", 0)
+        last = checkpoint.get("until")
+        today = datetime.now(UTC).date()
         yield Page(checkpoint=checkpoint or {"since": first})
         # A cursor holds only within its own days, so those are finished before the days since.
         for end in dict.fromkeys(filter(None, [last, (until or today).isoformat()])):
             yield from self._pages_between(first, end, cursor)
-            first, cursor = max(first, str(date.fromisoformat(end) - OVERLAP)), 0
+            first = max(first, str(date.fromisoformat(end) - OVERLAP))
+            cursor = 0
             yield Page(checkpoint={"since": first})
 
     def look_up(self, key: str) -> Page:
@@ -58,7 +61,8 @@ class Biorxiv:
                 return
             if page.records and page.records == before:
                 raise SourceError("the server keeps sending the same page")
-            cursor, before = cursor + count, page.records
+            cursor = cursor + count
+            before = page.records
             page.checkpoint = {"since": first, "until": last, "cursor": cursor}
             yield page
             if 0 < total <= cursor:
@@ -74,8 +78,10 @@ def parse_details(body: bytes, server: str = "biorxiv") -> tuple[Page, int]:
     """The page, and how many rows the server says there are in all."""
     try:
         reply = json.loads(body)
-        message, rows = reply["messages"][0], list(reply.get("collection") or ())
-        status, total = str(message["status"]), str(message.get("total", ""))
+        message = reply["messages"][0]
+        rows = list(reply.get("collection") or ())
+        status = str(message["status"])
+        total = str(message.get("total", ""))
     except (ValueError, RecursionError, LookupError, TypeError, AttributeError) as error:
         raise TemporaryError("the reply is not a list of preprints") from error
     if status != "ok" and not status.startswith("no posts"):
@@ -90,8 +96,10 @@ def _read_row(row: dict[str, Any], server: str) -> PaperRecord:
         raise ValueError("it has no DOI")
     server = named if (named := row.get("server", "").lower()) in SERVERS else server
     title, is_marked = split_withdrawn(_plain(row["title"]))
-    version, posted = min(max(int(row.get("version") or 1), 1), 999), date.fromisoformat(row["date"])
-    published_as, subject = find_doi(row.get("published", "")), re.sub(r"\W+", "_", row.get("category", "").strip())
+    version = min(max(int(row.get("version") or 1), 1), 999)
+    posted = date.fromisoformat(row["date"])
+    published_as = find_doi(row.get("published", ""))
+    subject = re.sub(r"\W+", "_", row.get("category", "").strip())
     first_posted = posted if version == 1 else _submitted_on(doi, posted)
     return PaperRecord(
         id=doi,
@@ -120,4 +128,4 @@ def _plain(text: str) -> str:
         character = unescape(f"&{found[1] or found[2]};")
         return character if len(character) == 1 else found[0]
 
-    return line_of(_SYMBOL.sub(symbol, _TYPESETTING.sub(lambda code: " " * ("SCP" not in code[0]), text)))
+    return line_of(_SYMBOL.sub(symbol, _TYPESETTING.sub(lambda code: "" if "SCP" in code[0] else " ", text)))

@@ -13,15 +13,16 @@ from lxml import etree
 
 from digest.sources.arxiv_records import month_of
 from digest.sources.authors import given_name_first, split_authors
+from digest.sources.html_to_text import line_of, paragraphs_of
 from digest.sources.http import Http, TemporaryError
 from digest.sources.identifiers import find_arxiv_ids, find_doi, hashed_key, is_preprint_doi, link_key, without_tracking
-from digest.sources.markup import line_of, paragraphs_of
 from digest.sources.records import JOURNAL, MAX_NAME, Checkpoint, Page, PaperRecord, Publication, SourceError, read_each
 from digest.sources.remarks import is_marked_retracted, publication_in, split_withdrawn
-from digest.sources.xml import Element, local_name, parse_sloppy_xml
+from digest.sources.safe_xml import Element, local_name, parse_sloppy_xml
 
 NAME = "feed"
-MAX_BYTES, MAX_ITEMS = 10_000_000, 5_000
+MAX_BYTES = 10_000_000
+MAX_ITEMS = 5_000
 # An item that turns up with a date this recent is news today: journals date by issue, and list late.
 STILL_NEWS = timedelta(days=60)
 
@@ -88,7 +89,8 @@ def parse_feed(body: bytes, base: str = "") -> Page:
     if local_name(root) not in ("rss", "RDF", "feed"):
         raise TemporaryError(_NOT_A_FEED)
     channel = _Item(next(root.iterchildren("{*}channel"), root))
-    title, items = line_of(channel.text("publicationname", "title")), list(root.iter("{*}item", "{*}entry"))
+    title = line_of(channel.text("publicationname", "title"))
+    items = list(root.iter("{*}item", "{*}entry"))
     if title.startswith("Feed error"):
         raise SourceError(f"{title[:100]}: {line_of(channel.text('description', 'subtitle'))[:200]}")
     if len(items) > MAX_ITEMS:
@@ -105,9 +107,11 @@ def _read_item(item: _Item, journal: str, link: str, is_own_link: bool) -> Paper
     bodies = [paragraphs_of(text) for text in item.texts("encoded", "content", "description", "summary")]
     # ScienceDirect has no elements for these.
     lines = {name.lower(): rest.strip() for body in bodies for name, _, rest in (line.partition(":") for line in body)}
-    names = [*item.texts("doi", "identifier", "guid", "id"), *[link] * is_own_link]
-    arxiv_ids, doi = find_arxiv_ids(" ".join(names)), next(filter(None, map(find_doi, names)), "")
-    page_key, authors = link_key(link) * is_own_link, _authors(item, lines.get("author(s)", ""))
+    names = [*item.texts("doi", "identifier", "guid", "id"), link if is_own_link else ""]
+    arxiv_ids = find_arxiv_ids(" ".join(names))
+    doi = next(filter(None, map(find_doi, names)), "")
+    page_key = link_key(link) if is_own_link else ""
+    authors = _authors(item, lines.get("author(s)", ""))
     day = _day(item.text("publicationdate", "date", "published", "pubdate", "updated") or lines.get("publication date"))
     record = PaperRecord(
         id=next(iter(arxiv_ids), "")
@@ -135,7 +139,8 @@ def _read_item(item: _Item, journal: str, link: str, is_own_link: bool) -> Paper
 
 def _from_arxiv(record: PaperRecord, item: _Item, doi: str) -> PaperRecord:
     """Its feeds also list revisions, and old papers that have gained a category."""
-    day, month = record.published, month_of(record.id)
+    day = record.published
+    month = month_of(record.id)
     if item.text("announce_type").startswith("replace") or (day and day - month > timedelta(days=35)):
         day = month
     categories = tuple(category.get("term") or category.text or "" for category in item.children["category"])

@@ -101,7 +101,8 @@ def _read_row(row: dict[str, Any]) -> PaperRecord:
     if type(row["id"]) not in (str, int):  # As a number, 2602.10000 has already lost its zeros.
         raise TypeError("the id is not text; put it in quotes")
     given_id = str(row["id"]).strip()
-    authors, categories = row.get("authors") or (), row.get("categories") or ()
+    authors = row.get("authors") or ()
+    categories = row.get("categories") or ()
     published = _read_date(str(row["published"]).strip()) if row.get("published") else None
     return PaperRecord(
         id=parsed[0] if (parsed := parse_arxiv_id(given_id)) else find_doi(given_id) or given_id,

@@ -1,4 +1,4 @@
-"""Hugging Face Daily Papers: a short list a day, with votes that keep growing."""
+"""Hugging Face Daily Papers: a short list a day, with upvotes that keep growing."""
 
 import json
 from collections.abc import Iterator
@@ -28,7 +28,8 @@ class HuggingFace:
         first = date.fromisoformat(checkpoint["since"]) if checkpoint else since
         last = until or datetime.now(UTC).date()
         yield Page(checkpoint={"since": first.isoformat()})
-        failure, failed_in_a_row = None, 0
+        failure = None
+        failed_in_a_row = 0
         for age in range((last - first).days + 1):
             day = last - timedelta(days=age)
             try:
@@ -78,7 +79,8 @@ def parse_daily_papers(body: bytes) -> Page:
 def _parse_paper(body: bytes) -> Page:
     def read(body: bytes) -> PaperRecord:
         paper = json.loads(body)
-        key, code_url = require_arxiv_id(paper["id"])[0], web_link(paper.get("githubRepo"))
+        key = require_arxiv_id(paper["id"])[0]
+        code_url = web_link(paper.get("githubRepo"))
         return PaperRecord(key, paper["title"], code_url=code_url, only_fills_gaps=True)
 
     return read_each([("the paper", body)], read)

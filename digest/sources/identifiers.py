@@ -4,7 +4,8 @@ import hashlib
 import re
 from urllib.parse import parse_qsl, quote, unquote, urlencode, urlsplit
 
-MAX_ID, MAX_LINK = 200, 490
+MAX_ID = 200
+MAX_LINK = 490
 
 _ARXIV_ID = re.compile(
     r"(?:(?:oai:)?arxiv(?:\.org)?:\s*|(?:https?://)?(?:www\.|export\.)?arxiv\.org/(?:abs|pdf)/)?"
@@ -91,7 +92,8 @@ def hashed_key(host: str, text: str) -> str:
 
 def keys_in(text: str) -> list[str]:
     """The keys that a pasted id or link may stand for."""
-    bare, text = parse_arxiv_id(text), text.strip()
+    bare = parse_arxiv_id(text)
+    text = text.strip()
     if arxiv_ids := [bare[0]] if bare else find_arxiv_ids(text)[:1]:
         return arxiv_ids
     link = text if "://" in text else f"https://{text}" if re.fullmatch(r"[\w.-]+\.[a-z]{2,}/\S+", text) else ""

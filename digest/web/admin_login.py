@@ -6,7 +6,7 @@ from django.contrib import admin
 from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 
-from digest.membership.quotas import OverQuotaError, Quota, give_back, use
+from digest.plumbing.quotas import OverQuotaError, Quota, give_back, use
 from digest.web.pages import notice
 from digest.web.proxies import client_of
 

@@ -13,8 +13,7 @@ from django.utils import timezone
 from accounts import validation
 from accounts.models import DIAL_CAVEAT, MAX_PAPERS_A_DIGEST, Subscriber, Topic
 from accounts.schedule import WEEKDAYS
-from digest.membership.domains import describe_domains, require_allowed
-from digest.membership.signup import Choices
+from digest.membership.signup import Choices, describe_domains, require_allowed
 from digest.sources.records import MAX_NAME
 
 LONGEST_PAUSE = timedelta(days=730)
@@ -107,7 +106,8 @@ class ChoicesForm(_Form):
 
     def _phrases(self, name: str) -> list[str]:
         """A line that the reader already had stays whole, commas and all."""
-        held, lines = self.initial.get(name, "").splitlines(), self.cleaned_data[name].splitlines()
+        held = self.initial.get(name, "").splitlines()
+        lines = self.cleaned_data[name].splitlines()
         return [phrase for line in lines for phrase in ([line] if line in held else validation.split_list(line))]
 
 

@@ -9,14 +9,14 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
 from accounts.models import Topic
-from digest.papers.browsing import Listing, Order, Span, list_papers
 from digest.papers.catalogue import failing_sources, is_fetching
 from digest.papers.configured_sources import offered_topics
-from digest.papers.marks import pinned_papers
-from digest.rendering.environment import long_date, short_date
+from digest.papers.listings import Listing, Order, Span, list_papers
+from digest.papers.pinned_and_hidden import pinned_papers
+from digest.rendering.wording import long_date, short_date
 from digest.web.forms import SignUpForm, by_field
 from digest.web.pages import page
-from digest.web.rating import votes_of
+from digest.web.voting import votes_of
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Place:
             "page": page > 1 and page,
         }
         given = "&".join(f"{name}={value}" for name, value in query.items() if value)
-        return f"/{'?' * bool(given)}{given}#papers"
+        return f"/?{given}#papers" if given else "/#papers"
 
 
 @require_safe
@@ -73,7 +73,8 @@ def front_page(request: HttpRequest, form: Any, status: int = 200, **context: An
 
 
 def _read_place(request: HttpRequest, topics: list[Topic]) -> Place:
-    given, by_id = {name: value for name, value in request.GET.items() if value}, {str(one.pk): one for one in topics}
+    given = {name: value for name, value in request.GET.items() if value}
+    by_id = {str(one.pk): one for one in topics}
     with suppress(ValueError, KeyError):
         return Place(
             day=date.fromisoformat(str(given["date"])) if "date" in given else None,
@@ -96,3 +97,9 @@ def _notices(listing: Listing | None) -> list[str]:
     if listing is None:
         return ["Papers are on their way. You can subscribe now: your first digest follows when they are ready."]
     return ["More papers are on their way."] if is_fetching() else []
+
+
+@require_safe
+def robots(request: HttpRequest) -> HttpResponse:
+    rules = "".join(f"Disallow: {path}\n" for path in ("/?", "/search", "/bibtex/", "/me", "/admin/"))
+    return HttpResponse(f"User-agent: *\n{rules}", "text/plain")

@@ -10,8 +10,8 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
 from accounts.csv_table import MAX_UPLOAD_BYTES, UPLOAD_TOO_LARGE
-from digest.membership.flooding import A_CLIENT
-from digest.membership.quotas import may_use
+from digest.membership.mail_limits import A_CLIENT
+from digest.plumbing.quotas import may_use
 from digest.references.reading import MAX_BYTES, TOO_LARGE
 from digest.web.pages import notice
 from digest.web.proxies import client_of
@@ -56,7 +56,8 @@ def refuse_large_bodies(get_response: Callable[[HttpRequest], HttpResponse]) -> 
     """Middleware. Django's own limit leaves files out."""
 
     def checked(request: HttpRequest) -> HttpResponse:
-        length, limit = request.META.get("CONTENT_LENGTH") or "0", settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+        length = request.META.get("CONTENT_LENGTH") or "0"
+        limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
         if not str(length).isdecimal() or int(length) <= limit:
             return get_response(request)
         uploads = {reverse(route): upload for route, upload in _UPLOADS.items()}

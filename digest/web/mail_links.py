@@ -5,6 +5,7 @@ cookie, so these views need no CSRF check.
 """
 
 from django.conf import settings
+from django.core.exceptions import ValidationError
 from django.http import Http404, HttpRequest, HttpResponse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
@@ -13,17 +14,18 @@ from django.views.decorators.http import require_safe
 from accounts import states
 from accounts.models import Subscriber, Topic
 from accounts.tokens import Purpose, make_token, read_token
-from digest.editions.archive import find_edition, picks_of
+from digest.editions.archive import picks_of
 from digest.editions.follow_ups import updates_in
-from digest.editions.follows import follow_if_possible
+from digest.editions.links import find_edition, find_pick, vote_path
 from digest.editions.sections import sections_of
-from digest.editions.votes import cast, find_pick, vote_path, votes_on
+from digest.feedback.followed_authors import follow_if_possible
+from digest.feedback.votes import UNDO, cast_vote, is_like, votes_on
 from digest.membership import confirming
 from digest.membership.models import Confirmation
 from digest.membership.signup import Choices
 from digest.outbox.models import Delivery
 from digest.web.pages import notice, page
-from digest.web.visitors import reader_of, signed_in
+from digest.web.reader_cookie import reader_of, signed_in
 
 
 @csrf_exempt
@@ -69,15 +71,20 @@ def unsubscribe(request: HttpRequest, token: str) -> HttpResponse:
 @never_cache
 def vote(request: HttpRequest, token: str, position: str, choice: str) -> HttpResponse:
     pick = find_pick(token, int(position))
-    if pick is None or choice not in ("more", "less"):
+    if pick is None:
         raise Http404
-    owner, visitor = pick.edition.subscriber_id, reader_of(request)
+    try:
+        liked = is_like(choice)
+    except ValidationError as error:
+        raise Http404 from error
+    owner = pick.edition.subscriber_id
+    visitor = reader_of(request)
     is_owner = visitor is not None and visitor.pk == owner
     if request.method == "POST":
         state = "undone" if "undo" in request.POST else "noted"
-        cast(owner, pick.paper, "undo" if state == "undone" else choice)
+        cast_vote(owner, pick.paper, UNDO if state == "undone" else choice)
     elif is_owner:
-        state = "noted" if votes_on(owner, [pick.paper]).get(pick.paper_id) == (choice == "more") else "sending"
+        state = "noted" if votes_on(owner, [pick.paper]).get(pick.paper_id) == liked else "sending"
     else:
         state = "asking"
     return page(request, "vote", paper=pick.paper, choice=choice, state=state, is_owner=is_owner)
@@ -87,10 +94,12 @@ def vote(request: HttpRequest, token: str, position: str, choice: str) -> HttpRe
 @never_cache
 def web_copy(request: HttpRequest, token: str) -> HttpResponse:
     """It holds what the mail holds, and nothing more of the account."""
-    edition, visitor = find_edition(token), reader_of(request)
+    edition = find_edition(token)
+    visitor = reader_of(request)
     if edition is None:
         raise Http404
-    picks, vote_token = picks_of(edition), make_token(Purpose.VOTE, edition.pk)
+    picks = picks_of(edition)
+    vote_token = make_token(Purpose.VOTE, edition.pk)
     return page(
         request,
         "edition",
@@ -106,7 +115,9 @@ def web_copy(request: HttpRequest, token: str) -> HttpResponse:
 
 def _describe(reader: Subscriber, topics: list[Topic], author: str) -> str:
     interests = [topic.name for topic in topics] + reader.interests
-    kinds = [f"on {'; '.join(interests)}"] * bool(interests) + [f"by {author}"] * bool(author)
+    kinds = [f"on {'; '.join(interests)}"] if interests else []
+    if author:
+        kinds.append(f"by {author}")
     subject = f"New papers {' and '.join(kinds)}" if kinds else "Trending papers"
     muted = f" Muted: {'; '.join(reader.mutes)}." if reader.mutes else ""
     return f"{subject}, sent to {reader.email} {reader.schedule}.{muted}"

@@ -10,7 +10,7 @@ from django.utils.cache import patch_cache_control
 from django.utils.http import content_disposition_header, url_has_allowed_host_and_scheme
 
 from digest.papers.summaries import summarise
-from digest.web.visitors import reader_of
+from digest.web.reader_cookie import reader_of
 
 
 def page(request: HttpRequest, template: str, status: int = 200, **context: Any) -> HttpResponse:

@@ -3,16 +3,16 @@
 from django.http import Http404, HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
-from digest.library.citing import cite_paper
+from digest.library.citations import cite_paper
 from digest.papers.identity import papers_by_key
-from digest.papers.marks import shown_papers
 from digest.papers.models import Paper
+from digest.papers.pinned_and_hidden import shown_papers
 from digest.papers.search import similar_papers
-from digest.references.writing import to_bibtex
+from digest.references.bibtex_export import to_bibtex
 from digest.web.limits import is_over_limit, too_many_requests
 from digest.web.pages import download, page
-from digest.web.rating import votes_of
-from digest.web.visitors import reader_of
+from digest.web.reader_cookie import reader_of
+from digest.web.voting import votes_of
 
 SIMILAR_SHOWN = 6
 
@@ -21,7 +21,8 @@ SIMILAR_SHOWN = 6
 def show(request: HttpRequest, key: str) -> HttpResponse:
     if is_over_limit(request, "paper"):
         return too_many_requests(request)
-    paper, reader = _find(key), reader_of(request)
+    paper = _find(key)
+    reader = reader_of(request)
     similar = similar_papers(paper, SIMILAR_SHOWN)
     return page(
         request,

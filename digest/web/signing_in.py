@@ -9,14 +9,14 @@ from django.views.decorators.http import require_POST, require_safe
 
 from accounts import access
 from accounts.tokens import Purpose, read_token
-from digest.membership.links import find_link, spend
+from digest.membership.address_change import take_new_address
+from digest.membership.mailed_links import find_link, spend
 from digest.membership.models import OneTimeLink
-from digest.membership.moving import move
 from digest.membership.signing_in import ask_to_sign_in
 from digest.web.forms import AddressForm
 from digest.web.limits import TOO_MUCH_MAIL, has_asked_for_too_much_mail
 from digest.web.pages import notice, page
-from digest.web.visitors import reader_of, signed_in, signed_out
+from digest.web.reader_cookie import reader_of, signed_in, signed_out
 
 
 def ask(request: HttpRequest) -> HttpResponse:
@@ -57,7 +57,7 @@ def confirm_new_address(request: HttpRequest, token: str) -> HttpResponse:
         summary = f"Your digests and sign-in links will go to {link.delivery.address}."
         return notice(request, "Confirm your new address", summary, button="Use this address")
     try:
-        if request.method != "POST" or link is None or not move(link):
+        if request.method != "POST" or link is None or not take_new_address(link):
             return notice(request, "This link has expired", "Ask for a new one on your page.", status=410)
     except ValidationError as error:
         return notice(request, "That address is in use", *error.messages, status=409)

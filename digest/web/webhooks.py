@@ -10,7 +10,7 @@ from django.urls import resolve
 from django.utils.crypto import constant_time_compare
 from django.views.decorators.csrf import csrf_exempt
 
-from digest.outbox.provider_events import act_on
+from digest.outbox.bounces.provider_events import act_on
 
 
 @csrf_exempt

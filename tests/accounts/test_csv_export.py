@@ -10,7 +10,7 @@ from accounts import states
 from accounts.csv_cells import disarm, join_phrases, split_phrases, undo_disarming
 from accounts.csv_export import export_list
 from accounts.models import Subscriber, Topic
-from digest.membership.importing import import_list
+from digest.membership.list_import import import_list
 from tests.support import NOW
 from tests.support.factories import make_reader
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from accounts.csv_table import UnreadableListError, read_rows
 from accounts.models import Subscriber
 from accounts.states import unsubscribe
-from digest.membership.importing import import_list
+from digest.membership.list_import import import_list
 from digest.outbox.models import Delivery
 from tests.support import NOW
 

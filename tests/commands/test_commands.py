@@ -8,7 +8,7 @@ import pytest
 from django.core.management import call_command
 
 from benchmarks.servers import free_port
-from digest.demo.papers import SAMPLES
+from digest.demo.sample_papers import SAMPLES
 from digest.ranking.encoder import DEFAULT_MODEL
 from tests.support.processes import ROOT
 from tests.support.web_server import Reply
@@ -101,7 +101,7 @@ def test_rank_needs_no_database_and_keeps_its_vectors(site):
 
 
 def test_pages_and_mail_do_not_import_torch(site):
-    code = "import sys, digest.wsgi, digest.urls, digest.stages; sys.exit('torch' in sys.modules)"
+    code = "import sys, digest.wsgi, digest.urls, digest.jobs.stages; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], env=site.env, cwd=site.folder).returncode == 0
 
 

@@ -4,8 +4,8 @@ import subprocess
 import pytest
 
 from benchmarks.servers import free_port
-from digest.doctor import mail, ranking, relay, workers
-from digest.doctor.examining import examine
+from digest.doctor import mail, ranking, smtp_server, workers
+from digest.doctor.all_checks import examine
 from tests.support.smtp import MailServer
 
 
@@ -20,7 +20,7 @@ def certificate(tmp_path_factory):
 
 @pytest.fixture
 def check(settings, certificate, monkeypatch):
-    monkeypatch.setattr(relay, "SECONDS", 1)
+    monkeypatch.setattr(smtp_server, "SECONDS", 1)
     monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
     tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
     tls.load_cert_chain(certificate)
@@ -32,7 +32,7 @@ def check(settings, certificate, monkeypatch):
             settings.EMAIL_HOST, settings.EMAIL_PORT, settings.EMAIL_TIMEOUT = "127.0.0.1", server.port, 2
             settings.EMAIL_USE_TLS, settings.EMAIL_USE_SSL = told == "smtp+tls", told == "smtp+ssl"
             settings.EMAIL_HOST_USER, settings.EMAIL_HOST_PASSWORD = password and "user", password
-            finding = relay.check_relay()
+            finding = smtp_server.check_relay()
         assert server.raw == []
         assert "secret" not in finding.text
         return finding
@@ -66,9 +66,9 @@ def test_a_wrong_port_and_an_untrusted_certificate(check, settings, monkeypatch,
     monkeypatch.delenv("SSL_CERT_FILE")
     assert "not trusted" in check("smtp+tls", "smtp+tls").text
     settings.EMAIL_PORT = free_port()
-    assert "Check the port" in relay.check_relay().text
+    assert "Check the port" in smtp_server.check_relay().text
     settings.EMAIL_PORT = int(source_server.url.rpartition(":")[2])
-    assert "does not answer as a mail server" in relay.check_relay().text
+    assert "does not answer as a mail server" in smtp_server.check_relay().text
 
 
 @pytest.mark.parametrize(

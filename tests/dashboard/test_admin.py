@@ -6,8 +6,9 @@ from django.contrib import admin
 from django.contrib.auth.models import Permission, User
 
 from accounts.models import Subscriber, Topic
-from digest.editions.models import Edition, Follow
-from digest.outbox import mailbox
+from digest.editions.models import Edition
+from digest.feedback.models import Follow
+from digest.outbox import local_mailbox
 from digest.outbox.models import Delivery
 from digest.papers.models import Paper
 from tests.support.factories import make_reader, send_digests
@@ -15,7 +16,7 @@ from tests.support.factories import make_reader, send_digests
 
 @pytest.fixture
 def reader(sample_papers, settings):
-    settings.EMAIL_BACKEND = "digest.outbox.mailbox.MailboxBackend"
+    settings.EMAIL_BACKEND = "digest.outbox.local_mailbox.MailboxBackend"
     reader = make_reader()
     send_digests()
     return reader
@@ -55,14 +56,16 @@ def test_a_subscriber_can_be_deleted_with_their_editions(reader, admin_client):
 
 
 def test_only_the_operator_can_open_the_local_mailbox(reader, admin_client, client):
-    [name] = mailbox.message_names()
+    [name] = local_mailbox.message_names()
     paths = ["/admin/mailbox/", f"/admin/mailbox/{name}/"]
     assert all("reader@example.org" in admin_client.get(path).text for path in paths)
     assert admin_client.get("/admin/mailbox/..%2Fsecret_key/").status_code == 404
     assert {client.get(path).status_code for path in paths} == {302}
     client.force_login(User.objects.create_user("staff", is_staff=True))
     assert {client.get(path).status_code for path in paths} == {403}
-    assert [stat.S_IMODE(path.stat().st_mode) for path in (mailbox.folder(), *mailbox.folder().iterdir())] == [
+    assert [
+        stat.S_IMODE(path.stat().st_mode) for path in (local_mailbox.folder(), *local_mailbox.folder().iterdir())
+    ] == [
         0o700,
         0o600,
     ]

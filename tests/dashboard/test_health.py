@@ -4,10 +4,10 @@ import pytest
 from django.contrib.auth.models import User
 from django.utils import timezone
 
-from digest.dashboard import pulses
-from digest.dashboard.alerts import alert_operator
-from digest.dashboard.models import Pulse
-from digest.dashboard.source_health import health_of_sources
+from digest.jobs import heartbeats
+from digest.jobs.models import Heartbeat
+from digest.jobs.monitoring.alerts import alert_operator
+from digest.jobs.monitoring.source_health import health_of_sources
 from digest.outbox import pausing
 from digest.outbox.models import Delivery
 from digest.papers.models import SourceState
@@ -16,8 +16,8 @@ from tests.support.outbox import queue_for
 
 
 def show_life(*jobs):
-    for job in jobs or pulses.jobs():
-        Pulse.objects.update_or_create(job=job, defaults={"seen_at": timezone.now()})
+    for job in jobs or heartbeats.jobs():
+        Heartbeat.objects.update_or_create(job=job, defaults={"seen_at": timezone.now()})
 
 
 def healthz(client):

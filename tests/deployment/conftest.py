@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from benchmarks.servers import Postgres
-from digest.demo.papers import SAMPLES
+from digest.demo.sample_papers import SAMPLES
 from tests.support import missing
 from tests.support.processes import installed
 from tests.support.web_server import hf_days, hf_item, oai_record, oai_reply

@@ -15,7 +15,7 @@ from tests.support.pages import titles
 from tests.support.smtp import link_in
 
 FILL = """
-from digest.editions.votes import record_vote
+from digest.feedback.votes import record_vote
 record_vote(1, Paper.objects.first(), True)
 Subscriber.objects.get(email='deleted@example.org').delete()
 """

@@ -16,14 +16,14 @@ from tests.support.searches import PAPERS, SEARCHES
 ON_BOTH = [
     "outbox/test_sender.py",
     "outbox/test_pausing.py",
-    "outbox/test_pacing.py",
+    "outbox/test_rate_and_cap.py",
     "editions/test_time.py",
     "web/test_abuse.py",
     "dashboard",
     "accounts/test_csv_export.py",
     "papers/test_identity.py",
     "editions/test_follow_ups.py",
-    "test_retention.py",
+    "jobs",
 ]
 
 

@@ -9,7 +9,7 @@ from accounts.states import unsubscribe
 from digest.editions import picking
 from digest.editions.composing import compose_all
 from digest.editions.models import Edition, Pick
-from digest.editions.votes import record_vote
+from digest.feedback.votes import record_vote
 from digest.outbox.models import Delivery
 from digest.papers.models import Paper, SourceState
 from tests.support import NOW

@@ -6,7 +6,7 @@ import pytest
 
 from accounts.models import Subscriber
 from digest.editions.follow_ups import look_after_liked_papers
-from digest.editions.votes import record_vote
+from digest.feedback.votes import record_vote
 from digest.outbox.models import Delivery
 from digest.papers.embedding import embed_all_papers
 from digest.papers.models import Paper

@@ -7,14 +7,14 @@ import pytest
 
 from accounts.models import MAX_PAPERS_A_DIGEST
 from digest.editions.composing import compose_all
+from digest.jobs.stages import WRITERS
 from digest.outbox.sender import drain
 from digest.papers.embedding import embed_all_papers
 from digest.papers.models import Paper, Popularity
 from digest.papers.store import Stored, store_records
-from digest.rendering.inlining import inline_css
+from digest.rendering.css_inlining import inline_css
 from digest.sources.files import read_papers
 from digest.sources.records import Attention
-from digest.stages import WRITERS
 from tests.support import NOW
 from tests.support.factories import latest_picks, make_paper, make_reader, send_digests
 from tests.support.pages import titles

@@ -6,10 +6,10 @@ from django.core.management import call_command
 from django.utils import timezone
 
 from accounts.models import Subscriber
-from digest.dashboard.status import collect_status
-from digest.outbox import bounce_mailbox
+from digest.jobs.monitoring.status import collect_status
+from digest.outbox.bounces import imap_mailbox
+from digest.outbox.bounces.reports import Finding
 from digest.outbox.models import BounceMailbox
-from digest.outbox.reports import Finding
 from digest.outbox.sender import drain
 from tests.support.bounces import PASSWORD, bounce_of, complaint_of, dovecot
 from tests.support.outbox import WRITERS, queue_for
@@ -27,11 +27,11 @@ def test_new_mail_is_read_once_and_left_as_it_was(imap, smtp, time_machine, caps
     drain(WRITERS)
     for mail in (bounce_of(smtp.raw[0]), b"Subject: Away\r\n\r\n" + b"Back soon.\r\n" * 50_000):
         imap.append("INBOX", None, None, mail)
-    assert bounce_mailbox.read_if_due() == {Finding.BAD_ADDRESS: 1, Finding.NOT_A_REPORT: 1}
+    assert imap_mailbox.read_if_due() == {Finding.BAD_ADDRESS: 1, Finding.NOT_A_REPORT: 1}
     imap.append("INBOX", None, None, complaint_of(smtp.raw[2]))
-    assert bounce_mailbox.read_if_due() == {}
+    assert imap_mailbox.read_if_due() == {}
     time_machine.move_to(timezone.now() + timedelta(minutes=5))
-    assert (bounce_mailbox.read_if_due(), bounce_mailbox.read_mailbox()) == ({Finding.COMPLAINT: 1}, {})
+    assert (imap_mailbox.read_if_due(), imap_mailbox.read_mailbox()) == ({Finding.COMPLAINT: 1}, {})
     assert list(Subscriber.objects.order_by("pk").values_list("state", flat=True)) == [
         "bounced",
         "active",
@@ -49,6 +49,6 @@ def test_new_mail_is_read_once_and_left_as_it_was(imap, smtp, time_machine, caps
 )
 def test_a_mailbox_that_cannot_be_read_shows_in_status(imap, settings, old, new, cause):
     settings.BOUNCE_MAILBOX_URL = settings.BOUNCE_MAILBOX_URL.replace(old, new) + "/Absent"
-    assert bounce_mailbox.read_if_due() == {}
+    assert imap_mailbox.read_if_due() == {}
     [problem] = collect_status()["problems"]
     assert (cause in problem, "Check BOUNCE_MAILBOX_URL" in problem, "p@ss" in problem) == (True, True, False)

@@ -5,12 +5,12 @@ from django.core.management import CommandError, call_command
 
 from accounts.models import Subscriber
 from benchmarks.servers import free_port
-from digest.dashboard.status import collect_status
+from digest.jobs import sending_by_hand
+from digest.jobs.monitoring.status import collect_status
+from digest.jobs.upkeep import keep_up
 from digest.outbox import ledger, pausing
 from digest.outbox.models import Delivery
 from digest.outbox.sender import drain
-from digest.service import sending
-from digest.upkeep import keep_up
 from tests.support import NOW
 from tests.support.outbox import WRITERS, queue_for, states
 from tests.support.smtp import DROP
@@ -126,7 +126,7 @@ def test_what_grows_stale_during_a_pause_says_why(queue, smtp, clock):
 
 
 def test_the_command_fails_while_paused_and_tries_again_at_once(queue, smtp, monkeypatch):
-    monkeypatch.setattr(sending, "WRITERS", WRITERS)
+    monkeypatch.setattr(sending_by_hand, "WRITERS", WRITERS)
     smtp.at_sender = "550 5.7.1 Not you"
     with pytest.raises(CommandError, match=r"Not you.*Check EMAIL_URL.*8 waiting"):
         call_command("send_digests")

@@ -12,11 +12,11 @@ from hypothesis import strategies as st
 
 from accounts.models import Subscriber
 from accounts.states import resume
+from digest.outbox.bounces.parsing import Notice, read_notice
+from digest.outbox.bounces.reports import Finding, read_report
 from digest.outbox.models import Delivery, Report
-from digest.outbox.notices import Notice, read_notice
-from digest.outbox.replies import is_bad_address
-from digest.outbox.reports import Finding, read_report
 from digest.outbox.sender import drain
+from digest.outbox.smtp_replies import is_bad_address
 from tests.support.bounces import bounce_of, complaint_of
 from tests.support.factories import make_delivery, make_reader
 from tests.support.outbox import WRITERS, states

@@ -2,15 +2,16 @@ import numpy as np
 import pytest
 import torch
 
-from digest.dashboard.status import collect_status
-from digest.editions.models import Edition, Label
-from digest.editions.votes import record_vote
+from digest.editions.models import Edition
 from digest.errors import OperatorError
-from digest.papers import fitting
+from digest.feedback.models import Vote
+from digest.feedback.votes import record_vote
+from digest.jobs.monitoring.status import collect_status
 from digest.papers.catalogue import why_not_ready
 from digest.papers.embedding import corpus_of, embed_all_papers, embed_next_papers
 from digest.papers.models import FittedSpace, Paper
 from digest.ranking.encoder import DEFAULT_MODEL, choose_device
+from digest.recommend import stored_space
 from digest.sources.records import Attention
 from tests.support import NOW
 from tests.support.factories import latest_picks, make_paper, make_reader, send_digests
@@ -31,7 +32,7 @@ def test_a_new_model_replaces_every_vector_before_any_digest(sample_papers, sett
     assert send_digests().waiting_because == "80 new papers are not embedded yet"
     embed_all_papers()
     send_digests()
-    assert {row.vector_model for row in [*Paper.objects.all(), *Label.objects.all()]} == {DEFAULT_MODEL}
+    assert {row.vector_model for row in [*Paper.objects.all(), *Vote.objects.all()]} == {DEFAULT_MODEL}
     assert {pick.paper.categories[0] for pick in latest_picks(reader)} == {"astro-ph.GA", "quant-ph"}
 
 
@@ -53,13 +54,13 @@ def test_asking_for_a_gpu_that_is_not_there_is_a_clear_error():
 
 
 def test_the_space_is_fitted_once_until_the_papers_change(sample_papers):
-    def stored_space():
-        fitting.load_space(fitting.catalogue_fingerprint())
+    def space_id():
+        stored_space.load_space(stored_space.catalogue_fingerprint())
         return FittedSpace.objects.get().pk
 
     make_paper("2603.00001", "A paper", attention=Attention(NOW.date(), 1))
-    first = stored_space()
+    first = space_id()
     make_paper("2603.00001", "A paper", attention=Attention(NOW.date(), 99))
-    assert stored_space() == first
+    assert space_id() == first
     make_paper("2603.00002", "Another paper")
-    assert stored_space() != first
+    assert space_id() != first

@@ -4,8 +4,9 @@ from itertools import permutations
 
 import pytest
 
-from digest.editions.models import Label, Pick
-from digest.editions.votes import record_vote
+from digest.editions.models import Pick
+from digest.feedback.models import Vote
+from digest.feedback.votes import record_vote
 from digest.papers.identity import paper_named
 from digest.papers.models import Paper
 from digest.papers.store import Stored, store_records
@@ -91,7 +92,7 @@ def test_two_rows_become_one_with_their_votes_picks_and_addresses(sample_papers,
     for voter, paper in ((reader, double), (reader, kept), (other, double)):
         record_vote(voter.pk, paper, liked=True)
     store(replace(PREPRINT, version=2, publication=Publication("", "10.1000/knots")))
-    assert list(Label.objects.values_list("paper", flat=True)) == [kept.pk, kept.pk]
+    assert list(Vote.objects.values_list("paper", flat=True)) == [kept.pk, kept.pk]
     assert Pick.objects.filter(paper=kept, edition__subscriber=reader).exists()
     assert TITLE in client.get("/papers/10.1000/knots").text
     assert titles(client.get("/search?q=knots+nucleus&exact=1")) == [TITLE]

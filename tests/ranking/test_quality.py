@@ -2,7 +2,7 @@ import shutil
 
 from benchmarks.quality import mean_similarity, ours, svm
 from benchmarks.tasks import load_papers, load_task, open_cache
-from digest.ranking.method import Method
+from digest.ranking.parameters import Method
 
 
 def test_the_ranker_is_ahead_of_both_peers_on_what_real_people_saved(shared, tmp_path):

@@ -8,25 +8,25 @@ from scipy.spatial.distance import squareform
 
 from benchmarks.gpu import made_up_papers, overlap_with_cpu
 from benchmarks.population import made_up_news
+from digest.ranking.batch_ranker import Ranker, Reason
 from digest.ranking.batches import for_each_batch
 from digest.ranking.candidates import Candidates
-from digest.ranking.classifier import fit
+from digest.ranking.classifier import fit_classifiers
 from digest.ranking.documents import Corpus, Document
+from digest.ranking.feature_space import Space, fit_space
 from digest.ranking.features import featurise, shared_columns, similarities
-from digest.ranking.grouping import _cluster
-from digest.ranking.method import Method
-from digest.ranking.ranker import Ranker, Reason
-from digest.ranking.readers import MAX_VOTES, Profile, pack, strongest
-from digest.ranking.space import Space, fit_space
+from digest.ranking.like_clusters import _cluster
+from digest.ranking.packed_readers import MAX_VOTES, ReaderRows, pack, strongest
+from digest.ranking.parameters import Method
 
 LISTED, LIKED = made_up_papers(300, seed=1), made_up_papers(300, seed=2)
 SPACE = fit_space(LISTED, Method())
 CANDIDATES = Candidates(LISTED, SPACE, Method(), "cpu")
-LIBRARY, NEWS = featurise(LIKED, SPACE, Method(), "cpu"), made_up_news(CANDIDATES)
+EXAMPLES, NEWS = featurise(LIKED, SPACE, Method(), "cpu"), made_up_news(CANDIDATES)
 
 rows = st.integers(0, 299)
 profiles = st.builds(
-    Profile,
+    ReaderRows,
     interests=st.lists(rows, max_size=2, unique=True),
     votes=st.lists(st.tuples(rows, st.sampled_from([-3, -1, 0.2, 1, 3])), max_size=8, unique_by=lambda vote: vote[0]),
     excluded=st.lists(rows, max_size=200),
@@ -37,7 +37,7 @@ profiles = st.builds(
 
 
 def ranker_of(readers):
-    return Ranker(CANDIDATES, LIBRARY, pack(readers, "cpu"))
+    return Ranker(CANDIDATES, EXAMPLES, pack(readers, "cpu"))
 
 
 def digests(readers):
@@ -52,15 +52,15 @@ def written_out(features):
 
 def test_batched_similarities_are_the_plain_dot_products():
     batch = torch.arange(24).view(3, 8)
-    left, right = written_out(LIBRARY)
+    left, right = written_out(EXAMPLES)
     expected = left[batch] @ right[batch].mT
-    assert torch.allclose(similarities(LIBRARY[batch], shared_columns(LIBRARY[batch])), expected, atol=1e-5)
+    assert torch.allclose(similarities(EXAMPLES[batch], shared_columns(EXAMPLES[batch])), expected, atol=1e-5)
 
 
 def test_a_score_is_a_sum_over_labels_and_the_reason_is_its_largest_term():
-    ranker = ranker_of([Profile(votes=[(row, 1) for row in range(2)])])
-    classifiers = fit(ranker.labeller.labels(torch.tensor([0])), ranker.labeller.library, Method())
-    own = type(LIBRARY)(*(part[0] for part in classifiers.documents.parts))
+    ranker = ranker_of([ReaderRows(votes=[(row, 1) for row in range(2)])])
+    classifiers = fit_classifiers(ranker.labeller.labels(torch.tensor([0])), ranker.labeller.examples, Method())
+    own = type(EXAMPLES)(*(part[0] for part in classifiers.documents.parts))
     terms = classifiers.coefficients[0, 0, :, None] * (written_out(own)[0] @ written_out(CANDIDATES.features)[1].T)
     assert ranker.rank(20)[0].tolist() == terms.sum(0).topk(20).indices.tolist()
     picks = ranker.pick(NEWS)
@@ -100,7 +100,7 @@ def test_a_heavy_reader_is_cut_down_evenly_and_shares_no_batch():
     assert (len(kept), kept[-1]) == (MAX_VOTES, 9_999)
     assert {row // 100 for row in kept[:-1]} == set(range(50))
     batches = []
-    readers = pack([Profile(votes=library[:25]), Profile(votes=library), Profile(votes=library[:25])], "cpu")
+    readers = pack([ReaderRows(votes=library[:25]), ReaderRows(votes=library), ReaderRows(votes=library[:25])], "cpu")
     for_each_batch(readers, CANDIDATES, lambda batch: batches.append(batch.tolist()))
     assert batches == [[0, 2], [1]]
 
@@ -113,16 +113,16 @@ def test_a_batch_is_halved_when_memory_runs_out():
             raise torch.OutOfMemoryError
         done.extend(batch.tolist())
 
-    for_each_batch(pack([Profile()] * 20, "cpu"), CANDIDATES, work)
+    for_each_batch(pack([ReaderRows()] * 20, "cpu"), CANDIDATES, work)
     assert done == list(range(20))
 
 
 def test_no_tensor_is_made_on_the_default_device():
     """On CUDA such a tensor would land on the CPU and fail; here it lands on `meta` and fails likewise."""
-    readers = [Profile([1], [(2, 1), (3, -1)], [4], [5], dial=0.2), Profile()]
+    readers = [ReaderRows([1], [(2, 1), (3, -1)], [4], [5], dial=0.2), ReaderRows()]
     expected = digests(readers)
     with torch.device("meta"):
-        ranker = Ranker(Candidates(LISTED, SPACE, Method(), "cpu"), LIBRARY, pack(readers, "cpu"))
+        ranker = Ranker(Candidates(LISTED, SPACE, Method(), "cpu"), EXAMPLES, pack(readers, "cpu"))
         picked, ranked = ranker.pick(NEWS).papers, ranker.rank(5)
     assert [[row for row in own if row >= 0] for own in picked.tolist()] == expected
     assert ranked.shape == (2, 5)
@@ -136,7 +136,7 @@ def test_cuda_picks_what_the_cpu_picks():
 
 def test_a_stored_space_gives_the_same_features():
     again = featurise(LIKED, Space.from_bytes(SPACE.to_bytes()), Method(), "cpu")
-    assert all(torch.equal(*pair) for pair in zip(again.parts, LIBRARY.parts, strict=True))
+    assert all(torch.equal(*pair) for pair in zip(again.parts, EXAMPLES.parts, strict=True))
 
 
 @pytest.mark.parametrize("titles", [["Knots"], ["?"], ["The", "Of"], ["Knots", "Knots"]])
@@ -145,6 +145,6 @@ def test_a_stored_space_gives_the_same_features():
 def test_the_smallest_catalogues_can_be_ranked(titles, width, device):
     corpus = Corpus([Document(title) for title in titles], np.full((len(titles), width), 0.5, np.float16))
     candidates = Candidates(corpus, fit_space(corpus, Method()), Method(), device)
-    ranker = Ranker(candidates, candidates.features, pack([Profile([0], [(0, 1)]), Profile()], device))
+    ranker = Ranker(candidates, candidates.features, pack([ReaderRows([0], [(0, 1)]), ReaderRows()], device))
     assert [sorted(own) for own in ranker.rank(5).tolist()] == [list(range(len(titles)))] * 2
     assert ranker.pick(made_up_news(candidates)).papers.shape == (2, 10)

@@ -1,6 +1,6 @@
 from datetime import date, timedelta
 
-from digest.ranking.trending import Counts, History, trend_scores
+from digest.ranking.trend_scores import Counts, History, trend_scores
 
 FRIDAY = date(2026, 3, 27)
 

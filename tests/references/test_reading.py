@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from digest.papers.text import clean_text
+from digest.references.bibtex_export import to_bibtex
 from digest.references.entries import Reference, Unread, UnreadableLibraryError
 from digest.references.reading import MAX_BYTES, read_library
-from digest.references.writing import to_bibtex
 
 ONE_PAPER = {
     "a.bib": "% Mine\n@string{j = {Knots}}\n@ARTICLE{k,\n TITLE={On {3D} {K}nots},\n author={Doe, Jo and Li, Wei},\n"

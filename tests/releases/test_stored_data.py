@@ -48,7 +48,9 @@ def comparable(value):
 def rows_in(database, table):
     cursor = database.execute(f'SELECT * FROM "{table}"')
     columns = [column[0] for column in cursor.description]
-    return [dict(zip(columns, map(comparable, row), strict=True)) for row in cursor]
+    rows = [dict(zip(columns, map(comparable, row), strict=True)) for row in cursor]
+    # Django's own record of a model's name changes with the model's class.
+    return [row | {"model": ""} for row in rows] if table == "django_content_type" else rows
 
 
 def path_of(link):

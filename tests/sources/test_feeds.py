@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from digest.sources.feeds import Feed, parse_feed
 from digest.sources.files import read_papers
+from digest.sources.html_to_text import line_of
 from digest.sources.http import Http
-from digest.sources.markup import line_of
 from digest.sources.records import SourceError
 from tests.support.web_server import feed_item, feed_reply
 

@@ -6,13 +6,13 @@ from accounts.models import Subscriber
 from accounts.states import activate
 from digest.editions.composing import compose_all
 from digest.editions.models import Pick
+from digest.jobs.stages import WRITERS
 from digest.outbox.models import Delivery
 from digest.outbox.sender import drain
 from digest.papers.embedding import embed_all_papers
 from digest.papers.models import Paper
 from digest.papers.store import Stored, store_records
 from digest.sources.records import PaperRecord
-from digest.stages import WRITERS
 
 
 def make_reader(email="reader@example.org", interests=("galaxy formation",), **fields):

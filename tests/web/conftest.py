@@ -2,7 +2,7 @@ import pytest
 
 from accounts.access import key_of
 from accounts.tokens import Purpose
-from digest.web.visitors import COOKIE
+from digest.web.reader_cookie import COOKIE
 from tests.support.factories import make_reader
 
 

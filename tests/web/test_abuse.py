@@ -6,15 +6,16 @@ import pytest
 
 from accounts.models import Subscriber
 from accounts.states import unsubscribe
-from digest.dashboard.status import collect_status
-from digest.membership import flooding
-from digest.membership.importing import import_list
-from digest.membership.models import Confirmation, Tally
+from digest.jobs.monitoring.status import collect_status
+from digest.jobs.stages import WRITERS
+from digest.jobs.upkeep import keep_up
+from digest.membership import mail_limits
+from digest.membership.list_import import import_list
+from digest.membership.models import Confirmation
 from digest.outbox.letters import unsubscribe_link
 from digest.outbox.models import Delivery
 from digest.outbox.sender import drain
-from digest.stages import WRITERS
-from digest.upkeep import keep_up
+from digest.plumbing.models import Tally
 from tests.support.factories import make_reader
 from tests.support.smtp import link_in
 
@@ -62,8 +63,8 @@ def test_one_client_is_refused_after_thirty_whether_the_addresses_are_known_or_n
 
 def test_the_site_has_a_limit_too_which_spares_sign_ins_and_is_reported(ask, monkeypatch):
     make_reader("ada@example.org")
-    for module in ("membership.flooding", "dashboard.diagnosis"):
-        monkeypatch.setattr(f"digest.{module}.THE_SITE", replace(flooding.THE_SITE, limit=2))
+    for module in ("membership.mail_limits", "jobs.monitoring.diagnosis"):
+        monkeypatch.setattr(f"digest.{module}.THE_SITE", replace(mail_limits.THE_SITE, limit=2))
     assert [ask("/subscribe", f"{name}@example.org") for name in ("a", "b", "c", "ada")] == [302, 302, 429, 429]
     assert (ask("/sign-in", "ada@example.org"), Delivery.objects.count()) == (302, 3)
     assert "2 confirmation mails within an hour" in collect_status()["problems"][0]

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from accounts.models import Topic
-from digest.papers.browsing import Span
+from digest.papers.listings import Span
 from digest.papers.models import Paper, SourceState
 from digest.sources.records import Attention
 from tests.support import NOW

@@ -7,8 +7,8 @@ from django.test import Client
 from accounts.access import key_of
 from accounts.models import Subscriber
 from accounts.tokens import Purpose
-from digest.editions.models import Label
-from digest.web.visitors import COOKIE
+from digest.feedback.models import Vote
+from digest.web.reader_cookie import COOKIE
 from tests.support.factories import latest_picks, make_reader, send_digests
 from tests.support.pages import address_of, texts, titles
 from tests.support.smtp import body, link_in
@@ -42,18 +42,18 @@ def test_one_click_unsubscribes_without_cookies_or_redirects_and_can_be_repeated
 def test_a_scanner_opening_every_link_changes_nothing(mail, client):
     links = re.findall(r"https://papers\.example\.org/\S*", body(mail))
     assert {method(link, follow=True).status_code for link in links for method in (client.get, client.head)} == {200}
-    assert (Subscriber.objects.get().state, Label.objects.count()) == ("active", 0)
+    assert (Subscriber.objects.get().state, Vote.objects.count()) == ("active", 0)
 
 
 def test_a_vote_is_recorded_and_can_be_changed(mail, client):
     link = link_in(mail, "vote")
     client.post(link)
-    assert (Label.objects.get().paper, Label.objects.get().liked) == (
+    assert (Vote.objects.get().paper, Vote.objects.get().liked) == (
         latest_picks(Subscriber.objects.get())[0].paper,
         True,
     )
     client.post(link.replace("/more", "/less"))
-    assert Label.objects.get().liked is False
+    assert Vote.objects.get().liked is False
 
 
 def test_a_link_does_only_its_own_thing(mail, client):
@@ -70,11 +70,11 @@ def test_a_vote_page_posts_by_itself_only_for_its_own_reader(mail, client):
     assert "data-send-when-shown" not in client.get(link).text
     client.cookies[COOKIE] = key_of(Subscriber.objects.get(email=mail["To"]), Purpose.BROWSER)
     assert "data-send-when-shown" in client.get(link).text
-    assert Label.objects.count() == 0
+    assert Vote.objects.count() == 0
     client.post(link)
     assert "data-send-when-shown" not in client.get(link).text
     assert "Undone" in client.post(link, {"undo": 1}).text
-    assert Label.objects.count() == 0
+    assert Vote.objects.count() == 0
 
 
 def test_a_forwarded_digest_opens_nothing_of_the_account(mail, client):

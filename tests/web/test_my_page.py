@@ -11,14 +11,14 @@ from django.utils import timezone
 from accounts.access import key_of
 from accounts.models import Subscriber, Topic
 from accounts.tokens import Purpose
-from digest.editions.models import Label
-from digest.editions.now import warm_up
-from digest.editions.votes import record_vote
-from digest.library.working import work_on_next
-from digest.membership.importing import import_list
+from digest.feedback.models import Vote
+from digest.feedback.votes import record_vote
+from digest.jobs.stages import WRITERS
+from digest.library.reading_uploads import read_next_batch
+from digest.membership.list_import import import_list
 from digest.outbox.sender import drain
 from digest.papers.models import Paper
-from digest.stages import WRITERS
+from digest.recommend.pool_cache import warm_up
 from tests.support.factories import latest_picks, make_reader, send_digests
 from tests.support.pages import address_of, texts, titles
 from tests.support.smtp import link_in
@@ -26,7 +26,7 @@ from tests.support.smtp import link_in
 
 def upload(client, **form):
     page = client.post("/me/library", form, follow=True)
-    while work_on_next():
+    while read_next_batch():
         pass
     return page
 
@@ -40,7 +40,7 @@ def test_a_vote_changes_for_you_at_once_and_can_be_undone(reader, client):
     assert texts(page, "h2") == ["Galaxy formation", "Based on your likes", "Trending"]
     assert paper.title not in titles(page)
     assert texts(client.get("/me/votes"), ".title") == [paper.title]
-    client.post(f"/me/votes/{Label.objects.get().pk}/undo")
+    client.post(f"/me/votes/{Vote.objects.get().pk}/undo")
     assert titles(client.get("/me")) == before
 
 
@@ -127,10 +127,10 @@ def test_past_editions_and_the_private_feed_until_it_is_reset(reader, client, ma
 def test_an_upload_shows_its_progress_and_then_what_was_not_read(reader, client):
     file = SimpleUploadedFile("<b>.bib", b"@book{a, title={Knots}, author={Doe, Jo}, year=1999}\n@book{b, year=1}")
     assert "Waiting to be read" in client.post("/me/library", {"file": file}, follow=True).text
-    work_on_next()
+    read_next_batch()
     progress = f"/me/library/{reader.uploads.get().pk}"
     assert "Reading: 1 of 2" in client.get(progress).text
-    work_on_next()
+    read_next_batch()
     page = client.get("/me/library")
     assert "Read 1 of 2 entries: 1 new like" in page.text
     assert texts(page, "details li") == ["line 2: it has no title, arXiv id or DOI"]

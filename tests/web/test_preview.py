@@ -1,9 +1,9 @@
 import pytest
 
 from accounts.models import Subscriber, Topic
-from digest.editions import now
-from digest.editions.models import Phrase
-from digest.editions.now import warm_up
+from digest.feedback.models import Phrase
+from digest.recommend import pool_cache
+from digest.recommend.pool_cache import warm_up
 from tests.support.factories import latest_picks, make_paper, make_reader, send_digests
 from tests.support.pages import texts
 
@@ -37,7 +37,7 @@ def test_it_says_why_it_is_empty(db, clock, client):
 
 
 def test_it_does_not_wait_for_the_model_while_there_are_no_papers(db, client, monkeypatch):
-    monkeypatch.setattr(now, "process_encoder", lambda: pytest.fail("the model was loaded"))
+    monkeypatch.setattr(pool_cache, "process_encoder", lambda: pytest.fail("the model was loaded"))
     assert "still being read" in preview(client, interests="knots").text
 
 

@@ -1,9 +1,9 @@
 import pytest
 
 from accounts.models import Subscriber
+from digest.jobs.stages import WRITERS
 from digest.outbox.sender import drain
 from digest.papers.models import Paper
-from digest.stages import WRITERS
 from tests.support.factories import make_paper, make_reader
 from tests.support.pages import address_of, texts, titles
 from tests.support.searches import PAPERS, SEARCHES

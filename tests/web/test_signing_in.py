@@ -5,10 +5,10 @@ import pytest
 from django.test import Client
 
 from accounts.models import Subscriber
-from digest.membership.importing import import_list
+from digest.jobs.stages import WRITERS
+from digest.membership.list_import import import_list
 from digest.membership.signup import Choices, sign_up
 from digest.outbox.sender import drain
-from digest.stages import WRITERS
 from digest.web.urls import urlpatterns
 from tests.support.factories import make_reader
 from tests.support.smtp import link_in

@@ -6,10 +6,10 @@ from django.test import Client
 
 from accounts.models import Subscriber, Topic
 from accounts.states import unsubscribe
-from digest.membership.importing import import_list
-from digest.membership.moving import ask_to_move
+from digest.jobs.stages import WRITERS
+from digest.membership.address_change import ask_for_new_address
+from digest.membership.list_import import import_list
 from digest.outbox.sender import drain
-from digest.stages import WRITERS
 from tests.support import NOW
 from tests.support.factories import make_reader
 from tests.support.smtp import body, link_in
@@ -127,4 +127,4 @@ def test_sign_up_can_be_limited_to_mail_domains(submit, settings, smtp, domain, 
 def test_a_change_of_address_is_held_to_those_domains_too(db, settings):
     settings.SIGNUP_DOMAINS = ["example.edu"]
     with pytest.raises(ValidationError, match="Use an address at"):
-        ask_to_move(make_reader(), "ada@example.com")
+        ask_for_new_address(make_reader(), "ada@example.com")

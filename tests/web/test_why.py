@@ -6,10 +6,10 @@ import pytest
 
 from accounts.models import Subscriber
 from digest.editions.composing import compose_all
-from digest.editions.editorial import hide
-from digest.editions.models import Label
-from digest.editions.votes import record_vote
+from digest.editions.pins_and_notes import hide
 from digest.editions.why_not import ordinal
+from digest.feedback.models import Vote
+from digest.feedback.votes import record_vote
 from digest.papers.models import Paper
 from tests.support import NOW
 from tests.support.factories import latest_picks, make_paper, make_reader, send_digests
@@ -87,7 +87,7 @@ def test_asking_changes_nothing_and_one_press_makes_it_a_like(ask, client):
     action = re.search(r'class="rating" method="post" action="([^"]+)"', client.get("/me/why", {"q": paper.key}).text)[
         1
     ]
-    assert not Label.objects.exists()
+    assert not Vote.objects.exists()
     client.post(action, {"choice": "more"})
     assert ask(paper).startswith("You liked it")
 

@@ -7,9 +7,9 @@ from django.core.management.base import CommandParser
 from digest import environment
 from digest.demo.run import run_demo
 from digest.errors import OperatorError
-from digest.installation import welcome_lines
+from digest.jobs.first_start import welcome_lines
+from digest.jobs.single_process import listen, serve, whole_schedule
 from digest.management.base import ProductCommand
-from digest.service.server import listen, serve, whole_schedule
 
 
 class Command(ProductCommand):

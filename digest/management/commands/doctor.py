@@ -4,10 +4,10 @@ from django.core.exceptions import ValidationError
 from django.core.management.base import CommandError, CommandParser
 
 from accounts.validation import clean_address
-from digest.doctor.examining import examine
+from digest.doctor.all_checks import examine
 from digest.doctor.findings import Grade
 from digest.management.base import ProductCommand
-from digest.rendering.environment import counted
+from digest.rendering.wording import counted
 
 
 class Command(ProductCommand):

@@ -5,8 +5,8 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from accounts.csv_export import export_list
-from digest.files import private_draft
 from digest.management.base import ProductCommand
+from digest.plumbing.private_files import private_draft
 
 
 class Command(ProductCommand):

@@ -6,11 +6,11 @@ from typing import Any
 from django.core.management.base import CommandError, CommandParser
 
 from digest.editions.follow_ups import look_after_liked_papers
+from digest.jobs.progress_bars import embed_with_progress, fetch_with_progress
 from digest.management.base import ProductCommand
 from digest.papers.configured_sources import SOURCES
 from digest.papers.fetching import FEEDS, fetch_now, window_of
 from digest.papers.models import Paper
-from digest.service.progress import embed_with_progress, fetch_with_progress
 
 
 def day(text: str) -> date:

@@ -2,8 +2,8 @@ from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
 
-from digest.dashboard import pulses
-from digest.dashboard.stalls import faults_for_a_monitor
+from digest.jobs import heartbeats
+from digest.jobs.monitoring.stopped_work import faults_for_a_monitor
 from digest.management.base import ProductCommand
 
 
@@ -12,10 +12,11 @@ class Command(ProductCommand):
     needs_schema = False
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("job", nargs="?", choices=[pulses.BEAT, *pulses.WORKERS])
+        parser.add_argument("job", nargs="?", choices=[heartbeats.BEAT, *heartbeats.WORKERS])
 
     def handle(self, *args: Any, job: str | None, **options: Any) -> None:
-        faults = [f"{job} shows no life."] * (job in pulses.silent()) if job else faults_for_a_monitor()
-        if faults:
+        if job in heartbeats.silent():
+            raise CommandError(f"{job} shows no life.")
+        if not job and (faults := faults_for_a_monitor()):
             raise CommandError(" ".join(faults))
         self.say("ok")

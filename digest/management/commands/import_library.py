@@ -4,10 +4,10 @@ from typing import Any
 from django.core.management.base import CommandError, CommandParser
 
 from accounts.models import Subscriber
+from digest.jobs.progress_bars import progress_bar
+from digest.library.reading_uploads import read_to_the_end
 from digest.library.uploads import accept_file
-from digest.library.working import work_off
 from digest.management.base import ProductCommand
-from digest.service.progress import progress_bar
 
 
 class Command(ProductCommand):
@@ -23,7 +23,9 @@ class Command(ProductCommand):
             raise CommandError(f"{email} is not a subscriber. Have them sign up, or use import_subscribers.")
         upload = accept_file(reader, file)
         with progress_bar(f"Reading {file}") as update:
-            work_off(upload, lambda now: update(f"Reading: {now.handled:,} of {now.total:,}", now.handled, now.total))
+            read_to_the_end(
+                upload, lambda now: update(f"Reading: {now.handled:,} of {now.total:,}", now.handled, now.total)
+            )
         for problem in upload.problems:
             self.stderr.write(problem)
         if upload.error:

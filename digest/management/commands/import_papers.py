@@ -3,10 +3,10 @@ from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
 
+from digest.jobs.progress_bars import embed_with_progress
 from digest.management.base import ProductCommand
 from digest.papers.catalogue import recent_papers
-from digest.papers.importing import import_files
-from digest.service.progress import embed_with_progress
+from digest.papers.file_import import import_files
 
 PROBLEMS_SHOWN = 100
 

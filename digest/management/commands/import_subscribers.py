@@ -5,7 +5,7 @@ from django.core.management.base import CommandError, CommandParser
 
 from accounts.csv_table import UnreadableListError
 from digest.management.base import ProductCommand
-from digest.membership.importing import import_list
+from digest.membership.list_import import import_list
 
 
 class Command(ProductCommand):

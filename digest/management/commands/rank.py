@@ -5,9 +5,10 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import CommandError, CommandParser
 
+from digest.jobs.progress_bars import progress_bar
 from digest.management.base import ProductCommand
 from digest.ranking.vector_cache import VectorCache
-from digest.service.progress import progress_bar
+from digest.recommend.from_files import rank_files
 
 MAX_TOP = 1_000
 
@@ -26,8 +27,6 @@ class Command(ProductCommand):
     def handle(self, *args: Any, top: int, vectors: Path | None, **options: Any) -> None:
         if not 1 <= top <= MAX_TOP:
             raise CommandError(f"--top must be from 1 to {MAX_TOP:,}.")
-        from digest.service.rank_files import rank_files  # It imports torch, which --help does not need.
-
         with progress_bar("Ranking") as update:
             cache = VectorCache(
                 vectors,

@@ -8,10 +8,9 @@ from django.conf import settings
 from django.core.management.base import CommandError, CommandParser
 
 from digest.management.base import ProductCommand
-from digest.outbox.bounce_files import mails_in
-from digest.outbox.bounce_mailbox import MAILS_A_VISIT, read_mailbox
-from digest.outbox.notices import MAX_BYTES
-from digest.outbox.reports import Finding, read_report
+from digest.outbox.bounces.imap_mailbox import MAILS_A_VISIT, read_mailbox
+from digest.outbox.bounces.parsing import MAX_BYTES, mails_in
+from digest.outbox.bounces.reports import Finding, read_report
 
 
 class Command(ProductCommand):
@@ -34,7 +33,9 @@ class Command(ProductCommand):
             self._read_mailbox()
         elif not files and sys.stdin.isatty():
             raise CommandError("Name the files, pipe one mail in, or use --mailbox.")
-        unread = [path for path in files or [Path("-")] * (not mailbox) if not self._read(path)]
+        elif not files:
+            files = [Path("-")]
+        unread = [path for path in files if not self._read(path)]
         if unread:
             raise CommandError(f"{len(unread)} of the files could not be opened. The rest were read.")
 

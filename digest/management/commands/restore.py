@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from digest.backup.layout import describe_rows
+from digest.backup.file_format import describe_rows
 from digest.backup.restoring import restore_backup
 from digest.management.base import ProductCommand
 from digest.outbox import pausing

@@ -3,10 +3,10 @@ from typing import Any
 from django.core.management.base import CommandError, CommandParser
 
 from digest.editions.composing import compose_all
+from digest.jobs.progress_bars import embed_with_progress
+from digest.jobs.sending_by_hand import send_now
+from digest.jobs.stages import BOUNCES, UPKEEP
 from digest.management.base import ProductCommand
-from digest.service.progress import embed_with_progress
-from digest.service.sending import send_now
-from digest.stages import BOUNCES, UPKEEP
 
 
 class Command(ProductCommand):

@@ -3,11 +3,11 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import CommandParser
 
-from digest import stages
-from digest.installation import migrate, welcome_lines
+from digest.jobs import stages
+from digest.jobs.first_start import migrate, welcome_lines
+from digest.jobs.single_process import listen, serve, whole_schedule
 from digest.management.base import ProductCommand
 from digest.papers.configured_sources import enabled_sources
-from digest.service.server import listen, serve, whole_schedule
 
 
 class Command(ProductCommand):

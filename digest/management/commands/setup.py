@@ -1,6 +1,6 @@
 from typing import Any
 
-from digest.installation import migrate, welcome_lines
+from digest.jobs.first_start import migrate, welcome_lines
 from digest.management.base import ProductCommand
 
 

@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from digest.dashboard.status import collect_status, describe_status
+from digest.jobs.monitoring.status import collect_status, describe_status
 from digest.management.base import ProductCommand
 
 

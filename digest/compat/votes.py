@@ -1,0 +1,16 @@
+"""Released functions on votes."""
+
+from digest.feedback.models import Vote
+from digest.feedback.votes import UNDO, cast_vote
+from digest.library.citations import cite_vote
+from digest.papers.models import Paper
+from digest.references.entries import Reference
+
+
+def cast(subscriber_id: int, paper: Paper, choice: str) -> None:
+    """It took any other choice for "less"."""
+    cast_vote(subscriber_id, paper, choice if choice in ("more", UNDO) else "less")
+
+
+def cite_label(label: Vote) -> Reference:
+    return cite_vote(label)

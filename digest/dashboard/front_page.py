@@ -1,0 +1,45 @@
+"""The dashboard: the admin's front page."""
+
+from typing import Any
+
+from django.conf import settings
+from django.contrib import admin
+from django.http import HttpRequest, HttpResponse
+
+from digest.dashboard.charts import SPANS, Charts, top_papers, top_topics
+from digest.dashboard.health import health_lines
+from digest.editions.models import NOTE_LENGTH
+from digest.editions.pins_and_notes import current_note
+from digest.jobs.monitoring.diagnosis import current_problems
+from digest.outbox import local_mailbox, pausing
+from digest.outbox.mime import bare_address
+from digest.outbox.models import Delivery
+from digest.papers.pinned_and_hidden import pinned_papers
+from digest.plumbing.logs import scrub
+
+
+def show(request: HttpRequest) -> HttpResponse:
+    span = span if (span := request.GET.get("span", "")) in SPANS else next(iter(SPANS))
+    problems = current_problems()
+    # A server's reply may name a reader.
+    as_allowed = str if request.user.has_perm("outbox.view_delivery") else scrub
+    context: dict[str, Any] = {
+        "title": "",
+        "problems": [as_allowed(problem.text) for problem in problems if problem.needs_a_hand],
+        "passing": [as_allowed(problem.text) for problem in problems if not problem.needs_a_hand],
+        "lines": health_lines(),
+        "is_paused": pausing.current() is not None,
+        "has_unknown": Delivery.objects.filter(state=Delivery.State.UNKNOWN).exists(),
+        "has_mailbox": local_mailbox.is_in_use(),
+        "own_address": getattr(request.user, "email", "")
+        or (settings.OPERATOR_EMAIL and bare_address(settings.OPERATOR_EMAIL)),
+        "span": span,
+        "spans": list(SPANS),
+        "plots": Charts(span).plots(),
+        "top_topics": top_topics(),
+        "top_papers": top_papers(),
+        "pins": pinned_papers(),
+        "note": current_note(),
+        "note_length": NOTE_LENGTH,
+    }
+    return admin.site.index(request, context)

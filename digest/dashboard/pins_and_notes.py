@@ -1,0 +1,66 @@
+"""The dashboard's forms for the editor's note, and for pinning and hiding papers."""
+
+from collections.abc import Callable, Iterable
+
+from django.contrib import messages
+from django.contrib.auth.decorators import permission_required
+from django.core.exceptions import ValidationError
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_POST
+
+from accounts.validation import clean_line
+from digest.editions import pins_and_notes
+from digest.editions.models import NOTE_LENGTH
+from digest.papers.identity import paper_named
+from digest.papers.models import Paper
+from digest.papers.pinned_and_hidden import unmark
+from digest.sources.identifiers import MAX_LINK
+
+_MARKS: dict[str, tuple[Callable[[Paper], None], str]] = {
+    "pin": (pins_and_notes.pin, "leads the front page for eight days, and goes once into each reader's digest"),
+    "hide": (pins_and_notes.hide, "is off the site, and out of all digests that have not gone"),
+    "unmark": (unmark, "is neither pinned nor hidden"),
+}
+MAX_AT_ONCE = 100
+
+
+@require_POST
+@permission_required("papers.change_paper", raise_exception=True)
+def mark_named_paper(request: HttpRequest) -> HttpResponse:
+    text = clean_line(request.POST.get("paper", "")[:MAX_LINK])
+    action = request.POST.get("action", "")
+    if (paper := paper_named(text)) and action in _MARKS:
+        mark_papers(request, [paper], action)
+    else:
+        messages.error(request, "No stored paper has that id or link. Look for it by its title under Papers.")
+    return redirect("admin:index")
+
+
+def mark_papers(request: HttpRequest, papers: Iterable[Paper], action: str) -> None:
+    act, outcome = _MARKS[action]
+    try:
+        for paper in papers:
+            act(paper)
+            messages.success(request, f"“{paper.title}” {outcome}.")
+    except ValidationError as error:
+        messages.error(request, error.messages[0])
+
+
+@require_POST
+@permission_required("editions.add_note", raise_exception=True)
+def write_note(request: HttpRequest) -> HttpResponse:
+    text = "\n".join(map(clean_line, request.POST.get("text", "").splitlines())).strip()
+    action = request.POST.get("action")
+    if action == "withdraw":
+        pins_and_notes.withdraw_note()
+        messages.success(request, "The note is withdrawn, also from digests that are still waiting.")
+    elif not 0 < len(text) <= NOTE_LENGTH:
+        messages.error(request, f"A note has 1 to {NOTE_LENGTH:,} characters. Go back to change yours.")
+    elif action == "correct" and pins_and_notes.current_note():
+        pins_and_notes.correct_note(text)
+        messages.success(request, "The note is corrected. Those who have had it do not get it again.")
+    else:
+        pins_and_notes.add_note(text)
+        messages.success(request, "Each reader gets the note once, in their next digest within eight days.")
+    return redirect("admin:index")

@@ -1,0 +1,95 @@
+"""Moving the subscriber list in, with a preview, and out."""
+
+import io
+import tempfile
+from pathlib import Path
+
+from django import forms
+from django.contrib import messages
+from django.contrib.auth.decorators import permission_required
+from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect
+from django.utils import timezone
+from django.views.decorators.http import require_POST, require_safe
+
+from accounts.csv_export import export_list
+from accounts.csv_import import ImportPlan
+from accounts.csv_table import MAX_UPLOAD_BYTES, UPLOAD_TOO_LARGE, UnreadableListError
+from digest.dashboard.pages import admin_page
+from digest.membership.list_import import import_list
+from digest.membership.models import ListUpload
+
+ROWS_SHOWN = 10
+PROBLEMS_SHOWN = 1_000
+
+may_import = permission_required(("accounts.add_subscriber", "accounts.change_subscriber"), raise_exception=True)
+
+
+class ListForm(forms.Form):
+    file = forms.FileField(label="CSV file")
+    confirmed = forms.BooleanField(
+        required=False, label="They have agreed to get this digest: subscribe them without an invitation"
+    )
+
+
+@may_import
+def preview(request: HttpRequest) -> HttpResponse:
+    form = ListForm(request.POST, request.FILES) if request.method == "POST" else ListForm()
+    if form.is_valid():
+        file = form.cleaned_data["file"]
+        confirmed = form.cleaned_data["confirmed"]
+        try:
+            if file.size > MAX_UPLOAD_BYTES:
+                raise UnreadableListError(UPLOAD_TOO_LARGE)
+            upload = ListUpload(user_id=request.user.pk, content=file.read(), confirmed=confirmed)  # type: ignore[misc]
+            plan = _import(upload, dry_run=True)
+        except UnreadableListError as error:
+            form.add_error("file", str(error))
+        else:
+            ListUpload.objects.filter(user_id=upload.user_id).delete()
+            upload.save()
+            return _show_plan(request, file.name, upload, plan)
+    return admin_page(request, "import_list", "Import subscribers", form=form, megabytes=MAX_UPLOAD_BYTES // 1_000_000)
+
+
+@require_POST
+@may_import
+def carry_out(request: HttpRequest, upload_id: int) -> HttpResponse:
+    upload = ListUpload.objects.filter(pk=upload_id, user=request.user.pk).first()
+    if upload is None:
+        messages.error(request, "That list has been imported, or its preview is over an hour old.")
+        return redirect("import-list")
+    messages.success(request, _import(upload, dry_run=False).describe(is_done=True))
+    upload.delete()
+    return redirect("admin:accounts_subscriber_changelist")
+
+
+@require_safe
+@permission_required("accounts.view_subscriber", raise_exception=True)
+def download(request: HttpRequest) -> HttpResponseBase:
+    # Without the byte-order mark, Excel garbles names.
+    text = io.TextIOWrapper(tempfile.TemporaryFile(), "utf-8-sig", newline="")  # noqa: SIM115
+    export_list(text)
+    (file := text.detach()).seek(0)
+    return FileResponse(file, as_attachment=True, filename=f"subscribers-{timezone.now().date()}.csv")
+
+
+def _import(upload: ListUpload, dry_run: bool) -> ImportPlan:
+    with tempfile.NamedTemporaryFile() as file:
+        file.write(upload.content)
+        file.flush()
+        return import_list(Path(file.name), upload.confirmed, dry_run)
+
+
+def _show_plan(request: HttpRequest, name: str, upload: ListUpload, plan: ImportPlan) -> HttpResponse:
+    return admin_page(
+        request,
+        "import_preview",
+        f"Import {name}?",
+        upload=upload,
+        plan=plan,
+        summary=plan.describe(is_done=False),
+        invitations=0 if upload.confirmed else plan.states["pending"],
+        rows=[(row, len(plan.topic_ids[row.email])) for row in plan.new[:ROWS_SHOWN]],
+        problems=plan.problems[:PROBLEMS_SHOWN],
+    )

@@ -1,0 +1,30 @@
+"""The links in a digest that lead back to its edition: the web copy, and the vote buttons."""
+
+from accounts.tokens import Purpose, make_token, read_token
+from digest.editions.models import Edition, Pick
+
+
+def web_copy_token(edition: Edition) -> str:
+    return make_token(Purpose.WEB_COPY, edition.pk)
+
+
+def find_edition(token: str) -> Edition | None:
+    edition_id = read_token(Purpose.WEB_COPY, token)
+    return Edition.objects.select_related("subscriber", "note").filter(pk=edition_id).first() if edition_id else None
+
+
+def find_pick(token: str, position: int) -> Pick | None:
+    """Digests get forwarded, so a vote link reaches the papers of its own edition and nothing else."""
+    edition_id = read_token(Purpose.VOTE, token)
+    if edition_id is None:
+        return None
+    return Pick.objects.select_related("paper", "edition").filter(edition_id=edition_id, position=position).first()
+
+
+def votes_path(token: str) -> str:
+    """A pick's position and a choice follow. Django's `reverse` for each would take longer than the whole digest."""
+    return f"/vote/{token}"
+
+
+def vote_path(token: str, pick: Pick, choice: str) -> str:
+    return f"{votes_path(token)}/{pick.position}/{choice}"

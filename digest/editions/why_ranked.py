@@ -1,0 +1,54 @@
+"""Where one paper stands for one reader, by the function that makes their digests."""
+
+from dataclasses import dataclass, replace
+from datetime import date
+
+from django.utils import timezone
+
+from accounts.models import Subscriber
+from digest.editions.models import Edition
+from digest.feedback.models import Vote
+from digest.papers.models import Paper
+from digest.recommend import Profile, Recommendation, reader_profiles, recommend
+from digest.rendering.wording import counted
+
+
+@dataclass(frozen=True)
+class PaperRank:
+    # None for a reader without interests or likes.
+    rank: int | None
+    among: int
+    is_picked: bool
+    verdict: str
+
+
+def rank_of(reader: Subscriber, paper: Paper, edition: Edition | None, first_day: date) -> PaperRank | None:
+    """Among the papers of that edition or, without one, of the next. None if it is not embedded yet."""
+    [profile] = reader_profiles([reader], [first_day])
+    profile = replace(profile, as_of=edition.created_at if edition else timezone.now())
+    [ranked] = recommend([profile], rank_all=True)
+    place = next((place for place, one in enumerate(ranked) if one.paper == paper), None)
+    if place is None:
+        return None
+    picked, alone = recommend([profile, replace(profile, only=[paper.pk], trending_dial=0)])
+    is_picked = any(one.paper == paper for one in picked)
+    if not is_picked:
+        verdict = _why_left_out(ranked[place], profile, picked, is_match=bool(alone))
+    elif edition:
+        verdict = "Today it would be picked, but then it was not."
+    else:
+        verdict = "As things stand, it will be in it."
+    has_taste = profile.interests or profile.topics or Vote.objects.filter(subscriber=reader, liked=True).exists()
+    return PaperRank(place + 1 if has_taste else None, len(ranked), is_picked, verdict)
+
+
+def _why_left_out(asked: Recommendation, profile: Profile, picked: list[Recommendation], is_match: bool) -> str:
+    if twin := next((one for one in picked if one.duplicate_group == asked.duplicate_group), None):
+        return f"It says nearly the same as “{twin.paper.title}”, which takes its place."
+    if is_match:
+        has_trending_places = round(profile.trending_dial / 100 * profile.size)
+        shared = ", some of which can go to what is trending" if has_trending_places else ""
+        return f"It could be picked, but others come first for your {counted(profile.size, 'place')}{shared}."
+    if profile.interests or profile.topics or Vote.objects.filter(subscriber=profile.reader_id).exists():
+        return "It is not a close match for any of them, and we do not pad."
+    return "It has no upvotes."

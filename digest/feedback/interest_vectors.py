@@ -1,0 +1,32 @@
+"""The stored vectors of topics and typed interests."""
+
+import hashlib
+from collections.abc import Iterable
+
+from digest.feedback.models import Phrase
+
+# A name and a description; a typed interest has no description.
+Text = tuple[str, str]
+
+
+def stored_phrases(texts: Iterable[Text]) -> list[Phrase]:
+    wanted = {_fingerprint(text): text for text in texts}
+    known = Phrase.objects.in_bulk(wanted, field_name="fingerprint")
+    new = {
+        key: Phrase(fingerprint=key, title=text[0], abstract=text[1])
+        for key, text in wanted.items()
+        if key not in known
+    }
+    if new:
+        Phrase.objects.bulk_create(new.values(), ignore_conflicts=True)
+        known |= new | Phrase.objects.in_bulk(new, field_name="fingerprint")
+    return [known[key] for key in wanted]
+
+
+def forget_phrases(interests: Iterable[str]) -> None:
+    """They are a reader's own words. Anyone who shares one gets it made again."""
+    Phrase.objects.filter(fingerprint__in=[_fingerprint((text, "")) for text in interests]).delete()
+
+
+def _fingerprint(text: Text) -> str:
+    return hashlib.sha256("\n".join(text).encode()).hexdigest()

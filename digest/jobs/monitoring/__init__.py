@@ -1,0 +1,1 @@
+"""Finding what is wrong with a running site, and telling the operator."""

@@ -1,0 +1,96 @@
+"""Fill in what an entry lacks, from the catalogue or from arXiv. Nothing is written to the catalogue."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from django.conf import settings
+
+from digest.feedback.models import Vote
+from digest.library.models import Item, Upload
+from digest.papers.configured_sources import arxiv_http, enabled_sources
+from digest.papers.identity import papers_by_key
+from digest.papers.models import Paper
+from digest.papers.text import clean_text, plain_line
+from digest.ranking.documents import name_key, title_hash
+from digest.sources.arxiv_api import look_up
+from digest.sources.identifiers import parse_arxiv_id
+from digest.sources.records import PaperRecord, SourceError
+
+# A reader is watching, and a title alone will do.
+LOOK_UP_ATTEMPTS = 3
+LOOK_UP_SECONDS = 20
+
+
+def unsaved_likes(upload: Upload, items: Sequence[Item]) -> list[Vote]:
+    """An unsaved like for each item, without a title where nothing is known of it. The items are completed too."""
+    for item in items:
+        _clean(item)
+    by_key = papers_by_key([item.key.lower() for item in items], Paper.objects.all())
+    same_title = list(Paper.objects.filter(title_hash__in=[item.title_hash for item in items if item.title]))
+    papers = [by_key.get(item.key.lower()) or _by_title(item, same_title) for item in items]
+    bare = [item.key for item, paper in zip(items, papers, strict=True) if not paper and not item.abstract]
+    records = _ask_arxiv(upload, [key for key in bare if parse_arxiv_id(key)])
+    return [_like_for(upload, item, paper, records.get(item.key)) for item, paper in zip(items, papers, strict=True)]
+
+
+def why_unknown(upload: Upload, item: Item) -> str:
+    if not parse_arxiv_id(item.key):
+        return f"{item.key or 'it'} has no title, and only arXiv ids can be looked up; give the title"
+    if upload.arxiv_is_down:
+        return f"arXiv could not be asked for {item.key}; try again later, or give the title"
+    return f"arXiv has no paper {item.key}"
+
+
+def _clean(item: Item) -> None:
+    # Twice, since DBLP escapes the TeX in some titles.
+    item.title = clean_text(clean_text(item.title))
+    item.title_hash = title_hash(item.title)
+    item.abstract = clean_text(item.abstract)
+    item.venue = clean_text(item.venue)[: len(item.venue)]
+    item.authors = list(filter(None, map(clean_text, item.authors)))
+
+
+def _by_title(item: Item, papers: Sequence[Paper]) -> Paper | None:
+    """Different papers share titles, so an author must agree where both name some."""
+    if parse_arxiv_id(item.key):
+        return None
+    own = _family_names(item.authors)
+    same = [paper for paper in papers if paper.title_hash == item.title_hash]
+    agreeing = [paper for paper in same if not own or not paper.authors or own & _family_names(paper.authors)]
+    return agreeing[0] if len(agreeing) == 1 else None
+
+
+def _family_names(authors: Sequence[str]) -> set[str]:
+    return {name_key(author).rpartition(" ")[2] for author in authors}
+
+
+def _ask_arxiv(upload: Upload, ids: list[str]) -> dict[str, PaperRecord]:
+    if not ids or upload.arxiv_is_down:
+        return {}
+    http = replace(arxiv_http(), attempts=LOOK_UP_ATTEMPTS, timeout=LOOK_UP_SECONDS, longest_wait=LOOK_UP_SECONDS)
+    try:
+        if enabled_sources():
+            return {record.id: record for record in look_up(settings.ARXIV_API_URL, http, sorted(set(ids))).records}
+    except SourceError:
+        pass
+    upload.arxiv_is_down = True
+    return {}
+
+
+def _like_for(upload: Upload, item: Item, paper: Paper | None, record: PaperRecord | None) -> Vote:
+    like = Vote(subscriber_id=upload.subscriber_id, paper=paper, liked=True, is_imported=True)
+    if paper:
+        like.copy_from(paper)
+    elif record:
+        like.title = clean_text(record.title)
+        like.abstract = clean_text(record.abstract)
+        like.categories = list(map(plain_line, record.categories))
+        item.authors = item.authors or list(map(clean_text, record.authors))
+        item.year = item.year or (record.published.year if record.published else None)
+    else:
+        like.title = item.title
+        like.abstract = item.abstract
+    item.title = like.title
+    item.title_hash = title_hash(like.title)
+    item.abstract = ""
+    return like

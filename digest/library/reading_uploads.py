@@ -1,0 +1,107 @@
+"""Turn uploads into likes in the background, a few seconds at a time."""
+
+import logging
+from collections.abc import Callable, Sequence
+
+from django.db import IntegrityError, InterfaceError, OperationalError, transaction
+from django.db.models import F, Q
+
+from digest.errors import OperatorError
+from digest.feedback.models import Vote
+from digest.library.entry_lookup import unsaved_likes, why_unknown
+from digest.library.models import Item, Upload
+from digest.library.uploads import split
+from digest.papers.embedding import give_vectors, site_encoder
+from digest.plumbing.locks import lock
+from digest.references.entries import UnreadableLibraryError
+from digest.sources.arxiv_api import MAX_IDS
+from digest.sources.identifiers import parse_arxiv_id
+
+BATCH = MAX_IDS
+
+Draft = tuple[Item, Vote]
+
+log = logging.getLogger(__name__)
+
+
+def read_next_batch() -> bool:
+    """The upload that has had least so far goes first, so a short list never waits behind a large library."""
+    waiting = Upload.objects.filter(is_finished=False).order_by(F("added") + F("repeated"), "pk")
+    upload_id = waiting.values_list("pk", flat=True).first()
+    if upload_id is not None:
+        _step(upload_id)
+    return upload_id is not None
+
+
+def read_to_the_end(upload: Upload, on_step: Callable[[Upload], object]) -> None:
+    while not upload.is_finished:
+        _step(upload.pk)
+        upload.refresh_from_db()
+        on_step(upload)
+
+
+def _step(upload_id: int) -> None:
+    with lock("library"):
+        upload = Upload.objects.filter(pk=upload_id, is_finished=False).first()
+        try:
+            if upload and upload.total:
+                _add_batch(upload)
+            elif upload:
+                split(upload)
+        except UnreadableLibraryError as error:
+            _give_up(upload_id, str(error))
+        except (OperatorError, OperationalError, InterfaceError, IntegrityError):
+            # The model, the database, or a vote cast at the same moment: the next try may work.
+            raise
+        except Exception:  # One file that trips a parser must not hold up everyone else's.
+            log.exception("Upload %s could not be read", upload_id)
+            _give_up(upload_id, "It could not be read to its end. Try another format.")
+
+
+@transaction.atomic
+def _give_up(upload_id: int, cause: str) -> None:
+    Upload.objects.filter(pk=upload_id).update(is_finished=True, content=b"", error=cause)
+    Item.objects.filter(upload_id=upload_id, label=None).delete()
+
+
+def _add_batch(upload: Upload) -> None:
+    items = list(upload.items.filter(label=None).order_by("pk")[:BATCH])
+    drafts = list(zip(items, unsaved_likes(upload, items), strict=True))
+    upload.problems += [f"{item.place}: {why_unknown(upload, item)}" for item, like in drafts if not like.title]
+    upload.problems.sort(key=lambda problem: int(problem.partition(":")[0].rpartition(" ")[2]))
+    titled = [(item, like) for item, like in drafts if like.title]
+    new = _without_repeats(upload, titled)
+    give_vectors([like for _, like in new], site_encoder())
+    with transaction.atomic():
+        if not Upload.objects.select_for_update().filter(pk=upload.pk).values_list("pk").first():
+            return
+        Vote.objects.bulk_create([like for _, like in new])
+        Item.objects.filter(pk__in=[item.pk for item in items]).delete()
+        for item, like in new:
+            item.label = like
+        Item.objects.bulk_create([item for item, _ in new])
+        upload.added += len(new)
+        upload.repeated += len(titled) - len(new)
+        upload.is_finished = len(items) < BATCH or upload.handled >= upload.total
+        upload.save()
+
+
+def _without_repeats(upload: Upload, drafts: Sequence[Draft]) -> list[Draft]:
+    """A paper that the reader has voted on keeps that vote."""
+    titles = [item.title_hash for item, _ in drafts]
+    keys = [item.key for item, _ in drafts if item.key]
+    held = Item.objects.filter(Q(title_hash__in=titles) | Q(key__in=keys), label__subscriber_id=upload.subscriber_id)
+    voted = Vote.objects.filter(subscriber_id=upload.subscriber_id, paper__title_hash__in=titles)
+    seen: set[int | str] = set(voted.values_list("paper__title_hash", flat=True))
+    seen.update(mark for item in held.only("title_hash", "key") for mark in _marks(item))
+    new = []
+    for item, like in drafts:
+        if seen.isdisjoint(_marks(item)):
+            new.append((item, like))
+        seen.update(_marks(item))
+    return new
+
+
+def _marks(item: Item) -> list[int | str]:
+    # Not a DOI, which all the chapters of a book may share.
+    return [item.title_hash, item.key] if parse_arxiv_id(item.key) else [item.title_hash]

@@ -1,0 +1,67 @@
+"""Changing a reader's address, once the new one is confirmed."""
+
+from datetime import timedelta
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+
+from accounts import access
+from accounts.erasure import welcome_back
+from accounts.models import Subscriber
+from accounts.tokens import Purpose, make_token
+from digest.feedback.models import Vote
+from digest.membership.mailed_links import queue_link, spend, write_link_letter
+from digest.membership.models import OneTimeLink
+from digest.membership.signup import require_allowed
+from digest.outbox.ledger import withdraw
+from digest.outbox.letters import Letter
+from digest.outbox.models import Delivery
+from digest.plumbing.quotas import Quota, may_use
+from digest.rendering.links import site_link
+
+LINK_LIFE = timedelta(days=1)
+MOVES = Quota("moves", 10, timedelta(days=1))
+
+
+def ask_for_new_address(reader: Subscriber, address: str) -> None:
+    """Raises ValidationError. Only the new address's owner learns whether it is taken."""
+    if address == reader.email:
+        raise ValidationError("That is your address already.")
+    require_allowed(address)
+    with transaction.atomic():
+        # An earlier request may have had a typing error, and gone to a stranger.
+        withdraw(reader.deliveries.filter(kind=Delivery.Kind.NEW_ADDRESS))
+        if not (may_use(MOVES, str(reader.pk)) and queue_link(reader, Delivery.Kind.NEW_ADDRESS, LINK_LIFE, address)):
+            raise ValidationError("Too many changes have been asked for. Please try again tomorrow.")
+
+
+def write_new_address(delivery: Delivery) -> Letter:
+    return write_link_letter(
+        subject="Confirm your new address for Inbox Papers",
+        heading="Confirm your new address",
+        text="Someone, we hope you, asked for their digest of research papers to come to this address.",
+        button="Use this address",
+        link=site_link("new-address", make_token(Purpose.NEW_ADDRESS, delivery.link.pk)),
+        small_print="The link works once, within a day.",
+    )
+
+
+@transaction.atomic
+def take_new_address(link: OneTimeLink) -> bool:
+    """False if the link is spent. Raises ValidationError if the address has an account of its own."""
+    reader = link.delivery.subscriber
+    address = link.delivery.address
+    if not spend(link):
+        return False
+    if other := Subscriber.objects.select_for_update().filter(email=address).first():
+        # Anyone can leave a pending row by typing an address into the form.
+        if other.state != Subscriber.State.PENDING or Vote.objects.filter(subscriber=other).exists():
+            raise ValidationError(f"{address} has its own account. Sign in with it and delete it, then try again.")
+        other.delete()
+    reader.email = address
+    reader.save(update_fields=["email"])
+    welcome_back(address)
+    # Whoever reads the old mailbox now must not get in.
+    access.revoke(reader, Purpose.BROWSER)
+    withdraw(reader.deliveries.exclude(kind=Delivery.Kind.DIGEST))
+    return True

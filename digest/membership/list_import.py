@@ -1,0 +1,59 @@
+"""Carry out the import of a subscriber list, all or none."""
+
+from datetime import timedelta
+from pathlib import Path
+from uuid import uuid4
+
+from django.db import transaction
+from django.utils import timezone
+
+from accounts.csv_import import BATCH, ImportPlan, plan_import
+from accounts.models import Subscriber
+from accounts.states import LEFT
+from digest.membership.models import Confirmation, ListUpload
+from digest.membership.signup import INVITATION_LIFE
+from digest.outbox.models import Delivery
+from digest.plumbing.bulk_inserts import insert_like, insert_objects, insert_rows
+from digest.plumbing.locks import lock
+
+PREVIEW_LIFE = timedelta(hours=1)
+
+
+def import_list(path: Path, confirmed: bool, dry_run: bool = False) -> ImportPlan:
+    """Unless it is `confirmed`, each new person is invited."""
+    with lock("import-subscribers"):
+        plan = plan_import(path, confirmed)
+        if not dry_run:
+            _carry_out(plan, is_inviting=not confirmed)
+    return plan
+
+
+def forget_old_previews() -> None:
+    ListUpload.objects.filter(created_at__lt=timezone.now() - PREVIEW_LIFE).delete()
+
+
+@transaction.atomic
+def _carry_out(plan: ImportPlan, is_inviting: bool) -> None:
+    for start in range(0, len(plan.new), BATCH):
+        ids = _add(plan.new[start : start + BATCH], plan.topic_ids)
+        if is_inviting:
+            _invite([pk for pk, state in ids.items() if state == Subscriber.State.PENDING])
+    for state, leavers in plan.leaving.items():
+        for start in range(0, len(leavers), BATCH):
+            leaving = Subscriber.objects.filter(pk__in=leavers[start : start + BATCH]).exclude(state__in=LEFT)
+            leaving.update(state=state, left_at=timezone.now(), welcome_due_at=None, resumes_at=None)
+
+
+def _add(people: list[Subscriber], topic_ids: dict[str, list[int]]) -> dict[int, str]:
+    """Their states, by their new ids."""
+    insert_objects(people)
+    rows = list(Subscriber.objects.filter(email__in=[one.email for one in people]).values_list("pk", "email", "state"))
+    links = [(pk, topic_id) for pk, address, _ in rows for topic_id in topic_ids[address]]
+    insert_rows(Subscriber.topics.through._meta.db_table, ["subscriber_id", "topic_id"], links)
+    return {pk: state for pk, _, state in rows}
+
+
+def _invite(ids: list[int]) -> None:
+    invitation = Delivery(kind=Delivery.Kind.INVITATION, expires_at=timezone.now() + INVITATION_LIFE)
+    insert_like(invitation, ["subscriber_id", "uid"], [(pk, uuid4().hex) for pk in sorted(ids)])
+    insert_like(Confirmation(), ["delivery_id"], list(Delivery.objects.filter(subscriber__in=ids).values_list("pk")))

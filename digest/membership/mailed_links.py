@@ -1,0 +1,43 @@
+"""The short mail that carries one link, and the links that work only once."""
+
+from datetime import timedelta
+
+from django.db import transaction
+from django.utils import timezone
+
+from accounts.models import Subscriber
+from accounts.tokens import Purpose, read_token
+from digest.membership.mail_limits import SiteBusyError, may_mail
+from digest.membership.models import OneTimeLink
+from digest.outbox.letters import Letter
+from digest.outbox.models import Delivery
+from digest.rendering.jinja import render
+
+
+@transaction.atomic
+def queue_link(reader: Subscriber, kind: Delivery.Kind, life: timedelta, address: str = "") -> bool:
+    """False if that mailbox or the whole site has had too many."""
+    try:
+        if not may_mail(address or reader.email, kind, is_confirmed=bool(reader.confirmed_at and not address)):
+            return False
+    except SiteBusyError:
+        return False
+    delivery = Delivery.objects.create(subscriber=reader, kind=kind, address=address, expires_at=timezone.now() + life)
+    OneTimeLink.objects.create(delivery=delivery)
+    return True
+
+
+def find_link(purpose: Purpose, token: str) -> OneTimeLink | None:
+    row_id = read_token(purpose, token)
+    return OneTimeLink.objects.select_related("delivery__subscriber").filter(pk=row_id).first() if row_id else None
+
+
+def spend(link: OneTimeLink) -> bool:
+    """True for the one caller who was first."""
+    return link.is_live and bool(OneTimeLink.objects.filter(pk=link.pk, used_at=None).update(used_at=timezone.now()))
+
+
+def write_link_letter(*, subject: str, heading: str, text: str, button: str, link: str, small_print: str) -> Letter:
+    """It holds nothing that a visitor typed, so no form can be used to write to a stranger."""
+    context = {"heading": heading, "text": text, "button": button, "link": link, "small_print": small_print}
+    return Letter(subject, render("email/link.txt", **context), render("email/link.html", subject=subject, **context))

@@ -1,0 +1,69 @@
+"""All that is held about one reader: to hand over, or to erase."""
+
+from dataclasses import asdict
+from typing import Any
+
+from django.contrib.admin.models import LogEntry
+from django.db import transaction
+
+from accounts.erasure import remember_erased
+from accounts.models import Subscriber
+from digest.editions.models import FollowUp, Pick
+from digest.feedback.interest_vectors import forget_phrases
+from digest.feedback.models import Vote
+from digest.library.citations import citable_votes, cite_vote
+from digest.membership.models import Confirmation
+
+# Keys to the account, which say nothing about its owner.
+_NOT_EXPORTED = {"id", "sign_in_epoch", "feed_epoch"}
+
+
+def export(reader: Subscriber) -> dict[str, Any]:
+    fields = [field.name for field in reader._meta.concrete_fields if field.name not in _NOT_EXPORTED]
+    mail = "kind", "address", "state", "created_at", "sent_at", "reply"
+    uploads = "name", "created_at", "total", "added", "repeated", "problems", "error"
+    sign_ups = Confirmation.objects.filter(delivery__subscriber=reader)
+    return {
+        "account": {name: getattr(reader, name) for name in fields},
+        "topics": list(reader.topics.values_list("name", flat=True)),
+        "followed_authors": list(reader.follows.order_by("pk").values("name", "title")),
+        "ratings": _votes(reader),
+        "uploads": list(reader.uploads.order_by("pk").values(*uploads)),
+        "editions": _editions(reader),
+        "mail": list(reader.deliveries.order_by("pk").values(*mail)),
+        "sign_ups": list(sign_ups.order_by("pk").values("created_at", "used_at", "choices")),
+    }
+
+
+@transaction.atomic
+def erase(reader: Subscriber, may_be_imported_again: bool = False) -> None:
+    if not may_be_imported_again:
+        remember_erased(reader.email)
+    forget_phrases(reader.interests)
+    # The admin's history names whom it edited.
+    LogEntry.objects.filter(content_type__model="subscriber", object_id=str(reader.pk)).delete()
+    Vote.objects.filter(subscriber=reader).only("pk", "subscriber").delete()
+    reader.delete()
+
+
+def _votes(reader: Subscriber) -> list[dict[str, Any]]:
+    return [
+        {name: value for name, value in asdict(cite_vote(vote)).items() if name != "place"}
+        | {"abstract": vote.abstract, "liked": vote.liked, "uploaded": vote.is_imported, "at": vote.created_at}
+        for vote in citable_votes(reader).iterator()
+    ]
+
+
+def _editions(reader: Subscriber) -> list[dict[str, Any]]:
+    editions: dict[int, dict[str, Any]] = {
+        pk: {"created_at": created_at, "papers": [], "follow_ups": []}
+        for pk, created_at in reader.editions.order_by("sequence").values_list("pk", "created_at")
+    }
+    picks = Pick.objects.filter(edition__in=editions).select_related("paper").defer("paper__vector", "paper__abstract")
+    for pick in picks.iterator():
+        editions[pick.edition_id]["papers"].append({"id": pick.paper.key, "title": pick.paper.title, "why": pick.why})
+    for edition_id, key, kind in FollowUp.objects.filter(edition__in=editions).values_list(
+        "edition", "paper__key", "kind"
+    ):
+        editions[edition_id]["follow_ups"].append({"id": key, "news": kind})
+    return list(editions.values())

@@ -1,0 +1,1 @@
+"""Bounces and complaints: reading them from wherever they arrive, and acting on them."""

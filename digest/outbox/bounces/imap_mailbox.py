@@ -1,0 +1,120 @@
+"""Read the mailbox that bounces come back to, over IMAP."""
+
+import imaplib
+import ssl
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+from urllib.parse import SplitResult, unquote, urlsplit
+
+from django.conf import settings
+from django.utils import timezone
+
+from digest.errors import OperatorError
+from digest.outbox import smtp_replies
+from digest.outbox.bounces import parsing
+from digest.outbox.bounces.reports import Finding, read_report
+from digest.outbox.models import BounceMailbox
+from digest.plumbing.locks import lock
+
+EVERY = timedelta(minutes=5)
+OLDEST = timedelta(days=30)
+MAILS_A_VISIT = 500
+
+
+def read_if_due() -> Counter[Finding]:
+    """A failure is kept for `status`."""
+    if settings.BOUNCE_MAILBOX_URL and _place().next_read_at <= timezone.now():
+        with suppress(OperatorError):
+            return read_mailbox()
+    return Counter()
+
+
+def read_mailbox() -> Counter[Finding]:
+    """What has come since the last visit, up to MAILS_A_VISIT."""
+    with lock("bounce-mailbox"):
+        place = _place()
+        place.next_read_at = timezone.now() + EVERY
+        place.error = ""
+        try:
+            with _explained_session() as session:
+                return Counter(_read_new(session, place))
+        except OperatorError as error:
+            place.error = str(error)
+            raise
+        finally:
+            place.save()
+
+
+def try_logging_in() -> None:
+    with _explained_session() as session:
+        session.noop()
+
+
+def last_error() -> str:
+    places = BounceMailbox.objects.filter(name=_name()) if settings.BOUNCE_MAILBOX_URL else []
+    return "".join(place.error for place in places)
+
+
+def _name() -> str:
+    url = urlsplit(settings.BOUNCE_MAILBOX_URL)
+    return f"{url.username}@{url.hostname}{url.path}"[:500]
+
+
+def _place() -> BounceMailbox:
+    return BounceMailbox.objects.get_or_create(name=_name())[0]
+
+
+@contextmanager
+def _explained_session() -> Iterator[imaplib.IMAP4]:
+    try:
+        with _session(urlsplit(settings.BOUNCE_MAILBOX_URL)) as session:
+            yield session
+    except (OSError, imaplib.IMAP4.error, UnicodeError) as error:
+        cause = smtp_replies.tidy(str(error))
+        raise OperatorError(f"The bounce mailbox cannot be read ({cause}). Check BOUNCE_MAILBOX_URL.") from error
+
+
+@contextmanager
+def _session(url: SplitResult) -> Iterator[imaplib.IMAP4]:
+    host = url.hostname or ""
+    tls = ssl.create_default_context()
+    timeout = settings.EMAIL_TIMEOUT
+    if url.scheme == "imaps":
+        session: imaplib.IMAP4 = imaplib.IMAP4_SSL(host, url.port or 993, ssl_context=tls, timeout=timeout)
+    else:
+        session = imaplib.IMAP4(host, url.port or 143, timeout)
+    with session:
+        if url.scheme == "imap+tls":
+            session.starttls(tls)
+        session.login(unquote(url.username or ""), unquote(url.password or ""))
+        _accepted(session.select(f'"{unquote(url.path).strip("/") or "INBOX"}"', readonly=True))
+        yield session
+
+
+def _read_new(session: imaplib.IMAP4, place: BounceMailbox) -> Iterator[Finding]:
+    validity = int(session.response("UIDVALIDITY")[1][0] or 0)
+    if validity != place.uid_validity:  # The server has numbered its mail anew.
+        place.uid_validity = validity
+        place.last_uid = 0
+    since = f"{timezone.now() - OLDEST:%d-%b-%Y}"
+    found = _accepted(session.uid("SEARCH", f"UID {place.last_uid + 1}:* SINCE {since}"))
+    # "N:*" always includes the last mail.
+    new = sorted(
+        uid for line in found if isinstance(line, bytes) for uid in map(int, line.split()) if uid > place.last_uid
+    )
+    for uid in new[:MAILS_A_VISIT]:
+        for part in _accepted(session.uid("FETCH", str(uid), f"(BODY.PEEK[]<0.{parsing.MAX_BYTES}>)")):
+            if isinstance(part, tuple):
+                yield read_report(part[1])
+        place.last_uid = uid
+    if new[MAILS_A_VISIT:]:
+        place.next_read_at = timezone.now()
+
+
+def _accepted(answer: tuple[str, list]) -> list:
+    status, data = answer
+    if status != "OK":
+        raise imaplib.IMAP4.error(b" ".join(filter(None, data)).decode(errors="replace"))
+    return data

@@ -1,0 +1,117 @@
+"""The catalogue a day, a week or a month at a time."""
+
+from calendar import monthrange
+from dataclasses import dataclass
+from datetime import date, timedelta
+from enum import StrEnum
+
+from django.core.paginator import Page, Paginator
+from django.db.models import Exists, OuterRef, QuerySet
+
+from accounts.models import Topic
+from digest.papers.catalogue import papers_in_order
+from digest.papers.models import Filing, Paper
+from digest.papers.pinned_and_hidden import shown_papers
+
+PAGE_SIZE = 30
+FEED_DAYS = 3
+# Nobody upvotes from Friday until some hours into Monday.
+WEEKEND = timedelta(days=3)
+
+
+class Span(StrEnum):
+    DAY = "day"
+    WEEK = "week"
+    MONTH = "month"
+
+    def around(self, day: date) -> tuple[date, date]:
+        """The first and last day of the span that holds this one. Weeks start on Monday."""
+        if self is Span.MONTH:
+            return day.replace(day=1), day.replace(day=monthrange(day.year, day.month)[1])
+        if self is Span.WEEK:
+            monday = day - timedelta(days=day.weekday())
+            return monday, monday + timedelta(days=6)
+        return day, day
+
+
+class Order(StrEnum):
+    TRENDING = "trending"
+    NEWEST = "newest"
+
+
+class _Ids:
+    """A listing's ids for a paginator. Few have upvotes, so most need no sorting: they come in the index's order."""
+
+    def __init__(self, first: date, last: date, order: Order, topic: Topic | None) -> None:
+        papers = shown_papers().filter(listed_on__range=(first, last)).order_by("-listed_on", "-published", "-pk")
+        if topic:
+            # Counting a topic's papers takes as long as fetching their ids, so all are fetched.
+            head = papers.filter(Exists(Filing.objects.filter(topic=topic, paper=OuterRef("pk"))))
+            rest = papers.none()
+        elif order is Order.TRENDING:
+            head = papers.filter(upvotes__gt=0)
+            rest = papers.filter(upvotes=0)
+        else:
+            head = papers.none()
+            rest = papers
+        rows = list(head.values_list("pk", "upvotes"))
+        if order is Order.TRENDING:
+            rows.sort(key=lambda row: -row[1])
+        self.head = [pk for pk, _ in rows]
+        self.rest = rest.values_list("pk", flat=True)
+
+    def count(self) -> int:
+        return len(self.head) + self.rest.count()
+
+    def __getitem__(self, places: slice) -> list[int]:
+        start, stop = (max(0, (place or 0) - len(self.head)) for place in (places.start, places.stop))
+        return [*self.head[places], *self.rest[start:stop]]
+
+
+@dataclass(frozen=True)
+class Listing:
+    # The day that the span was drawn around.
+    day: date
+    first: date
+    last: date
+    # The nearest days with papers outside the span.
+    earlier: date | None
+    later: date | None
+    page: Page
+    papers: list[Paper]
+
+
+def list_papers(wanted: date | None, span: Span, order: Order, topic: Topic | None, page_number: str) -> Listing | None:
+    """The span around the latest day with papers, up to the one wanted, or else with upvotes; None without papers."""
+    # No paper is listed that late, and the week around a later day would run off the calendar.
+    until = min(wanted or date.max, date(9999, 1, 1))
+    day = _latest_day(span.around(until)[1]) or _days().order_by("listed_on").first()
+    if day is None:
+        return None
+    if order is Order.TRENDING and not (wanted or topic):
+        day = _days().filter(listed_on__gte=day - WEEKEND, upvotes__gt=0).order_by("-listed_on").first() or day
+    first, last = span.around(day)
+    page: Page = Paginator(_Ids(first, last, order, topic), PAGE_SIZE).get_page(page_number)  # type: ignore[arg-type]
+    return Listing(
+        day=day,
+        first=first,
+        last=last,
+        earlier=_days().filter(listed_on__lt=first).order_by("-listed_on").first(),
+        later=_days().filter(listed_on__gt=last).order_by("listed_on").first(),
+        page=page,
+        papers=papers_in_order(list(page)),
+    )
+
+
+def front_pages(topic: Topic | None) -> list[Paper]:
+    """The first page of each of the latest days, which is what a feed holds."""
+    days = _days().order_by("-listed_on").distinct()[:FEED_DAYS]
+    return papers_in_order([pk for day in days for pk in _Ids(day, day, Order.TRENDING, topic)[:PAGE_SIZE]])
+
+
+def _days() -> QuerySet[Paper, date]:
+    return shown_papers().values_list("listed_on", flat=True)
+
+
+def _latest_day(until: date) -> date | None:
+    return _days().filter(listed_on__lte=until).order_by("-listed_on").first()

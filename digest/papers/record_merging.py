@@ -1,0 +1,82 @@
+"""What a record changes in its paper. A preprint server's newest wording wins, and other sources fill the gaps."""
+
+from django.utils import timezone
+
+from digest.papers.models import Paper
+from digest.papers.text import clean_text, plain_line
+from digest.ranking.documents import title_hash
+from digest.sources.identifiers import standing_of
+from digest.sources.records import JOURNAL, Attention, PaperRecord, Publication
+from digest.sources.remarks import code_link_in
+
+
+def title_of(record: PaperRecord) -> str:
+    return clean_text(record.title) or plain_line(record.title)
+
+
+def authors_of(record: PaperRecord) -> list[str]:
+    # arXiv lists the colon in "A Team: Ada, Wei" as an author.
+    return [name for name in map(clean_text, record.authors) if any(map(str.isalnum, name))]
+
+
+def merge(paper: Paper, record: PaperRecord, title: str, authors: list[str]) -> None:
+    if standing_of(record.id) > standing_of(paper.key):
+        paper.key = record.id
+        paper.version = 0
+        paper.title = ""
+    is_newest = record.id == paper.key and record.version >= paper.version and not record.only_fills_gaps
+    if is_newest or not paper.title:
+        paper.title = title
+        paper.title_hash = title_hash(title)
+        paper.version = record.version
+        paper.source = record.source or paper.source
+        paper.published = record.published or paper.published
+    # A journal's feed may have given only a teaser.
+    says_more = not paper.abstract or (not paper.version and 2 * len(paper.abstract) < len(record.abstract))
+    if record.abstract and (is_newest or says_more):
+        paper.abstract = clean_text(record.abstract)
+    if authors and (is_newest or not paper.authors):
+        paper.authors = authors
+    if record.categories and (is_newest or paper.categories in ([], [JOURNAL])):
+        paper.categories = list(filter(None, map(plain_line, record.categories)))
+    if record.is_withdrawn is not None and (is_newest or (record.is_withdrawn and not paper.version)):
+        # A preprint often stays up after its journal has retracted it.
+        paper.is_withdrawn = record.is_withdrawn or paper.standing == Paper.Standing.RETRACTED
+    paper.link = paper.link or record.link
+    paper.code_url = paper.code_url or record.code_url or code_link_in(record.abstract)
+    if paper.standing == Paper.Standing.PREPRINT:
+        paper.venue = paper.venue or plain_line(record.server)
+    if record.publication:
+        merge_publication(paper, record.publication)
+    if record.attention:
+        _merge_attention(paper, record.attention)
+
+
+def merge_publication(paper: Paper, publication: Publication) -> None:
+    standing = Paper.Standing.ACCEPTED if publication.is_only_accepted else Paper.Standing.PUBLISHED
+    venue = clean_text(publication.venue)[: len(publication.venue)]
+    if standing > paper.standing:
+        paper.venue = venue or (paper.venue if paper.standing == Paper.Standing.ACCEPTED else "")
+        paper.standing = standing
+    elif standing == paper.standing:
+        paper.venue = paper.venue or venue
+    paper.doi = paper.doi or publication.doi
+    if publication.is_retracted:
+        retract(paper)
+
+
+def retract(paper: Paper) -> None:
+    paper.standing = Paper.Standing.RETRACTED
+    paper.is_withdrawn = True
+
+
+def _merge_attention(paper: Paper, attention: Attention) -> None:
+    if paper.featured_on is None:
+        paper.featured_on = attention.featured_on
+        paper.listed_on = max(paper.listed_on, min(attention.featured_on, timezone.now().date()))
+    paper.upvotes = attention.upvotes
+    paper.comments = attention.comments
+    paper.stars = attention.stars or paper.stars
+    paper.code_url = attention.code_url or paper.code_url
+    paper.project_url = attention.project_url or paper.project_url
+    paper.organisation = plain_line(attention.organisation) or paper.organisation

@@ -1,0 +1,228 @@
+"""Readers and candidates in, picks out. The same tensor code runs on the CPU and on CUDA."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import partial
+
+import torch
+from torch import Tensor
+from torch.nn.functional import pad
+
+from digest.ranking.batches import for_each_batch
+from digest.ranking.candidates import Candidates, News
+from digest.ranking.classifier import Classifiers, Labels, fit_classifiers
+from digest.ranking.features import Features, concatenate, shared_columns, similarities
+from digest.ranking.home_categories import HomeCategories
+from digest.ranking.interleaving import close_gaps, interleave, with_typed_ahead
+from digest.ranking.matching import matches_liked, matches_typed
+from digest.ranking.packed_readers import Readers
+from digest.ranking.training_labels import Labeller
+from digest.ranking.trending_picks import TrendingPicker
+
+# How many of an interest's best papers compete for the digest.
+SHORTLIST = 50
+# With the dial at 1, the top trending paper gains this many times the interest's best score.
+TREND_BOOST = 2
+FOLLOWED_SHARE = 4
+
+
+class Reason(IntEnum):
+    INTEREST = 0
+    LIKE = 1
+    AUTHOR = 2
+    TRENDING = 3
+
+
+@dataclass(frozen=True)
+class Picks:
+    """Readers × places, best first."""
+
+    # Rows of candidates; -1 where the digest ends.
+    papers: Tensor
+    reasons: Tensor
+    # For an interest or a like, its row of the examples.
+    because_of: Tensor
+    # The cosine to the interest or the likes that placed it; for a trending paper its trend, for an author's 1.
+    scores: Tensor
+
+    @classmethod
+    def blank(cls, readers: int, length: int, device: str) -> "Picks":
+        papers, reasons, because_of = torch.full((3, readers, length), -1, device=device)
+        return cls(papers, reasons, because_of, torch.zeros(readers, length, device=device))
+
+    @property
+    def parts(self) -> tuple[Tensor, ...]:
+        return self.papers, self.reasons, self.because_of, self.scores
+
+    def fill(self, batch: Tensor, picks: "Picks") -> None:
+        for whole, part in zip(self.parts, picks.parts, strict=True):
+            whole[batch, : part.shape[1]] = part
+
+
+@dataclass(frozen=True)
+class _Shortlists:
+    """A row for each interest that exists, of its best candidates; a blocked one scores minus infinity."""
+
+    reader: Tensor
+    interest: Tensor
+    papers: Tensor
+    scores: Tensor
+
+    def by_reader(self, rows: Tensor, classifiers: Classifiers) -> Tensor:
+        lists = rows.new_full((*classifiers.shares.shape, rows.shape[1]), -1)
+        lists[self.reader, self.interest] = rows
+        return lists
+
+    def cosines(self, classifiers: Classifiers) -> Tensor:
+        return self.scores / classifiers.lengths[self.reader, self.interest, None]
+
+
+class Ranker:
+    def __init__(
+        self, candidates: Candidates, examples: Features, readers: Readers, homes: Mapping[int, Tensor] | None = None
+    ) -> None:
+        self.candidates = candidates
+        self.readers = readers
+        self.homes = HomeCategories(homes or {}, len(examples), len(candidates), candidates.device)
+        self.labeller = Labeller(readers, examples, candidates, self.homes)
+
+    def rank(self, top: int) -> Tensor:
+        """The papers of `by_relevance`."""
+        return self.by_relevance(top).papers
+
+    def by_relevance(self, top: int, news: News | None = None) -> Picks:
+        """Each reader's best candidates, with no cut-off; -1 only when none are left. Reasons name no liked paper.
+
+        Without `news`, a candidate of any day may come.
+        """
+        top = min(top, len(self.candidates))
+        result = Picks.blank(len(self.readers), top, self.candidates.device)
+        for_each_batch(
+            self.readers, self.candidates, lambda batch: result.fill(batch, self._rank_batch(batch, top, news))
+        )
+        return result
+
+    def pick(self, news: News) -> Picks:
+        """Each reader's digest: true matches, blended with what is trending, each with its reason."""
+        length = int(self.readers.size.max()) if len(self.readers) else 0
+        result = Picks.blank(len(self.readers), length, self.candidates.device)
+        trending = TrendingPicker(self.candidates, news)
+        for_each_batch(
+            self.readers, self.candidates, lambda batch: result.fill(batch, self._pick_batch(batch, news, trending))
+        )
+        return result
+
+    def _rank_batch(self, batch: Tensor, top: int, news: News | None) -> Picks:
+        labels = self.labeller.labels(batch)
+        classifiers = fit_classifiers(labels, self.labeller.examples, self.candidates.method)
+        # A reader without interests still gets a list, in which all scores are zero.
+        classifiers.shares[:, 0] += classifiers.shares.sum(1) == 0
+        best = self._shortlists(labels, classifiers, self._blocked(batch, news), top)
+        lists = best.by_reader(best.papers.masked_fill(best.scores.isinf(), -1), classifiers)
+        each_its_own = torch.arange(len(self.candidates), device=batch.device)
+        papers, entry = interleave(lists, classifiers.shares, each_its_own, top)
+        reader = torch.arange(len(batch), device=batch.device)[:, None]
+        typed_rows = labels.typed_rows(reader, entry // top)
+        scores = best.by_reader(best.cosines(classifiers), classifiers).flatten(1).gather(1, entry)
+        return Picks(papers, torch.where(typed_rows >= 0, Reason.INTEREST, Reason.LIKE), typed_rows, scores)
+
+    def _pick_batch(self, batch: Tensor, news: News, trending: TrendingPicker) -> Picks:
+        size = self.readers.size[batch]
+        dial = self.readers.dial[batch]
+        length = int(size.max())
+        labels = self.labeller.labels(batch)
+        classifiers = fit_classifiers(labels, self.labeller.examples, self.candidates.method)
+        blocked = self._blocked(batch, news)
+
+        lists, cosines = self._matches(labels, classifiers, blocked, news.trend, dial)
+        width = lists.shape[2]
+        # Followed authors are one more interest, the last.
+        lists = torch.cat([lists, self._followed(batch, blocked, width)], 1)
+        shares = pad(with_typed_ahead(classifiers.shares, labels.typed_interests), (0, 1), value=FOLLOWED_SHARE)
+        matches, entry = interleave(lists, shares, self.candidates.duplicate_groups, SHORTLIST)
+        entry = entry[:, :length]
+        scores = pad(cosines.flatten(1), (0, width), value=1).gather(1, entry)
+
+        has_interests = (classifiers.shares.sum(1) > 0) | (self.readers.followed.lengths[batch] > 0)
+        seats = torch.where(has_interests, (dial * size).round().long(), size)
+        popular = trending.best(labels, classifiers, matches, blocked, dial, 2 * length)
+        matches, popular = self._share_out(matches[:, :length], popular, size, seats)
+
+        own = Picks(matches, *self._explain(labels, classifiers, matches, entry // width), scores)
+        others = Picks(
+            popular, torch.full_like(popular, Reason.TRENDING), torch.full_like(popular, -1), news.trend[popular]
+        )
+        together = close_gaps(*(torch.cat(pair, 1) for pair in zip(own.parts, others.parts, strict=True)))
+        return Picks(*(part[:, :length] for part in together))
+
+    def _blocked(self, batch: Tensor, news: News | None) -> Tensor:
+        excluded = torch.zeros(len(batch), len(self.candidates), dtype=torch.bool, device=batch.device)
+        excluded[self.readers.excluded.pairs(batch)] = True
+        return excluded | (news.days < self.readers.first_day[batch, None]) if news else excluded
+
+    def _shortlists(self, labels: Labels, classifiers: Classifiers, blocked: Tensor, length: int) -> _Shortlists:
+        reader, interest = classifiers.shares.nonzero(as_tuple=True)
+        score = partial(self.candidates.scorer.score, classifiers.documents, classifiers.coefficients)
+        if labels.typed_interests:
+            distinct, same_as = labels.distinct_classifiers(reader, interest)
+            pairs = reader[distinct], interest[distinct]
+            scores = self.homes.favour(labels.typed_rows(*pairs), score(*pairs)).index_select(0, same_as)
+        else:
+            scores = score(reader, interest)
+        best = scores.masked_fill_(blocked[reader], -torch.inf).topk(min(length, len(self.candidates)))
+        return _Shortlists(reader, interest, best.indices, best.values)
+
+    def _matches(
+        self, labels: Labels, classifiers: Classifiers, blocked: Tensor, trend: Tensor, dial: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """Readers × interests × papers that truly match, by relevance and trend together; and their cosines."""
+        best = self._shortlists(labels, classifiers, blocked, SHORTLIST)
+        space = self.candidates.space
+        cosines = best.cosines(classifiers)
+        is_match = matches_liked(cosines, space)
+        typed = (best.interest < labels.typed_interests).nonzero()[:, 0]
+        rows = labels.typed_rows(best.reader[typed], best.interest[typed])
+        papers = self.candidates.features[best.papers[typed]]
+        filed = self.homes.filed(rows, best.papers[typed])
+        is_match[typed] = matches_typed(self.labeller.examples[rows], papers, filed, space, self.candidates.method)
+        relevance = best.scores / best.scores[:, :1].clamp(min=1e-9)
+        merit = relevance + TREND_BOOST * dial[best.reader, None] * trend[best.papers].square()
+        order = merit.argsort(dim=1, descending=True, stable=True)
+        matches = best.papers.masked_fill(~is_match | (best.scores <= 0), -1).gather(1, order)
+        return best.by_reader(matches, classifiers), best.by_reader(cosines.gather(1, order), classifiers)
+
+    def _followed(self, batch: Tensor, blocked: Tensor, width: int) -> Tensor:
+        papers = self.readers.followed.padded(batch, -1)
+        [papers] = close_gaps(papers.masked_fill(blocked.gather(1, papers.clamp(min=0)), -1))
+        return pad(papers, (0, width), value=-1)[:, None, :width]
+
+    def _share_out(self, matches: Tensor, popular: Tensor, size: Tensor, seats: Tensor) -> tuple[Tensor, Tensor]:
+        """Trending papers take up to `seats` places and matches the rest, with no paper or near-duplicate twice."""
+        places = torch.arange(matches.shape[1], device=size.device)
+        groups = self.candidates.duplicate_groups
+        is_assured = (places < (size - seats)[:, None]) & (matches >= 0)
+        same = groups[popular][:, :, None] == groups[matches][:, None, :]
+        repeats = (groups[popular][:, :, None] == groups[popular][:, None, :]).tril(-1).any(2)
+        is_popular = (popular >= 0) & ~(same & is_assured[:, None]).any(2) & ~repeats
+        is_popular &= is_popular.cumsum(1) <= seats[:, None]
+        is_match = (matches >= 0) & ~(same & is_popular[:, :, None]).any(1)
+        is_match &= is_match.cumsum(1) <= (size - is_popular.sum(1))[:, None]
+        return matches.masked_fill(~is_match, -1), popular.masked_fill(~is_popular, -1)
+
+    def _explain(
+        self, labels: Labels, classifiers: Classifiers, papers: Tensor, interest: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """The interest that put each paper there or, among likes, the one that added most to its score."""
+        is_typed = interest < labels.typed_interests
+        is_followed = interest == classifiers.shares.shape[1]
+        label = interest * labels.labels_an_interest * is_typed
+        if (labels.weights[:, labels.first_vote :] > 0).any():
+            count = labels.rows.shape[1]
+            together = concatenate([classifiers.documents, self.candidates.features[papers]], dim=1)
+            similarity = similarities(together, shared_columns(together))[:, count:, :count]
+            coefficients = classifiers.coefficients.take_along_dim((interest * ~is_followed)[:, :, None], dim=1)
+            terms = (coefficients * similarity).masked_fill(coefficients <= 0, -torch.inf)
+            label = torch.where(is_typed, label, terms.argmax(2))
+        reasons = torch.where(is_followed, Reason.AUTHOR, torch.where(is_typed, Reason.INTEREST, Reason.LIKE))
+        return reasons, labels.rows.gather(1, label).masked_fill(is_followed, -1)

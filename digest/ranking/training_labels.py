@@ -1,0 +1,58 @@
+"""Turn readers' interests and votes into batches of labels."""
+
+import torch
+from torch import Tensor
+
+from digest.ranking.candidates import Candidates
+from digest.ranking.classifier import Labels
+from digest.ranking.features import Features, concatenate
+from digest.ranking.home_categories import HomeCategories
+from digest.ranking.matching import matches_typed
+from digest.ranking.packed_readers import Readers
+
+INTERESTS_A_BATCH = 256
+
+
+class Labeller:
+    """A few typed words are little to learn from, so each interest borrows its best matches as weak likes, once."""
+
+    def __init__(self, readers: Readers, examples: Features, candidates: Candidates, homes: HomeCategories) -> None:
+        self.readers = readers
+        self.method = candidates.method
+        interests = readers.interests.values.unique()
+        width = min(self.method.borrowed_likes, len(candidates))
+        # A row for each row of the examples and one for padding, holding rows of the extended examples.
+        self.borrowed = interests.new_full((len(examples) + 1, width), -1)
+        if len(interests) and width:
+            parts = interests.split(INTERESTS_A_BATCH)
+            best = torch.cat([_best_matches(examples, part, candidates, homes, width) for part in parts])
+            lent, places = best.unique(return_inverse=True)
+            self.borrowed[interests] = (len(examples) + places).masked_fill(best < 0, -1)
+            examples = concatenate([examples, candidates.features[lent]])
+        self.examples = examples.with_blank_row()
+
+    def labels(self, batch: Tensor) -> Labels:
+        interests = self.readers.interests.padded(batch, -1)
+        typed = torch.cat([interests[:, :, None], self.borrowed[interests]], 2)
+        typed_weights = (typed >= 0).float()
+        typed_weights[:, :, 1:] *= self.method.borrowed_weight
+        # The last column is padding, so that a reader with no labels still has a row to work on.
+        padding = batch.new_full((len(batch), 1), -1)
+        return Labels(
+            rows=torch.cat([typed.flatten(1), self.readers.votes.padded(batch, -1), padding], 1),
+            weights=torch.cat([typed_weights.flatten(1), self.readers.vote_weights.padded(batch, 0), padding * 0.0], 1),
+            typed_interests=typed.shape[1],
+            labels_an_interest=typed.shape[2],
+        )
+
+
+def _best_matches(
+    examples: Features, rows: Tensor, candidates: Candidates, homes: HomeCategories, count: int
+) -> Tensor:
+    places = torch.arange(len(rows), device=candidates.device)
+    alone = torch.ones(len(rows), 1, 1, device=candidates.device)
+    scores = homes.favour(rows, candidates.scorer.score(examples[rows[:, None]], alone, places, places * 0))
+    best = scores.topk(count).indices
+    papers = candidates.features[best]
+    filed = homes.filed(rows, best)
+    return best.masked_fill(~matches_typed(examples[rows], papers, filed, candidates.space, candidates.method), -1)

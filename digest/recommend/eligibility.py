@@ -1,0 +1,108 @@
+"""What may be picked for whom. The rules stand here in each form that is needed: for all, for a batch, for a paper."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import TYPE_CHECKING
+
+from django.conf import settings
+from django.db.models import Q
+
+from accounts.models import Subscriber
+from digest.editions.models import Pick
+from digest.feedback.models import Vote
+from digest.outbox.models import NEVER_SENT
+from digest.papers.catalogue import LONGEST_LOOK_BACK, papers_in_order, recent_papers
+from digest.papers.models import Paper
+from digest.papers.pinned_and_hidden import hidden_ids, pinned_papers
+from digest.ranking.documents import title_key
+from digest.ranking.mentions import MentionIndex
+from digest.recommend.profiles import Profile
+from digest.sources.remarks import is_front_matter
+
+if TYPE_CHECKING:
+    from digest.recommend.pool import Pool
+    from digest.recommend.tastes import Taste
+
+
+@dataclass(frozen=True)
+class Bars:
+    """All that keeps one paper from one reader, other than its age and having been sent."""
+
+    is_hidden: bool
+    is_withdrawn: bool
+    is_front_matter: bool
+    mutes: list[str]
+    # Theirs on this paper, or on one with its title.
+    vote: Vote | None
+
+
+def pickable_papers(first_day: date) -> Iterator[Paper]:
+    """For anyone: papers since that day, and older ones with upvotes, which may yet take off."""
+    embedded = recent_papers(LONGEST_LOOK_BACK).filter(vector_model=settings.DIGEST_MODEL)
+    wanted = embedded.filter(Q(listed_on__gte=first_day) | Q(featured_on__isnull=False), is_withdrawn=False)
+    return (paper for paper in wanted.order_by("pk").iterator() if not is_front_matter(paper.title))
+
+
+def still_pickable(paper_ids: Sequence[int]) -> dict[int, Paper]:
+    """Papers of a pool that is not up to date, as they are now."""
+    return {paper.pk: paper for paper in papers_in_order(paper_ids) if not paper.is_withdrawn}
+
+
+def excluded_rows(pool: "Pool", profiles: Sequence[Profile], tastes: Sequence["Taste"]) -> list[set[int]]:
+    """For each profile, the rows of the pool that it must not get."""
+    hidden = pool.rows_of(hidden_ids())
+    sent = sent_to({profile.reader_id for profile in profiles}, recent_papers(LONGEST_LOOK_BACK))
+    excluded = []
+    for profile, taste in zip(profiles, tastes, strict=True):
+        rows = hidden | pool.rows_of(taste.known_papers | sent[profile.reader_id])
+        rows.update(row for title in taste.known_titles for row in pool.rows_by_title.get(title, ()))
+        rows.update(row for mute in profile.mutes for row in pool.mutes.rows(mute))
+        if profile.as_of:
+            since = Pick.objects.filter(edition__subscriber=profile.reader_id, edition__created_at__gte=profile.as_of)
+            rows -= pool.rows_of(since.values_list("paper", flat=True))
+            rows.update(row for row, paper in enumerate(pool.papers) if paper.stored_at > profile.as_of)
+        if profile.only is not None:
+            rows |= set(range(len(pool.papers))) - pool.rows_of(profile.only)
+        excluded.append(rows)
+    return excluded
+
+
+def pins_for(readers: Sequence[Subscriber]) -> dict[int, list[Paper]]:
+    """By the reader's id, the pinned papers that they were not sent, have not voted on and have not muted."""
+    if not (pins := pinned_papers()):
+        return {}
+    known = sent_to([reader.pk for reader in readers], pins)
+    votes = Vote.objects.filter(paper__in=pins, subscriber__in=readers)
+    for reader_id, paper_id in votes.values_list("subscriber", "paper"):
+        known[reader_id].add(paper_id)
+    mentions = MentionIndex([paper.document for paper in pins])
+    for reader in readers:
+        known[reader.pk].update(pins[row].pk for mute in reader.mutes for row in mentions.rows(mute))
+    return {reader.pk: [paper for paper in pins if paper.pk not in known[reader.pk]] for reader in readers}
+
+
+def bars_on(paper: Paper, reader: Subscriber) -> Bars:
+    mentions = MentionIndex([paper.document])
+    key = title_key(paper.title)
+    votes = Vote.objects.filter(subscriber=reader)
+    titles = votes.values_list("pk", "paper", "title").iterator()
+    vote_id = next((pk for pk, paper_id, title in titles if paper_id == paper.pk or title_key(title) == key), None)
+    return Bars(
+        is_hidden=hidden_ids().filter(paper=paper).exists(),
+        is_withdrawn=paper.is_withdrawn,
+        is_front_matter=is_front_matter(paper.title),
+        mutes=[mute for mute in reader.mutes if mentions.rows(mute)],
+        vote=votes.filter(pk=vote_id).first() if vote_id else None,
+    )
+
+
+def sent_to(reader_ids: Collection[int | None], papers: Iterable[Paper]) -> dict[int | None, set[int]]:
+    """An edition that never went out gives its papers back."""
+    picks = Pick.objects.filter(edition__subscriber__in=set(reader_ids) - {None}, paper__in=papers).order_by()
+    sent: dict[int | None, set[int]] = defaultdict(set)
+    delivered = picks.exclude(edition__delivery__state__in=NEVER_SENT)
+    for reader_id, paper_id in delivered.values_list("edition__subscriber_id", "paper_id"):
+        sent[reader_id].add(paper_id)
+    return sent

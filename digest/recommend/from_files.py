@@ -1,0 +1,39 @@
+"""Read the files of the `rank` command and rank them."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from digest.ranking.documents import Document
+from digest.ranking.parameters import Method
+from digest.ranking.reader_file import FileReader, read_readers
+from digest.ranking.vector_cache import VectorCache
+from digest.sources.files import read_papers
+from digest.sources.identifiers import parse_arxiv_id
+
+OnProblem = Callable[[str], object]
+
+
+def read_documents(path: Path, on_problem: OnProblem) -> dict[str, Document]:
+    documents: dict[str, Document] = {}
+    for page in read_papers(path):
+        documents |= {record.id: Document(record.title, record.abstract, record.categories) for record in page.records}
+        for problem in page.problems:
+            on_problem(f"{path}: {problem}")
+    return documents
+
+
+def rank_files(
+    library: Path, candidates: Path, readers: Path, top: int, cache: VectorCache, on_problem: OnProblem
+) -> Iterator[tuple[FileReader, list[str]]]:
+    from digest.ranking.file_ranker import FileRanker  # It imports torch, which `rank --help` does not need.
+
+    readers.stat()  # A mistyped path should not show only after the papers are embedded.
+    ranker = FileRanker(read_documents(library, on_problem), read_documents(candidates, on_problem), cache, Method())
+
+    def find_paper(given: str) -> str | None:
+        if given in ranker.papers:
+            return given
+        parsed = parse_arxiv_id(given)
+        return parsed[0] if parsed and parsed[0] in ranker.papers else None
+
+    return ranker.rank(read_readers(readers, find_paper, on_problem), top)

@@ -1,0 +1,36 @@
+"""Fit the ranker's space on the catalogue once after it changes, and share it through the database."""
+
+import hashlib
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Count, Max
+
+from digest.papers.catalogue import LONGEST_LOOK_BACK, recent_papers
+from digest.papers.embedding import corpus_of
+from digest.papers.models import FittedSpace, Paper
+from digest.plumbing.locks import lock
+from digest.ranking.feature_space import MAX_SAMPLE, Space, fit_space
+from digest.ranking.parameters import Method
+
+# Raise it when the arrays or their meaning change: a stored space is then fitted again.
+FORMAT = 1
+
+
+def catalogue_fingerprint() -> str:
+    """Changes when a paper that can be picked is added, embedded, revised or first featured; upvotes leave it alone."""
+    papers = recent_papers(LONGEST_LOOK_BACK).filter(vector_model=settings.DIGEST_MODEL, is_withdrawn=False)
+    state = FORMAT, Method(), settings.DIGEST_MODEL, papers.aggregate(Count("pk"), Max("revised_at"))
+    return hashlib.sha256(repr(state).encode()).hexdigest()
+
+
+def load_space(fingerprint: str) -> Space:
+    with lock("fit"):
+        if stored := FittedSpace.objects.filter(fingerprint=fingerprint).first():
+            return Space.from_bytes(bytes(stored.arrays))
+        sample = Paper.objects.filter(vector_model=settings.DIGEST_MODEL).order_by("-listed_on", "key")[:MAX_SAMPLE]
+        space = fit_space(corpus_of(list(sample.defer("authors"))), Method())
+        with transaction.atomic():
+            FittedSpace.objects.all().delete()
+            FittedSpace.objects.create(fingerprint=fingerprint, arrays=space.to_bytes())
+        return space

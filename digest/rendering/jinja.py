@@ -1,0 +1,70 @@
+"""The Jinja2 environment of pages and mail."""
+
+import textwrap
+from functools import lru_cache
+from typing import Any
+
+import jinja2
+from django.conf import settings
+from django.forms import BoundField
+from django.template import engines
+from django.templatetags.static import static
+from django.utils import timezone
+from jinja2.utils import urlize
+from markupsafe import Markup, escape
+
+from digest.rendering.css_inlining import InliningLoader
+from digest.rendering.links import path_of, site_link
+from digest.rendering.wording import byline, counted, credits_of, long_date, short_date, venue_of
+
+
+def create(**options: Any) -> jinja2.Environment:
+    options.update(
+        loader=InliningLoader(settings.TEMPLATE_DIR),
+        autoescape=jinja2.select_autoescape(["html"]),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment = jinja2.Environment(**options)
+    environment.globals.update(static=static, url=path_of, site_link=site_link, options=_options, now=timezone.now)
+    environment.filters.update(
+        byline=byline, counted=counted, long_date=long_date, short_date=short_date, credits=credits_of, wrap=_wrap
+    )
+    environment.filters.update(prose=_prose, venue=venue_of)
+    return environment
+
+
+def render(template: str, **context: Any) -> str:
+    return _template(template).render(context)
+
+
+def macros_of(template: str) -> Any:
+    return _template(template).module
+
+
+def _template(name: str) -> jinja2.Template:
+    return engines["jinja2"].env.get_template(name)  # type: ignore[attr-defined, no-any-return]
+
+
+@lru_cache(maxsize=16)
+def _prose(text: str) -> Markup:
+    """Plain text as HTML, with its line breaks and its web addresses as links."""
+    return Markup("<br>\n".join(urlize(line) for line in text.splitlines()))
+
+
+def _options(field: BoundField) -> Markup:
+    """Django's own widget takes 50 ms over 600 time zones."""
+    chosen = f'value="{escape(field.value())}"'
+    choices = tuple(field.field.choices)  # type: ignore[attr-defined]
+    return Markup(_all_options(choices).replace(chosen, f"{chosen} selected", 1))
+
+
+@lru_cache(maxsize=16)
+def _all_options(choices: tuple[tuple[object, str], ...]) -> str:
+    return "".join(f'<option value="{escape(value)}">{escape(label)}</option>' for value, label in choices)
+
+
+@lru_cache(maxsize=8_000)  # Many readers get the same paper.
+def _wrap(text: str) -> str:
+    return textwrap.fill(text, 76, break_long_words=False, break_on_hyphens=False)

@@ -1,0 +1,56 @@
+"""Numbers, dates, lists and authors in words, the same in pages, mail and the terminal."""
+
+import textwrap
+from collections.abc import Sequence
+from datetime import date, datetime, timedelta
+from typing import Any
+
+from django.utils import timezone
+from django.utils.timesince import timesince
+
+NAMED_AUTHORS = 3
+
+
+def byline(authors: Sequence[str]) -> str:
+    # Libraries write names as "Family, Given".
+    comma = "; " if any("," in name for name in authors[: NAMED_AUTHORS + 1]) else ", "
+    if len(authors) > NAMED_AUTHORS + 1:
+        return f"{comma.join(authors[:NAMED_AUTHORS])} and {len(authors) - NAMED_AUTHORS:,} others"
+    return comma.join(authors)
+
+
+def credits_of(paper: Any) -> str:
+    """Who a paper is by, with whichever parts are known."""
+    parts = [byline(paper.authors), paper.organisation, venue_of(paper)]
+    if paper.is_sample:
+        parts.append("Fictional sample")
+    return " · ".join(filter(None, parts))
+
+
+def venue_of(paper: Any) -> str:
+    venue = textwrap.shorten(paper.venue, 80, placeholder="…")
+    return f"Accepted by {venue}" if paper.standing == paper.Standing.ACCEPTED else venue
+
+
+def listed(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def long_date(day: date) -> str:
+    return f"{day:%A}, {day.day} {day:%B %Y}"
+
+
+def short_date(day: date) -> str:
+    return f"{day.day} {day:%b %Y}"
+
+
+def ago(moment: datetime) -> str:
+    return "just now" if timezone.now() - moment < timedelta(minutes=1) else f"{span(moment, timezone.now())} ago"
+
+
+def span(start: datetime, end: datetime) -> str:
+    return timesince(start, end, depth=1).replace("\xa0", " ")

@@ -1,1 +1,0 @@
-"""The whole service in one process, and what it shows in a terminal."""

@@ -1,0 +1,66 @@
+"""Start from what I already read."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_POST, require_safe
+from django_htmx.http import HTMX_STOP_POLLING
+
+from accounts.models import Subscriber
+from digest.library.uploads import accept_upload, remove_upload
+from digest.references.entries import MAX_ENTRIES, UnreadableLibraryError
+from digest.references.reading import MAX_BYTES, TOO_LARGE
+from digest.web.pages import download, page
+from digest.web.reader_cookie import for_reader
+
+UPLOADS_SHOWN = 100
+
+
+@for_reader
+def library(request: HttpRequest, reader: Subscriber) -> HttpResponse:
+    pasted = request.POST.get("pasted", "")
+    error = ""
+    if request.method == "POST":
+        try:
+            _accept(request, reader, pasted)
+            return redirect("my-library")
+        except UnreadableLibraryError as problem:
+            error = str(problem)
+    uploads = reader.uploads.defer("content").order_by("-pk")[:UPLOADS_SHOWN]
+    limits = {"bytes": MAX_BYTES, "entries": MAX_ENTRIES, "too_large": TOO_LARGE}
+    return page(
+        request, "my_page/library", 400 if error else 200, uploads=uploads, pasted=pasted, error=error, limits=limits
+    )
+
+
+@require_safe
+@for_reader
+def progress(request: HttpRequest, reader: Subscriber, upload_id: int) -> HttpResponse:
+    upload = reader.uploads.defer("content").filter(pk=upload_id).first()
+    if upload is None:
+        return HttpResponse(status=HTMX_STOP_POLLING)
+    return page(request, "my_page/upload", HTMX_STOP_POLLING if upload.is_finished else 200, upload=upload)
+
+
+@require_safe
+@for_reader
+def problems(request: HttpRequest, reader: Subscriber, upload_id: int) -> HttpResponse:
+    upload = get_object_or_404(reader.uploads.defer("content"), pk=upload_id)
+    return download("not-read.txt", "text/plain", "".join(f"{problem}\n" for problem in upload.problems))
+
+
+@require_POST
+@for_reader
+def remove(request: HttpRequest, reader: Subscriber, upload_id: int) -> HttpResponse:
+    remove_upload(reader, upload_id)
+    messages.success(request, "The upload and its likes are removed.")
+    return redirect("my-library")
+
+
+def _accept(request: HttpRequest, reader: Subscriber, pasted: str) -> None:
+    if files := request.FILES.getlist("file"):
+        accept_upload(reader, files[0].name or "Upload", files[0].read(MAX_BYTES + 1))
+    elif pasted.strip():
+        accept_upload(reader, "Pasted list", pasted.encode())
+    else:
+        raise UnreadableLibraryError("Choose a file, or paste a list.")

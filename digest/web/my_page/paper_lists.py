@@ -1,0 +1,51 @@
+"""For you, past editions and votes."""
+
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.views.decorators.http import require_safe
+
+from accounts.models import Subscriber
+from digest.editions.archive import past_editions, unsent_last_edition
+from digest.editions.links import web_copy_token
+from digest.editions.picking import picks_now
+from digest.editions.sections import sections_of
+from digest.library.citations import citable_votes, cite_likes, cite_vote
+from digest.papers.listings import PAGE_SIZE
+from digest.references.bibtex_export import to_bibtex
+from digest.sources.identifiers import address_of
+from digest.web.limits import is_over_limit, too_many_requests
+from digest.web.pages import download, page
+from digest.web.reader_cookie import for_reader
+
+
+@require_safe
+@for_reader
+def for_you(request: HttpRequest, reader: Subscriber) -> HttpResponse:
+    if is_over_limit(request, "preview"):
+        return too_many_requests(request)
+    picks = picks_now(reader)
+    sections = None if picks is None else sections_of(picks)
+    return page(request, "my_page/for_you", sections=sections, unsent=unsent_last_edition(reader))
+
+
+@require_safe
+@for_reader
+def editions(request: HttpRequest, reader: Subscriber) -> HttpResponse:
+    found = Paginator(past_editions(reader), PAGE_SIZE).get_page(request.GET.get("page"))
+    return page(request, "my_page/editions", found=found, token_of=web_copy_token)
+
+
+@require_safe
+@for_reader
+def votes(request: HttpRequest, reader: Subscriber) -> HttpResponse:
+    liked = request.GET.get("show") != "less"
+    found = Paginator(citable_votes(reader).filter(liked=liked), PAGE_SIZE).get_page(request.GET.get("page"))
+    return page(request, "my_page/votes", found=found, liked=liked, cite=cite_vote, address_of=address_of)
+
+
+@require_safe
+@for_reader
+def likes_as_bibtex(request: HttpRequest, reader: Subscriber) -> HttpResponse:
+    if is_over_limit(request, "export"):
+        return too_many_requests(request)
+    return download("liked-papers.bib", "application/x-bibtex", to_bibtex(cite_likes(reader)))

@@ -1,0 +1,58 @@
+"""Interests, followed authors, mutes and the schedule."""
+
+from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_POST
+
+from accounts.models import Subscriber, Topic
+from digest.feedback.followed_authors import follow_author, unfollow_author
+from digest.feedback.preferences import add_interest, change_preferences
+from digest.papers.configured_sources import offered_topics
+from digest.papers.models import Paper
+from digest.web.forms import SettingsForm, by_field
+from digest.web.pages import go_back, page
+from digest.web.reader_cookie import for_reader
+
+
+@for_reader
+def preferences(request: HttpRequest, reader: Subscriber) -> HttpResponse:
+    form = SettingsForm(reader, request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        change_preferences(reader, form.given(form.preferences))
+        reader.topics.set(form.cleaned_data["topics"])
+        messages.success(request, "Saved.")
+        return redirect("my-settings")
+    follows = reader.follows.only("subscriber", "name", "title").order_by("name")
+    topics = offered_topics() | Topic.objects.filter(pk__in=reader.topics.values("pk"))
+    status = 400 if form.is_bound else 200
+    return page(request, "my_page/settings", status, form=form, topics=by_field(topics), follows=follows)
+
+
+@require_POST
+@for_reader
+def keep_interest(request: HttpRequest, reader: Subscriber) -> HttpResponse:
+    try:
+        add_interest(reader, request.POST.get("interest", ""))
+    except ValidationError as error:
+        messages.error(request, f"{error.messages[0]} You can remove one in your settings.")
+    return go_back(request)
+
+
+@require_POST
+@for_reader
+def follow(request: HttpRequest, reader: Subscriber, paper_id: int) -> HttpResponse:
+    try:
+        followed = follow_author(reader.pk, get_object_or_404(Paper, pk=paper_id), request.POST.get("name", "")[:500])
+        messages.success(request, f"You follow {followed.name}. Their new papers will be in your digests.")
+    except ValidationError as error:
+        messages.error(request, error.messages[0])
+    return go_back(request)
+
+
+@require_POST
+@for_reader
+def unfollow(request: HttpRequest, reader: Subscriber, follow_id: int) -> HttpResponse:
+    unfollow_author(reader.pk, follow_id)
+    return go_back(request)

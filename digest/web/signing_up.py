@@ -1,0 +1,70 @@
+"""Signing up, and the preview that shows what it would bring."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_safe
+
+from accounts.models import Subscriber, Topic
+from digest.editions.picking import preview
+from digest.membership.mail_limits import SiteBusyError
+from digest.membership.signup import Choices, sign_up
+from digest.web.forms import ChoicesForm, SignUpForm
+from digest.web.front_page import front_page
+from digest.web.limits import SLOW_DOWN, TOO_MUCH_MAIL, has_asked_for_too_much_mail, is_over_limit
+from digest.web.pages import notice, page
+from digest.web.reader_cookie import HtmxRequest
+
+
+def subscribe(request: HttpRequest) -> HttpResponse:
+    if request.method != "POST":
+        return redirect("home")
+    form = SignUpForm(request.POST)
+    if not form.is_valid():
+        return front_page(request, form, status=400)
+    if has_asked_for_too_much_mail(request):
+        form.add_error(None, TOO_MUCH_MAIL)
+        return front_page(request, form, status=429)
+    try:
+        if not form.cleaned_data["website"]:
+            sign_up(form.cleaned_data["email"], form.choices(), form.cleaned_data["only_adds"])
+    except SiteBusyError:
+        form.add_error(None, "Too many people are signing up just now. Please try again in an hour.")
+        return front_page(request, form, status=429)
+    return redirect("check-your-inbox")
+
+
+@require_safe
+def check_your_inbox(request: HttpRequest) -> HttpResponse:
+    return notice(
+        request, "Check your inbox", "We are sending you a link. Confirm there, and your first digest follows."
+    )
+
+
+def show_preview(request: HtmxRequest) -> HttpResponse:
+    """A fragment for htmx; without JavaScript, the front page with the form as it was filled in."""
+    if request.method != "POST":
+        return redirect("home")
+    shown, status = _preview(request)
+    if request.htmx:
+        return page(request, "preview_update", status, preview=shown)
+    filled_in = {name: request.POST[name] for name in SignUpForm.base_fields if name in request.POST}
+    form = SignUpForm(initial=filled_in | {"topics": request.POST.getlist("topics")})
+    return front_page(request, form, status, preview=shown)
+
+
+def _preview(request: HttpRequest) -> tuple[dict[str, Any], int]:
+    if is_over_limit(request, "preview"):
+        return {"says": SLOW_DOWN}, 429
+    form = ChoicesForm(request.POST)
+    if not form.is_valid():
+        return {"says": " ".join(str(errors[0]) for errors in form.errors.values())}, 400
+    choices = form.choices()
+    visitor = Subscriber(**{name: getattr(choices, name) for name in Choices.preferences()})
+    picks = preview(visitor, list(Topic.objects.filter(pk__in=choices.topic_ids)))
+    if picks is None:
+        return {"says": "This week's papers are still being read. Subscribe now, and your digest follows them."}, 200
+    if not picks:
+        return {"says": "Nothing this week matches that, and we do not pad. Try broader words, or a topic."}, 200
+    return {"says": f"This week you would have got {'these' if picks[1:] else 'this'}:", "picks": picks}, 200
