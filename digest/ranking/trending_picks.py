@@ -47,9 +47,8 @@ class TrendingPicker:
         counts = is_match.new_zeros(len(matches), self.candidates.field_count).scatter_add_(
             1, fields[matches], is_match
         )
-        return counts[:, fields[self.upvoted]] >= (FIELD_SHARE * is_match.sum(1, keepdim=True)).clamp(
-            min=FEWEST_IN_FIELD
-        )
+        needed = (FIELD_SHARE * is_match.sum(1, keepdim=True)).clamp(min=FEWEST_IN_FIELD)
+        return counts[:, fields[self.upvoted]] >= needed
 
     def _is_kin(self, matches: Tensor) -> Tensor:
         if not (self.candidates.space.has_meaning and len(self.upvoted)):
