@@ -80,6 +80,7 @@ class Subscriber(models.Model):
     papers_per_digest = models.PositiveSmallIntegerField(
         default=10, validators=[MinValueValidator(1), MaxValueValidator(MAX_PAPERS_A_DIGEST)]
     )
+    is_compact = models.BooleanField("compact digest", default=False, help_text="A title and one sentence a paper.")
 
     frequency = models.CharField(max_length=6, choices=Frequency, default=Frequency.WEEKLY)
     weekday = models.PositiveSmallIntegerField(choices=list(enumerate(WEEKDAYS)), default=0)

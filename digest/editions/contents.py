@@ -1,7 +1,7 @@
 """All that goes into the editions of a batch of readers. Nothing is stored."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 
 from accounts.models import Subscriber
@@ -19,6 +19,7 @@ class Contents:
     follow_ups: list[FollowUp]
     note: Note | None = None
     first_day: date | None = None
+    match_counts: list[tuple[str, int]] = field(default_factory=list)
 
     @property
     def is_worth_sending(self) -> bool:

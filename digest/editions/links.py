@@ -28,3 +28,8 @@ def votes_path(token: str) -> str:
 
 def vote_path(token: str, pick: Pick, choice: str) -> str:
     return f"{votes_path(token)}/{pick.position}/{choice}"
+
+
+def matches_path(token: str, number: int) -> str:
+    """The page with all that matched one interest. `number` is its place in the edition's `match_counts`."""
+    return f"/edition/{token}/matches/{number}"

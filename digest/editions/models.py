@@ -31,6 +31,8 @@ class Edition(models.Model):
     lacked_sources = models.BooleanField(default=False, help_text="It was made while the sources were stale.")
     created_at = models.DateTimeField(default=timezone.now)
     first_day = models.DateField(null=True, blank=True, help_text="It was picked from the papers listed since.")
+    # Each of the reader's topics and typed interests, with the number of new papers that matched it.
+    match_counts = models.JSONField(default=list, blank=True)
     # None when there was nothing worth sending.
     delivery = models.OneToOneField(Delivery, null=True, blank=True, on_delete=models.RESTRICT, related_name="edition")
     note = models.ForeignKey(Note, null=True, blank=True, on_delete=models.PROTECT, related_name="+", db_index=False)
@@ -61,6 +63,7 @@ class Pick(models.Model):
     position = models.PositiveSmallIntegerField()
     reason = models.CharField(max_length=10, choices=Reason)
     because_of = models.TextField(blank=True, help_text="The interest, the liked paper's title, or the author.")
+    matched_words = models.TextField(blank=True, default="", help_text="The paper's words that matched the interest.")
 
     class Meta:
         ordering = ["position"]

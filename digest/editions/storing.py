@@ -44,6 +44,7 @@ def _edition(this_round: Round, reader: Subscriber, contents: Contents) -> Editi
         is_welcome=bool(reader.welcome_due_at),
         lacked_sources=this_round.lacks_sources,
         first_day=contents.first_day,
+        match_counts=contents.match_counts,
     )
     # Someone who has just confirmed hears from us even if nothing matches yet.
     if contents.is_worth_sending or edition.is_welcome:
@@ -55,11 +56,12 @@ def _edition(this_round: Round, reader: Subscriber, contents: Contents) -> Editi
 
 def _insert_picks(editions: Sequence[Edition], contents: Mapping[int, Contents]) -> None:
     rows = [
-        (edition.pk, pick.paper_id, pick.position, str(pick.reason), pick.because_of)
+        (edition.pk, pick.paper_id, pick.position, str(pick.reason), pick.because_of, pick.matched_words)
         for edition in editions
         for pick in contents[edition.subscriber_id].picks
     ]
-    insert_rows(Pick._meta.db_table, ["edition_id", "paper_id", "position", "reason", "because_of"], rows)
+    columns = ["edition_id", "paper_id", "position", "reason", "because_of", "matched_words"]
+    insert_rows(Pick._meta.db_table, columns, rows)
 
 
 def _mark_served(this_round: Round, readers: Sequence[Subscriber]) -> None:

@@ -5,6 +5,7 @@ from django.utils import timezone
 
 from accounts.models import Subscriber
 from digest.papers.models import Embedded, Paper
+from digest.ranking.documents import Document
 
 
 class Vote(Embedded):
@@ -44,6 +45,11 @@ class Phrase(Embedded):
     """The vector of a topic or a typed interest, made once for all the readers who share it."""
 
     fingerprint = models.CharField(max_length=64, unique=True)
+    read_as = models.TextField(blank=True, default="", help_text="What was embedded, if not the words as typed.")
 
     class Meta:
         app_label = "editions"
+
+    @property
+    def document(self) -> Document:
+        return Document(self.read_as or self.title, self.abstract)

@@ -1,0 +1,77 @@
+"""arXiv's fields and categories, by code and by name."""
+
+import re
+import tomllib
+from collections import defaultdict
+from functools import cache
+from pathlib import Path
+
+from digest.ranking.documents import fold, singular
+
+# What people call a field, where that is not arXiv's name for it.
+_OTHER_NAMES = {
+    "math": ["math"],
+    "maths": ["math"],
+    "high energy physics": ["hep-ex", "hep-lat", "hep-ph", "hep-th"],
+    "particle physics": ["hep-ex", "hep-lat", "hep-ph", "hep-th"],
+    "high energy theory": ["hep-th"],
+    "nuclear physics": ["nucl-ex", "nucl-th"],
+    "astronomy": ["astro-ph"],
+    "cosmology": ["astro-ph.CO"],
+    "general relativity": ["gr-qc"],
+    "soft matter": ["cond-mat.soft"],
+    "statistical physics": ["cond-mat.stat-mech"],
+    "computer vision": ["cs.CV"],
+    "natural language processing": ["cs.CL"],
+    "nlp": ["cs.CL"],
+    "computational linguistics": ["cs.CL"],
+    "hci": ["cs.HC"],
+    "computer graphics": ["cs.GR"],
+    "neuroscience": ["q-bio.NC"],
+}
+# These names say too little to stand for their category alone.
+_VAGUE = {"stat.AP", "stat.CO", "stat.ME", "cs.SD", "cs.PF", "cs.GL"}
+
+
+def field_name(category: str) -> str:
+    """Such as "Robotics" for cs.RO, or "Cell biology" for biorxiv.cell_biology. Empty if it has no name."""
+    server, _, subject = category.partition(".")
+    if server in ("biorxiv", "medrxiv"):
+        return subject.replace("_", " ").capitalize()
+    return _names().get(category, "")
+
+
+def category_with_code(text: str) -> str | None:
+    """For "cs.CL" or "hep-th" in any case, as arXiv spells it."""
+    return _codes().get(text.strip().lower())
+
+
+def categories_named(text: str) -> tuple[str, ...]:
+    """For a field's name, such as "condensed matter", or its code."""
+    if code := category_with_code(text):
+        return (code,)
+    key = _key(text)
+    return tuple(_by_name().get(key) or _by_name().get(key.removesuffix(" physic"), ()))
+
+
+@cache
+def _names() -> dict[str, str]:
+    return tomllib.loads(Path(__file__).with_name("arxiv_fields.toml").read_text(encoding="utf-8"))
+
+
+@cache
+def _codes() -> dict[str, str]:
+    return {code.lower(): code for code in _names()}
+
+
+@cache
+def _by_name() -> dict[str, list[str]]:
+    codes = defaultdict(list)
+    for code, name in _names().items():
+        if code not in _VAGUE:
+            codes[_key(name)].append(code)
+    return codes | {_key(name): own for name, own in _OTHER_NAMES.items()}
+
+
+def _key(name: str) -> str:
+    return " ".join(singular(word) for word in re.findall(r"\w+", fold(name)) if word not in ("and", "of", "the"))
