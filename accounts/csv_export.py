@@ -13,7 +13,7 @@ from accounts.schedule import WEEKDAYS
 
 BATCH = 900
 _AS_THEY_ARE = ("frequency", "hour", "timezone", "trending_dial", "papers_per_digest", "consent")
-COLUMNS = ("email", "name", "status", "interests", "topics", "mutes", "weekday", *_AS_THEY_ARE, *TIMES)
+COLUMNS = ("email", "name", "status", "interests", "topics", "mutes", "weekday", *_AS_THEY_ARE, *TIMES, "compact")
 
 
 def export_list(file: IO[str]) -> int:
@@ -40,6 +40,7 @@ def _cells(reader: Subscriber, topics: list[str]) -> list[str]:
         WEEKDAYS[reader.weekday],
         *(str(getattr(reader, name)) for name in _AS_THEY_ARE),
         *(_moment(getattr(reader, field)) for field in TIMES.values()),
+        "yes" if reader.is_compact else "no",
     ]
 
 

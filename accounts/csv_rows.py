@@ -133,6 +133,7 @@ _READERS: dict[str, tuple[str, Callable[[str], object]]] = {
     "mutes": ("mutes", lambda cell: clean_mutes(split_phrases(cell))),
     "trendingdial": ("trending_dial", partial(_number, "trending dial", 0, 100)),
     "papersperdigest": ("papers_per_digest", partial(_number, "number of papers", 1, MAX_PAPERS_A_DIGEST)),
+    "compact": ("is_compact", lambda cell: cell.lower() in ("yes", "y", "true", "t", "1")),
     "consent": ("consent", lambda cell: cell.lower() if cell.lower() in _CONSENTS else ""),
     **{column.replace("_", ""): (attribute, _moment) for column, attribute in TIMES.items()},
 }

@@ -38,7 +38,7 @@ class SubscriberForm(forms.ModelForm):
     class Meta:
         model = Subscriber
         fields = [
-            *("name", "interests", "topics", "mutes", "trending_dial", "papers_per_digest"),
+            *("name", "interests", "topics", "mutes", "trending_dial", "papers_per_digest", "is_compact"),
             *("frequency", "weekday", "hour", "timezone"),
         ]
         help_texts = {"trending_dial": f"The share of a digest, 0 to 100, for what everyone is reading. {DIAL_CAVEAT}"}
@@ -89,7 +89,8 @@ class SubscriberAdmin(admin.ModelAdmin):
     ]
     fieldsets = [
         ("Consent", {"fields": [("state", "consent"), ("created_at", "confirmed_at", "left_at")]}),
-        ("Interests", {"fields": ["name", "interests", "topics", "mutes", "trending_dial", "papers_per_digest"]}),
+        ("Interests", {"fields": ["name", "interests", "topics", "mutes", "trending_dial"]}),
+        ("Digest", {"fields": ["papers_per_digest", "is_compact"]}),
         (
             "Schedule",
             {"fields": [("frequency", "weekday", "hour", "timezone"), ("last_served_at", "next_due_at", "resumes_at")]},

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 
 from django.conf import settings
 
@@ -11,20 +12,23 @@ from digest.editions.cards import Card, Facts, card_of, facts_of
 from digest.editions.follow_ups import Update, updates_in
 from digest.editions.links import votes_path, web_copy_token
 from digest.editions.models import Edition, Pick
-from digest.editions.sections import sections_of
+from digest.editions.sections import Section, best_of, overview_of, sections_of
 from digest.outbox.letters import Letter, unsubscribe_link
 from digest.outbox.models import Delivery
 from digest.outbox.sender import Write
 from digest.papers.summaries import SUMMARY_LENGTH
 from digest.papers.text import shorten
 from digest.rendering.jinja import render
-from digest.rendering.links import token_link
+from digest.rendering.links import path_of, token_link
 from digest.rendering.wording import counted
 
 SUBJECT_TITLE_LENGTH = 90
 # The whole message as sent. Gmail clips at about 102 kB, and a relay may encode it again.
 MAX_BYTES = 80_000
 SHORTER_SUMMARIES = (260, 180)
+# How many interests the opening names, with matches and without. The web copy names them all.
+MOST_MATCHED = 30
+MOST_UNMATCHED = 6
 
 
 def digest_writer(batch: Sequence[Delivery]) -> Write:
@@ -58,7 +62,7 @@ def write_digest(
             edition,
             picks,
             shown,
-            {pick.paper_id: card_of(facts[pick.paper_id], length) for pick in picks},
+            {pick.paper_id: card_of(facts[pick.paper_id], length, reader.is_compact) for pick in picks},
             updates,
         )
         for shown, length in _ever_smaller(len(picks))
@@ -85,6 +89,10 @@ def _write(
     top = cards[picks[0].paper_id] if picks else None
     schedule = reader.schedule
     subject = _subject(top, len(picks), edition.is_welcome) if top or not updates else _news_subject(updates[0])
+    votes_link = settings.SITE_URL + votes_path(make_token(Purpose.VOTE, edition.pk))
+    token = web_copy_token(edition)
+    sections = sections_of(picks[:shown], edition.match_counts, token)
+    overview = overview_of(edition, reader, sections, token)
     context = {
         "subject": subject,
         "heading": "Your first digest" if edition.is_welcome else f"Your {reader.frequency} digest",
@@ -93,17 +101,39 @@ def _write(
         "updates": updates,
         "note": edition.note.text if edition.note else "",
         "size": len(picks),
-        "sections": sections_of(picks[:shown]),
-        "cards": cards,
+        "best": [cards[pick.paper_id] for pick in best_of(picks)],
+        "matched": overview.matched[:MOST_MATCHED],
+        "unmatched": overview.unmatched[:MOST_UNMATCHED],
+        "unnamed": len(overview.matched[MOST_MATCHED:]) + len(overview.unmatched[MOST_UNMATCHED:]),
+        "period": overview.period,
+        "is_run_in": overview.is_run_in,
+        "is_compact": reader.is_compact,
+        "site": settings.SITE_URL,
+        **_own_pages(settings.SITE_URL),
+        "sections": [
+            (section.heading, _entries(section, cards, votes_link), section.more_words, section.more_path)
+            for section in sections
+        ],
         "left_out": len(picks) - shown,
-        "votes_link": settings.SITE_URL + votes_path(make_token(Purpose.VOTE, edition.pk)),
         "has_samples": any(card.is_sample for card in cards.values()),
-        "schedule": schedule,
-        "web_copy_link": token_link("edition", web_copy_token(edition)),
+        "schedule": str(schedule),
+        "web_copy_link": token_link("edition", token),
         "unsubscribe_link": unsubscribe_link(reader.pk),
         "postal_address": settings.POSTAL_ADDRESS[:1_000],
     }
     return Letter(subject, render("email/digest.txt", **context), render("email/digest.html", **context))
+
+
+def _entries(section: Section, cards: Mapping[int, Card], votes_link: str) -> list[tuple[Card, str, str]]:
+    """Each paper's card, remark and vote link. Worked out here once, where the two templates would do it twice."""
+    return [(cards[pick.paper_id], remark, f"{votes_link}/{pick.position}") for pick, remark in section.entries]
+
+
+@lru_cache(maxsize=1)
+def _own_pages(site: str) -> dict[str, str]:
+    """The same in every digest, and a call from a template is slow."""
+    routes = {"settings_link": "my-settings", "why_link": "why", "pause_link": "my-account"}
+    return {name: site + path_of(route) for name, route in routes.items()}
 
 
 def _news_subject(update: Update) -> str:

@@ -28,13 +28,13 @@ def next_contents(reader: Subscriber) -> Contents | None:
 
 
 def write_draft(reader: Subscriber, contents: Contents) -> Letter:
-    schedule = {name: getattr(reader, name) for name in ("frequency", "weekday", "hour", "timezone")}
+    choices = {name: getattr(reader, name) for name in ("frequency", "weekday", "hour", "timezone", "is_compact")}
     edition = Edition(
         pk=NOBODY, is_welcome=bool(reader.welcome_due_at), note=contents.note, match_counts=contents.match_counts
     )
     facts = facts_of([pick.paper_id for pick in contents.picks])
     updates = list(map(update_of, contents.follow_ups))
-    return write_digest(Subscriber(pk=NOBODY, **schedule), edition, contents.picks, facts, updates)
+    return write_digest(Subscriber(pk=NOBODY, **choices), edition, contents.picks, facts, updates)
 
 
 def write_test(address: str) -> Letter:

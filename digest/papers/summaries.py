@@ -6,6 +6,7 @@ from functools import lru_cache
 from digest.papers.text import shorten
 
 SUMMARY_LENGTH = 400
+SENTENCE_LENGTH = 280
 
 _SENTENCE_END = re.compile(
     r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\bal\.)(?<!\bvs\.)(?<!e\.g\.)(?<!i\.e\.)(?<!\bSt\.)(?<!\bDr\.)\s+(?=[A-Z])"
@@ -44,6 +45,65 @@ _POINTS_BACK = re.compile(
 # Further into a sentence, "this" more often points at something in that sentence.
 _OPENING_WORDS = 12
 
+# The rest is for a sentence that is shown alone.
+_MISSING_SPACE = re.compile(r"(?<=[a-z]{3}\.)(?=(?:We|In|The|This|To|Our|Here|However)[ ,])")
+_LINKING_WORDS = re.compile(
+    r"^(?:(?:[A-Z][a-z]{3,}ly|However|Nevertheless|Thus|Therefore|Hence|Furthermore|Moreover|First|Second|Third|Next|"
+    r"Then|Instead|Overall|Here|In (?:particular|addition|contrast|response|turn)|As a result|For (?:example|instance)|"
+    r"In this (?:paper|work|study|article)|To (?:this|that) end|To do so),|But|Yet,?|"
+    r"(?:Aims?|Objectives?|Purpose|Background|Context|Methods?|Results?|Conclusions?):) "
+    r"(?!and |or |[a-z]+ly,)(?=[a-z]+\b|[A-Z])"
+)
+# "To close this long-standing gap, we…": all before the comma can go.
+_LEANING_CLAUSE = re.compile(
+    r"^(?:In order to|To|For|With|Within|In|Under|From|On|[A-Z][a-z]+(?:ed|ing|en)|Built)\b[^,]{0,100}"
+    r"\b(?:this|these|those|such|them|it|the above)\b[^,]{0,120}, (?:here,? )?(?=(?:we|this (?:paper|work|study))\b)"
+)
+_WE_ALSO = re.compile(r"^(We|This \w+) (?:also|further|then|therefore|thus|instead|first|next|additionally) (?=\w{3})")
+# "This review covers…" speaks of the paper, and "to run this review step" does not.
+_THE_PAPER = re.compile(
+    r"\bthis (?:\w+ )?(?:paper|work|study|article|manuscript)\b|(?:^|\b(?:in|of) |, )this (?:\w+ )?"
+    r"(?:letter|note|survey|review|thesis|report|chapter|perspective|tutorial|contribution|talk|essay|research)\b",
+    re.I,
+)
+_DANGLES = re.compile(
+    r"\b(?:this|these|those(?! (?:of|that|who|with|in|from|for|which|whose)\b)|such(?! (?:as|that)\b)|"
+    r"the (?:latter|former|above|resulting)|(?:the|our) proposed|aforementioned|do(?:es|ing)? so|therein)\b|"
+    r"^(?:that|both|each|another|other|either|neither|similar(?:ly)?|the (?:first|second|third|other|same))\b",
+    re.I,
+)
+_PRONOUN = re.compile(r"\b(?:[Ii]ts?|[Tt]hey|[Tt]hem|[Tt]heir)\b")
+# As in "it is known that", where "it" stands for nothing.
+_EMPTY_IT = re.compile(
+    r"\b[Ii]t (?:is|was|has been|remains) (?:[\w-]+ ){0,2}"
+    r"(?:shown|known|proved|found|unclear|possible) (?:that|to|whether)\b"
+)
+# In "We show that, on five tasks, it fails", the setting is not what fails.
+_SETTING = re.compile(
+    r"(?:^|(?<= that),? )(?:across|in|for|under|with|on|by|at|despite|using|through)\b[^,]{0,150},(?: \w+ly,)?", re.I
+)
+# In "We propose X and test it", a first clause has named what the pronoun stands for.
+_NAMED_BEFORE = re.compile(r"(?:\S+ ){3,}?\S+?(?:,| and| that| which| whose| where| when| if| by| with| from| via) \b")
+# "The method" or "our results", when no earlier sentence has said which.
+_UNINTRODUCED = re.compile(
+    r"\b(?:[Tt]he|[Oo]ur) (?:new )?(?:method|approach|framework|model|algorithm|system|technique|scheme|construction|"
+    r"proofs?|results?|problem|task|theory|dataset|benchmark|pipeline|architecture|conjecture|question|gap)\b"
+    r"(?! (?:of|that|for|by|to)\b)|\bthe (?:same|two|three)\b|^\w+ (?:each|both)\b"
+)
+_CLAIMS = re.compile(
+    r"\b(?:[Ww]e|[Oo]ur|[Tt]his \w+|(?:is|are) (?:proposed|presented|introduced|developed|shown|studied))\b|^I [a-z]"
+)
+_ABOUT_THE_TEXT = re.compile(r"https?://|github|\b(?:code|data)\b.{0,40}\b(?:available|released)\b", re.I)
+_CLAUSE_END = re.compile(
+    r"; |: (?=(?:it|they|we) )|, (?=(?:which|where|while|thereby|and (?:we|then)|[a-z]{3,}ing) )|"
+    # Not in "a tool designed to address this", which would be left half said.
+    r"(?<!ed|ly|ng|im|ms|ek|ks)(?<!and|how)(?<!order|first)(?<!able)"
+    r",? (?=(?:to|that) (?:address|overcome|bridge|fill|tackle|solve|close|mitigate)(?:e?s)? (?:this|these) )"
+)
+_LIST = re.compile(r": \(?(?:1|i|a)\) |: 1\.(?: |$)")
+_SHORTEST_CLAUSE = 60
+_FEWEST_WORDS = 7
+
 
 @lru_cache(maxsize=2_000)  # Many readers get the same paper.
 def summarise(abstract: str, length: int = SUMMARY_LENGTH) -> str:
@@ -60,6 +120,71 @@ def summarise(abstract: str, length: int = SUMMARY_LENGTH) -> str:
     # A very short sentence says too little alone, so its sequel is cut rather than dropped.
     fallback = pairs[-1] if pairs and len(lead) < length // 4 else lead
     return next((pair for pair in pairs if len(pair) <= length), shorten(fallback, length))
+
+
+def one_sentence(abstract: str, length: int = SENTENCE_LENGTH) -> str:
+    """The most telling sentence that needs no other. Empty if each of them leans on another."""
+    length = min(length, SENTENCE_LENGTH)
+    ranked = []
+    for index, written in enumerate(_SENTENCE_END.split(_MISSING_SPACE.sub(" ", abstract))):
+        sentence = _standing_part(_unlinked(written), length)
+        # Nothing comes before the first sentence, so what it points at is within it, or is the title.
+        if sentence and not (index and _dangles(sentence)):
+            ranked.append((_weakness(written, sentence, index), index, sentence))
+    return min(ranked)[2] if ranked else ""
+
+
+def _unlinked(sentence: str) -> str:
+    for opening in (_LINKING_WORDS, _LEAD_IN, _LEANING_CLAUSE):
+        sentence = _without(opening, sentence)
+    return _WE_ALSO.sub(r"\1 ", sentence)
+
+
+def _standing_part(sentence: str, length: int) -> str:
+    """A sentence that is too long, or that points back late in its course, ends at a clause if it can."""
+    # Half a list says less than the words that announce it.
+    items = _LIST.search(sentence)
+    if items and (len(sentence) > length or sentence.endswith(" 1.")):
+        sentence = f"{sentence[: items.start()]}."
+    if len(sentence) <= length and not _dangles(sentence):
+        return sentence
+    for end in reversed(list(_CLAUSE_END.finditer(sentence, _SHORTEST_CLAUSE, length))):
+        kept = sentence[: end.start()]
+        if kept.count("(") == kept.count(")") and _CLAIMS.search(kept) and not _dangles(kept):
+            return f"{kept}."
+    return shorten(sentence, length)
+
+
+def _dangles(sentence: str) -> bool:
+    if _DANGLES.search(_THE_PAPER.sub(" the paper", sentence)):
+        return True
+    rest = _SETTING.sub("", _EMPTY_IT.sub("", sentence))
+    pronoun = _PRONOUN.search(rest)
+    return bool(pronoun and not _NAMED_BEFORE.match(rest, 0, pronoun.start() + 1))
+
+
+def _weakness(written: str, sentence: str, index: int) -> int:
+    """Least for what the authors did or found, said whole and with nothing taken for granted."""
+    if _CONTRIBUTIONS[0].search(written):
+        kind = 0
+    elif _FINDING.search(sentence):
+        kind = 1
+    elif _CLAIMS.search(sentence):
+        kind = 2
+    else:
+        kind = 5 if index == 0 else 6
+    faults = (
+        (3, _AFTERTHOUGHT.match(written)),
+        (4, _dangles(sentence)),
+        (1, _PRONOUN.search(sentence)),
+        (3, index and _UNINTRODUCED.search(sentence)),
+        (4, sentence.count(" ") + 1 < _FEWEST_WORDS),
+        (7, _ABOUT_THE_TEXT.search(sentence)),
+        (1, sentence.endswith("…")),
+        # Each sentence takes more of the ones before it for granted.
+        (index // 4, True),
+    )
+    return kind + sum(cost for cost, is_there in faults if is_there)
 
 
 def _sequels(lead: str, later: list[str]) -> list[str]:

@@ -3,20 +3,29 @@
 import textwrap
 from collections.abc import Sequence
 from datetime import date, datetime, timedelta
+from functools import lru_cache
 from typing import Any
 
 from django.utils import timezone
 from django.utils.timesince import timesince
 
+from digest.interests.fields import field_name
+
 NAMED_AUTHORS = 3
+FIELD_LENGTH = 80
 
 
 def byline(authors: Sequence[str]) -> str:
+    """A long list keeps its last author, who in many fields leads the group."""
     # Libraries write names as "Family, Given".
     comma = "; " if any("," in name for name in authors[: NAMED_AUTHORS + 1]) else ", "
-    if len(authors) > NAMED_AUTHORS + 1:
-        return f"{comma.join(authors[:NAMED_AUTHORS])} and {len(authors) - NAMED_AUTHORS:,} others"
-    return comma.join(authors)
+    if len(authors) <= NAMED_AUTHORS + 1:
+        return comma.join(authors)
+    others = f"{len(authors) - NAMED_AUTHORS:,} others"
+    # A library's list that was cut short ends in this word.
+    if authors[-1] == "others":
+        return f"{comma.join(authors[:NAMED_AUTHORS])} and {others}"
+    return f"{comma.join([*authors[: NAMED_AUTHORS - 1], others])} and {authors[-1]}"
 
 
 def credits_of(paper: Any) -> str:
@@ -25,6 +34,11 @@ def credits_of(paper: Any) -> str:
     if paper.is_sample:
         parts.append("Fictional sample")
     return " · ".join(filter(None, parts))
+
+
+def field_of(paper: Any) -> str:
+    """The name of its first category, if that has one."""
+    return field_name(paper.categories[0])[:FIELD_LENGTH] if paper.categories else ""
 
 
 def venue_of(paper: Any) -> str:
@@ -40,6 +54,7 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+@lru_cache(maxsize=64)  # Every digest of a day has it twice.
 def long_date(day: date) -> str:
     return f"{day:%A}, {day.day} {day:%B %Y}"
 

@@ -17,7 +17,7 @@ from accounts.tokens import Purpose, make_token, read_token
 from digest.editions.archive import picks_of
 from digest.editions.follow_ups import updates_in
 from digest.editions.links import find_edition, find_pick, vote_path
-from digest.editions.sections import sections_of
+from digest.editions.sections import overview_of, sections_of
 from digest.feedback.followed_authors import follow_if_possible
 from digest.feedback.votes import UNDO, cast_vote, is_like, votes_on
 from digest.membership import confirming
@@ -99,6 +99,7 @@ def web_copy(request: HttpRequest, token: str) -> HttpResponse:
     if edition is None:
         raise Http404
     picks = picks_of(edition)
+    sections = sections_of(picks, edition.match_counts, token)
     vote_token = make_token(Purpose.VOTE, edition.pk)
     return page(
         request,
@@ -107,7 +108,8 @@ def web_copy(request: HttpRequest, token: str) -> HttpResponse:
         picks=picks,
         note=edition.note,
         updates=updates_in([edition])[edition.pk],
-        sections=sections_of(picks),
+        sections=sections,
+        overview=overview_of(edition, edition.subscriber, sections, token),
         vote_link=lambda pick, choice: vote_path(vote_token, pick, choice),
         votes=votes_on(visitor.pk, [pick.paper for pick in picks]) if visitor else {},
     )

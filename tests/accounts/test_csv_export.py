@@ -30,7 +30,7 @@ def exported(db, clock):
     odd.topics.set(Topic.objects.all()[:25])
     make_reader("b@example.org", name="'t Hooft", frequency="daily", weekday=6, hour=0, timezone="Asia/Tokyo")
     make_reader("c@example.org", trending_dial=0, papers_per_digest=30, last_served_at=NOW - timedelta(hours=1))
-    Subscriber.objects.filter(email="c@example.org").update(consent="mail")
+    Subscriber.objects.filter(email="c@example.org").update(consent="mail", is_compact=True)
     states.pause(make_reader("paused@example.org"), (NOW + timedelta(days=30)).date())
     states.unsubscribe(make_reader("left@example.org").pk)
     states.mark_bounced(make_reader("gone@example.org").pk, "gone@example.org")
@@ -48,6 +48,16 @@ def test_an_export_reads_back_without_loss(exported, tmp_path, clock):
     (tmp_path / "list.csv").write_text(exported, newline="")
     assert import_list(tmp_path / "list.csv", confirmed=True).problems == []
     assert everyone() == before
+
+
+def test_an_export_without_the_compact_column_gives_full_digests(exported, tmp_path):
+    rows = list(csv.reader(io.StringIO(exported)))
+    assert rows[0][-1] == "compact"
+    Subscriber.objects.all().delete()
+    with (tmp_path / "list.csv").open("w", newline="") as file:
+        csv.writer(file).writerows(row[:-1] for row in rows)
+    assert import_list(tmp_path / "list.csv", confirmed=True).problems == []
+    assert list(Subscriber.objects.values_list("is_compact", flat=True)) == [False] * 7
 
 
 @pytest.mark.parametrize("separator", ",;")

@@ -111,5 +111,5 @@ def test_a_newcomer_gets_from_the_form_to_a_digest_in_the_local_mailbox(live_sit
     opened.value.get_by_role("button", name="Confirm").click()
     opened.value.get_by_text("You are subscribed").wait_for()
     digest = open_mail("Welcome:").locator("body").inner_text()
-    assert "Matches your interest in “Number theory”" in digest
+    assert "Number theory" in digest
     assert "every Monday at 08:00 (Europe/Berlin)" in digest

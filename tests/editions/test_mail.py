@@ -37,9 +37,9 @@ def test_a_digest_has_ten_papers_with_all_their_parts_in_both_forms(sample_paper
     for text in (body(mail), body(mail, "html")):
         assert text.count("More like this") == 10
         for part in (
-            *("Author 0, Author 1, Author 2 and 497 others · Example Lab", "It moves.", "900 upvotes", "1 comment"),
+            *("Author 0, Author 1, 497 others and Author 499 · Example Lab", "It moves.", "900 upvotes", "1 comment"),
             *("https://arxiv.org/abs/2603.00001", "https://arxiv.org/pdf/2603.00001", "https://example.org/code"),
-            *("https://huggingface.co/papers/2603.00001", "Matches your interest in “video generation”"),
+            *("https://huggingface.co/papers/2603.00001", "Video generation"),
             *("Fictional sample", "Thank you to arXiv for use of its open access interoperability."),
         ):
             assert part in text

@@ -128,7 +128,7 @@ def test_a_card_has_all_that_is_known_and_no_gap_for_what_is_not(db, clock, clie
     make_paper("local-1", "Bare")
     page = client.get("/")
     assert texts(page, "article") == [
-        "Whole Author 0, Author 1, Author 2 and 497 others · Example Lab It works. "
+        "Whole Author 0, Author 1, 497 others and Author 499 · Example Lab It works. "
         "25 Mar 2026 ▲ 7 upvotes 1 comment Paper PDF Code",
         "Bare 25 Mar 2026",
     ]

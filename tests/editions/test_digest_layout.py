@@ -1,0 +1,189 @@
+"""The opening, the sections' links, the cards and the compact form, in the mail and on the web."""
+
+from datetime import date
+
+import lxml.html
+import pytest
+
+from accounts.models import MAX_PAPERS_A_DIGEST
+from digest.dashboard.subscriber_admin import SubscriberForm
+from digest.editions.cards import facts_of
+from digest.editions.contents import Contents
+from digest.editions.links import matches_path, web_copy_token
+from digest.editions.mail import MAX_BYTES, write_digest
+from digest.editions.models import Edition, Pick
+from digest.editions.operator_previews import write_draft
+from digest.papers.models import Paper
+from digest.rendering.wording import byline
+from tests.support.factories import make_reader
+from tests.support.pages import address_of, texts
+
+SITE = "https://papers.example.org"
+ABSTRACT = "Ropes slip. To address this, we propose a knot that holds wet rope. It has two loops."
+COUNTS = [["knots, not nets", 27], ["pottery", 0], ["Sails", 1], ["anchors", 5]]
+# The reason, what it is because of, and the matched words.
+PICKS = [
+    ("interest", "knots, not nets", "bowline, hitch"),
+    ("trending", "", ""),
+    ("interest", "Sails", "sails"),
+    ("interest", "knots, not nets", ""),
+    ("like", "On Splices", ""),
+    ("author", "Wei Example", ""),
+    ("editor", "", ""),
+]
+
+
+def make_edition(picks=PICKS, counts=COUNTS, **choices):
+    edition = Edition.objects.create(subscriber=make_reader(**choices), sequence=1, match_counts=counts)
+    for position, (reason, because_of, words) in enumerate(picks, 1):
+        paper = Paper.objects.create(
+            key=f"2603.{position:05}",
+            title=f"Title {position}",
+            abstract=ABSTRACT,
+            authors=list("ABCDEF"),
+            categories=["cs.RO", "cs.LG"],
+            published=date(2026, 3, 2),
+            listed_on=date(2026, 3, 3),
+        )
+        edition.picks.create(paper=paper, position=position, reason=reason, because_of=because_of, matched_words=words)
+    return edition
+
+
+def letter_of(edition):
+    picks = list(edition.picks.all())
+    return write_digest(edition.subscriber, edition, picks, facts_of([pick.paper_id for pick in picks]))
+
+
+def words_in(html):
+    return " ".join(lxml.html.fromstring(html).text_content().split())
+
+
+def links_in(html):
+    return [(" ".join(link.text_content().split()), link.get("href")) for link in lxml.html.fromstring(html).iter("a")]
+
+
+def matches(edition, number):
+    return matches_path(web_copy_token(edition), number)
+
+
+def test_the_opening_counts_each_interest_and_names_the_best_three(db):
+    edition = make_edition()
+    letter = letter_of(edition)
+    for text in (letter.text, words_in(letter.html)):
+        opening = text.partition("Your weekly digest")[2].partition("Pinned for everyone")[0]
+        parts = ["Knots, not nets: 27 new", "Sails: 1 new", "Anchors: 5 new", "Nothing this week", "Pottery"]
+        places = [opening.index(part) for part in [*parts, "Title 1", "Title 2", "Title 3"]]
+        assert places == sorted(places)
+        assert "Title 4" not in opening
+    assert ("5 new", SITE + matches(edition, 3)) in links_in(letter.html)
+    assert SITE + matches(edition, 3) in letter.text
+    assert links_in(letter.html).count(("Title 2", "https://arxiv.org/abs/2603.00002")) == 2
+
+
+@pytest.mark.parametrize(("is_welcome", "words"), [(False, "Nothing today"), (True, "Nothing this week")])
+def test_a_daily_digest_speaks_of_the_time_that_it_covers(db, is_welcome, words):
+    edition = make_edition(frequency="daily")
+    edition.is_welcome = is_welcome
+    assert words in letter_of(edition).html
+
+
+def test_sections_link_to_the_rest(db):
+    edition = make_edition()
+    letter = letter_of(edition)
+    more = [(words.removesuffix(" →"), address) for words, address in links_in(letter.html) if "→" in words]
+    assert more == [
+        ("25 more", SITE + matches(edition, 0)),
+        *[("More for you", f"{SITE}/me")] * 2,
+        ("More on the front page", f"{SITE}/"),
+    ]
+    assert all(f"{words}: {address}\n" in letter.text for words, address in more)
+
+
+def test_a_card_says_something_new_or_nothing(db, client):
+    edition = make_edition()
+    letter = letter_of(edition)
+    remarks = ["Mentions “bowline” and “hitch”", "Because you liked “On Splices”", "You follow Wei Example"]
+    assert [remark.text for remark in lxml.html.fromstring(letter.html).iter("i")] == remarks
+    assert texts(client.get(f"/edition/{web_copy_token(edition)}"), ".why") == remarks
+    assert all(remark in letter.text for remark in remarks)
+    for text in (letter.text, letter.html):
+        assert text.count("2 Mar 2026 · Robotics") == text.count("A, B, 3 others and F") == len(PICKS)
+
+
+def test_a_list_of_authors_that_was_cut_short_has_no_last_author():
+    assert byline([*"ABCDE", "others"]) == "A, B, C and 3 others"
+
+
+def test_the_web_copy_has_the_opening_and_the_links(db, client):
+    edition = make_edition()
+    page = client.get(f"/edition/{web_copy_token(edition)}")
+    assert texts(page, ".counts li") == ["Knots, not nets 27", "Sails 1", "Anchors 5"]
+    assert texts(page, ".best li") == ["Title 1", "Title 2", "Title 3"]
+    assert "Nothing this week: Pottery" in page.text
+    assert address_of(page, "Anchors") == matches(edition, 3)
+    assert address_of(page, "25 more") == matches(edition, 0)
+    assert all("Robotics" in facts for facts in texts(page, ".facts"))
+
+
+def test_an_edition_without_counts_is_still_shown(db, client):
+    edition = make_edition(counts=[])
+    letter = letter_of(edition)
+    for text in (letter.text, letter.html, client.get(f"/edition/{web_copy_token(edition)}").text):
+        assert "Knots, not nets" in text
+        assert "Start with" in text
+        assert "/matches/" not in text
+        assert "this week" not in text
+
+
+def test_every_one_of_twenty_interests_is_linked_though_few_have_a_pick(db):
+    edition = make_edition(counts=[[f"subject {number}", 3] for number in range(20)])
+    letter = letter_of(edition)
+    for number in range(20):
+        assert (f"Subject {number} 3", SITE + matches(edition, number)) in links_in(letter.html)
+        assert f"{matches(edition, number)}\n" in letter.text
+
+
+@pytest.mark.parametrize("letters", ["a", "&", "語"])
+def test_very_many_long_interests_keep_the_opening_short(db, client, letters):
+    interests = [f"{number} {letters * 990}" for number in range(200)]
+    picks = [("interest", interest, letters * 990) for interest in interests[:MAX_PAPERS_A_DIGEST]]
+    edition = make_edition(picks, [[interest, 9 if number < 100 else 0] for number, interest in enumerate(interests)])
+    letter = letter_of(edition)
+    assert letter.encoded_size < MAX_BYTES
+    assert letter.text.count("More like this") >= 5
+    assert "164 more interests" in letter.html
+    assert len(words_in(letter.html).partition("New this week")[2].partition("Start with")[0]) < 1_800
+    assert len(texts(client.get(f"/edition/{web_copy_token(edition)}"), ".counts li")) == 100
+
+
+@pytest.mark.parametrize("is_compact", [False, True])
+@pytest.mark.parametrize("others", [0, 10])
+def test_text_from_readers_and_sources_stays_text(db, client, is_compact, others):
+    markup = "<img src=x>{{ 7*7 }}"
+    counts = [[markup, 9], [f"No {markup}", 0], *[["more", 1]] * others]
+    edition = make_edition([("interest", markup, f"a {markup}")] * 4, counts, is_compact=is_compact)
+    Paper.objects.update(title=markup, abstract=markup, categories=[f"biorxiv.{markup}"])
+    for html in (letter_of(edition).html, client.get(f"/edition/{web_copy_token(edition)}").text):
+        assert lxml.html.fromstring(html).findall(".//img") == []
+        assert words_in(html).count(markup) >= 10
+
+
+def test_a_compact_digest_has_a_title_a_sentence_and_the_votes(db):
+    letter = letter_of(make_edition(is_compact=True))
+    for text in (letter.text, words_in(letter.html)):
+        papers = text.partition("Pinned for everyone")[2]
+        for part in ("We propose a knot that holds wet rope.", "More like this", "Less like this"):
+            assert papers.count(part) == len(PICKS)
+        assert "25 more" in papers
+        assert not any(part in text for part in ("Ropes slip", "two loops", "3 others", "PDF", "Mentions"))
+
+
+def test_the_operator_sets_and_previews_the_compact_form(db):
+    edition = make_edition()
+    reader = edition.subscriber
+    form = SubscriberForm(instance=reader)
+    form = SubscriberForm({**form.initial, "interests": "knots", "mutes": "", "is_compact": "on"}, instance=reader)
+    assert form.is_valid(), form.errors
+    draft = write_draft(form.instance, Contents(list(Pick.objects.all()), [], match_counts=COUNTS))
+    assert "27 new" in draft.text
+    assert "two loops" not in draft.text
