@@ -8,7 +8,7 @@ from pathlib import Path
 from django.core.exceptions import ValidationError
 from django.utils import timezone
 
-from accounts.csv_rows import Listed, read_subscriber
+from accounts.csv_rows import Listed, Split, read_subscriber
 from accounts.csv_states import CAUTION
 from accounts.csv_table import read_rows
 from accounts.erasure import erased_among
@@ -49,11 +49,11 @@ class ImportPlan:
         )
 
 
-def plan_import(path: Path, confirmed: bool) -> ImportPlan:
+def plan_import(path: Path, confirmed: bool, split: Split | None = None) -> ImportPlan:
     """Read the whole file and say what importing it would do. Writes nothing."""
     plan = ImportPlan()
     now = timezone.now()
-    listed = _read_list(path, plan)
+    listed = _read_list(path, plan, split)
     for start in range(0, len(listed), BATCH):
         batch = {entry.subscriber.email: entry for entry in listed[start : start + BATCH]}
         present = Subscriber.objects.only("email", "state").in_bulk(batch, field_name="email")
@@ -74,12 +74,12 @@ def plan_import(path: Path, confirmed: bool) -> ImportPlan:
     return plan
 
 
-def _read_list(path: Path, plan: ImportPlan) -> list[Listed]:
+def _read_list(path: Path, plan: ImportPlan, split: Split | None) -> list[Listed]:
     topics = {name.casefold(): pk for pk, name in Topic.objects.values_list("pk", "name")}
     by_address: dict[str, Listed] = {}
     for line, row in read_rows(path):
         try:
-            entry = read_subscriber(row, topics)
+            entry = read_subscriber(row, topics, split)
         except ValidationError as error:
             plan.problems.append(f"line {line}: {error.messages[0]}")
             continue

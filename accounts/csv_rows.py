@@ -19,6 +19,7 @@ from accounts.states import LEFT
 from accounts.validation import MAX_NAME, clean_address, clean_interests, clean_line, clean_mutes, clean_timezone
 
 MAX_TOPICS = 500
+Split = Callable[[str], list[str]]
 _FREQUENCIES = Subscriber.Frequency.values
 _CONSENTS = Subscriber.Consent.values
 # Columns, and the fields that they fill.
@@ -39,14 +40,17 @@ class Listed:
     topic_ids: list[int] = field(default_factory=list)
 
 
-def read_subscriber(row: Row, topics: dict[str, int]) -> Listed:
-    """`topics` has the site's own by their casefolded names. Raises ValidationError."""
+def read_subscriber(row: Row, topics: dict[str, int], split: Split | None = None) -> Listed:
+    """`topics` has the site's own by their casefolded names, and `split` finds the interests in typed text.
+
+    Raises ValidationError.
+    """
     named = re.fullmatch(r"([^<>@]*)<([^<>]*)>", row.get("email", ""))
     name, address = named.groups() if named else ("", row.get("email", ""))
     listed = Listed(Subscriber(email=clean_address(address.removeprefix("mailto:")), state=state_of(row)))
     try:
         _read_preferences(row, name, listed.subscriber)
-        _read_interests(row, topics, listed)
+        _read_interests(row, topics, listed, split)
     except ValidationError:
         # That someone left must be kept whatever else is wrong with their row.
         if listed.subscriber.state not in LEFT:
@@ -66,12 +70,15 @@ def _read_preferences(row: Row, name_in_address: str, subscriber: Subscriber) ->
             setattr(subscriber, attribute, read(cell))
 
 
-def _read_interests(row: Row, topics: dict[str, int], listed: Listed) -> None:
+def _read_interests(row: Row, topics: dict[str, int], listed: Listed, split: Split | None) -> None:
     """An interest spelled like a topic is that topic, unless topics have a column of their own."""
     typed = split_phrases(row.get("interests", ""))
     named = split_phrases(row.get("topics", ""))
     if "topics" not in row:
-        typed, named = [], typed
+        named = [
+            part for text in typed for part in (split(text) if split and text.casefold() not in topics else [text])
+        ]
+        typed = []
     if len(named) > MAX_TOPICS:
         raise ValidationError(f"Give {MAX_TOPICS} topics at most.")
     ids = {name: topics.get(clean_line(name).casefold()) for name in named}

@@ -12,7 +12,8 @@ MAX_ADDRESS = 254
 MAX_NAME = 200
 MAX_INTERESTS = 20
 MAX_MUTES = 100
-MAX_INTEREST_LENGTH = 300
+MAX_INTEREST_LENGTH = 1_000
+MAX_MUTE_LENGTH = 300
 
 
 def clean_address(text: str) -> str:
@@ -36,7 +37,7 @@ def clean_line(text: str) -> str:
 
 
 def clean_interests(phrases: Iterable[str]) -> list[str]:
-    return _clean_phrases(phrases, MAX_INTERESTS, "interests")
+    return _clean_phrases(phrases, MAX_INTERESTS, MAX_INTEREST_LENGTH, "interests")
 
 
 def with_interests(held: list[str], more: Iterable[str]) -> list[str]:
@@ -45,7 +46,7 @@ def with_interests(held: list[str], more: Iterable[str]) -> list[str]:
 
 
 def clean_mutes(phrases: Iterable[str]) -> list[str]:
-    return _clean_phrases(phrases, MAX_MUTES, "mutes")
+    return _clean_phrases(phrases, MAX_MUTES, MAX_MUTE_LENGTH, "mutes")
 
 
 def split_list(text: str) -> list[str]:
@@ -53,11 +54,11 @@ def split_list(text: str) -> list[str]:
     return re.split(r"[,;|\n]", text)
 
 
-def _clean_phrases(phrases: Iterable[str], limit: int, plural: str) -> list[str]:
+def _clean_phrases(phrases: Iterable[str], limit: int, longest: int, plural: str) -> list[str]:
     unique: dict[str, str] = {}
     for phrase in filter(None, map(clean_line, phrases)):
-        if len(phrase) > MAX_INTEREST_LENGTH:
-            raise ValidationError(f"Each of the {plural} may have {MAX_INTEREST_LENGTH} characters at most.")
+        if len(phrase) > longest:
+            raise ValidationError(f"Each of the {plural} may have {longest:,} characters at most.")
         unique.setdefault(phrase.casefold(), phrase)
     if len(unique) > limit:
         raise ValidationError(f"Give {limit} {plural} at most.")

@@ -5,7 +5,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.svm import LinearSVC
 
 from benchmarks.tasks import Task
-from digest.ranking.reader_file import FileReader
+from digest.file_ranking.reader_file import FileReader
 from digest.ranking.vector_cache import VectorCache
 
 

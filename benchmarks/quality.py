@@ -7,7 +7,7 @@ from statistics import fmean
 
 from benchmarks.peers import MeanSimilarity, SvmPerReader
 from benchmarks.tasks import Task, category_task, load_papers, load_task, open_cache, parser_with_data
-from digest.ranking.file_ranker import FileRanker
+from digest.file_ranking.file_ranker import FileRanker
 from digest.ranking.parameters import Method
 from digest.ranking.vector_cache import VectorCache
 

@@ -12,9 +12,9 @@ from functools import cached_property
 from pathlib import Path
 from statistics import fmean
 
+from digest.file_ranking.reader_file import FileReader, read_readers
 from digest.ranking.documents import Document
 from digest.ranking.encoder import DEFAULT_MODEL
-from digest.ranking.reader_file import FileReader, read_readers
 from digest.ranking.vector_cache import VectorCache
 from digest.sources.files import read_papers
 from digest.sources.records import PaperRecord

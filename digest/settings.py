@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 from digest import environment as env
 from digest.plumbing.logs import ScrubbingFormatter
-from digest.ranking.encoder import DEFAULT_MODEL
+from digest.ranking.encoder import DEFAULT_MODEL, DEFAULT_MULTILINGUAL_MODEL, WORDS_ALONE
 
 env.load_dotenv()
 
@@ -17,6 +17,10 @@ REDIS_URL = env.text("REDIS_URL")
 RETENTION_DAYS = env.retention_days()
 
 DIGEST_MODEL = env.text("DIGEST_MODEL", DEFAULT_MODEL)
+# Someone who ranks by words alone wants no model downloaded.
+DIGEST_MULTILINGUAL_MODEL = env.text(
+    "DIGEST_MULTILINGUAL_MODEL", WORDS_ALONE if DIGEST_MODEL == WORDS_ALONE else DEFAULT_MULTILINGUAL_MODEL
+)
 DIGEST_DEVICE = env.text("DIGEST_DEVICE", "auto").lower()
 
 DIGEST_SOURCES = [name.lower() for name in env.names("DIGEST_SOURCES", "hf,arxiv") if name.lower() != "none"]

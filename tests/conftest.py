@@ -7,7 +7,7 @@ from hypothesis import settings as hypothesis_settings
 
 from digest.papers import meaning_index
 from digest.ranking.encoder import DEFAULT_MODEL, ModelUnavailableError, load_encoder
-from digest.recommend import pool_cache
+from digest.recommend import pool_cache, readings
 from tests.support import NOW, missing
 from tests.support.processes import Site
 from tests.support.smtp import MailServer
@@ -22,6 +22,7 @@ def own_data_dir(settings, tmp_path):
     settings.DIGEST_DATA_DIR = tmp_path
     pool_cache.pool = None
     meaning_index._index_of.cache_clear()
+    readings._reader_of.cache_clear()
     cache.clear()
 
 

@@ -16,7 +16,9 @@ os.environ.update(
 )
 os.environ.update(dict.fromkeys(("DIGEST_SOURCES", "ARXIV_SETS", "FROM_EMAIL", "REPLY_TO", "POSTAL_ADDRESS"), ""))
 os.environ.update(TRUSTED_PROXIES="", BOUNCE_ADDRESS="", EMAIL_TIMEOUT="", HSTS_DAYS="", RETENTION_DAYS="")
-os.environ.update(DIGEST_MODEL="none", DIGEST_DEVICE="cpu", SITE_URL="https://papers.example.org")
+os.environ.update(
+    DIGEST_MODEL="none", DIGEST_MULTILINGUAL_MODEL="none", DIGEST_DEVICE="cpu", SITE_URL="https://papers.example.org"
+)
 
 os.environ["DATABASE_URL"] = os.environ.pop("TEST_DATABASE_URL", "")
 

@@ -6,16 +6,17 @@ from datetime import date
 
 from accounts.models import Subscriber, Topic
 from digest import recommend
-from digest.editions.models import Pick
-from digest.editions.picking import as_picks
+from digest.editions.picking import Picked, as_picks
 from digest.papers.catalogue import LONGEST_LOOK_BACK, recent_papers
 from digest.papers.models import Embedded
+from digest.papers.topic_index import home_categories
 from digest.ranking.batch_ranker import Ranker
 from digest.ranking.packed_readers import ReaderRows
 from digest.recommend.eligibility import sent_to
 from digest.recommend.pool import Pool
 from digest.recommend.ranker_input import Followed, build_ranker, followed_papers, reader_rows
 from digest.recommend.recommendations import recommend_from
+from digest.recommend.subjects import Subject
 from digest.recommend.tastes import Taste, TasteBatch, tastes_of
 
 
@@ -24,6 +25,7 @@ class Tastes:
     by_reader: dict[int, Taste]
     library: list[Embedded] = field(default_factory=list)
     homes: dict[int, tuple[str, ...]] = field(default_factory=dict)
+    subjects: dict[int, Subject] = field(default_factory=dict)
 
 
 def load_tastes(readers: Sequence[Subscriber]) -> Tastes:
@@ -40,7 +42,7 @@ def visitor_tastes(visitor: Subscriber, topics: Sequence[Topic]) -> Tastes:
 
 def pick_from(
     pool: Pool, tastes: Tastes, readers: Sequence[Subscriber], first_days: Sequence[date]
-) -> dict[int, list[Pick]]:
+) -> dict[int, Picked]:
     found = recommend_from(pool, _as_batch(tastes, readers), recommend.reader_profiles(readers, first_days))
     return {reader.pk: as_picks(own) for reader, own in zip(readers, found, strict=True)}
 
@@ -60,8 +62,9 @@ def ranker_for(pool: Pool, tastes: Tastes, profiles: Sequence[ReaderRows]) -> Ra
 
 def _by_reader(readers: Sequence[Subscriber], batch: TasteBatch) -> Tastes:
     by_reader = {reader.pk: taste for reader, taste in zip(readers, batch.tastes, strict=True)}
-    return Tastes(by_reader, batch.examples, batch.homes)
+    homes = {row: home_categories(subject.topic) for row, subject in batch.subjects.items() if subject.topic}
+    return Tastes(by_reader, batch.examples, homes, batch.subjects)
 
 
 def _as_batch(tastes: Tastes, readers: Sequence[Subscriber]) -> TasteBatch:
-    return TasteBatch([tastes.by_reader[reader.pk] for reader in readers], tastes.library, tastes.homes)
+    return TasteBatch([tastes.by_reader[reader.pk] for reader in readers], tastes.library, tastes.subjects)

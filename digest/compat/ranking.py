@@ -5,25 +5,15 @@ from collections.abc import Mapping
 import torch
 from torch import Tensor
 
+from digest.compat.match_floors import Homes, matches_typed
 from digest.ranking import batch_ranker, training_labels
 from digest.ranking.candidates import Candidates
 from digest.ranking.classifier import Classifiers, Labels, fit_classifiers
 from digest.ranking.features import Features
-from digest.ranking.home_categories import HomeCategories
 from digest.ranking.interleaving import interleave
+from digest.ranking.matching import InterestMatches
 from digest.ranking.packed_readers import Readers
 from digest.ranking.parameters import Method
-
-
-class Homes(HomeCategories):
-    def __init__(self, filed: Mapping[int, Tensor], library_size: int, candidate_count: int, device: str) -> None:
-        super().__init__(filed, library_size, candidate_count, device)
-
-
-class Labeller(training_labels.Labeller):
-    def __init__(self, readers: Readers, library: Features, candidates: Candidates, homes: HomeCategories) -> None:
-        super().__init__(readers, library, candidates, homes)
-        self.library = self.examples
 
 
 class Picks(batch_ranker.Picks):
@@ -31,11 +21,20 @@ class Picks(batch_ranker.Picks):
         super().__init__(papers, reasons, because_of, torch.zeros_like(papers, dtype=torch.float32))
 
 
+class Labeller(training_labels.Labeller):
+    def __init__(self, readers: Readers, library: Features, candidates: Candidates, homes: Homes) -> None:
+        by_row = _matches_by_floors(readers, library, candidates, homes)
+        matches = InterestMatches(by_row, len(library), len(candidates), candidates.device)
+        super().__init__(readers, library, candidates, matches)
+        self.library = self.examples
+
+
 class Ranker(batch_ranker.Ranker):
     def __init__(
         self, candidates: Candidates, library: Features, readers: Readers, homes: Mapping[int, Tensor] | None = None
     ) -> None:
-        super().__init__(candidates, library, readers, homes)
+        self.homes = Homes(homes or {}, len(library), len(candidates), candidates.device)
+        super().__init__(candidates, library, readers, _matches_by_floors(readers, library, candidates, self.homes))
         vars(self.labeller)["library"] = self.labeller.examples
 
 
@@ -46,3 +45,14 @@ def fit(labels: Labels, library: Features, method: Method) -> Classifiers:
 def merge(lists: Tensor, shares: Tensor, groups: Tensor, length: int) -> tuple[Tensor, Tensor]:
     papers, entry = interleave(lists, shares, groups, length)
     return papers, entry // lists.shape[2]
+
+
+def _matches_by_floors(readers: Readers, library: Features, candidates: Candidates, homes: Homes) -> dict[int, Tensor]:
+    everything = torch.arange(len(candidates), device=candidates.device)[None]
+    papers = candidates.features[everything]
+    return {
+        int(row): matches_typed(
+            library[row], papers, homes.filed(row, everything), candidates.space, candidates.method
+        )[0]
+        for row in readers.interests.values.unique()[:, None]
+    }

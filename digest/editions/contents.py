@@ -28,13 +28,15 @@ class Contents:
 
 def contents_for(this_round: Round, readers: Sequence[Subscriber]) -> dict[int, Contents]:
     first_days = this_round.first_days(readers)
-    picks: dict[int, list[Pick]] = {reader.pk: [] for reader in readers}
+    picks = {reader.pk: picking.Picked() for reader in readers}
     if recent_papers(LONGEST_LOOK_BACK).exists():
         picks = picking.pick_for(readers, first_days)
     add_pins(readers, picks)
     follow_ups = follow_ups_for(readers)
     notes = notes_for(readers)
     return {
-        reader.pk: Contents(picks[reader.pk], follow_ups[reader.pk], notes.get(reader.pk), first_day)
+        reader.pk: Contents(
+            picks[reader.pk], follow_ups[reader.pk], notes.get(reader.pk), first_day, picks[reader.pk].match_counts
+        )
         for reader, first_day in zip(readers, first_days, strict=True)
     }

@@ -11,7 +11,7 @@ from digest.editions.due import Round
 from digest.editions.follow_ups import update_of
 from digest.editions.mail import write_digest
 from digest.editions.models import Edition
-from digest.editions.picking import preview
+from digest.editions.picking import Picked, preview
 from digest.editions.pins_and_notes import add_pins, current_note
 from digest.outbox.letters import Letter
 from digest.papers.configured_sources import offered_topics
@@ -43,7 +43,8 @@ def write_test(address: str) -> Letter:
         contents = next_contents(reader)
     else:
         reader = Subscriber(pk=NOBODY)
-        contents = Contents(preview(reader, list(offered_topics()[:TEST_TOPICS])) or [], [], current_note())
+        picks = preview(reader, list(offered_topics()[:TEST_TOPICS])) or Picked()
+        contents = Contents(picks, [], current_note(), match_counts=picks.match_counts)
         add_pins([reader], {NOBODY: contents.picks})
     if not (contents and contents.is_worth_sending):
         return Letter("Test: Inbox Papers", "Mail from your site arrives. There are no papers to show in it just now.")

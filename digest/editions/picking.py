@@ -1,37 +1,71 @@
 """Recommendations as the unsaved picks of a digest: a real one, or one that a page shows."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 
+from django.utils import timezone
+
 from accounts.models import Subscriber, Topic
-from digest.editions.models import Pick
-from digest.recommend import Profile, Recommendation, reader_profiles, recommend, visitor_profile
+from digest.editions.models import Edition, Pick
+from digest.papers.catalogue import LONGEST_LOOK_BACK
+from digest.recommend import InterestReport, Profile, Recommendations, reader_profiles, recommend, visitor_profile
 from digest.recommend.pool_cache import can_recommend
 from digest.recommend.window import a_week_ago
 
 
-def pick_for(readers: Sequence[Subscriber], first_days: Sequence[date]) -> dict[int, list[Pick]]:
+class Picked(list[Pick]):
+    """The picks, with a report on each of the reader's interests."""
+
+    interests: Sequence[InterestReport] = ()
+
+    @property
+    def match_counts(self) -> list[tuple[str, int]]:
+        return [(one.name, one.count) for one in self.interests if not (one.reading and one.reading.is_exclusion)]
+
+
+def pick_for(readers: Sequence[Subscriber], first_days: Sequence[date]) -> dict[int, Picked]:
     """By the reader's id, from the papers listed since their first day."""
     found = recommend(reader_profiles(readers, first_days))
     return {reader.pk: as_picks(own) for reader, own in zip(readers, found, strict=True)}
 
 
-def picks_now(reader: Subscriber) -> list[Pick] | None:
+def picks_now(reader: Subscriber) -> Picked | None:
     """From the last seven days; None while the papers or the model are not ready."""
     return _for_page(*reader_profiles([reader], [a_week_ago()]))
 
 
-def preview(visitor: Subscriber, topics: Sequence[Topic]) -> list[Pick] | None:
+def preview(visitor: Subscriber, topics: Sequence[Topic]) -> Picked | None:
     """The same for an unsaved subscriber."""
     return _for_page(visitor_profile(visitor, topics))
 
 
-def as_picks(recommendations: Sequence[Recommendation]) -> list[Pick]:
-    return [
-        Pick(paper=one.paper, position=position, reason=one.reason, because_of=one.because_of)
+def matches_in(edition: Edition, name: str) -> list[int] | None:
+    """The ids of all that matched one interest when the edition was made, worked out again.
+
+    None if the reader has dropped the interest, or the papers are too old to be ranked again or are not ready.
+    """
+    if not edition.first_day or edition.first_day < timezone.now().date() - LONGEST_LOOK_BACK or not can_recommend():
+        return None
+    [profile] = reader_profiles([edition.subscriber], [edition.first_day])
+    [found] = recommend([replace(profile, as_of=edition.created_at)], for_page=True)
+    return next((report.paper_ids.tolist() for report in found.interests if report.name == name), None)
+
+
+def as_picks(recommendations: Recommendations) -> Picked:
+    picked = Picked(
+        Pick(
+            paper=one.paper,
+            position=position,
+            reason=one.reason,
+            because_of=one.because_of,
+            matched_words=one.matched_words,
+        )
         for position, one in enumerate(recommendations, 1)
-    ]
+    )
+    picked.interests = recommendations.interests
+    return picked
 
 
-def _for_page(profile: Profile) -> list[Pick] | None:
+def _for_page(profile: Profile) -> Picked | None:
     return as_picks(*recommend([profile], for_page=True)) if can_recommend() else None

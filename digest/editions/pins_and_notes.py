@@ -1,6 +1,6 @@
 """The operator's hand in the digests: pinned papers, hidden papers and a note."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -36,7 +36,7 @@ def hide(paper: Paper) -> None:
         withdraw(Delivery.objects.filter(*is_empty, state__in=WAITING, edition__is_welcome=False))
 
 
-def add_pins(readers: Sequence[Subscriber], picks: dict[int, list[Pick]]) -> None:
+def add_pins(readers: Sequence[Subscriber], picks: Mapping[int, list[Pick]]) -> None:
     """On top of their own papers."""
     for reader_id, papers in pins_for(readers).items():
         for paper in papers:

@@ -23,6 +23,17 @@ def stored_phrases(texts: Iterable[Text]) -> list[Phrase]:
     return [known[key] for key in wanted]
 
 
+def set_readings(readings: Iterable[tuple[Phrase, str]]) -> None:
+    """For phrases and the text that each is read as now. One that is read anew loses its vector."""
+    for phrase, text in readings:
+        read_as = "" if text == phrase.title else text
+        if phrase.read_as != read_as:
+            phrase.read_as = read_as
+            phrase.vector_model = ""
+            if phrase.pk:
+                Phrase.objects.filter(pk=phrase.pk).update(read_as=read_as, vector_model="")
+
+
 def forget_phrases(interests: Iterable[str]) -> None:
     """They are a reader's own words. Anyone who shares one gets it made again."""
     Phrase.objects.filter(fingerprint__in=[_fingerprint((text, "")) for text in interests]).delete()

@@ -31,6 +31,28 @@ _OTHER_NAMES = {
 }
 # These names say too little to stand for their category alone.
 _VAGUE = {"stat.AP", "stat.CO", "stat.ME", "cs.SD", "cs.PF", "cs.GL"}
+DISCIPLINES = {
+    "computing": ("cs", "stat", "eess"),
+    "mathematics": ("math",),
+    "physics": (
+        *("physics", "astro-ph", "cond-mat", "quant-ph", "gr-qc", "math-ph", "nlin", "nucl-ex", "nucl-th"),
+        *("hep-ex", "hep-lat", "hep-ph", "hep-th"),
+    ),
+    "life sciences": ("q-bio", "biorxiv", "medrxiv"),
+    "economics": ("econ", "q-fin"),
+}
+
+
+def discipline_of(category: str) -> str | None:
+    archive = category.partition(".")[0]
+    return next((name for name, archives in DISCIPLINES.items() if archive in archives), None)
+
+
+def describe_categories(categories: tuple[str, ...]) -> str:
+    """Such as "Robotics (cs.RO)", or "physics" for all of its archives."""
+    if discipline := next((name for name, archives in DISCIPLINES.items() if archives == categories), None):
+        return discipline
+    return f"{'; '.join(dict.fromkeys(map(field_name, categories)))} ({', '.join(categories)})"
 
 
 def field_name(category: str) -> str:

@@ -1,6 +1,7 @@
 """Carry out the import of a subscriber list, all or none."""
 
 from datetime import timedelta
+from functools import lru_cache
 from pathlib import Path
 from uuid import uuid4
 
@@ -10,6 +11,7 @@ from django.utils import timezone
 from accounts.csv_import import BATCH, ImportPlan, plan_import
 from accounts.models import Subscriber
 from accounts.states import LEFT
+from digest.interests.splitting import split_interests
 from digest.membership.models import Confirmation, ListUpload
 from digest.membership.signup import INVITATION_LIFE
 from digest.outbox.models import Delivery
@@ -22,7 +24,7 @@ PREVIEW_LIFE = timedelta(hours=1)
 def import_list(path: Path, confirmed: bool, dry_run: bool = False) -> ImportPlan:
     """Unless it is `confirmed`, each new person is invited."""
     with lock("import-subscribers"):
-        plan = plan_import(path, confirmed)
+        plan = plan_import(path, confirmed, lru_cache(10_000)(split_interests))
         if not dry_run:
             _carry_out(plan, is_inviting=not confirmed)
     return plan

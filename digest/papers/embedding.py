@@ -1,9 +1,6 @@
 """Give each text its vector, once, with this process's one encoder."""
 
-import threading
-import time
 from collections.abc import Callable, Sequence
-from functools import cache
 
 import numpy as np
 from django.conf import settings
@@ -15,27 +12,13 @@ from digest.papers.catalogue import LONGEST_LOOK_BACK, recent_papers, unembedded
 from digest.papers.models import Embedded, EncoderState, Paper
 from digest.plumbing.locks import lock
 from digest.ranking.documents import Corpus
-from digest.ranking.encoder import Encoder, load_encoder
+from digest.ranking.encoder import Encoder, encoder_of
 
 BATCH = {"cpu": 128, "cuda": 2_048}
-SECONDS_BEFORE_RELOADING = 25
-
-_load_once = cache(load_encoder)
-_loading = threading.Lock()
-_failures: dict[tuple[str, str], tuple[float, OperatorError]] = {}
 
 
 def process_encoder() -> Encoder:
-    """A failure is remembered for a while, so that pages do not each wait for the hub."""
-    wanted = settings.DIGEST_MODEL, settings.DIGEST_DEVICE
-    with _loading:
-        if wanted in _failures and time.monotonic() < _failures[wanted][0]:
-            raise _failures[wanted][1].with_traceback(None)
-        try:
-            return _load_once(*wanted)
-        except OperatorError as error:
-            _failures[wanted] = time.monotonic() + SECONDS_BEFORE_RELOADING, error
-            raise
+    return encoder_of(settings.DIGEST_MODEL, settings.DIGEST_DEVICE)
 
 
 def site_encoder() -> Encoder:

@@ -257,6 +257,7 @@ class FittedSpace(models.Model):
     # Changes when the catalogue, the model or the method does.
     fingerprint = models.CharField(max_length=100)
     arrays = models.BinaryField()
+    vocabulary = models.TextField(default="", help_text="How the catalogue spells things, as JSON.")
 
     def __str__(self) -> str:
         return self.fingerprint

@@ -2,26 +2,33 @@
 
 import logging
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
 
 import numpy as np
 
 from digest.errors import OperatorError
+from digest.interests.matcher import allowed_by
+from digest.interests.paper_index import PaperIndex
+from digest.interests.reading import Reading
+from digest.interests.splitting import split_interests
 from digest.papers import word_index
 from digest.papers.catalogue import papers_in_order
 from digest.papers.embedding import process_encoder
 from digest.papers.meaning_index import Closeness, meaning_index
 from digest.papers.models import Paper
 from digest.papers.pinned_and_hidden import shown_papers
-from digest.ranking.documents import fold, name_key, title_hash
+from digest.ranking.documents import Corpus, Document, fold, name_key, title_hash
+from digest.ranking.mentions import CategoryIndex
 from digest.sources.identifiers import keys_in
 
-MAX_QUERY = 300
+MAX_QUERY = 1_000
 MAX_RESULTS = 300
 # From each of the three ways of finding, this many papers are read and compared.
 SHORTLIST = 150
+# About a month of arXiv.
+FIELD_LOOK_BACK = 20_000
 # Below these cosines a paper is only the least unlike; set by reading results with the default model.
 RELATED = 0.38
 SIMILAR = 0.45
@@ -49,7 +56,9 @@ class Query:
 
     @property
     def as_interest(self) -> str:
-        return " ".join(re.sub('["“”„,;|]', " ", self.text).split())
+        """Text that the sign-up box takes for one interest."""
+        text = " ".join(re.sub('["“”„]', " ", self.text).split())
+        return text if len(split_interests(text)) == 1 else " ".join(re.sub("[,;|，、；]", " ", text).split())
 
     @property
     def is_an_id(self) -> bool:
@@ -65,13 +74,19 @@ class Found:
     ids: list[int]
     # Whether the query is a name, and these are the papers that bear it.
     is_author: bool = False
+    # How the query was read, if it was taken for a subject.
+    reading: Reading | None = None
 
 
-def search(query: Query, exact: bool = False) -> Found:
-    """Best first; in an exact search, newest first. Either way, a paper with that very title leads."""
+def search(query: Query, exact: bool = False, read: Callable[[str], Reading] | None = None) -> Found:
+    """Best first; in an exact search, newest first. Either way, a paper with that very title leads.
+
+    `read` gives the reading of a query that is a subject, and not a name, a title or exact words.
+    """
     if not query.words or query.is_an_id:
         return Found([])
     titled = list(shown_papers().filter(title_hash=title_hash(query.text)).values_list("pk", flat=True)[:SHORTLIST])
+    reading = None
     if exact or query.has_quotes:
         found = _exactly(query)
     else:
@@ -79,8 +94,9 @@ def search(query: Query, exact: bool = False) -> Found:
         # A name has no meaning to speak of, so its papers stand alone.
         if not titled and (own := _by_author(query, in_heading)):
             return Found(own, is_author=True)
-        found = _by_meaning_and_words(query, in_heading)
-    return Found(list(dict.fromkeys(titled + found))[:MAX_RESULTS])
+        reading = read(query.text) if read and not titled else None
+        found = _as_read(query, reading, in_heading) if reading else _by_meaning_and_words(query, in_heading)
+    return Found(list(dict.fromkeys(titled + found))[:MAX_RESULTS], reading=reading)
 
 
 def similar_papers(paper: Paper, count: int) -> list[Paper]:
@@ -109,8 +125,34 @@ def _by_author(query: Query, papers: list[Paper]) -> list[int]:
     return [paper.pk for paper in papers if _is_by(paper, name)] if " " in name and len(query.words) < 6 else []
 
 
-def _by_meaning_and_words(query: Query, in_heading: list[Paper]) -> list[int]:
-    closeness = _closeness_to(query.text)
+def _as_read(typed: Query, reading: Reading, in_heading: list[Paper]) -> list[int]:
+    wanted = reading.wanted
+    if wanted.text:
+        query = Query(wanted.text)
+        # What has the very words that were typed stays, in case they were no slip.
+        if query.words != typed.words:
+            as_read = _newest_first(word_index.with_all(query.phrases, MAX_RESULTS, in_heading=True))
+            in_heading = list(dict.fromkeys(in_heading + as_read))
+        found = _by_meaning_and_words(query, in_heading, wanted.spelled_out)
+    else:
+        found = _newest_in(wanted.categories) if wanted.categories else [paper.pk for paper in in_heading]
+    if not (reading.without or (wanted.text and wanted.categories)):
+        return found
+    papers = papers_in_order(found)
+    index = PaperIndex(Corpus([paper.document for paper in papers], np.zeros((len(papers), 0), np.float16)))
+    return [paper.pk for paper, is_allowed in zip(papers, allowed_by(reading, index), strict=True) if is_allowed]
+
+
+def _newest_in(categories: Sequence[str]) -> list[int]:
+    """Categories have no index, so only the latest papers are looked through."""
+    latest = shown_papers().order_by("-listed_on", "-published", "-pk")[:FIELD_LOOK_BACK]
+    rows = list(latest.values_list("pk", "categories"))
+    index = CategoryIndex([Document("", categories=own) for _, own in rows])
+    return [rows[row][0] for row in sorted(set().union(*map(index.in_category, categories)))[:MAX_RESULTS]]
+
+
+def _by_meaning_and_words(query: Query, in_heading: list[Paper], meaning: str = "") -> list[int]:
+    closeness = _closeness_to(meaning or query.text)
     headed = {paper.pk for paper in in_heading}
     anywhere = word_index.with_all(query.phrases, MAX_RESULTS)
     others = {*sorted(anywhere, key=closeness.of)[-SHORTLIST:], *closeness.nearest(SHORTLIST, RELATED)} - headed

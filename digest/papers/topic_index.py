@@ -21,7 +21,9 @@ def file_papers(papers: Sequence[Paper], topics: Sequence[Topic] | None = None) 
         return
     topics = list(Topic.objects.all()) if topics is None else topics
     index = MentionIndex([paper.document for paper in papers])
-    filings = [Filing(topic=topic, paper=papers[row]) for topic in topics for row in _members(topic, papers, index)]
+    filings = [
+        Filing(topic=topic, paper=papers[row]) for topic in topics for row in rows_in_topic(topic, papers, index)
+    ]
     with transaction.atomic():
         Filing.objects.filter(paper__in=papers, topic__in=topics).delete()
         Filing.objects.bulk_create(filings)
@@ -46,7 +48,7 @@ def refile_next() -> bool:
 
 def home_categories(topic: Topic) -> tuple[str, ...]:
     """Those in which every paper belongs to the topic."""
-    categories, keywords = _terms(topic)
+    categories, keywords = categories_and_keywords(topic)
     return () if keywords else tuple(categories)
 
 
@@ -64,18 +66,19 @@ def _unfinished() -> list[FilingProgress]:
     return [progress for progress in known.values() if progress.next_paper]
 
 
-def _terms(topic: Topic) -> tuple[list[str], list[str]]:
+def categories_and_keywords(topic: Topic) -> tuple[list[str], list[str]]:
     categories = topic.categories.replace(",", " ").replace(";", " ").split()
     keywords = [phrase.strip() for phrase in split_list(topic.keywords) if phrase.strip()]
     return categories, keywords if categories or keywords else [topic.name]
 
 
 def _rule(topic: Topic) -> str:
-    return repr(_terms(topic))
+    return repr(categories_and_keywords(topic))
 
 
-def _members(topic: Topic, papers: Sequence[Paper], index: MentionIndex) -> set[int]:
-    categories, keywords = _terms(topic)
+def rows_in_topic(topic: Topic, papers: Sequence[Paper], index: MentionIndex) -> set[int]:
+    """`index` is of those papers."""
+    categories, keywords = categories_and_keywords(topic)
     in_category = set().union(*map(index.in_category, categories))
     if not keywords:
         return in_category

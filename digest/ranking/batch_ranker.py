@@ -13,9 +13,8 @@ from digest.ranking.batches import for_each_batch
 from digest.ranking.candidates import Candidates, News
 from digest.ranking.classifier import Classifiers, Labels, fit_classifiers
 from digest.ranking.features import Features, concatenate, shared_columns, similarities
-from digest.ranking.home_categories import HomeCategories
 from digest.ranking.interleaving import close_gaps, interleave, with_typed_ahead
-from digest.ranking.matching import matches_liked, matches_typed
+from digest.ranking.matching import InterestMatches, matches_liked
 from digest.ranking.packed_readers import Readers
 from digest.ranking.training_labels import Labeller
 from digest.ranking.trending_picks import TrendingPicker
@@ -25,6 +24,8 @@ SHORTLIST = 50
 # With the dial at 1, the top trending paper gains this many times the interest's best score.
 TREND_BOOST = 2
 FOLLOWED_SHARE = 4
+# In a ranking with no cut-off, what is left of the score of a paper that is no match.
+NO_MATCH_WEIGHT = 0.35
 
 
 class Reason(IntEnum):
@@ -43,7 +44,8 @@ class Picks:
     reasons: Tensor
     # For an interest or a like, its row of the examples.
     because_of: Tensor
-    # The cosine to the interest or the likes that placed it; for a trending paper its trend, for an author's 1.
+    # The cosine to the likes that placed it, or to the interest times how likely it is to answer that.
+    # For a trending paper it is its trend, and for an author's 1.
     scores: Tensor
 
     @classmethod
@@ -80,12 +82,13 @@ class _Shortlists:
 
 class Ranker:
     def __init__(
-        self, candidates: Candidates, examples: Features, readers: Readers, homes: Mapping[int, Tensor] | None = None
+        self, candidates: Candidates, examples: Features, readers: Readers, matches: Mapping[int, Tensor] | None = None
     ) -> None:
+        """`matches` is as InterestMatches takes it. An interest that it lacks is judged as likes are."""
         self.candidates = candidates
         self.readers = readers
-        self.homes = HomeCategories(homes or {}, len(examples), len(candidates), candidates.device)
-        self.labeller = Labeller(readers, examples, candidates, self.homes)
+        self.matches = InterestMatches(matches or {}, len(examples), len(candidates), candidates.device)
+        self.labeller = Labeller(readers, examples, candidates, self.matches)
 
     def rank(self, top: int) -> Tensor:
         """The papers of `by_relevance`."""
@@ -146,7 +149,8 @@ class Ranker:
 
         has_interests = (classifiers.shares.sum(1) > 0) | (self.readers.followed.lengths[batch] > 0)
         seats = torch.where(has_interests, (dial * size).round().long(), size)
-        popular = trending.best(labels, classifiers, matches, blocked, dial, 2 * length)
+        is_near = self._is_near(batch, lists, trending.upvoted)
+        popular = trending.best(labels, classifiers, matches, blocked, dial, 2 * length, is_near)
         matches, popular = self._share_out(matches[:, :length], popular, size, seats)
 
         own = Picks(matches, *self._explain(labels, classifiers, matches, entry // width), scores)
@@ -161,36 +165,48 @@ class Ranker:
         excluded[self.readers.excluded.pairs(batch)] = True
         return excluded | (news.days < self.readers.first_day[batch, None]) if news else excluded
 
-    def _shortlists(self, labels: Labels, classifiers: Classifiers, blocked: Tensor, length: int) -> _Shortlists:
+    def _shortlists(
+        self, labels: Labels, classifiers: Classifiers, blocked: Tensor, length: int, only_matches: bool = False
+    ) -> _Shortlists:
         reader, interest = classifiers.shares.nonzero(as_tuple=True)
         score = partial(self.candidates.scorer.score, classifiers.documents, classifiers.coefficients)
         if labels.typed_interests:
             distinct, same_as = labels.distinct_classifiers(reader, interest)
             pairs = reader[distinct], interest[distinct]
-            scores = self.homes.favour(labels.typed_rows(*pairs), score(*pairs)).index_select(0, same_as)
+            scores = self._favour_matches(labels.typed_rows(*pairs), score(*pairs), only_matches)
+            scores = scores.index_select(0, same_as)
         else:
             scores = score(reader, interest)
         best = scores.masked_fill_(blocked[reader], -torch.inf).topk(min(length, len(self.candidates)))
         return _Shortlists(reader, interest, best.indices, best.values)
 
+    def _favour_matches(self, rows: Tensor, scores: Tensor, only_matches: bool) -> Tensor:
+        """A score is weighed by how likely the paper is to answer the interest. Scores from likes stay as they are."""
+        covered = self.matches.covers(rows).nonzero()[:, 0]
+        probabilities = self.matches.of_all(rows[covered]).float()
+        scores[covered] *= probabilities if only_matches else probabilities.clamp(min=NO_MATCH_WEIGHT)
+        return scores
+
     def _matches(
         self, labels: Labels, classifiers: Classifiers, blocked: Tensor, trend: Tensor, dial: Tensor
     ) -> tuple[Tensor, Tensor]:
         """Readers × interests × papers that truly match, by relevance and trend together; and their cosines."""
-        best = self._shortlists(labels, classifiers, blocked, SHORTLIST)
-        space = self.candidates.space
+        best = self._shortlists(labels, classifiers, blocked, SHORTLIST, only_matches=True)
         cosines = best.cosines(classifiers)
-        is_match = matches_liked(cosines, space)
-        typed = (best.interest < labels.typed_interests).nonzero()[:, 0]
-        rows = labels.typed_rows(best.reader[typed], best.interest[typed])
-        papers = self.candidates.features[best.papers[typed]]
-        filed = self.homes.filed(rows, best.papers[typed])
-        is_match[typed] = matches_typed(self.labeller.examples[rows], papers, filed, space, self.candidates.method)
+        is_covered = self.matches.covers(labels.typed_rows(best.reader, best.interest))[:, None]
+        is_match = torch.where(is_covered, cosines > 0, matches_liked(cosines, self.candidates.space))
         relevance = best.scores / best.scores[:, :1].clamp(min=1e-9)
         merit = relevance + TREND_BOOST * dial[best.reader, None] * trend[best.papers].square()
         order = merit.argsort(dim=1, descending=True, stable=True)
-        matches = best.papers.masked_fill(~is_match | (best.scores <= 0), -1).gather(1, order)
+        matches = best.papers.masked_fill(~is_match, -1).gather(1, order)
         return best.by_reader(matches, classifiers), best.by_reader(cosines.gather(1, order), classifiers)
+
+    def _is_near(self, batch: Tensor, lists: Tensor, papers: Tensor) -> Tensor:
+        """Readers × these papers: whether it answers an interest that they named, or is among their best by likes."""
+        listed = torch.zeros(len(batch), len(self.candidates) + 1, dtype=torch.bool, device=batch.device)
+        listed.scatter_(1, lists.flatten(1) + 1, True)
+        named = self.matches.of(self.readers.interests.padded(batch, -1), papers)
+        return listed[:, papers + 1] | (named > 0).any(1)
 
     def _followed(self, batch: Tensor, blocked: Tensor, width: int) -> Tensor:
         papers = self.readers.followed.padded(batch, -1)

@@ -1,5 +1,7 @@
 """Text to unit vectors. torch is imported only when a model or a device is first needed."""
 
+import threading
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -8,6 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from digest.errors import OperatorError
+
+DEFAULT_MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
+SECONDS_BEFORE_RELOADING = 25
 
 DEFAULT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 WORDS_ALONE = "none"
@@ -26,13 +32,18 @@ class Encoder:
     # None when ranking by words alone, which gives vectors of no width.
     model: Any = None
 
-    def encode(self, texts: Sequence[str]) -> NDArray[np.float16]:
+    def encode(self, texts: Sequence[str], short: bool = False) -> NDArray[np.float16]:
+        """`short` is for texts of a few words, which go faster in large batches."""
         if self.model is None:
             return np.zeros((len(texts), 0), dtype=np.float16)
-        vectors = self.model.encode(
-            list(texts), batch_size=BATCH[self.device], normalize_embeddings=True, show_progress_bar=False
-        )
+        size = BATCH["cuda" if short else self.device]
+        vectors = self.model.encode(list(texts), batch_size=size, normalize_embeddings=True, show_progress_bar=False)
         return np.asarray(vectors, dtype=np.float16)
+
+
+_loaded: dict[tuple[str, str], Encoder] = {}
+_failures: dict[tuple[str, str], tuple[float, OperatorError]] = {}
+_loading = threading.Lock()
 
 
 def choose_device(setting: str) -> str:
@@ -73,6 +84,22 @@ def load_encoder(name: str, device_setting: str) -> Encoder:
             "or set DIGEST_MODEL to a folder with the model, or to none to rank by words alone."
         ) from error
     return Encoder(name, device, _at_half_precision(model) if device == "cuda" else model)
+
+
+def encoder_of(name: str, device_setting: str) -> Encoder:
+    """Loaded once in a process. A failure is remembered for a while, so that pages do not each wait for the hub."""
+    wanted = name, device_setting
+    if wanted in _loaded:
+        return _loaded[wanted]
+    with _loading:
+        if wanted in _failures and time.monotonic() < _failures[wanted][0]:
+            raise _failures[wanted][1].with_traceback(None)
+        try:
+            _loaded[wanted] = _loaded.get(wanted) or load_encoder(*wanted)
+        except OperatorError as error:
+            _failures[wanted] = time.monotonic() + SECONDS_BEFORE_RELOADING, error
+            raise
+    return _loaded[wanted]
 
 
 def _at_half_precision(model: Any) -> Any:

@@ -1,60 +1,40 @@
-"""Whether a paper really matches an interest, or is only the nearest thing in a week that has nothing.
+"""Whether a paper really matches an interest, or is only the nearest thing in a week that has nothing."""
 
-The floors were set by reading a week's results with the default model; docs/ranking.md has examples.
-"""
+from collections.abc import Mapping
 
 import torch
 from torch import Tensor
 
 from digest.ranking.feature_space import Space
-from digest.ranking.features import Features
-from digest.ranking.home_categories import Filed
-from digest.ranking.parameters import Method
 
-# The cosine in meaning that a typed interest needs with none of its words in the paper, and with all of them.
-FLOOR_WITHOUT_WORDS = 0.55
-FLOOR_WITH_WORDS = 0.1
-# A long interest is a list or a sentence: no paper has all of it, and its cosines run lower.
-LONG_INTEREST_WORDS = 5
-LONG_FLOOR_WITHOUT_WORDS = 0.33
-# A paper filed outside a topic's categories needs this much more.
-ELSEWHERE_FLOOR = 0.2
-# Having this many of an interest's weightiest words counts as having all of them.
-TELLING_WORDS = 3
-COMPARED_WORDS = 16
-# The share of words needed when there is no model.
-SHORT_COVERAGE = 0.55
-LONG_COVERAGE = 0.3
 # The cosine between a paper and a classifier of likes, with a model and without.
 LIKED_FLOOR = 0.14
 LIKED_FLOOR_BY_WORDS = 0.08
 
 
-def matches_typed(interests: Features, papers: Features, filed: Tensor, space: Space, method: Method) -> Tensor:
-    """For rows of interests and rows × papers."""
-    share = method.embedding_share if space.has_meaning else 0
-    masses = interests.weights.square()
-    unknown_mass = (1 - share - masses.sum(1)).clamp(min=0)
-    word_masses, places = (masses * (interests.terms < space.word_count)).topk(COMPARED_WORDS)
-    words = interests.terms.gather(1, places)
-    is_present = _has_words(papers.terms, words)
-    telling_mass = word_masses[:, :TELLING_WORDS].sum(1) + unknown_mass
-    coverage = ((is_present * word_masses[:, None]).sum(2) / telling_mass[:, None].clamp(min=1e-9)).clamp(max=1)
-    is_long = (word_masses > 0).sum(1, keepdim=True) >= LONG_INTEREST_WORDS
-    is_home = filed == Filed.HOME
-    more = ELSEWHERE_FLOOR * (filed == Filed.ELSEWHERE)
-    if not space.has_meaning:
-        return is_home | (coverage >= torch.where(is_long, LONG_COVERAGE, SHORT_COVERAGE) + more)
-    meaning = (papers.meaning @ interests.meaning[:, :, None])[:, :, 0] / max(share, 1e-9)
-    floor = torch.where(is_long, LONG_FLOOR_WITHOUT_WORDS, FLOOR_WITHOUT_WORDS)
-    floor = floor - (floor - FLOOR_WITH_WORDS) * torch.where(is_long, coverage, coverage.square())
-    return is_home | (meaning >= floor + more)
+class InterestMatches:
+    """For the examples that are topics or typed interests, how likely each candidate is to answer them.
 
+    `digest.interests` works that out, once for each interest. It is 0 for a candidate that is no match.
+    """
 
-def _has_words(terms: Tensor, words: Tensor) -> Tensor:
-    """Rows × papers × words. On a CPU this is several times as fast as `==` and `any` over all the words at once."""
-    scratch = torch.empty_like(terms)
-    return torch.stack([torch.bitwise_xor(terms, word[:, None, None], out=scratch).amin(2) == 0 for word in words.T], 2)
+    def __init__(self, by_row: Mapping[int, Tensor], example_count: int, candidate_count: int, device: str) -> None:
+        self._table = torch.zeros(len(by_row) + 1, candidate_count, dtype=torch.float16, device=device)
+        for place, probabilities in enumerate(by_row.values(), 1):
+            self._table[place] = probabilities
+        # The last is for row -1, which stands for an interest that is made of likes.
+        self._places = torch.zeros(example_count + 1, dtype=torch.int64, device=device)
+        self._places[list(by_row)] = torch.arange(1, len(self._table), device=device)
+
+    def covers(self, rows: Tensor) -> Tensor:
+        return self._places[rows] > 0
+
+    def of_all(self, rows: Tensor) -> Tensor:
+        return self._table[self._places[rows]]
+
+    def of(self, rows: Tensor, papers: Tensor) -> Tensor:
+        """For rows of the examples, and rows × papers."""
+        return self._table[self._places[rows][..., None], papers].float()
 
 
 def matches_liked(cosines: Tensor, space: Space) -> Tensor:

@@ -6,8 +6,7 @@ from torch import Tensor
 from digest.ranking.candidates import Candidates
 from digest.ranking.classifier import Labels
 from digest.ranking.features import Features, concatenate
-from digest.ranking.home_categories import HomeCategories
-from digest.ranking.matching import matches_typed
+from digest.ranking.matching import InterestMatches
 from digest.ranking.packed_readers import Readers
 
 INTERESTS_A_BATCH = 256
@@ -16,7 +15,7 @@ INTERESTS_A_BATCH = 256
 class Labeller:
     """A few typed words are little to learn from, so each interest borrows its best matches as weak likes, once."""
 
-    def __init__(self, readers: Readers, examples: Features, candidates: Candidates, homes: HomeCategories) -> None:
+    def __init__(self, readers: Readers, examples: Features, candidates: Candidates, matches: InterestMatches) -> None:
         self.readers = readers
         self.method = candidates.method
         interests = readers.interests.values.unique()
@@ -25,7 +24,7 @@ class Labeller:
         self.borrowed = interests.new_full((len(examples) + 1, width), -1)
         if len(interests) and width:
             parts = interests.split(INTERESTS_A_BATCH)
-            best = torch.cat([_best_matches(examples, part, candidates, homes, width) for part in parts])
+            best = torch.cat([_best_matches(examples, part, candidates, matches, width) for part in parts])
             lent, places = best.unique(return_inverse=True)
             self.borrowed[interests] = (len(examples) + places).masked_fill(best < 0, -1)
             examples = concatenate([examples, candidates.features[lent]])
@@ -47,12 +46,10 @@ class Labeller:
 
 
 def _best_matches(
-    examples: Features, rows: Tensor, candidates: Candidates, homes: HomeCategories, count: int
+    examples: Features, rows: Tensor, candidates: Candidates, matches: InterestMatches, count: int
 ) -> Tensor:
     places = torch.arange(len(rows), device=candidates.device)
     alone = torch.ones(len(rows), 1, 1, device=candidates.device)
-    scores = homes.favour(rows, candidates.scorer.score(examples[rows[:, None]], alone, places, places * 0))
-    best = scores.topk(count).indices
-    papers = candidates.features[best]
-    filed = homes.filed(rows, best)
-    return best.masked_fill(~matches_typed(examples[rows], papers, filed, candidates.space, candidates.method), -1)
+    scores = candidates.scorer.score(examples[rows[:, None]], alone, places, places * 0)
+    best = (scores * matches.of_all(rows)).topk(count)
+    return best.indices.masked_fill(best.values <= 0, -1)

@@ -2,7 +2,6 @@
 
 import torch
 from torch import Tensor
-from torch.nn.functional import embedding_bag, normalize
 
 from digest.ranking.candidates import Candidates, News
 from digest.ranking.classifier import Classifiers, Labels
@@ -10,9 +9,6 @@ from digest.ranking.classifier import Classifiers, Labels
 # A category is the reader's field if this share of their matches is in it, and this many.
 FIELD_SHARE = 0.2
 FEWEST_IN_FIELD = 4
-# A category such as cs.LG spans many fields, so a paper must also be this close in meaning to this many matches.
-KIN_COSINE = 0.42
-FEWEST_KIN = 2
 # Past this point of the dial, trending papers come from all fields, if the reader's own has some upvotes.
 EVERYONE_DIAL = 0.5
 FEWEST_UPVOTED_IN_FIELD = 5
@@ -30,14 +26,26 @@ class TrendingPicker:
         self.scorer = candidates.scorer_of(candidates.features[self.upvoted]) if len(self.upvoted) else None
 
     def best(
-        self, labels: Labels, classifiers: Classifiers, matches: Tensor, blocked: Tensor, dial: Tensor, length: int
+        self,
+        labels: Labels,
+        classifiers: Classifiers,
+        matches: Tensor,
+        blocked: Tensor,
+        dial: Tensor,
+        length: int,
+        is_near: Tensor | None = None,
     ) -> Tensor:
-        """Each reader's most trending papers that are fit for them, padded with -1."""
+        """Each reader's most trending papers that are fit for them, padded with -1.
+
+        `is_near` is for readers × upvoted papers. Without it, only a reader's matches are near them.
+        """
+        if is_near is None:
+            is_near = (matches[:, :, None] == self.upvoted).any(1)
         in_field = self._in_field(matches)
         has_no_interests = classifiers.shares.sum(1) == 0
         wants_all = has_no_interests | ((dial > EVERYONE_DIAL) & (in_field.sum(1) >= FEWEST_UPVOTED_IN_FIELD))
         appeal = self.trend - DISLIKE_PENALTY * self._dislike(labels, classifiers)
-        appeal = appeal * (((in_field & self._is_kin(matches)) | wants_all[:, None]) & ~blocked[:, self.upvoted])
+        appeal = appeal * ((is_near | wants_all[:, None]) & ~blocked[:, self.upvoted])
         appeal, places = appeal.topk(min(length, len(self.upvoted)))
         return self.upvoted[places].masked_fill(appeal <= 0, -1)
 
@@ -49,16 +57,6 @@ class TrendingPicker:
         )
         needed = (FIELD_SHARE * is_match.sum(1, keepdim=True)).clamp(min=FEWEST_IN_FIELD)
         return counts[:, fields[self.upvoted]] >= needed
-
-    def _is_kin(self, matches: Tensor) -> Tensor:
-        if not (self.candidates.space.has_meaning and len(self.upvoted)):
-            return matches.new_ones(len(matches), 1, dtype=torch.bool)
-        # Readers share most of their matches, so each is compared once.
-        rows, places = matches.unique(return_inverse=True)
-        meaning = self.candidates.features.meaning
-        cosines = normalize(meaning[rows]) @ normalize(meaning[self.upvoted]).T
-        is_close = ((cosines >= KIN_COSINE) & (rows >= 0)[:, None]).float()
-        return embedding_bag(places, is_close, mode="sum") >= FEWEST_KIN
 
     def _dislike(self, labels: Labels, classifiers: Classifiers) -> Tensor:
         dislikes = (-labels.weights).clamp(min=0, max=1)

@@ -59,6 +59,8 @@ def excluded_rows(pool: "Pool", profiles: Sequence[Profile], tastes: Sequence["T
         rows = hidden | pool.rows_of(taste.known_papers | sent[profile.reader_id])
         rows.update(row for title in taste.known_titles for row in pool.rows_by_title.get(title, ()))
         rows.update(row for mute in profile.mutes for row in pool.mutes.rows(mute))
+        for exclusion in taste.exclusions:
+            rows.update(pool.subjects.excluded_by(exclusion.reading).tolist())
         if profile.as_of:
             since = Pick.objects.filter(edition__subscriber=profile.reader_id, edition__created_at__gte=profile.as_of)
             rows -= pool.rows_of(since.values_list("paper", flat=True))

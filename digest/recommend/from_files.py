@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from digest.file_ranking.reader_file import FileReader, read_readers
 from digest.ranking.documents import Document
+from digest.ranking.encoder import WORDS_ALONE
 from digest.ranking.parameters import Method
-from digest.ranking.reader_file import FileReader, read_readers
 from digest.ranking.vector_cache import VectorCache
 from digest.sources.files import read_papers
 from digest.sources.identifiers import parse_arxiv_id
@@ -23,12 +24,20 @@ def read_documents(path: Path, on_problem: OnProblem) -> dict[str, Document]:
 
 
 def rank_files(
-    library: Path, candidates: Path, readers: Path, top: int, cache: VectorCache, on_problem: OnProblem
+    library: Path,
+    candidates: Path,
+    readers: Path,
+    top: int,
+    cache: VectorCache,
+    on_problem: OnProblem,
+    as_digest: bool = False,
+    multilingual_model: str = WORDS_ALONE,
 ) -> Iterator[tuple[FileReader, list[str]]]:
-    from digest.ranking.file_ranker import FileRanker  # It imports torch, which `rank --help` does not need.
+    from digest.file_ranking.file_ranker import FileRanker  # It imports torch, which `rank --help` does not need.
 
     readers.stat()  # A mistyped path should not show only after the papers are embedded.
-    ranker = FileRanker(read_documents(library, on_problem), read_documents(candidates, on_problem), cache, Method())
+    papers = read_documents(library, on_problem), read_documents(candidates, on_problem)
+    ranker = FileRanker(*papers, cache, Method(), multilingual_model)
 
     def find_paper(given: str) -> str | None:
         if given in ranker.papers:
@@ -36,4 +45,4 @@ def rank_files(
         parsed = parse_arxiv_id(given)
         return parsed[0] if parsed and parsed[0] in ranker.papers else None
 
-    return ranker.rank(read_readers(readers, find_paper, on_problem), top)
+    return ranker.rank(read_readers(readers, find_paper, on_problem), top, as_digest)

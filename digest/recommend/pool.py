@@ -6,22 +6,24 @@ from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
 
+import numpy as np
 import torch
 from django.utils import timezone
+from numpy.typing import NDArray
 
 from digest.papers.catalogue import LONGEST_LOOK_BACK, recent_papers
 from digest.papers.embedding import corpus_of, process_encoder
 from digest.papers.models import Paper, Popularity
-from digest.papers.topic_index import is_uncategorised
 from digest.plumbing.memory import return_freed_memory
 from digest.ranking.author_identity import AuthorIndex, Work
 from digest.ranking.candidates import Candidates, News
 from digest.ranking.documents import title_key
-from digest.ranking.home_categories import Filed
-from digest.ranking.mentions import CategoryIndex, MentionIndex
+from digest.ranking.mentions import MentionIndex
 from digest.ranking.parameters import Method
 from digest.ranking.trend_scores import Counts, History, trend_scores
+from digest.recommend.readings import InterestReader, site_reader
 from digest.recommend.stored_space import load_space
+from digest.recommend.subjects import SubjectMatcher
 
 
 @dataclass
@@ -32,7 +34,10 @@ class Pool:
     built_on: date
     fingerprint: str
     news: News = field(init=False)
-    _filed: dict[tuple[str, ...], torch.Tensor] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def paper_ids(self) -> NDArray[np.int64]:
+        return np.array([paper.pk for paper in self.papers], np.int64)
 
     @cached_property
     def rows_by_pk(self) -> dict[int, int]:
@@ -54,25 +59,16 @@ class Pool:
         return MentionIndex([paper.document for paper in self.papers])
 
     @cached_property
-    def categories(self) -> CategoryIndex:
-        return CategoryIndex([paper.document for paper in self.papers])
+    def reader(self) -> InterestReader:
+        return site_reader()
 
     @cached_property
-    def _filed_without_a_home(self) -> torch.Tensor:
-        filed = [Filed.UNKNOWN if is_uncategorised(paper) else Filed.ELSEWHERE for paper in self.papers]
-        return torch.tensor(filed, dtype=torch.int8, device=self.candidates.device)
+    def subjects(self) -> SubjectMatcher:
+        return SubjectMatcher(self.papers, self.mutes, self.reader.vocabulary)
 
     def rows_of(self, paper_ids: Iterable[int]) -> set[int]:
         """Papers that are not in the pool are left out."""
         return {self.rows_by_pk[pk] for pk in paper_ids if pk in self.rows_by_pk}
-
-    def filed(self, home: tuple[str, ...]) -> torch.Tensor:
-        """Where each paper stands to these categories."""
-        if home not in self._filed:
-            filed = self._filed_without_a_home.clone()
-            filed[list(set().union(*map(self.categories.in_category, home)))] = Filed.HOME
-            self._filed[home] = filed
-        return self._filed[home]
 
     def read_news(self) -> None:
         """Upvotes change while the papers do not."""

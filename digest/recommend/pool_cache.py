@@ -65,8 +65,7 @@ def warm_up() -> bool:
     if not gc.get_freeze_count():
         # Or each full collection would stall a page for half a second, walking torch's modules.
         gc.freeze()
-    current_pool(timezone.now().date())
-    return True
+    return current_pool(timezone.now().date()).subjects is not None
 
 
 def _has_encoder() -> bool:

@@ -1,7 +1,13 @@
 """Profiles and their tastes in the ranker's own terms: rows of the examples, and rows of the pool."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
+import torch
+from django.db.models import Max
+
+from digest.editions.models import Pick
+from digest.outbox.models import NEVER_SENT
 from digest.papers.embedding import corpus_of
 from digest.papers.models import Embedded
 from digest.ranking.author_identity import Work
@@ -20,9 +26,11 @@ Followed = dict[int, str]
 def reader_rows(
     pool: Pool, profiles: Sequence[Profile], tastes: Sequence[Taste], followed: Sequence[Followed]
 ) -> list[ReaderRows]:
+    last_served = _last_served(profiles, tastes)
     return [
         ReaderRows(
-            interests=list(taste.interests.values()),
+            # Where places are too few for all, the earlier interests get them.
+            interests=[taste.interests[name] for name in _longest_waiting_first(taste, last_served[profile.reader_id])],
             votes=taste.votes,
             excluded=list(excluded),
             followed=list(own),
@@ -52,8 +60,35 @@ def followed_papers(pool: Pool, tastes: Sequence[Taste]) -> list[Followed]:
 
 
 def build_ranker(pool: Pool, batch: TasteBatch, readers: Sequence[ReaderRows]) -> Ranker:
-    homes = {row: pool.filed(home) for row, home in batch.homes.items() if home}
-    return Ranker(pool.candidates, _featurise(batch.examples, pool), pack(readers, pool.candidates.device), homes)
+    matches = {
+        row: torch.from_numpy(pool.subjects.matches(subject, batch.examples[row]).spread_over(len(pool.papers))).half()
+        for row, subject in batch.subjects.items()
+    }
+    return Ranker(pool.candidates, _featurise(batch.examples, pool), pack(readers, pool.candidates.device), matches)
+
+
+def _last_served(profiles: Sequence[Profile], tastes: Sequence[Taste]) -> dict[int | None, dict[str, int]]:
+    """For readers with more interests than assured places, the last edition in which each interest had a paper."""
+    crowded = {
+        profile.reader_id: profile.as_of
+        for profile, taste in zip(profiles, tastes, strict=True)
+        if len(taste.interests) + bool(taste.follows) > profile.size - round(profile.size * profile.trending_dial / 100)
+    }
+    picks = Pick.objects.filter(edition__subscriber__in=crowded.keys() - {None}, reason=Pick.Reason.INTEREST)
+    for reader_id, as_of in crowded.items():
+        if as_of:
+            picks = picks.exclude(edition__subscriber=reader_id, edition__created_at__gte=as_of)
+    sent = picks.exclude(edition__delivery__state__in=NEVER_SENT).order_by()
+    served: dict[int | None, dict[str, int]] = defaultdict(dict)
+    for reader_id, name, sequence in sent.values_list("edition__subscriber", "because_of").annotate(
+        Max("edition__sequence")
+    ):
+        served[reader_id][name] = sequence
+    return served
+
+
+def _longest_waiting_first(taste: Taste, last_served: dict[str, int]) -> list[str]:
+    return sorted(taste.interests, key=lambda name: last_served.get(name, 0))
 
 
 def _featurise(rows: Sequence[Embedded], pool: Pool) -> Features:

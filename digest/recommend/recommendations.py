@@ -4,7 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+import numpy as np
+from numpy.typing import NDArray
+
 from digest.editions.models import Pick
+from digest.interests.reading import Reading
 from digest.papers.models import Paper
 from digest.recommend.eligibility import still_pickable
 from digest.recommend.pool_cache import current_pool, pool_in_hand
@@ -12,7 +16,7 @@ from digest.recommend.profiles import Profile
 
 if TYPE_CHECKING:
     from digest.recommend.pool import Pool
-    from digest.recommend.tastes import TasteBatch
+    from digest.recommend.tastes import Taste, TasteBatch
 
 
 @dataclass(slots=True)
@@ -25,12 +29,33 @@ class Recommendation:
     because_of: str
     # Near-duplicates share this number, and a digest holds only one of them.
     duplicate_group: int
+    # For an interest, the paper's own words that matched, where its title does not show them.
+    matched_words: str = ""
 
 
-def recommend(
-    profiles: Sequence[Profile], *, rank_all: bool = False, for_page: bool = False
-) -> list[list[Recommendation]]:
-    """For each profile, what a digest would hold, best first. Give many profiles at once: it is much faster.
+@dataclass(frozen=True, slots=True)
+class InterestReport:
+    """What became of one topic or typed interest."""
+
+    name: str
+    # None for a topic.
+    reading: Reading | None
+    # All the papers that match it and that the profile may get, likeliest first.
+    paper_ids: NDArray[np.int64]
+
+    @property
+    def count(self) -> int:
+        return len(self.paper_ids)
+
+
+class Recommendations(list[Recommendation]):
+    """Best first, with a report on each of the profile's interests."""
+
+    interests: Sequence[InterestReport] = ()
+
+
+def recommend(profiles: Sequence[Profile], *, rank_all: bool = False, for_page: bool = False) -> list[Recommendations]:
+    """For each profile, what a digest would hold. Give many profiles at once: it is much faster.
 
     With `rank_all`, every paper that the profile may get instead, in the order of relevance alone.
     With `for_page`, papers that came in the last minute may be missing, and the answer does not wait for them.
@@ -41,34 +66,52 @@ def recommend(
 
     first_day = min(profile.first_day for profile in profiles)
     pool = pool_in_hand(first_day) if for_page else current_pool(first_day)
-    found = recommend_from(pool, tastes_of(profiles), profiles, rank_all)
-    return _as_they_are_now(found) if for_page else found
+    found = recommend_from(pool, tastes_of(profiles, pool.reader), profiles, rank_all)
+    if for_page:
+        papers = still_pickable([one.paper.pk for own in found for one in own])
+        for own in found:
+            own[:] = [replace(one, paper=papers[one.paper.pk]) for one in own if one.paper.pk in papers]
+    return found
 
 
 def recommend_from(
     pool: "Pool", batch: "TasteBatch", profiles: Sequence[Profile], rank_all: bool = False
-) -> list[list[Recommendation]]:
+) -> list[Recommendations]:
     from digest.ranking.batch_ranker import Reason
     from digest.recommend.ranker_input import build_ranker, followed_papers, reader_rows
 
     followed = followed_papers(pool, batch.tastes)
-    ranker = build_ranker(pool, batch, reader_rows(pool, profiles, batch.tastes, followed))
+    readers = reader_rows(pool, profiles, batch.tastes, followed)
+    ranker = build_ranker(pool, batch, readers)
     picks = ranker.by_relevance(len(pool.papers), pool.news) if rank_all else ranker.pick(pool.news)
     reasons = {int(reason): Pick.Reason[reason.name] for reason in Reason}
     groups = pool.candidates.duplicate_groups.tolist()
-    found: list[list[Recommendation]] = [[] for _ in profiles]
+    found = [Recommendations() for _ in profiles]
     for own, authors, *columns in zip(found, followed, *(part.tolist() for part in picks.parts), strict=True):
         for row, reason, example, score in zip(*columns, strict=True):
             if row < 0:
                 break
+            one = Recommendation(pool.papers[row], score, reasons[reason], "", groups[row])
             if reason == Reason.AUTHOR:
-                because_of = authors[row]
-            else:
-                because_of = batch.examples[example].title if example >= 0 else ""
-            own.append(Recommendation(pool.papers[row], score, reasons[reason], because_of, groups[row]))
+                one.because_of = authors[row]
+            elif example >= 0:
+                one.because_of = batch.examples[example].title
+            if example in batch.subjects and not rank_all:
+                one.matched_words = pool.subjects.words(batch.subjects[example], batch.examples[example], row)
+            own.append(one)
+    days = pool.news.days.cpu().numpy()
+    for own, taste, rows in zip(found, batch.tastes, readers, strict=True):
+        may_get = days >= rows.first_day
+        may_get[rows.excluded] = False
+        own.interests = _reports(pool, batch, taste, may_get)
     return found
 
 
-def _as_they_are_now(found: list[list[Recommendation]]) -> list[list[Recommendation]]:
-    papers = still_pickable([one.paper.pk for own in found for one in own])
-    return [[replace(one, paper=papers[one.paper.pk]) for one in own if one.paper.pk in papers] for own in found]
+def _reports(pool: "Pool", batch: "TasteBatch", taste: "Taste", may_get: NDArray[np.bool_]) -> list[InterestReport]:
+    reports = []
+    for row in taste.interests.values():
+        if subject := batch.subjects.get(row):
+            papers = pool.subjects.matches(subject, batch.examples[row]).papers
+            reading = None if subject.topic else subject.reading
+            reports.append(InterestReport(subject.name, reading, pool.paper_ids[papers[may_get[papers]]]))
+    return reports + [InterestReport(one.name, one.reading, pool.paper_ids[:0]) for one in taste.exclusions]

@@ -1,4 +1,4 @@
-"""Fit the ranker's space on the catalogue once after it changes, and share it through the database."""
+"""Learn the ranker's space and the vocabulary once after the catalogue changes, and share them through the database."""
 
 import hashlib
 
@@ -6,6 +6,7 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import Count, Max
 
+from digest.interests.vocabulary import learn_vocabulary
 from digest.papers.catalogue import LONGEST_LOOK_BACK, recent_papers
 from digest.papers.embedding import corpus_of
 from digest.papers.models import FittedSpace, Paper
@@ -14,7 +15,7 @@ from digest.ranking.feature_space import MAX_SAMPLE, Space, fit_space
 from digest.ranking.parameters import Method
 
 # Raise it when the arrays or their meaning change: a stored space is then fitted again.
-FORMAT = 1
+FORMAT = 2
 
 
 def catalogue_fingerprint() -> str:
@@ -26,11 +27,13 @@ def catalogue_fingerprint() -> str:
 
 def load_space(fingerprint: str) -> Space:
     with lock("fit"):
-        if stored := FittedSpace.objects.filter(fingerprint=fingerprint).first():
+        if stored := FittedSpace.objects.filter(fingerprint=fingerprint).only("arrays").first():
             return Space.from_bytes(bytes(stored.arrays))
         sample = Paper.objects.filter(vector_model=settings.DIGEST_MODEL).order_by("-listed_on", "key")[:MAX_SAMPLE]
-        space = fit_space(corpus_of(list(sample.defer("authors"))), Method())
+        corpus = corpus_of(list(sample.defer("authors")))
+        space = fit_space(corpus, Method())
+        vocabulary = learn_vocabulary(corpus.documents).to_json()
         with transaction.atomic():
             FittedSpace.objects.all().delete()
-            FittedSpace.objects.create(fingerprint=fingerprint, arrays=space.to_bytes())
+            FittedSpace.objects.create(fingerprint=fingerprint, arrays=space.to_bytes(), vocabulary=vocabulary)
         return space

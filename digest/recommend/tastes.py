@@ -7,14 +7,15 @@ from datetime import datetime, timedelta
 
 from django.utils import timezone
 
-from digest.feedback.interest_vectors import Text, stored_phrases
+from digest.feedback.interest_vectors import Text, set_readings, stored_phrases
 from digest.feedback.models import Follow, Phrase, Vote
 from digest.papers.embedding import embed_rows, give_vectors, process_encoder
 from digest.papers.models import Embedded
-from digest.papers.topic_index import home_categories
 from digest.ranking.documents import title_key
 from digest.ranking.packed_readers import MAX_VOTES, strongest
 from digest.recommend.profiles import Profile
+from digest.recommend.readings import InterestReader, site_reader
+from digest.recommend.subjects import Subject
 
 VOTE_HALF_LIFE = timedelta(days=180)
 # A new vote counts this many times, so that the very next digest shows it.
@@ -35,19 +36,21 @@ class Taste:
     # All that they have voted on, even where the vote is too weak to count.
     known_papers: set[int] = field(default_factory=set)
     known_titles: set[str] = field(default_factory=set)
+    # Typed interests such as "not LLMs", which hold for all that they get.
+    exclusions: list[Subject] = field(default_factory=list)
 
 
 @dataclass
 class TasteBatch:
     tastes: list[Taste]
     examples: list[Embedded] = field(default_factory=list)
-    # For the examples that are topics, the categories that belong to them.
-    homes: dict[int, tuple[str, ...]] = field(default_factory=dict)
+    # For the examples that are topics or typed interests, which they are.
+    subjects: dict[int, Subject] = field(default_factory=dict)
 
 
-def tastes_of(profiles: Sequence[Profile]) -> TasteBatch:
+def tastes_of(profiles: Sequence[Profile], reader: InterestReader | None = None) -> TasteBatch:
     batch = TasteBatch([Taste() for _ in profiles])
-    _add_interests(batch, profiles)
+    _add_interests(batch, profiles, reader or site_reader())
     by_reader = {profile.reader_id: Taste() for profile in profiles if profile.reader_id is not None}
     _add_votes(by_reader, batch.examples)
     follows = list(Follow.objects.filter(subscriber__in=by_reader))
@@ -55,7 +58,10 @@ def tastes_of(profiles: Sequence[Profile]) -> TasteBatch:
         by_reader[follow.subscriber_id].follows.append(follow)
     for place, profile in enumerate(profiles):
         if profile.reader_id is not None:
-            batch.tastes[place] = replace(by_reader[profile.reader_id], interests=batch.tastes[place].interests)
+            typed = batch.tastes[place]
+            batch.tastes[place] = replace(
+                by_reader[profile.reader_id], interests=typed.interests, exclusions=typed.exclusions
+            )
     embed_rows([*batch.examples, *follows], process_encoder())
     return batch
 
@@ -65,22 +71,30 @@ def vote_weight(cast_at: datetime, now: datetime, is_imported: bool = False) -> 
     return FRESH_VOTE if age < FRESH_FOR and not is_imported else float(0.5 ** (age / VOTE_HALF_LIFE))
 
 
-def _add_interests(batch: TasteBatch, profiles: Sequence[Profile]) -> None:
-    rows: dict[Text, int] = {}
+def _add_interests(batch: TasteBatch, profiles: Sequence[Profile], reader: InterestReader) -> None:
+    rows: dict[Subject, int] = {}
+    topics: dict[tuple[int, str], Subject] = {}
     to_store: set[Text] = set()
     for profile, taste in zip(profiles, batch.tastes, strict=True):
-        typed = [(text, "") for text in profile.interests]
-        curated = [(topic.name, topic.description) for topic in profile.topics]
-        taste.interests = {text[0]: rows.setdefault(text, len(rows)) for text in typed + curated}
-        to_store.update(curated if profile.reader_id is None else typed + curated)
-        for text, topic in zip(curated, profile.topics, strict=True):
-            if rows[text] not in batch.homes:
-                batch.homes[rows[text]] = home_categories(topic)
-    phrases = dict(zip(to_store, stored_phrases(to_store), strict=True))
-    unstored = {text: Phrase(title=text[0]) for text in rows if text not in phrases}
-    give_vectors(list(unstored.values()), process_encoder())
-    phrases |= unstored
-    batch.examples += [phrases[text] for text in rows]
+        typed = list(map(Subject, profile.interests, reader.read(profile.interests)))
+        taste.exclusions = [subject for subject in typed if subject.reading.is_exclusion]
+        subjects = [subject for subject in typed if not subject.reading.is_exclusion]
+        for topic in profile.topics:
+            if (topic.pk, topic.name) not in topics:
+                topics[topic.pk, topic.name] = Subject.of_topic(topic)
+            subjects.append(topics[topic.pk, topic.name])
+        taste.interests = {subject.name: rows.setdefault(subject, len(rows)) for subject in subjects}
+        to_store.update(_text_of(subject) for subject in subjects if subject.topic or profile.reader_id is not None)
+    stored = dict(zip(to_store, stored_phrases(to_store), strict=True))
+    batch.subjects = {row: subject for subject, row in rows.items()}
+    phrases = {subject: stored.get(_text_of(subject)) or Phrase(title=subject.name) for subject in rows}
+    set_readings((phrases[subject], subject.reading.wanted.spelled_out) for subject in rows if not subject.topic)
+    give_vectors([phrase for phrase in phrases.values() if phrase.pk is None], process_encoder())
+    batch.examples += phrases.values()
+
+
+def _text_of(subject: Subject) -> Text:
+    return subject.name, subject.topic.description if subject.topic else ""
 
 
 def _add_votes(by_reader: dict[int, Taste], examples: list[Embedded]) -> None:

@@ -1,8 +1,9 @@
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from datetime import date, timedelta
 from functools import cache
+from itertools import groupby
 from typing import Any
 
 from django import forms
@@ -13,6 +14,7 @@ from django.utils import timezone
 from accounts import validation
 from accounts.models import DIAL_CAVEAT, MAX_PAPERS_A_DIGEST, Subscriber, Topic
 from accounts.schedule import WEEKDAYS
+from digest.interests.splitting import split_interests
 from digest.membership.signup import Choices, describe_domains, require_allowed
 from digest.sources.records import MAX_NAME
 
@@ -58,7 +60,7 @@ class ChoicesForm(_Form):
         label="Your interests, in your own words",
         required=False,
         max_length=validation.MAX_INTERESTS * (validation.MAX_INTEREST_LENGTH + 2),
-        widget=forms.Textarea({"rows": 2, "placeholder": "galaxy formation, video generation"}),
+        widget=forms.Textarea({"rows": 2, "placeholder": "galaxy formation, video generation, not surveys"}),
     )
     topics = forms.TypedMultipleChoiceField(choices=_topics, coerce=int, required=False)
     frequency = forms.ChoiceField(label="How often", choices=Subscriber.Frequency.choices, required=False)
@@ -85,15 +87,15 @@ class ChoicesForm(_Form):
     mutes = forms.CharField(
         label="Never show papers with these words or arXiv categories",
         required=False,
-        max_length=validation.MAX_MUTES * (validation.MAX_INTEREST_LENGTH + 2),
+        max_length=validation.MAX_MUTES * (validation.MAX_MUTE_LENGTH + 2),
         widget=forms.Textarea({"rows": 2, "placeholder": "survey, cs.CV"}),
     )
 
     def clean_interests(self) -> list[str]:
-        return validation.clean_interests(self._phrases("interests"))
+        return validation.clean_interests(self._phrases("interests", split_interests))
 
     def clean_mutes(self) -> list[str]:
-        return validation.clean_mutes(self._phrases("mutes"))
+        return validation.clean_mutes(self._phrases("mutes", validation.split_list))
 
     def choices(self) -> Choices:
         return Choices(topic_ids=self.cleaned_data["topics"], **self.given(Choices.preferences()))
@@ -104,11 +106,14 @@ class ChoicesForm(_Form):
     def ticked(self) -> set[str]:
         return set(map(str, self["topics"].value() or ()))
 
-    def _phrases(self, name: str) -> list[str]:
+    def _phrases(self, name: str, split: Callable[[str], list[str]]) -> list[str]:
         """A line that the reader already had stays whole, commas and all."""
         held = self.initial.get(name, "").splitlines()
-        lines = self.cleaned_data[name].splitlines()
-        return [phrase for line in lines for phrase in ([line] if line in held else validation.split_list(line))]
+        phrases: list[str] = []
+        for is_held, run in groupby(self.cleaned_data[name].splitlines(), held.__contains__):
+            lines = list(run)
+            phrases += lines if is_held else split("\n".join(lines))
+        return phrases
 
 
 class SignUpForm(AddressForm, ChoicesForm):
@@ -132,7 +137,10 @@ class SettingsForm(ChoicesForm):
     papers_per_digest = forms.IntegerField(
         label="Papers a digest", min_value=1, max_value=MAX_PAPERS_A_DIGEST, required=False
     )
-    preferences = [*Choices.preferences(), "papers_per_digest"]
+    is_compact = forms.BooleanField(
+        label="Compact digest: only a title and one sentence for each paper", required=False
+    )
+    preferences = [*Choices.preferences(), "papers_per_digest", "is_compact"]
 
     def __init__(self, reader: Subscriber, data: Any = None) -> None:
         initial = {name: getattr(reader, name) for name in self.preferences}

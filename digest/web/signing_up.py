@@ -12,9 +12,10 @@ from digest.membership.mail_limits import SiteBusyError
 from digest.membership.signup import Choices, sign_up
 from digest.web.forms import ChoicesForm, SignUpForm
 from digest.web.front_page import front_page
-from digest.web.limits import SLOW_DOWN, TOO_MUCH_MAIL, has_asked_for_too_much_mail, is_over_limit
+from digest.web.limits import SLOW_DOWN, TOO_MUCH_MAIL, charging_for_time, has_asked_for_too_much_mail, is_over_limit
 from digest.web.pages import notice, page
 from digest.web.reader_cookie import HtmxRequest
+from digest.web.readings import shown_readings
 
 
 def subscribe(request: HttpRequest) -> HttpResponse:
@@ -62,9 +63,14 @@ def _preview(request: HttpRequest) -> tuple[dict[str, Any], int]:
         return {"says": " ".join(str(errors[0]) for errors in form.errors.values())}, 400
     choices = form.choices()
     visitor = Subscriber(**{name: getattr(choices, name) for name in Choices.preferences()})
-    picks = preview(visitor, list(Topic.objects.filter(pk__in=choices.topic_ids)))
+    with charging_for_time(request, "preview"):
+        picks = preview(visitor, list(Topic.objects.filter(pk__in=choices.topic_ids)))
     if picks is None:
         return {"says": "This week's papers are still being read. Subscribe now, and your digest follows them."}, 200
+    readings = shown_readings(picks.interests)
     if not picks:
-        return {"says": "Nothing this week matches that, and we do not pad. Try broader words, or a topic."}, 200
-    return {"says": f"This week you would have got {'these' if picks[1:] else 'this'}:", "picks": picks}, 200
+        is_unread = any(report.reading and report.reading.unread for report in picks.interests)
+        advice = "" if is_unread else " Try broader words, or a topic."
+        return {"says": f"Nothing this week matches that, and we do not pad.{advice}", "readings": readings}, 200
+    says = f"This week you would have got {'these' if picks[1:] else 'this'}:"
+    return {"says": says, "picks": picks, "readings": readings}, 200

@@ -33,7 +33,7 @@ def test_it_says_why_it_is_empty(db, clock, client):
     assert "still being read" in preview(client, interests="knots").text
     make_paper("2603.00001", "Galaxies")
     assert "Nothing this week matches" in preview(client, interests="knots").text
-    assert "300 characters at most" in preview(client, interests="x" * 301).text
+    assert "1,000 characters at most" in preview(client, interests="x" * 1_001).text
 
 
 def test_it_does_not_wait_for_the_model_while_there_are_no_papers(db, client, monkeypatch):

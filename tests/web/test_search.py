@@ -28,7 +28,7 @@ def test_an_id_leads_to_its_paper(papers, client, query):
 
 def test_an_unknown_id_and_a_long_query_are_explained(papers, client):
     assert "not in this site" in client.get("/search", {"q": "1706.03762"}).text
-    assert client.get("/search", {"q": "x" * 301}).status_code == 400
+    assert client.get("/search", {"q": "x" * 1_001}).status_code == 400
 
 
 def test_the_index_follows_revisions_and_deletions(papers, client):

@@ -14,14 +14,17 @@ MAX_TOP = 1_000
 
 
 class Command(ProductCommand):
-    help = "Rank candidates for the readers in a file, by relevance alone, with no database. Prints JSON Lines."
+    help = "Rank candidates for the readers in a file, with no database. Prints JSON Lines."
     needs_schema = False
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--library", type=Path, required=True, metavar="F", help="the papers that likes point to")
         parser.add_argument("--candidates", type=Path, required=True, metavar="F", help="the papers to rank")
-        parser.add_argument("--readers", type=Path, required=True, metavar="F", help="id, interests, liked, disliked")
+        parser.add_argument(
+            "--readers", type=Path, required=True, metavar="F", help="id, typed, interests, liked, disliked"
+        )
         parser.add_argument("--top", type=int, default=10, metavar="N", help="papers a reader (default: %(default)s)")
+        parser.add_argument("--digest", action="store_true", help="print only the papers that a digest would hold")
         parser.add_argument("--vectors", type=Path, metavar="F", help="an .npz cache to create or extend")
 
     def handle(self, *args: Any, top: int, vectors: Path | None, **options: Any) -> None:
@@ -36,7 +39,10 @@ class Command(ProductCommand):
             )
             files = options["library"], options["candidates"], options["readers"]
             ranked = 0
-            for reader, papers in rank_files(*files, top, cache, self.stderr.write):
+            found = rank_files(
+                *files, top, cache, self.stderr.write, options["digest"], settings.DIGEST_MULTILINGUAL_MODEL
+            )
+            for reader, papers in found:
                 self.stdout.write(json.dumps({"id": reader.id, "papers": papers}))
                 ranked += 1
         if not ranked:

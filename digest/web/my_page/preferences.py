@@ -1,5 +1,7 @@
 """Interests, followed authors, mutes and the schedule."""
 
+from typing import Any
+
 from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
@@ -7,13 +9,16 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
 from accounts.models import Subscriber, Topic
+from digest.editions.picking import preview
 from digest.feedback.followed_authors import follow_author, unfollow_author
 from digest.feedback.preferences import add_interest, change_preferences
 from digest.papers.configured_sources import offered_topics
 from digest.papers.models import Paper
 from digest.web.forms import SettingsForm, by_field
+from digest.web.limits import SLOW_DOWN, charging_for_time, is_over_limit
 from digest.web.pages import go_back, page
 from digest.web.reader_cookie import for_reader
+from digest.web.readings import shown_readings
 
 
 @for_reader
@@ -27,7 +32,25 @@ def preferences(request: HttpRequest, reader: Subscriber) -> HttpResponse:
     follows = reader.follows.only("subscriber", "name", "title").order_by("name")
     topics = offered_topics() | Topic.objects.filter(pk__in=reader.topics.values("pk"))
     status = 400 if form.is_bound else 200
-    return page(request, "my_page/settings", status, form=form, topics=by_field(topics), follows=follows)
+    return page(
+        request,
+        "my_page/settings",
+        status,
+        form=form,
+        topics=by_field(topics),
+        follows=follows,
+        **_readings(request, reader.interests, reader),
+    )
+
+
+@require_POST
+@for_reader
+def read_interests(request: HttpRequest, reader: Subscriber) -> HttpResponse:
+    """A fragment for htmx: how the interests in the form would be read. Nothing is saved."""
+    form = SettingsForm(reader, request.POST)
+    if form.has_error("interests"):
+        return page(request, "my_page/readings", shown=[], problem=form.errors["interests"][0])
+    return page(request, "my_page/readings", **_readings(request, form.cleaned_data["interests"], reader))
 
 
 @require_POST
@@ -56,3 +79,16 @@ def follow(request: HttpRequest, reader: Subscriber, paper_id: int) -> HttpRespo
 def unfollow(request: HttpRequest, reader: Subscriber, follow_id: int) -> HttpResponse:
     unfollow_author(reader.pk, follow_id)
     return go_back(request)
+
+
+def _readings(request: HttpRequest, interests: list[str], reader: Subscriber) -> dict[str, Any]:
+    if not interests:
+        return {"shown": [], "problem": ""}
+    if is_over_limit(request, "preview"):
+        return {"shown": [], "problem": SLOW_DOWN}
+    with charging_for_time(request, "preview"):
+        # As a visitor, so that the counts include the papers that they have been sent.
+        picks = preview(Subscriber(interests=interests, mutes=reader.mutes), [])
+    if picks is None:
+        return {"shown": [], "problem": "We can show how these are read once this week's papers are ready."}
+    return {"shown": shown_readings(picks.interests), "problem": ""}

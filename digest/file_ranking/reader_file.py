@@ -7,10 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from digest.errors import OperatorError
+from digest.interests.splitting import split_interests
 
 MAX_LINE = 2_000_000
 MAX_INTERESTS = 50
 MAX_INTEREST_LENGTH = 5_000
+MAX_TYPED_LENGTH = 20_000
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,10 @@ def _read_line(line: str, find_paper: Callable[[str], str | None]) -> tuple[File
     row = {key.strip().lower(): value for key, value in parsed.items()} if isinstance(parsed, dict) else {}
     if not isinstance(row.get("id"), str | int):
         raise ValueError("it is not a JSON object with an id")
-    interests = list(dict.fromkeys(_texts(row, "interests")))
+    typed = "\n".join(_texts(row, "typed"))
+    if len(typed) > MAX_TYPED_LENGTH:
+        raise ValueError(f"typed may have {MAX_TYPED_LENGTH:,} characters at most")
+    interests = list(dict.fromkeys(_texts(row, "interests") + split_interests(typed)))
     if len(interests) > MAX_INTERESTS or any(len(text) > MAX_INTEREST_LENGTH for text in interests):
         raise ValueError(f"a reader may have {MAX_INTERESTS} interests of {MAX_INTEREST_LENGTH:,} characters at most")
     liked, disliked = ({given: find_paper(given) for given in _texts(row, name)} for name in ("liked", "disliked"))

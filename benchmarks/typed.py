@@ -1,0 +1,135 @@
+"""Fit the rule that decides whether a paper answers a typed interest, and measure it on interests left out of the fit.
+
+It measures what `rank --digest` prints. `--write` stores the rule, fitted on all interests, under the model's name.
+"""
+
+import argparse
+import json
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from statistics import fmean
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.linear_model import LogisticRegression
+
+from benchmarks.tasks import documents, load_papers
+from digest.file_ranking.file_ranker import FileRanker
+from digest.file_ranking.reader_file import FileReader, read_readers
+from digest.interests.rules import RULES, Rule
+from digest.ranking.encoder import DEFAULT_MODEL, DEFAULT_MULTILINGUAL_MODEL, WORDS_ALONE
+from digest.ranking.parameters import Method
+from digest.ranking.vector_cache import VectorCache
+
+FOLDS = 5
+PLACES = 10
+# A neighbour is on a nearby subject: it counts as half wanted, and is not off the subject.
+NEIGHBOUR = 0.5
+# A match is at least this likely to be wanted.
+THRESHOLD = 0.35
+Grades = Mapping[str, float]
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The shortlisted papers of one reader's interests."""
+
+    signs: dict[str, NDArray[np.float32]]
+    grades: NDArray[np.float64]
+    # Each reader counts the same, however many interests they list.
+    weight: float
+
+
+def sample_of(ranker: FileRanker, reader: FileReader, grades: Grades) -> list[Sample]:
+    readings = [reading for reading in ranker.readings_of(reader) if reading.wanted.text]
+    vectors = ranker.cache.encoder().encode([reading.wanted.spelled_out for reading in readings])
+    samples = []
+    for reading, vector in zip(readings, vectors, strict=True):
+        evidence = ranker.matcher.evidence(reading, vector if len(vector) else None)
+        own = np.array([grades.get(ranker.ids[row], 0) for row in evidence.papers])
+        samples.append(Sample(evidence.signs, own, 1 / len(readings)))
+    return samples
+
+
+def fit_rule(samples: Sequence[Sample], threshold: float) -> Rule:
+    names = list(samples[0].signs)
+    signs = np.concatenate([np.column_stack([sample.signs[name] for name in names]) for sample in samples])
+    grades = np.concatenate([sample.grades for sample in samples])
+    weights = np.concatenate([np.full(len(sample.grades), sample.weight) for sample in samples])
+    # Each paper stands once as wanted and once as not, with the weights that its grade gives.
+    fitted = LogisticRegression(C=10, max_iter=1_000).fit(
+        np.concatenate([signs, signs]),
+        np.repeat([1, 0], len(signs)),
+        np.concatenate([weights * grades, weights * (1 - grades)]),
+    )
+    rounded = {name: round(float(weight), 2) for name, weight in zip(names, fitted.coef_[0], strict=True)}
+    return Rule(rounded, round(float(fitted.intercept_[0]), 2), threshold)
+
+
+def score(mailed: Mapping[str, Sequence[str]], truth: Mapping[str, Grades]) -> str:
+    found = defaultdict(list)
+    for reader, papers in mailed.items():
+        if wanted := {paper for paper, grade in truth[reader].items() if grade == 1}:
+            found[reader.partition("/")[0]].append(len(wanted & set(papers)) / min(len(wanted), PLACES))
+    shares = [share for own in found.values() for share in own]
+    off = fmean([paper not in truth[reader] for reader, papers in mailed.items() for paper in papers] or [0])
+    kinds = ", ".join(f"{kind} {fmean(own):.2f}" for kind, own in sorted(found.items()))
+    return f"found {fmean(shares):.3f}, off {off:.3f}, empty {shares.count(0)} ({kinds})"
+
+
+def calibration(predicted: NDArray[np.float32], grades: NDArray[np.float64]) -> str:
+    bands = np.digitize(predicted, [0.1, 0.3, 0.5, 0.7, 0.9])
+    return ", ".join(
+        f"{predicted[bands == band].mean():.2f} → {grades[bands == band].mean():.2f}" for band in np.unique(bands)
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--stream", type=Path, required=True, help="weeks of papers, which stand in for the catalogue")
+    parser.add_argument(
+        "--task", type=Path, required=True, help="a folder of week.jsonl.gz, readers.jsonl, truth.jsonl"
+    )
+    parser.add_argument("--vectors", type=Path, help="a cache of vectors, created or extended as by `rank`")
+    parser.add_argument("--model", default=DEFAULT_MODEL)
+    parser.add_argument("--thresholds", type=float, nargs="+", default=[THRESHOLD], help="the first is the one written")
+    parser.add_argument("--write", action="store_true")
+    arguments = parser.parse_args()
+    cache = VectorCache(arguments.vectors, arguments.model, "cpu")
+    papers = [documents(load_papers(path)) for path in (arguments.stream, arguments.task / "week.jsonl.gz")]
+    multilingual = WORDS_ALONE if arguments.model == WORDS_ALONE else DEFAULT_MULTILINGUAL_MODEL
+    ranker = FileRanker(papers[0], papers[1], cache, Method(), multilingual)
+    readers = list(read_readers(arguments.task / "readers.jsonl", str, print))
+    truth = {
+        row["id"]: dict.fromkeys(row["neighbours"], NEIGHBOUR) | dict.fromkeys(row["relevant"], 1.0)
+        for row in map(json.loads, (arguments.task / "truth.jsonl").read_text().splitlines())
+    }
+    samples = {reader.id: sample_of(ranker, reader, truth[reader.id]) for reader in readers}
+
+    mailed: dict[float, dict[str, Sequence[str]]] = defaultdict(dict)
+    predicted = []
+    grades = []
+    for fold in range(FOLDS):
+        left_out = readers[fold::FOLDS]
+        rule = fit_rule([one for reader in readers if reader not in left_out for one in samples[reader.id]], THRESHOLD)
+        for sample in (one for reader in left_out for one in samples[reader.id]):
+            predicted.append(rule.probabilities(sample.signs))
+            grades.append(sample.grades)
+        for threshold in arguments.thresholds:
+            ranker.matcher = replace(ranker.matcher, rule=replace(rule, threshold=threshold))
+            mailed[threshold] |= {str(one.id): own for one, own in ranker.rank(iter(left_out), PLACES, as_digest=True)}
+    for threshold, own in mailed.items():
+        print(f"Cross-validated at {threshold}: {score(own, truth)}")
+    print(f"Predicted → observed: {calibration(np.concatenate(predicted), np.concatenate(grades))}")
+
+    rule = fit_rule([sample for own in samples.values() for sample in own], arguments.thresholds[0])
+    print(rule)
+    if arguments.write:
+        rules = json.loads(RULES.read_text()) | {arguments.model: asdict(rule)}
+        RULES.write_text(json.dumps(rules, indent=2) + "\n")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,96 @@
+"""The candidates' stems and pairs of stems, arranged so that one of them is looked up in all papers at once."""
+
+from array import array
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+import scipy.sparse
+import scipy.sparse.linalg
+from numpy.typing import NDArray
+
+from digest.interests.fields import discipline_of
+from digest.interests.words import ABSTRACT_READ, stems_of
+from digest.ranking.documents import Corpus
+from digest.ranking.mentions import CategoryIndex
+
+Floats = NDArray[np.float32]
+# Two stems' numbers make one number for the pair.
+_PAIR = 2**31
+
+
+class PaperIndex:
+    def __init__(self, corpus: Corpus) -> None:
+        self.documents = corpus.documents
+        self.vectors = corpus.vectors.astype(np.float32)
+        self._categories = CategoryIndex(corpus.documents)
+        self._mean_vector = self.vectors.sum(0) / (len(corpus) + 10)
+        # Hugging Face and journals give no categories.
+        self.is_uncategorised = np.array(
+            [not any(map(discipline_of, one.categories)) for one in corpus.documents], bool
+        )
+        self._numbers: dict[str, int] = {}
+        titles = self._keys_in([document.title for document in corpus.documents])
+        abstracts = self._keys_in([document.abstract[:ABSTRACT_READ] for document in corpus.documents])
+        self._keys = np.union1d(titles[1], abstracts[1])
+        self._titles = self._count(*titles)
+        self._abstracts = self._count(*abstracts)
+        self.wording = _tf_idf(2 * self._titles + self._abstracts)
+
+    def __len__(self) -> int:
+        return len(self.documents)
+
+    def counts(self, stems: Sequence[str]) -> Floats:
+        """How often each paper has these stems in a row: in its title, and in its abstract.
+
+        For three stems or more, it is how often it has the rarest of their pairs.
+        """
+        numbers = [self._numbers.get(stem, 0) for stem in stems]
+        keys = [first * _PAIR + second for first, second in pairwise(numbers)] or numbers
+        counts = np.zeros((len(keys), 2, len(self)), np.float32)
+        for key, own in zip(keys, counts, strict=True):
+            place = np.searchsorted(self._keys, key)
+            if all(numbers) and place < len(self._keys) and self._keys[place] == key:
+                for columns, row in zip((self._titles, self._abstracts), own, strict=True):
+                    papers = slice(*columns.indptr[place : place + 2])
+                    row[columns.indices[papers]] = columns.data[papers]
+        least: Floats = counts.min(0)
+        return least
+
+    def in_categories(self, categories: Sequence[str]) -> NDArray[np.bool_]:
+        is_in = np.zeros(len(self), bool)
+        is_in[list(set().union(*map(self._categories.in_category, categories)))] = True
+        return is_in
+
+    def centred_vectors(self, papers: NDArray[np.int64]) -> Floats:
+        centred = self.vectors[papers] - self._mean_vector
+        unit: Floats = centred / np.linalg.norm(centred, axis=1, keepdims=True).clip(min=1e-9)
+        return unit
+
+    def _keys_in(self, texts: Sequence[str]) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
+        """The row and the key of every stem and pair."""
+        numbers = array("q")
+        lengths = []
+        for text in texts:
+            stems = stems_of(text)
+            numbers.extend([self._numbers.setdefault(stem, len(self._numbers) + 1) for stem in stems])
+            lengths.append(len(stems))
+        single = np.asarray(numbers)
+        rows = np.repeat(np.arange(len(texts), dtype=np.int32), lengths)
+        is_pair = rows[:-1] == rows[1:]
+        keys = np.concatenate([single, (single[:-1] * _PAIR + single[1:])[is_pair]])
+        return np.concatenate([rows, rows[1:][is_pair]]), keys
+
+    def _count(self, rows: NDArray[np.int32], keys: NDArray[np.int64]) -> scipy.sparse.csc_matrix:
+        cells = rows, np.searchsorted(self._keys, keys).astype(np.int32)
+        return scipy.sparse.csc_matrix((np.ones(len(keys), np.int16), cells), (len(self), len(self._keys)))
+
+
+def _tf_idf(counts: scipy.sparse.csc_matrix) -> scipy.sparse.csr_matrix:
+    """Rows of length 1, or 0. What only one paper has makes it like no other, and is left out."""
+    shared = counts[:, np.diff(counts.indptr) > 1].astype(np.float32)
+    papers = np.diff(shared.indptr)
+    shared.data = (1 + np.log(shared.data)) * np.repeat(1 + np.log(counts.shape[0] / papers, dtype=np.float32), papers)
+    rows = shared.tocsr()
+    rows.data /= np.repeat(scipy.sparse.linalg.norm(rows, axis=1), np.diff(rows.indptr))
+    return rows

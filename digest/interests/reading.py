@@ -1,0 +1,212 @@
+"""The one reading of a typed interest: what it asks for, in the catalogue's English, and what it excludes."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+
+from digest.errors import OperatorError
+from digest.interests.chatter import subject_of, telling_words
+from digest.interests.exclusions import QUOTED, find_exclusions, without_exclusions
+from digest.interests.fields import DISCIPLINES, categories_named, category_with_code, field_name
+from digest.interests.senses import discipline_meant, plain_discipline
+from digest.interests.spelling import correction_of, is_known, is_well_spelled
+from digest.interests.translation import OTHER_SCRIPT, Translator, looks_foreign
+from digest.interests.vocabulary import Vocabulary
+from digest.interests.words import WORD, plain, stem_of, stems_of
+
+_CODE = re.compile(r"\b[a-z]+(?:-[a-z]+)?\.[a-z-]*[a-z]\b|\b[a-z]+-[a-z]{2,3}\b", re.I)
+_ALTERNATIVES = re.compile(r"[,;/，、（）()]|\b(?:and|n?or)\b", re.I)
+_CLAUSE = re.compile(r"[^,;:/.!?()，、；：。（）]+")
+_ACRONYM_LENGTH = 8
+# Each takes up to a second, and a word to mend some milliseconds.
+MOST_TRANSLATED = 8
+MOST_MENDED = 12
+
+
+@dataclass(frozen=True)
+class Term:
+    """Words, with the other names that papers have for them."""
+
+    text: str = ""
+    # An acronym and its long form, of which the text has either.
+    acronyms: tuple[tuple[str, str], ...] = ()
+    # With no text, these are the whole of it. With some, its papers must also be in one of these.
+    categories: tuple[str, ...] = ()
+
+    @property
+    def spelled_out(self) -> str:
+        """With the long form of each acronym, which is how it is embedded and shown."""
+        own = f" {' '.join(stems_of(self.text))} "
+        missing = [long for _, long in self.acronyms if f" {' '.join(stems_of(long))} " not in own]
+        words = f"{self.text} ({'; '.join(missing)})" if missing else self.text
+        return words or "; ".join(dict.fromkeys(map(field_name, self.categories)))
+
+
+@dataclass(frozen=True)
+class Reading:
+    wanted: Term
+    without: tuple[Term, ...] = ()
+    # Each word that was mended or translated, and what it was read as.
+    changes: tuple[tuple[str, str], ...] = field(default=(), compare=False)
+    # Words of another language that could not be read.
+    unread: tuple[str, ...] = field(default=(), compare=False)
+    # A single word, not in quotation marks, whose sense the reader's other interests may settle.
+    is_open_to_context: bool = field(default=False, compare=False)
+    # It is no interest of its own, and what it is without holds for all that its reader gets.
+    is_exclusion: bool = False
+
+
+def read_interests(texts: Sequence[str], vocabulary: Vocabulary, translator: Translator | None = None) -> list[Reading]:
+    """One reader's interests, a reading each."""
+    return together([read_interest(text, vocabulary, translator) for text in texts], vocabulary)
+
+
+def together(readings: Sequence[Reading], vocabulary: Vocabulary) -> list[Reading]:
+    """What one reader's interests mean for each other."""
+    result = list(readings)
+    for place, reading in enumerate(readings):
+        others = [other.wanted for other in (*readings[:place], *readings[place + 1 :])]
+        if reading.is_exclusion:
+            without = [term for term in reading.without if not any(_is_within(term, other) for other in others)]
+            # One that would cancel an interest still holds for the rest.
+            cancelling = [term for term in reading.without if term not in without]
+            result = [_also_without(one, cancelling) for one in result]
+            result[place] = replace(reading, without=tuple(without))
+        elif reading.is_open_to_context and len(others) > 1:
+            disciplines = [plain_discipline(other.text, other.categories, vocabulary) for other in others]
+            if discipline := discipline_meant(reading.wanted.text, disciplines, vocabulary):
+                result[place] = replace(
+                    result[place], wanted=replace(reading.wanted, categories=DISCIPLINES[discipline])
+                )
+    return result
+
+
+def read_interest(text: str, vocabulary: Vocabulary, translator: Translator | None = None) -> Reading:
+    """Without a translator, words of other languages are left unread."""
+    reader = _Reader(vocabulary, translator)
+    wanted = reader.term(subject_of(without_exclusions(text)))
+    parts = [part for exclusion in find_exclusions(text) for part in _alternatives(exclusion.subject)]
+    terms = [reader.term(" ".join(_trimmed(part))) for part in parts]
+    is_one_word = len(wanted.text.split()) == 1 and not (wanted.acronyms or wanted.categories or QUOTED.search(text))
+    return Reading(
+        wanted=wanted,
+        without=tuple(term for term in terms if not _is_within(term, wanted)),
+        changes=tuple(reader.changes.items()),
+        unread=tuple(reader.unread),
+        is_open_to_context=is_one_word,
+        is_exclusion=bool(parts) and not WORD.search(without_exclusions(text)),
+    )
+
+
+def _also_without(reading: Reading, terms: Sequence[Term]) -> Reading:
+    fitting = tuple(term for term in terms if not (reading.is_exclusion or _is_within(term, reading.wanted)))
+    return replace(reading, without=reading.without + fitting)
+
+
+def _alternatives(subject: str) -> list[str]:
+    return [subject] if categories_named(subject) else _ALTERNATIVES.split(subject)
+
+
+def _trimmed(phrase: str) -> list[str]:
+    """ "in images" and "vehicles please" lose a word each."""
+    words = phrase.split()
+    telling = [place for place, word in enumerate(words) if telling_words(word)]
+    return words[telling[0] : telling[-1] + 1] if telling else []
+
+
+def _is_within(excluded: Term, wanted: Term) -> bool:
+    """An exclusion of the very thing that is asked for would leave nothing."""
+    if excluded.categories and not excluded.text:
+        return set(excluded.categories) == set(wanted.categories)
+    names = [wanted.text, *(name for pair in wanted.acronyms for name in pair)]
+    return set(stems_of(excluded.text)) <= set(stems_of(" ".join(names)))
+
+
+class _Reader:
+    def __init__(self, vocabulary: Vocabulary, translator: Translator | None) -> None:
+        self.vocabulary = vocabulary
+        self.translator = translator
+        self.changes: dict[str, str] = {}
+        self.unread: list[str] = []
+        self.translations = 0
+        self.corrections = 0
+
+    def term(self, text: str) -> Term:
+        if categories := categories_named(text) if not QUOTED.search(text) else ():
+            return Term(categories=categories)
+        codes = tuple(filter(None, map(category_with_code, _CODE.findall(text))))
+        text = _CODE.sub(lambda code: "" if category_with_code(code[0]) else code[0], text)
+        if codes:
+            text = " ".join(_trimmed(text.replace("()", "")))
+        # Every other piece is in quotation marks, and is taken as it is.
+        pieces = QUOTED.split(text)
+        pieces[::2] = [_CLAUSE.sub(lambda clause: self._in_english(clause[0]), piece) for piece in pieces[::2]]
+        english = " ".join("".join(pieces).split()).strip(" ,;:/.")
+        if len(pieces) == 1 and not codes and (categories := categories_named(english)):
+            return Term(categories=categories)
+        if not stems_of(english):
+            return Term(categories=codes)
+        return Term(english, self._acronyms_in(" ; ".join(pieces[::2])), codes)
+
+    def _in_english(self, clause: str) -> str:
+        if OTHER_SCRIPT.search(clause):
+            if not re.search("[A-Za-z]{2}", clause):
+                return f" {self._translated(clause.strip())} "
+            clause = OTHER_SCRIPT.sub(lambda run: f" {self._translated(run[0])} ", clause)
+        words = WORD.findall(clause)
+        strange = {place for place, word in enumerate(words) if not is_well_spelled(word, self.vocabulary)}
+        self.corrections += len(strange)
+        if not strange:
+            return clause
+        beside = ["", *words, ""]
+        mended = {
+            words[place]: correction_of(words[place], beside[place], beside[place + 2], self.vocabulary)
+            if self.corrections <= MOST_MENDED
+            else None
+            for place in sorted(strange)
+        }
+        corrected = WORD.sub(lambda word: mended.get(word[0]) or word[0], clause)
+        unknown = sum(not is_known(word, self.vocabulary) for word in mended)
+        # English and its neighbours share many words, but one rare word in a pair is more often jargon.
+        is_mostly_unknown = 3 * unknown >= len(words) and (unknown, len(words), clause.isascii()) != (1, 2, True)
+        if is_mostly_unknown and not self._is_mended(corrected, mended) and looks_foreign(clause):
+            # It may be a name or rare jargon after all, and then its own words are the best that we have.
+            return f" {self._translated(clause.strip()) or clause} "
+        self.changes |= {word: correction for word, correction in mended.items() if correction}
+        return corrected
+
+    def _is_mended(self, corrected: str, mended: dict[str, str | None]) -> bool:
+        """Words of related languages are also a slip or two from English ones, but seldom make an English phrase."""
+        words = [plain(word) for word in WORD.findall(corrected)]
+        pairs = [f"{first} {second}" for first, second in pairwise(words)]
+        is_a_phrase = not pairs or any(pair in self.vocabulary.title_phrases for pair in pairs)
+        return all(mended.values()) and (is_a_phrase or not looks_foreign(corrected))
+
+    def _translated(self, text: str) -> str:
+        try:
+            self.translations += 1
+            translator = self.translator if self.translations <= MOST_TRANSLATED else None
+            english = translator.translate(text, self.vocabulary) if translator else ""
+        except OperatorError:  # One reader's language must not hold up everyone's digest.
+            english = ""
+        if english:
+            self.changes[text] = english
+        else:
+            self.unread.append(text)
+        return english
+
+    def _acronyms_in(self, text: str) -> tuple[tuple[str, str], ...]:
+        found = {}
+        stems = stems_of(text)
+        for start in range(len(stems)):
+            for end in range(start + 2, min(start + _ACRONYM_LENGTH, len(stems)) + 1):
+                if short := self.vocabulary.short_forms.get(tuple(stems[start:end])):
+                    found[short] = self.vocabulary.acronyms[stem_of(short)][1]
+        for word in WORD.findall(text):
+            short, long_form, is_word = self.vocabulary.acronyms.get(stem_of(word), ("", "", False))
+            is_that_acronym = plain(word) in (short.lower(), f"{short.lower()}s") and (not is_word or word == short)
+            # In "Quasinormal Mode (QNM)" the reader has said what they mean by it.
+            if is_that_acronym and f"({word})" not in text:
+                found.setdefault(short, long_form)
+        return tuple(found.items())

@@ -1,0 +1,45 @@
+"""Let a reader's other interests settle the sense of a single word: "diffusion" beside "soft matter" and "colloids"."""
+
+import math
+from collections.abc import Sequence
+
+from digest.interests.fields import discipline_of
+from digest.interests.vocabulary import Vocabulary
+from digest.interests.words import WORD, plain
+from digest.ranking.documents import singular
+
+# So many other interests must be plainly of one discipline, and none plainly of another.
+FEWEST_AGREEING = 2
+PLAINLY = 0.8
+# The word has a sense of its own there if this share of its papers is.
+OWN_SENSE = 0.05
+
+
+def discipline_meant(word: str, others: Sequence[str | None], vocabulary: Vocabulary) -> str | None:
+    """`others` are the disciplines of the other interests. None if they do not tell, or there is nothing to tell."""
+    plain_ones = [discipline for discipline in others if discipline]
+    if len(plain_ones) < FEWEST_AGREEING or len(set(plain_ones)) > 1:
+        return None
+    counts = _papers_by_discipline(word, vocabulary)
+    share = counts.get(plain_ones[0], 0) / max(sum(counts.values()), 1)
+    return plain_ones[0] if OWN_SENSE <= share < PLAINLY else None
+
+
+def plain_discipline(text: str, categories: Sequence[str], vocabulary: Vocabulary) -> str | None:
+    """The discipline that nearly all papers with these words are in, by naive Bayes."""
+    if categories:
+        return discipline_of(categories[0])
+    known = [counts for word in WORD.findall(text) if any((counts := _papers_by_discipline(word, vocabulary)).values())]
+    sizes = vocabulary.discipline_sizes
+    if not known:
+        return None
+    logs = {
+        name: math.log(size) + sum(math.log((counts[name] + 0.1) / size) for counts in known)
+        for name, size in sizes.items()
+    }
+    best = max(logs, key=lambda name: logs[name])
+    return best if sum(math.exp(log - logs[best]) for log in logs.values()) <= 1 / PLAINLY else None
+
+
+def _papers_by_discipline(word: str, vocabulary: Vocabulary) -> dict[str, int]:
+    return {name: words.get(singular(plain(word)), 0) for name, words in vocabulary.discipline_words.items()}

@@ -1,0 +1,59 @@
+"""Mend slips of the keyboard by the catalogue's own words."""
+
+from functools import cache
+
+from rapidfuzz import process
+from rapidfuzz.distance import DamerauLevenshtein
+from spellchecker import SpellChecker
+
+from digest.interests.vocabulary import Vocabulary
+from digest.interests.words import plain, stem_of
+
+SHORTEST_MENDED = 4
+TWO_SLIPS_FROM = 9
+# Authors make slips too, so a word in fewer papers than this share is not known by them.
+STRAY_SHARE = 1 / 5_000
+# A word's correction is in this many times as many papers.
+COMMONER = 30
+
+
+def is_well_spelled(word: str, vocabulary: Vocabulary) -> bool:
+    """Numbers, codes and acronyms always are."""
+    if not word.isalpha() or not word[1:].islower():
+        return True
+    return vocabulary.stems.get(stem_of(word), 0) > STRAY_SHARE * vocabulary.papers or plain(word) in _dictionary()
+
+
+def is_known(word: str, vocabulary: Vocabulary) -> bool:
+    """Whether any paper has it."""
+    return plain(word) in vocabulary.words
+
+
+def correction_of(word: str, before: str, after: str, vocabulary: Vocabulary) -> str | None:
+    """The nearest word; of those, the one that titles have beside its neighbours, and then the commonest."""
+    if len(word) < SHORTEST_MENDED:
+        return None
+    phrases = vocabulary.title_phrases
+
+    def merit(near: tuple[str, int]) -> tuple[int, int, int]:
+        other, slips = near
+        in_context = phrases.get(f"{plain(before)} {other}", 0) + phrases.get(f"{other} {plain(after)}", 0)
+        return -slips, in_context, vocabulary.words[other]
+
+    best = max(_near_words(plain(word), vocabulary), key=merit, default=None)
+    return best[0] if best else None
+
+
+def _near_words(word: str, vocabulary: Vocabulary) -> list[tuple[str, int]]:
+    most_slips = 2 if len(word) >= TWO_SLIPS_FROM else 1
+    found = process.extract(
+        word, vocabulary.words.keys(), scorer=DamerauLevenshtein.distance, score_cutoff=most_slips, limit=None
+    )
+    fewest = max(COMMONER * vocabulary.words.get(word, 0), 2)
+    return [(other, int(slips)) for other, slips, _ in found if vocabulary.words[other] >= fewest and other.isalpha()]
+
+
+@cache
+def _dictionary() -> SpellChecker:
+    """It keeps a real word that no paper has, such as "sagas", from being mended."""
+    return SpellChecker("en")

@@ -1,0 +1,107 @@
+"""From a box of text to the interests in it. Each keeps the reader's own words."""
+
+import re
+from itertools import pairwise
+
+from digest.interests.exclusions import QUOTED, find_exclusions, without_exclusions
+from digest.interests.fields import categories_named
+
+# An item of a list has no more words than this.
+LONGEST_ITEM = 6
+# A line this long that breaks off before a small letter was wrapped, not ended.
+WRAPPED_WORDS = 9
+_BULLET = re.compile(r"^(?:[-–*•·]|\d{1,2}[.)])\s+")
+_TITLE = re.compile(r"^(?:my |research )*(?:key ?words|interests|topics|areas)\s*:\s*", re.I)
+_DETAIL = re.compile(r"(?:not[ -])?relevant\s*:", re.I)
+_IN_A_SENTENCE = re.compile(
+    r"\b(?:I|[Mm]y|[Ww]e|[Oo]ur|[Hh]ow|[Ww]hy|[Ww]hat|is|are|that|which|their|its|them|[Ii]nterested)\b|:\s|：|\w{3}[.!?]\s+\w"
+)
+_GOES_ON = re.compile(
+    r"(?:especially|particularly|mostly|mainly|primarily|ideally|preferably|specifically|including|such as|like|e\.g"
+    r"|i\.e|from|with|for|in|on|to|via|using|both|as|but|where|when|applied|focus\w*)\b(?!-)",
+    re.I,
+)
+_LAST_ITEM = re.compile(r"^(?:and|or|&)\s+", re.I)
+
+
+def split_interests(text: str) -> list[str]:
+    """A list gives an interest for each item, and a sentence stays whole.
+
+    An exclusion stays with the interest before it. After a list it stands alone, and then holds for all the others.
+    """
+    return [interest for line in _lines(text) for interest in _split_line(line)]
+
+
+def is_only_exclusion(text: str) -> bool:
+    return bool(find_exclusions(text)) and not re.search(r"\w", without_exclusions(text))
+
+
+def _lines(text: str) -> list[str]:
+    lines: list[str] = []
+    for typed in filter(None, (" ".join(line.split()) for line in text.splitlines())):
+        line = _BULLET.sub("", typed)
+        if lines and _DETAIL.match(line):
+            lines[-1] += f" {typed}"
+        elif lines and line == typed and line[0].islower() and _is_wrapped(lines[-1]):
+            lines[-1] += f" {line}"
+        else:
+            lines.append(_TITLE.sub("", line))
+    return lines
+
+
+def _is_wrapped(line: str) -> bool:
+    return len(line.split()) >= WRAPPED_WORDS and line[-1] not in ".!?" and bool(_IN_A_SENTENCE.search(line[:200]))
+
+
+def _split_line(line: str) -> list[str]:
+    if categories_named(line):
+        return [line]
+    interests: list[str] = []
+    for part in _cut(line, ";|；"):
+        items = _cut(part, ",，、")
+        interests += _tidy(items) if _is_list([item for item in items if not is_only_exclusion(item)]) else [part]
+    return _attach_exclusions(interests)
+
+
+def _cut(text: str, separators: str) -> list[str]:
+    """But not within quotation marks, brackets, a number or an exclusion."""
+    whole = [found.span() for found in re.finditer(rf"{QUOTED.pattern}|\([^()]*\)|（[^（）]*）|\d,\d", text)]
+    exclusions = find_exclusions(text)
+    whole += [(exclusion.start, exclusion.end) for exclusion in exclusions]
+    is_free = [True] * len(text)
+    for start, end in whole:
+        is_free[start:end] = [False] * (end - start)
+    cuts = [place for place, char in enumerate(text) if char in separators and is_free[place]]
+    if "," in separators:
+        # "A, B. Exclude: C" has no comma before its exclusion.
+        cuts += [one.start - 1 for one in exclusions if cuts and text[: one.start].endswith(". ")]
+    bounds = [-1, *sorted(cuts), len(text)]
+    pieces = (text[start + 1 : end].strip() for start, end in pairwise(bounds))
+    return [piece for piece in pieces if piece]
+
+
+def _is_list(items: list[str]) -> bool:
+    wanted = [without_exclusions(item) for item in items]
+    if len(wanted) < 2 or any(_GOES_ON.match(item) for item in wanted[1:]):
+        return False
+    if any(_IN_A_SENTENCE.search(item) for item in wanted):
+        return False
+    # One long item among many short ones does not make a sentence.
+    return sum(len(re.sub(r"\(.*?\)", "", item).split()) > LONGEST_ITEM for item in wanted) <= len(wanted) // 4
+
+
+def _tidy(items: list[str]) -> list[str]:
+    tidied = (item if is_only_exclusion(item) else _LAST_ITEM.sub("", item).rstrip(".。… ") for item in items)
+    return [item for item in tidied if item.lower() not in ("", "etc", "so on")]
+
+
+def _attach_exclusions(interests: list[str]) -> list[str]:
+    wanted = [place for place, text in enumerate(interests) if not is_only_exclusion(text)]
+    attached: list[str] = []
+    for place, text in enumerate(interests):
+        ends_a_list = len(wanted) > 1 and place > wanted[-1]
+        if attached and place not in wanted and not ends_a_list:
+            attached[-1] += f", {text}"
+        else:
+            attached.append(text)
+    return attached

@@ -1,0 +1,48 @@
+"""Typed interests as this site reads them, by the vocabulary of its own catalogue. It needs no torch for English."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from django.conf import settings
+
+from digest.interests.reading import Reading, read_interest, together
+from digest.interests.translation import translator_for
+from digest.interests.vocabulary import Vocabulary
+from digest.papers.models import FittedSpace
+
+READINGS_KEPT = 20_000
+
+
+class InterestReader:
+    """It reads each text once for all who typed it."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self.vocabulary = vocabulary
+        self._readings: dict[str, Reading] = {}
+
+    def read(self, texts: Sequence[str]) -> list[Reading]:
+        """One reader's interests."""
+        return together(list(map(self._read_one, texts)), self.vocabulary)
+
+    def _read_one(self, text: str) -> Reading:
+        if reading := self._readings.get(text):
+            return reading
+        if len(self._readings) >= READINGS_KEPT:
+            self._readings.clear()
+        reading = read_interest(text, self.vocabulary, translator_for(settings.DIGEST_MULTILINGUAL_MODEL))
+        self._readings[text] = reading
+        return reading
+
+
+def site_reader() -> InterestReader:
+    """Until the first papers have been ranked, its vocabulary is empty, and it mends nothing."""
+    return _reader_of(FittedSpace.objects.values_list("fingerprint", flat=True).first())
+
+
+def read_search(text: str) -> Reading:
+    return site_reader().read([text])[0]
+
+
+@lru_cache(maxsize=1)
+def _reader_of(fingerprint: str | None) -> InterestReader:
+    return InterestReader(Vocabulary.from_json(FittedSpace.objects.values_list("vocabulary", flat=True).first() or ""))
