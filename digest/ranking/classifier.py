@@ -12,7 +12,7 @@ from digest.ranking.parameters import Method
 # An interest's share of the picks grows with the root of its likes, up to a point. A typed one counts as this many.
 LIKES_A_TYPED_INTEREST = 9
 MOST_LIKES_COUNTED = 36
-# A disliked paper is to score minus what it would have scored.
+# A lone disliked paper is to score minus what it would have scored.
 DISLIKE_PUSH = 2
 
 
@@ -71,12 +71,11 @@ def fit_classifiers(labels: Labels, examples: Features, method: Method) -> Class
     lengths = ((coefficients @ similarity) * coefficients).sum(2).clamp(min=1e-9).sqrt()
     is_dislike = (labels.weights < 0).float()[:, :, None]
     if is_dislike.any():
-        # In proportion to the disliked paper's own score, so that one dislike bends an interest but cannot erase it.
-        targets = -DISLIKE_PUSH * (similarity @ coefficients.mT).clamp(min=0) * is_dislike
+        targets = _dislike_targets(similarity @ coefficients.mT, labels.weights, method)
         coefficients += _solve(similarity, is_dislike @ is_dislike.mT, labels.weights, targets).mT
     likes = (members @ labels.weights[:, :, None])[:, :, 0]
     likes[:, : labels.typed_interests] = (likes[:, : labels.typed_interests] > 0) * LIKES_A_TYPED_INTEREST
-    stressed = _stress_shared_terms(documents, columns, labels, method.shared_term_power)
+    stressed = _stress_telling_terms(documents, columns, labels, method)
     return Classifiers(stressed, coefficients, likes.clamp(max=MOST_LIKES_COUNTED).sqrt(), lengths)
 
 
@@ -100,13 +99,37 @@ def _solve(similarity: Tensor, together: Tensor, weights: Tensor, targets: Tenso
     return solution
 
 
-def _stress_shared_terms(documents: Features, columns: Tensor, labels: Labels, power: float) -> Features:
-    """What several liked papers have in common says more about the reader than what one of them says."""
-    is_like = labels.weights > 0
+def _dislike_targets(scores: Tensor, weights: Tensor, method: Method) -> Tensor:
+    """From readers × labels × interests of scores, how far each dislike is to lower its own.
+
+    It is in proportion to the disliked paper's score, so that one dislike bends an interest but cannot erase it. A
+    reader dislikes what they were sent, which is close to the interest, so many at full strength would erase it too.
+    """
+    scores = scores.clamp(min=0) * (weights < 0)[:, :, None]
+    # Dislikes that are old, or far from the interest, hardly count as a crowd.
+    presence = scores * weights.abs()[:, :, None]
+    crowd = (presence.sum(1, keepdim=True) / presence.amax(1, keepdim=True).clamp(min=1e-9)).clamp(min=1)
+    return -DISLIKE_PUSH * scores / crowd.pow(method.dislike_crowding_power)
+
+
+def _stress_telling_terms(documents: Features, columns: Tensor, labels: Labels, method: Method) -> Features:
+    """A like speaks most through the terms that other likes share, and a dislike through those that they lack."""
+    is_like = (labels.weights > 0)[:, :, None]
     is_like[:, : labels.first_vote] = False
-    present = ((documents.weights > 0) & (columns > 0) & is_like[:, :, None]).flatten(1).float()
-    counts = present.new_zeros(len(present), int(columns.max()) + 1).scatter_add_(1, columns.flatten(1), present)
-    stress = counts.clamp(min=1).pow(power).gather(1, columns.flatten(1)).view_as(columns)
-    weights = documents.weights * torch.where(is_like[:, :, None], stress, 1)
+    likes = _count_holders(documents, columns, is_like)
+    stressed = documents.weights.pow(method.liked_weight_power) * likes.clamp(min=1).pow(method.shared_term_power)
+    weights = torch.where(is_like, stressed, documents.weights)
+    is_dislike = (labels.weights < 0)[:, :, None]
+    if is_dislike.any():
+        # Typed interests and their borrowed likes count here too.
+        wanted = _count_holders(documents, columns, (labels.weights > 0)[:, :, None])
+        weights = torch.where(is_dislike, weights / (1 + wanted), weights)
     weights *= documents.weights.norm(dim=2, keepdim=True) / weights.norm(dim=2, keepdim=True).clamp(min=1e-9)
     return replace(documents, weights=weights)
+
+
+def _count_holders(documents: Features, columns: Tensor, is_counted: Tensor) -> Tensor:
+    """For readers × labels × terms: how many counted labels have that term, or 0 if no two labels share it."""
+    present = ((documents.weights > 0) & (columns > 0) & is_counted).flatten(1).float()
+    counts = present.new_zeros(len(present), int(columns.max()) + 1).scatter_add_(1, columns.flatten(1), present)
+    return counts.gather(1, columns.flatten(1)).view_as(columns)

@@ -12,6 +12,9 @@ from digest.ranking.documents import Corpus
 from digest.ranking.feature_space import TERMS_KEPT, Space
 from digest.ranking.parameters import Method
 
+# When a long document has too many terms, a pair must be this many times as heavy as a word to take its place.
+PAIR_HANDICAP = 3
+
 
 @dataclass(frozen=True)
 class Features:
@@ -52,7 +55,7 @@ def featurise(corpus: Corpus, space: Space, method: Method, device: str) -> Feat
     compact = scipy.sparse.csr_matrix((words.data, columns, words.indptr), (len(corpus), len(used)))
     ordinariness = compact @ space.background[used].astype(np.float32)
     ordinariness += meaning @ space.background[len(space.idf) :].astype(np.float32)
-    arrays = *_heaviest_terms(words), meaning, ordinariness
+    arrays = *_heaviest_terms(words, space.word_count), meaning, ordinariness
     return Features(*(torch.from_numpy(array).to(device) for array in arrays))
 
 
@@ -82,12 +85,25 @@ def similarities(documents: Features, columns: Tensor) -> Tensor:
     return products + meaning @ meaning.mT - ordinariness @ ordinariness.mT
 
 
-def _heaviest_terms(words: scipy.sparse.csr_matrix) -> tuple[np.ndarray, np.ndarray]:
+def _heaviest_terms(words: scipy.sparse.csr_matrix, word_count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each document's terms and their weights, heaviest first."""
     # Padding has no weight, and the column of unknown words, which no real term has.
     terms = np.full((words.shape[0], TERMS_KEPT), words.shape[1] - 1, np.int32)
     weights = np.zeros(terms.shape, np.float32)
     for row, (start, end) in enumerate(zip(words.indptr[:-1], words.indptr[1:], strict=True)):
-        kept = start + np.argsort(-words.data[start:end], kind="stable")[:TERMS_KEPT]
-        terms[row, : len(kept)] = words.indices[kept]
-        weights[row, : len(kept)] = words.data[kept]
+        own_terms = words.indices[start:end]
+        own_weights = words.data[start:end]
+        if len(own_terms) > TERMS_KEPT:
+            own_terms, own_weights = _shorten(own_terms, own_weights, word_count)
+        order = np.argsort(-own_weights, kind="stable")
+        terms[row, : len(order)] = own_terms[order]
+        weights[row, : len(order)] = own_weights[order]
     return terms, weights
+
+
+def _shorten(terms: np.ndarray, weights: np.ndarray, word_count: int) -> tuple[np.ndarray, np.ndarray]:
+    """By weight alone, a long abstract would lose the plain words that it is likeliest to share with another."""
+    claims = np.where(terms < word_count, weights, weights / PAIR_HANDICAP)
+    kept = np.argsort(-claims, kind="stable")[:TERMS_KEPT]
+    # The vector keeps its length, or long abstracts would score less than short ones.
+    return terms[kept], weights[kept] * (np.linalg.norm(weights) / np.linalg.norm(weights[kept]))

@@ -21,3 +21,9 @@ class Method:
     # Likes are one interest while their mean similarity is above this; two ordinary papers have about 0.
     kinship: float = 0.035
     max_liked_interests: int = 6
+    # A liked paper's term weights are raised to this power, so that its few heaviest terms do not speak for all of it.
+    liked_weight_power: float = 0.7
+    # When n dislikes resemble one interest, each pushes 1 / n to this power as hard as it would alone.
+    dislike_crowding_power: float = 0.5
+    # Whether the figures that an abstract reports count as words.
+    reads_figures: bool = False

@@ -16,6 +16,8 @@ FIRST_PAIR = 2**30 - 1
 ABSTRACT_READ = 5_000
 
 _WORD = re.compile(r"\w\w+")
+# A number that stands alone. One that follows a hyphen or a capital is part of a name, as in COVID-19 or NGC 1068.
+_FIGURE = re.compile(r"\d(?<!\w\d)(?<![^\W\d]-\d)(?<![A-Z] \d)\d*\b")
 
 
 def count_terms(documents: Sequence[Document], method: Method) -> scipy.sparse.csr_matrix:
@@ -24,7 +26,9 @@ def count_terms(documents: Sequence[Document], method: Method) -> scipy.sparse.c
     pairs = []
     for document in documents:
         title = _words(document.title)
-        abstract = _words(document.abstract[:ABSTRACT_READ])
+        text = document.abstract[:ABSTRACT_READ]
+        # Doses, counts and percentages are rare enough to weigh much, yet two papers share them only by chance.
+        abstract = _words(text if method.reads_figures else _FIGURE.sub(" ", text))
         categories = [f"#{name}" for name in document.categories]
         words.append(title * method.title_repeats + abstract + categories * method.category_repeats)
         pairs.append(_pairs(title) * method.title_repeats + _pairs(abstract) if method.word_pairs else [])
