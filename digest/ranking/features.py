@@ -106,4 +106,4 @@ def _shorten(terms: np.ndarray, weights: np.ndarray, word_count: int) -> tuple[n
     claims = np.where(terms < word_count, weights, weights / PAIR_HANDICAP)
     kept = np.argsort(-claims, kind="stable")[:TERMS_KEPT]
     # The vector keeps its length, or long abstracts would score less than short ones.
-    return terms[kept], weights[kept] * (np.linalg.norm(weights) / np.linalg.norm(weights[kept]))
+    return terms[kept], weights[kept] * (np.linalg.norm(weights) / (np.linalg.norm(weights[kept]) + 1e-9))

@@ -70,3 +70,9 @@ def test_a_long_abstract_keeps_its_words_and_its_length():
     assert (features.weights[0] > 0).sum() == TERMS_KEPT
     assert (features.terms[0] < space.word_count).sum() == len(words)
     assert features.weights[0].norm() == pytest.approx(1)
+
+
+def test_a_long_abstract_has_no_term_weights_when_only_meaning_counts():
+    corpus = Corpus([Document("", " ".join(f"word{number}" for number in range(300)))], torch.ones(1, 4).half().numpy())
+    method = Method(embedding_share=1, background_rank=0)
+    assert not featurise(corpus, fit_space(corpus, method), method, "cpu").weights.any()
