@@ -13,6 +13,8 @@ from digest.ranking.vector_cache import VectorCache
 
 TASKS = ("phrase", "likes-5", "likes-25", "mixed", "citeulike")
 OTHER_FIELDS = ("field-5", "fields")
+SCREENING = ("likes-only", "dislikes")
+COLUMNS = (*TASKS, "mean", *OTHER_FIELDS, *SCREENING)
 WITHOUT = {
     "embeddings": replace(Method(), embedding_share=0),
     "tf-idf": replace(Method(), embedding_share=1),
@@ -23,6 +25,9 @@ WITHOUT = {
     "borrowed likes": replace(Method(), borrowed_likes=0),
     "stress on shared terms": replace(Method(), shared_term_power=0),
     "grouping likes": replace(Method(), max_liked_interests=1),
+    "evening out a like's terms": replace(Method(), liked_weight_power=1),
+    "leaving out figures": replace(Method(), reads_figures=True),
+    "dislikes sharing their push": replace(Method(), dislike_crowding_power=0),
 }
 
 Ranking = Mapping[str | int, Sequence[str]]
@@ -47,7 +52,7 @@ def report(name: str, tasks: Sequence[Task], rank: Callable[[Task], Ranking]) ->
     figures = {kind: figure for task in tasks for kind, figure in task.score(rank(task)).items()}
     if figures.keys() >= set(TASKS):
         figures["mean"] = fmean(figures[kind] for kind in TASKS)
-    cells = [f"{figures[kind]:.3f}" if kind in figures else "–" for kind in (*TASKS, "mean", *OTHER_FIELDS)]
+    cells = [f"{figures[kind]:.3f}" if kind in figures else "–" for kind in COLUMNS]
     print(f"| {name} | {' | '.join(cells)} |", flush=True)
 
 
@@ -58,12 +63,14 @@ def main() -> None:
     cache = open_cache(arguments.vectors)
     stream = load_papers(arguments.stream)
     citeulike = arguments.tasks / "citeulike"
+    screening = arguments.tasks / "screening"
     tasks = [
         load_task(arguments.tasks / "lists", stream, depth=100),
         load_task(citeulike, load_papers(citeulike / "candidates.jsonl.gz"), depth=10),
         category_task(stream),
+        load_task(screening, load_papers(screening / "candidates.jsonl.gz"), depth=20),
     ]
-    columns = ("Method", *TASKS, "mean", *OTHER_FIELDS)
+    columns = ("Method", *COLUMNS)
     print(f"| {' | '.join(columns)} |\n{'| --- ' * len(columns)}|")
     report("Inbox Papers", tasks, partial(ours, Method(), cache))
     if not arguments.quick:

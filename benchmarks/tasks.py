@@ -52,7 +52,7 @@ class Task:
 def parser_with_data(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--stream", type=Path, required=True, help="weeks of new arXiv papers, as import_papers reads")
-    parser.add_argument("--tasks", type=Path, required=True, help="the folder that holds lists/ and citeulike/")
+    parser.add_argument("--tasks", type=Path, required=True, help="the folder of lists/, citeulike/ and screening/")
     parser.add_argument("--vectors", type=Path, help="a cache of vectors, created or extended as by `rank`")
     return parser
 

@@ -8,6 +8,7 @@ import json
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
+from itertools import product
 from pathlib import Path
 from statistics import fmean
 
@@ -18,6 +19,7 @@ from sklearn.linear_model import LogisticRegression
 from benchmarks.tasks import documents, load_papers
 from digest.file_ranking.file_ranker import FileRanker
 from digest.file_ranking.reader_file import FileReader, read_readers
+from digest.interests.paper_index import PaperIndex
 from digest.interests.rules import RULES, Rule
 from digest.ranking.encoder import DEFAULT_MODEL, DEFAULT_MULTILINGUAL_MODEL, WORDS_ALONE
 from digest.ranking.parameters import Method
@@ -28,7 +30,13 @@ PLACES = 10
 # A neighbour is on a nearby subject: it counts as half wanted, and is not off the subject.
 NEIGHBOUR = 0.5
 # A match is at least this likely to be wanted.
-THRESHOLD = 0.35
+THRESHOLD = 0.27
+# Papers further down the shortlist were seldom judged.
+DEPTH = 40
+# Every 5th paper in 3 ways, and every 25th in 6.
+SLICES = {5: 3, 25: 6}
+DEPTH_IN_A_SLICE = 12
+SLICE_WEIGHT = 0.4
 Grades = Mapping[str, float]
 
 
@@ -42,14 +50,27 @@ class Sample:
     weight: float
 
 
-def sample_of(ranker: FileRanker, reader: FileReader, grades: Grades) -> list[Sample]:
-    readings = [reading for reading in ranker.readings_of(reader) if reading.wanted.text]
-    vectors = ranker.cache.encoder().encode([reading.wanted.spelled_out for reading in readings])
-    samples = []
-    for reading, vector in zip(readings, vectors, strict=True):
-        evidence = ranker.matcher.evidence(reading, vector if len(vector) else None)
-        own = np.array([grades.get(ranker.ids[row], 0) for row in evidence.papers])
-        samples.append(Sample(evidence.signs, own, 1 / len(readings)))
+def samples_by_reader(
+    ranker: FileRanker, readers: Sequence[FileReader], truth: Mapping[str | int, Grades]
+) -> dict[str | int, list[Sample]]:
+    """Slices of the week stand in for thin weeks and small sites, where the nearest paper is often no match."""
+    everything = np.arange(len(ranker.ids))
+    slices = [everything, *(everything[start::step] for step, count in SLICES.items() for start in range(count))]
+    indexes = [PaperIndex(ranker.corpus.take(rows.tolist())) for rows in slices]
+    samples: dict[str | int, list[Sample]] = {reader.id: [] for reader in readers}
+    for reader in readers:
+        own = ranker.readings_of(reader)
+        for_all = tuple(term for reading in own if reading.is_exclusion for term in reading.without)
+        readings = [replace(reading, without=reading.without + for_all) for reading in own if reading.wanted.text]
+        vectors = ranker.cache.encoder().encode([reading.wanted.spelled_out for reading in readings])
+        for (reading, vector), (rows, index) in product(
+            zip(readings, vectors, strict=True), zip(slices, indexes, strict=True)
+        ):
+            evidence = replace(ranker.matcher, index=index).evidence(reading, vector if len(vector) else None)
+            depth, weight = (DEPTH, 1.0) if rows is everything else (DEPTH_IN_A_SLICE, SLICE_WEIGHT)
+            signs = {name: values[:depth] for name, values in evidence.signs.items()}
+            grades = np.array([truth[reader.id].get(ranker.ids[row], 0) for row in rows[evidence.papers[:depth]]])
+            samples[reader.id].append(Sample(signs, grades, weight / len(readings)))
     return samples
 
 
@@ -68,7 +89,7 @@ def fit_rule(samples: Sequence[Sample], threshold: float) -> Rule:
     return Rule(rounded, round(float(fitted.intercept_[0]), 2), threshold)
 
 
-def score(mailed: Mapping[str, Sequence[str]], truth: Mapping[str, Grades]) -> str:
+def score(mailed: Mapping[str, Sequence[str]], truth: Mapping[str | int, Grades]) -> str:
     found = defaultdict(list)
     for reader, papers in mailed.items():
         if wanted := {paper for paper, grade in truth[reader].items() if grade == 1}:
@@ -106,7 +127,7 @@ def main() -> None:
         row["id"]: dict.fromkeys(row["neighbours"], NEIGHBOUR) | dict.fromkeys(row["relevant"], 1.0)
         for row in map(json.loads, (arguments.task / "truth.jsonl").read_text().splitlines())
     }
-    samples = {reader.id: sample_of(ranker, reader, truth[reader.id]) for reader in readers}
+    samples = samples_by_reader(ranker, readers, truth)
 
     mailed: dict[float, dict[str, Sequence[str]]] = defaultdict(dict)
     predicted = []

@@ -14,7 +14,7 @@ from digest.interests.reading import Term
 from digest.interests.vocabulary import Vocabulary
 from digest.interests.words import WORD, stem_of, stems_of
 
-SHORTLIST = 300
+SHORTLIST = 600
 # The papers that answer the interest most plainly show what its other papers look like.
 PLAINEST = 8
 # Function words within a phrase, as in "theory of mind" and "difference-in-differences".
@@ -39,20 +39,17 @@ def gather_evidence(
     first_guess = (cosines * (0.5 + words.stress) + 0.15 * pairs.share) * allowed
     papers = np.argsort(-first_guess, kind="stable")[:SHORTLIST]
     papers = papers[allowed[papers] & (words.share[papers] > 0 if vector is None else True)]
-    first_guess = first_guess[papers].clip(min=1e-3)
     lead = np.zeros(len(papers), np.float32)
-    lead[:PLAINEST] = first_guess[:PLAINEST] ** 4
+    lead[:PLAINEST] = first_guess[papers[:PLAINEST]].clip(min=1e-3) ** 4
     signs = {
         "words": words.share[papers],
-        "stress": words.stress[papers],
-        "pairs": pairs.share[papers],
+        "phrases": pairs.stress[papers],
         "length": np.full(len(papers), np.log(words.count), np.float32),
-        "near_the_best": first_guess / first_guess.max(initial=1e-3),
-        "worded_like_the_plainest": _likeness(index.wording[papers], lead),
+        "place": np.log1p(np.arange(len(papers), dtype=np.float32)),
+        "likeness": _likeness(index.wording[papers] if vector is None else index.centred_vectors(papers), lead),
     }
     if vector is not None:
         signs["meaning"] = cosines[papers]
-        signs["meant_like_the_plainest"] = _likeness(index.centred_vectors(papers), lead)
     return Evidence(papers, signs)
 
 

@@ -45,24 +45,18 @@ class Matcher:
 
     def matches(self, reading: Reading, vector: NDArray[np.float16]) -> Matches:
         """`vector` is the embedding of what the reading wants, spelled out."""
-        allowed = allowed_by(reading, self.index)
         if not reading.wanted.text:
-            return as_matches((allowed & self.index.in_categories(reading.wanted.categories)).astype(np.float32))
+            in_field = allowed_by(reading, self.index) & self.index.in_categories(reading.wanted.categories)
+            return as_matches(in_field.astype(np.float32))
         evidence = self.evidence(reading, vector if self.rule.uses_meaning else None)
         probabilities = np.zeros(len(self.index), np.float32)
         probabilities[evidence.papers] = self.rule.probabilities(evidence.signs)
         probabilities[probabilities < self.rule.threshold] = 0
-        # Whatever the rule says, nobody would understand missing a paper with their very words in its title.
-        is_named = self._titled(reading.wanted) & allowed
-        return as_matches(np.maximum(probabilities, np.float32(self.rule.threshold) * is_named))
+        return as_matches(probabilities)
 
     def evidence(self, reading: Reading, vector: NDArray[np.float16] | None) -> Evidence:
         meaning = None if vector is None else vector.astype(np.float32)
         return gather_evidence(reading.wanted, meaning, allowed_by(reading, self.index), self.index, self.vocabulary)
-
-    def _titled(self, term: Term) -> NDArray[np.bool_]:
-        titled: NDArray[np.bool_] = mentions_of(stems_of(term.text), term, self.index)[0] > 0
-        return titled
 
 
 def excluded_by(reading: Reading, index: PaperIndex) -> NDArray[np.bool_]:

@@ -2,6 +2,7 @@
 
 from array import array
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -35,10 +36,13 @@ class PaperIndex:
         self._keys = np.union1d(titles[1], abstracts[1])
         self._titles = self._count(*titles)
         self._abstracts = self._count(*abstracts)
-        self.wording = _tf_idf(2 * self._titles + self._abstracts)
 
     def __len__(self) -> int:
         return len(self.documents)
+
+    @cached_property
+    def wording(self) -> scipy.sparse.csr_matrix:
+        return _tf_idf(2 * self._titles + self._abstracts)
 
     def counts(self, stems: Sequence[str]) -> Floats:
         """How often each paper has these stems in a row: in its title, and in its abstract.

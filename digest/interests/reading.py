@@ -141,7 +141,10 @@ class _Reader:
             text = " ".join(_trimmed(text.replace("()", "")))
         # Every other piece is in quotation marks, and is taken as it is.
         pieces = QUOTED.split(text)
-        pieces[::2] = [_CLAUSE.sub(lambda clause: self._in_english(clause[0]), piece) for piece in pieces[::2]]
+        is_foreign = self._may_be_foreign(text)
+        pieces[::2] = [
+            _CLAUSE.sub(lambda clause: self._in_english(clause[0], is_foreign), piece) for piece in pieces[::2]
+        ]
         english = " ".join("".join(pieces).split()).strip(" ,;:/.")
         if len(pieces) == 1 and not codes and (categories := categories_named(english)):
             return Term(categories=categories)
@@ -149,7 +152,7 @@ class _Reader:
             return Term(categories=codes)
         return Term(english, self._acronyms_in(" ; ".join(pieces[::2])), codes)
 
-    def _in_english(self, clause: str) -> str:
+    def _in_english(self, clause: str, may_be_foreign: bool) -> str:
         if OTHER_SCRIPT.search(clause):
             if not re.search("[A-Za-z]{2}", clause):
                 return f" {self._translated(clause.strip())} "
@@ -167,14 +170,19 @@ class _Reader:
             for place in sorted(strange)
         }
         corrected = WORD.sub(lambda word: mended.get(word[0]) or word[0], clause)
-        unknown = sum(not is_known(word, self.vocabulary) for word in mended)
-        # English and its neighbours share many words, but one rare word in a pair is more often jargon.
-        is_mostly_unknown = 3 * unknown >= len(words) and (unknown, len(words), clause.isascii()) != (1, 2, True)
-        if is_mostly_unknown and not self._is_mended(corrected, mended) and looks_foreign(clause):
+        if may_be_foreign and not self._is_mended(corrected, mended) and looks_foreign(clause):
             # It may be a name or rare jargon after all, and then its own words are the best that we have.
             return f" {self._translated(clause.strip()) or clause} "
         self.changes |= {word: correction for word, correction in mended.items() if correction}
         return corrected
+
+    def _may_be_foreign(self, text: str) -> bool:
+        words = WORD.findall(OTHER_SCRIPT.sub(" ", text))
+        unknown = sum(not (is_well_spelled(word, self.vocabulary) or is_known(word, self.vocabulary)) for word in words)
+        # English and its neighbours share many words, but one rare word in a plain pair is more often jargon.
+        if unknown == 1 and len(words) == 2 and text.isascii():
+            return False
+        return 4 * unknown >= len(words)
 
     def _is_mended(self, corrected: str, mended: dict[str, str | None]) -> bool:
         """Words of related languages are also a slip or two from English ones, but seldom make an English phrase."""

@@ -12,7 +12,9 @@ from digest.ranking.documents import singular
 FEWEST_AGREEING = 2
 PLAINLY = 0.8
 # The word has a sense of its own there if this share of its papers is.
-OWN_SENSE = 0.05
+OWN_SENSE = 0.04
+# As if this many more papers had each word, spread evenly over the catalogue.
+UNSEEN = 0.2
 
 
 def discipline_meant(word: str, others: Sequence[str | None], vocabulary: Vocabulary) -> str | None:
@@ -34,7 +36,7 @@ def plain_discipline(text: str, categories: Sequence[str], vocabulary: Vocabular
     if not known:
         return None
     logs = {
-        name: math.log(size) + sum(math.log((counts[name] + 0.1) / size) for counts in known)
+        name: math.log(size) + sum(math.log(counts[name] / size + UNSEEN / vocabulary.papers) for counts in known)
         for name, size in sizes.items()
     }
     best = max(logs, key=lambda name: logs[name])

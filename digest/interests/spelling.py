@@ -7,7 +7,7 @@ from rapidfuzz.distance import DamerauLevenshtein
 from spellchecker import SpellChecker
 
 from digest.interests.vocabulary import Vocabulary
-from digest.interests.words import plain, stem_of
+from digest.interests.words import plain
 
 SHORTEST_MENDED = 4
 TWO_SLIPS_FROM = 9
@@ -21,7 +21,7 @@ def is_well_spelled(word: str, vocabulary: Vocabulary) -> bool:
     """Numbers, codes and acronyms always are."""
     if not word.isalpha() or not word[1:].islower():
         return True
-    return vocabulary.stems.get(stem_of(word), 0) > STRAY_SHARE * vocabulary.papers or plain(word) in _dictionary()
+    return vocabulary.words.get(plain(word), 0) > STRAY_SHARE * vocabulary.papers or plain(word) in _dictionary()
 
 
 def is_known(word: str, vocabulary: Vocabulary) -> bool:

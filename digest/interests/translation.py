@@ -14,7 +14,7 @@ from digest.ranking.encoder import WORDS_ALONE, Encoder, encoder_of
 OTHER_SCRIPT = re.compile(
     r"[^\W\d_\x00-\u03ff\u1e00-\u1eff]+(?:[\sー・]+[^\W\d_\x00-\u03ff\u1e00-\u1eff]+)*|[α-ωά-ώ]{4,}"
 )
-LATIN_LANGUAGES = "es pt fr de it nl pl tr id cs sv ro vi da fi hu ca".split()
+LATIN_LANGUAGES = "es pt fr de it nl pl tr id cs sv ro vi".split()
 # How much likelier than English, in nats, the language detector must find another language.
 LANGUAGE_MARGIN = 5
 # The commonest words of titles are compared with the text first, and then the phrases that have the nearest of them.
@@ -22,8 +22,8 @@ WORDS_COMPARED = 4_000
 NEAREST_WORDS = 30
 PHRASES_COMPARED = 450
 # Of phrases that are about as close, a common one is likelier to be meant, and one of several words says more.
-COMMON_BONUS = 0.02
-PHRASE_BONUS = 0.06
+COMMON_BONUS = 0.03
+PHRASE_BONUS = 0.1
 CLOSE_ENOUGH = 0.6
 
 

@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property
+from itertools import groupby
 
 from digest.interests.fields import discipline_of
 from digest.interests.words import ABSTRACT_READ, WORD, plain, stem_of, stems_of
@@ -96,14 +97,12 @@ def _merged(spellings: Counter[str], form_of: Callable[[str], str]) -> dict[str,
 
 
 def _phrases_in(title: str) -> Iterator[str]:
-    """Runs of words with no punctuation or function word among them."""
+    """Its words, and the endings of each run of them: what stops before its noun ("graph neural") names nothing."""
     for clause in re.split(r"[^\w\s'’-]", title):
-        words = WORD.findall(clause)
-        for start in range(len(words)):
-            for end in range(start, min(start + LONGEST_PHRASE, len(words))):
-                if not stem_of(words[end]):
-                    break
-                yield " ".join(map(plain, words[start : end + 1]))
+        for is_telling, words in groupby(WORD.findall(clause), lambda word: bool(stem_of(word))):
+            run = list(map(plain, words)) if is_telling else []
+            yield from run
+            yield from (" ".join(run[-length:]) for length in range(2, min(len(run), LONGEST_PHRASE) + 1))
 
 
 def _definitions_in(text: str) -> Iterator[tuple[str, str]]:

@@ -24,8 +24,8 @@ SHORTLIST = 50
 # With the dial at 1, the top trending paper gains this many times the interest's best score.
 TREND_BOOST = 2
 FOLLOWED_SHARE = 4
-# In a ranking with no cut-off, what is left of the score of a paper that is no match.
-NO_MATCH_WEIGHT = 0.35
+# Where all candidates are put in a digest's order, what is left of the score of one that is no match.
+NO_MATCH_WEIGHT = 0.05
 
 
 class Reason(IntEnum):
@@ -97,7 +97,7 @@ class Ranker:
     def by_relevance(self, top: int, news: News | None = None) -> Picks:
         """Each reader's best candidates, with no cut-off; -1 only when none are left. Reasons name no liked paper.
 
-        Without `news`, a candidate of any day may come.
+        With `news`, they are the reader's days' alone, and matches come first, as in a digest.
         """
         top = min(top, len(self.candidates))
         result = Picks.blank(len(self.readers), top, self.candidates.device)
@@ -121,7 +121,7 @@ class Ranker:
         classifiers = fit_classifiers(labels, self.labeller.examples, self.candidates.method)
         # A reader without interests still gets a list, in which all scores are zero.
         classifiers.shares[:, 0] += classifiers.shares.sum(1) == 0
-        best = self._shortlists(labels, classifiers, self._blocked(batch, news), top)
+        best = self._shortlists(labels, classifiers, self._blocked(batch, news), top, NO_MATCH_WEIGHT if news else 1)
         lists = best.by_reader(best.papers.masked_fill(best.scores.isinf(), -1), classifiers)
         each_its_own = torch.arange(len(self.candidates), device=batch.device)
         papers, entry = interleave(lists, classifiers.shares, each_its_own, top)
@@ -166,32 +166,32 @@ class Ranker:
         return excluded | (news.days < self.readers.first_day[batch, None]) if news else excluded
 
     def _shortlists(
-        self, labels: Labels, classifiers: Classifiers, blocked: Tensor, length: int, only_matches: bool = False
+        self, labels: Labels, classifiers: Classifiers, blocked: Tensor, length: int, least_weight: float
     ) -> _Shortlists:
         reader, interest = classifiers.shares.nonzero(as_tuple=True)
         score = partial(self.candidates.scorer.score, classifiers.documents, classifiers.coefficients)
         if labels.typed_interests:
             distinct, same_as = labels.distinct_classifiers(reader, interest)
             pairs = reader[distinct], interest[distinct]
-            scores = self._favour_matches(labels.typed_rows(*pairs), score(*pairs), only_matches)
+            scores = self._favour_matches(labels.typed_rows(*pairs), score(*pairs), least_weight)
             scores = scores.index_select(0, same_as)
         else:
             scores = score(reader, interest)
         best = scores.masked_fill_(blocked[reader], -torch.inf).topk(min(length, len(self.candidates)))
         return _Shortlists(reader, interest, best.indices, best.values)
 
-    def _favour_matches(self, rows: Tensor, scores: Tensor, only_matches: bool) -> Tensor:
+    def _favour_matches(self, rows: Tensor, scores: Tensor, least_weight: float) -> Tensor:
         """A score is weighed by how likely the paper is to answer the interest. Scores from likes stay as they are."""
         covered = self.matches.covers(rows).nonzero()[:, 0]
         probabilities = self.matches.of_all(rows[covered]).float()
-        scores[covered] *= probabilities if only_matches else probabilities.clamp(min=NO_MATCH_WEIGHT)
+        scores[covered] *= probabilities.clamp(min=least_weight)
         return scores
 
     def _matches(
         self, labels: Labels, classifiers: Classifiers, blocked: Tensor, trend: Tensor, dial: Tensor
     ) -> tuple[Tensor, Tensor]:
         """Readers × interests × papers that truly match, by relevance and trend together; and their cosines."""
-        best = self._shortlists(labels, classifiers, blocked, SHORTLIST, only_matches=True)
+        best = self._shortlists(labels, classifiers, blocked, SHORTLIST, least_weight=0)
         cosines = best.cosines(classifiers)
         is_covered = self.matches.covers(labels.typed_rows(best.reader, best.interest))[:, None]
         is_match = torch.where(is_covered, cosines > 0, matches_liked(cosines, self.candidates.space))

@@ -14,7 +14,7 @@ class Method:
     background_rank: int = 16
     background_ridge: float = 150
     # A typed interest borrows this many of its best matches as weak likes.
-    borrowed_likes: int = 10
+    borrowed_likes: int = 25
     borrowed_weight: float = 0.3
     # A term in n of a reader's liked papers counts n to this power.
     shared_term_power: float = 0.4

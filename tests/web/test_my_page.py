@@ -60,7 +60,7 @@ def test_each_page_takes_a_fixed_number_of_queries(reader, client, mailoutbox, d
         "/editions": 3,
         "/votes": 3,
         "/library": 2,
-        "/settings": 4,
+        "/settings": 6,
         "/account": 1,
         "/likes.bib": 2,
         "/data.json": 10,

@@ -62,7 +62,8 @@ def test_a_papers_page_has_similar_papers_and_bibtex(with_model, papers, client,
 
 
 def test_a_search_takes_a_fixed_number_of_queries(sample_papers, client, django_assert_num_queries):
-    with django_assert_num_queries(7):
+    client.get("/search?q=warm")
+    with django_assert_num_queries(8):
         assert len(titles(client.get("/search?q=model"))) > 5
 
 

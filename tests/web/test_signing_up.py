@@ -100,7 +100,7 @@ def test_an_invitation_confirms_with_the_imported_choices(db, client, smtp, tmp_
         {"hour": 24},
         {"topics": ["x"]},
         {"topics": ["9" * 30]},
-        {"interests": "x" * 301},
+        {"interests": "x" * 1_001},
     ],
 )
 def test_a_mistake_is_explained_and_nothing_typed_is_lost(submit, fields):
