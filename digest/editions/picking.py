@@ -55,7 +55,7 @@ def matches_in(edition: Edition, name: str) -> list[int] | None:
 def as_picks(recommendations: Recommendations) -> Picked:
     picked = Picked(
         Pick(
-            paper=one.paper,
+            paper_id=one.paper.pk,
             position=position,
             reason=one.reason,
             because_of=one.because_of,
@@ -68,4 +68,10 @@ def as_picks(recommendations: Recommendations) -> Picked:
 
 
 def _for_page(profile: Profile) -> Picked | None:
-    return as_picks(*recommend([profile], for_page=True)) if can_recommend() else None
+    if not can_recommend():
+        return None
+    [found] = recommend([profile], for_page=True)
+    picked = as_picks(found)
+    for pick, one in zip(picked, found, strict=True):
+        pick.paper = one.paper
+    return picked

@@ -22,7 +22,7 @@ def remarks_on(reading: Reading, can_translate: bool) -> list[str]:
     if reading.unread:
         unread = ", ".join(f"“{text}”" for text in reading.unread)
         cause = (
-            f"We found no English for {unread}"
+            f"We could not translate {unread}"
             if can_translate
             else f"This site reads only English, and {unread} seems not to be"
         )

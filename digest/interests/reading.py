@@ -1,5 +1,6 @@
 """The one reading of a typed interest: what it asks for, in the catalogue's English, and what it excludes."""
 
+import logging
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -9,7 +10,7 @@ from digest.errors import OperatorError
 from digest.interests.chatter import subject_of, telling_words
 from digest.interests.exclusions import QUOTED, find_exclusions, without_exclusions
 from digest.interests.fields import DISCIPLINES, categories_named, category_with_code, field_name
-from digest.interests.senses import discipline_meant, plain_discipline
+from digest.interests.senses import discipline_meant
 from digest.interests.spelling import correction_of, is_known, is_well_spelled
 from digest.interests.translation import OTHER_SCRIPT, Translator, looks_foreign
 from digest.interests.vocabulary import Vocabulary
@@ -22,6 +23,8 @@ _ACRONYM_LENGTH = 8
 # Each takes up to a second, and a word to mend some milliseconds.
 MOST_TRANSLATED = 8
 MOST_MENDED = 12
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -73,9 +76,10 @@ def together(readings: Sequence[Reading], vocabulary: Vocabulary) -> list[Readin
             cancelling = [term for term in reading.without if term not in without]
             result = [_also_without(one, cancelling) for one in result]
             result[place] = replace(reading, without=tuple(without))
-        elif reading.is_open_to_context and len(others) > 1:
-            disciplines = [plain_discipline(other.text, other.categories, vocabulary) for other in others]
-            if discipline := discipline_meant(reading.wanted.text, disciplines, vocabulary):
+        elif reading.is_open_to_context:
+            texts = [other.text for other in others]
+            categories = [category for other in others for category in other.categories]
+            if discipline := discipline_meant(reading.wanted.text, texts, categories, vocabulary):
                 result[place] = replace(
                     result[place], wanted=replace(reading.wanted, categories=DISCIPLINES[discipline])
                 )
@@ -196,7 +200,8 @@ class _Reader:
             self.translations += 1
             translator = self.translator if self.translations <= MOST_TRANSLATED else None
             english = translator.translate(text, self.vocabulary) if translator else ""
-        except OperatorError:  # One reader's language must not hold up everyone's digest.
+        except OperatorError as error:  # One reader's language must not hold up everyone's digest.
+            log.warning("An interest in another language is left unread: %s", error)
             english = ""
         if english:
             self.changes[text] = english

@@ -8,7 +8,7 @@ from digest.interests.vocabulary import Vocabulary
 from digest.interests.words import WORD, plain
 from digest.ranking.documents import singular
 
-# So many other interests must be plainly of one discipline, and none plainly of another.
+# Unless one names a field, so many other interests must be plainly of one discipline. None may be of another.
 FEWEST_AGREEING = 2
 PLAINLY = 0.8
 # The word has a sense of its own there if this share of its papers is.
@@ -17,20 +17,19 @@ OWN_SENSE = 0.04
 UNSEEN = 0.2
 
 
-def discipline_meant(word: str, others: Sequence[str | None], vocabulary: Vocabulary) -> str | None:
-    """`others` are the disciplines of the other interests. None if they do not tell, or there is nothing to tell."""
-    plain_ones = [discipline for discipline in others if discipline]
-    if len(plain_ones) < FEWEST_AGREEING or len(set(plain_ones)) > 1:
+def discipline_meant(word: str, texts: Sequence[str], categories: Sequence[str], vocabulary: Vocabulary) -> str | None:
+    """From the words and the fields of the other interests. None if they do not tell, or there is nothing to tell."""
+    named = list(filter(None, map(discipline_of, categories)))
+    plain_ones = named + list(filter(None, (_plain_discipline(text, vocabulary) for text in texts)))
+    if len(set(plain_ones)) != 1 or (len(plain_ones) < FEWEST_AGREEING and not named):
         return None
     counts = _papers_by_discipline(word, vocabulary)
     share = counts.get(plain_ones[0], 0) / max(sum(counts.values()), 1)
     return plain_ones[0] if OWN_SENSE <= share < PLAINLY else None
 
 
-def plain_discipline(text: str, categories: Sequence[str], vocabulary: Vocabulary) -> str | None:
+def _plain_discipline(text: str, vocabulary: Vocabulary) -> str | None:
     """The discipline that nearly all papers with these words are in, by naive Bayes."""
-    if categories:
-        return discipline_of(categories[0])
     known = [counts for word in WORD.findall(text) if any((counts := _papers_by_discipline(word, vocabulary)).values())]
     sizes = vocabulary.discipline_sizes
     if not known:

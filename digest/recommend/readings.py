@@ -30,7 +30,9 @@ class InterestReader:
         if len(self._readings) >= READINGS_KEPT:
             self._readings.clear()
         reading = read_interest(text, self.vocabulary, translator_for(settings.DIGEST_MULTILINGUAL_MODEL))
-        self._readings[text] = reading
+        # The multilingual model may only have failed to load.
+        if not reading.unread:
+            self._readings[text] = reading
         return reading
 
 

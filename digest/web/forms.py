@@ -60,7 +60,7 @@ class ChoicesForm(_Form):
         label="Your interests, in your own words",
         required=False,
         max_length=validation.MAX_INTERESTS * (validation.MAX_INTEREST_LENGTH + 2),
-        widget=forms.Textarea({"rows": 2, "placeholder": "galaxy formation, video generation, not surveys"}),
+        widget=forms.Textarea({"rows": 2, "placeholder": "galaxy formation, video generation"}),
     )
     topics = forms.TypedMultipleChoiceField(choices=_topics, coerce=int, required=False)
     frequency = forms.ChoiceField(label="How often", choices=Subscriber.Frequency.choices, required=False)
