@@ -4,7 +4,6 @@ import logging
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
 
 from digest.errors import OperatorError
 from digest.interests.chatter import subject_of, telling_words
@@ -173,12 +172,11 @@ class _Reader:
             else None
             for place in sorted(strange)
         }
-        corrected = WORD.sub(lambda word: mended.get(word[0]) or word[0], clause)
-        if may_be_foreign and not self._is_mended(corrected, mended) and looks_foreign(clause):
+        if may_be_foreign and not all(mended.values()) and looks_foreign(clause):
             # It may be a name or rare jargon after all, and then its own words are the best that we have.
             return f" {self._translated(clause.strip()) or clause} "
         self.changes |= {word: correction for word, correction in mended.items() if correction}
-        return corrected
+        return WORD.sub(lambda word: mended.get(word[0]) or word[0], clause)
 
     def _may_be_foreign(self, text: str) -> bool:
         words = WORD.findall(OTHER_SCRIPT.sub(" ", text))
@@ -188,20 +186,13 @@ class _Reader:
             return False
         return 4 * unknown >= len(words)
 
-    def _is_mended(self, corrected: str, mended: dict[str, str | None]) -> bool:
-        """Words of related languages are also a slip or two from English ones, but seldom make an English phrase."""
-        words = [plain(word) for word in WORD.findall(corrected)]
-        pairs = [f"{first} {second}" for first, second in pairwise(words)]
-        is_a_phrase = not pairs or any(pair in self.vocabulary.title_phrases for pair in pairs)
-        return all(mended.values()) and (is_a_phrase or not looks_foreign(corrected))
-
     def _translated(self, text: str) -> str:
         try:
             self.translations += 1
             translator = self.translator if self.translations <= MOST_TRANSLATED else None
             english = translator.translate(text, self.vocabulary) if translator else ""
         except OperatorError as error:  # One reader's language must not hold up everyone's digest.
-            log.warning("An interest in another language is left unread: %s", error)
+            log.warning("DIGEST_MULTILINGUAL_MODEL could not be loaded, so an interest is unread: %s", error.__cause__)
             english = ""
         if english:
             self.changes[text] = english

@@ -29,7 +29,7 @@ def split_interests(text: str) -> list[str]:
 
     An exclusion stays with the interest before it. After a list it stands alone, and then holds for all the others.
     """
-    return [interest for line in _lines(text) for interest in _split_line(line)]
+    return [interest for line in _lines(text) for interest in _split_line(line) if re.search(r"\w", interest)]
 
 
 def is_only_exclusion(text: str) -> bool:

@@ -14,7 +14,7 @@ from digest.ranking.candidates import Candidates, News
 from digest.ranking.classifier import Classifiers, Labels, fit_classifiers
 from digest.ranking.features import Features, concatenate, shared_columns, similarities
 from digest.ranking.interleaving import close_gaps, interleave, with_typed_ahead
-from digest.ranking.matching import InterestMatches, matches_liked
+from digest.ranking.matching import MATCH_BONUS, InterestMatches, matches_liked
 from digest.ranking.packed_readers import Readers
 from digest.ranking.training_labels import Labeller
 from digest.ranking.trending_picks import TrendingPicker
@@ -184,7 +184,7 @@ class Ranker:
         """A score is weighed by how likely the paper is to answer the interest. Scores from likes stay as they are."""
         covered = self.matches.covers(rows).nonzero()[:, 0]
         probabilities = self.matches.of_all(rows[covered]).float()
-        scores[covered] *= probabilities.clamp(min=least_weight)
+        scores[covered] = (scores[covered] + MATCH_BONUS) * probabilities.clamp(min=least_weight)
         return scores
 
     def _matches(

@@ -10,6 +10,8 @@ from digest.ranking.feature_space import Space
 # The cosine between a paper and a classifier of likes, with a model and without.
 LIKED_FLOOR = 0.14
 LIKED_FLOOR_BY_WORDS = 0.08
+# Added to the score of a match, which may share no word with its interest, as a paper need not name its field.
+MATCH_BONUS = 0.001
 
 
 class InterestMatches:

@@ -6,7 +6,7 @@ from torch import Tensor
 from digest.ranking.candidates import Candidates
 from digest.ranking.classifier import Labels
 from digest.ranking.features import Features, concatenate
-from digest.ranking.matching import InterestMatches
+from digest.ranking.matching import MATCH_BONUS, InterestMatches
 from digest.ranking.packed_readers import Readers
 
 INTERESTS_A_BATCH = 256
@@ -51,5 +51,5 @@ def _best_matches(
     places = torch.arange(len(rows), device=candidates.device)
     alone = torch.ones(len(rows), 1, 1, device=candidates.device)
     scores = candidates.scorer.score(examples[rows[:, None]], alone, places, places * 0)
-    best = (scores * matches.of_all(rows)).topk(count)
+    best = ((scores + MATCH_BONUS) * matches.of_all(rows)).topk(count)
     return best.indices.masked_fill(best.values <= 0, -1)
