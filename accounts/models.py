@@ -105,6 +105,17 @@ class Subscriber(models.Model):
         return Schedule(weekday, self.hour, ZoneInfo(self.timezone))
 
 
+class SignOut(models.Model):
+    """One browser has signed out, so no copy of its cookie opens the account."""
+
+    subscriber = models.ForeignKey(Subscriber, on_delete=models.CASCADE, related_name="sign_outs")
+    # As its cookie names it. Cookies without a name all count as one browser.
+    browser = models.CharField(max_length=32, blank=True)
+
+    def __str__(self) -> str:
+        return f"sign-out {self.pk}"
+
+
 class ErasedAddress(models.Model):
     """All that is kept of someone who asked to be deleted: enough to keep an import from bringing them back."""
 

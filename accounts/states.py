@@ -8,6 +8,7 @@ from django.utils import timezone
 from accounts.erasure import welcome_back
 from accounts.models import Subscriber
 
+SUBSCRIBED = (Subscriber.State.ACTIVE, Subscriber.State.PAUSED)
 LEFT = (Subscriber.State.UNSUBSCRIBED, Subscriber.State.BOUNCED)
 
 
@@ -31,7 +32,7 @@ def pause(subscriber: Subscriber, until: date) -> None:
     """Digests start again on that day of the reader's own calendar."""
     _lock_and_reread(subscriber)
     subscriber.resumes_at = datetime.combine(until, time(), subscriber.schedule.zone)
-    Subscriber.objects.filter(pk=subscriber.pk, state__in=(Subscriber.State.ACTIVE, Subscriber.State.PAUSED)).update(
+    Subscriber.objects.filter(pk=subscriber.pk, state__in=SUBSCRIBED).update(
         state=Subscriber.State.PAUSED,
         resumes_at=subscriber.resumes_at,
         next_due_at=next_due(subscriber),
@@ -50,16 +51,24 @@ def end_due_pauses() -> None:
 def resume(subscriber_id: int) -> None:
     """At the wish of a reader who is signed in, and so has shown that the address is theirs."""
     subscriber = Subscriber.objects.select_for_update().get(pk=subscriber_id)
-    now = timezone.now()
     if subscriber.state == Subscriber.State.PAUSED:
         subscriber.state = Subscriber.State.ACTIVE
         subscriber.resumes_at = None
         subscriber.next_due_at = next_due(subscriber)
-    elif subscriber.state != Subscriber.State.ACTIVE:
-        subscriber.welcome_due_at = None if subscriber.last_sequence else now
-        activate(subscriber, Subscriber.Consent.MAIL, now)
-        welcome_back(subscriber.email)
+        subscriber.save()
+    else:
+        subscribe(subscriber)
+
+
+def subscribe(subscriber: Subscriber) -> None:
+    """At its owner's word. A pause goes on, and only a newcomer gets a welcome. The caller holds the row's lock."""
+    if subscriber.state in SUBSCRIBED:
+        return
+    now = timezone.now()
+    subscriber.welcome_due_at = None if subscriber.last_sequence else now
+    activate(subscriber, Subscriber.Consent.MAIL, now)
     subscriber.save()
+    welcome_back(subscriber.email)
 
 
 def mark_bounced(subscriber_id: int, address: str) -> bool:
@@ -79,9 +88,19 @@ def save_preferences(subscriber: Subscriber, changed: list[str]) -> None:
     """Save only those fields, since a stage may be writing others, and follow a new schedule from now on."""
     if {"frequency", "weekday", "hour", "timezone"} & set(changed):
         _lock_and_reread(subscriber)
+        _keep_day_of_return(subscriber)
         reschedule(subscriber)
-        changed = [*changed, "next_due_at"]
+        changed = [*changed, "next_due_at", "resumes_at"]
     subscriber.save(update_fields=changed)
+
+
+def _keep_day_of_return(subscriber: Subscriber) -> None:
+    """A pause ends on a day of the calendar, whichever zone the reader has moved to."""
+    stored = Subscriber.objects.get(pk=subscriber.pk)
+    if stored.resumes_at:
+        day = stored.resumes_at.astimezone(stored.schedule.zone).date()
+        stored.resumes_at = datetime.combine(day, time(), subscriber.schedule.zone)
+    subscriber.resumes_at = stored.resumes_at
 
 
 def reschedule(subscriber: Subscriber) -> None:

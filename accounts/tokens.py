@@ -35,14 +35,18 @@ def read_token(purpose: Purpose, token: str) -> int | None:
     return int(value) if value.isdecimal() else None
 
 
-def make_revocable_token(purpose: Purpose, row_id: int, epoch: int) -> str:
+def make_revocable_token(purpose: Purpose, row_id: int, epoch: int, browser: str = "") -> str:
     """It stands only while the row still has this epoch."""
-    return _signer(purpose).sign(f"{row_id}-{epoch}")
+    return _signer(purpose).sign(f"{row_id}-{epoch}-{browser}".removesuffix("-"))
 
 
 def read_revocable_token(purpose: Purpose, token: str) -> tuple[int, int] | None:
-    row_id, _, epoch = _unsign(purpose, token).partition("-")
-    return (int(row_id), int(epoch)) if epoch else None
+    row_id, *rest = _unsign(purpose, token).split("-")
+    return (int(row_id), int(rest[0])) if rest else None
+
+
+def browser_named_in(purpose: Purpose, token: str) -> str:
+    return "".join(_unsign(purpose, token).split("-")[2:])
 
 
 def _unsign(purpose: Purpose, token: str) -> str:

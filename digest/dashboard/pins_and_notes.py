@@ -12,9 +12,10 @@ from django.views.decorators.http import require_POST
 from accounts.validation import clean_line
 from digest.editions import pins_and_notes
 from digest.editions.models import NOTE_LENGTH
-from digest.papers.identity import paper_named
+from digest.papers.look_up import papers_named
 from digest.papers.models import Paper
 from digest.papers.pinned_and_hidden import unmark
+from digest.rendering.wording import listed
 from digest.sources.identifiers import MAX_LINK
 
 _MARKS: dict[str, tuple[Callable[[Paper], None], str]] = {
@@ -30,10 +31,14 @@ MAX_AT_ONCE = 100
 def mark_named_paper(request: HttpRequest) -> HttpResponse:
     text = clean_line(request.POST.get("paper", "")[:MAX_LINK])
     action = request.POST.get("action", "")
-    if (paper := paper_named(text)) and action in _MARKS:
-        mark_papers(request, [paper], action)
+    papers = papers_named(text)
+    if len(papers) > 1:
+        ids = listed([paper.key for paper in papers[:5]])
+        messages.error(request, f"{len(papers)} papers have that title, such as {ids}. Give the id of one.")
+    elif papers and action in _MARKS:
+        mark_papers(request, papers, action)
     else:
-        messages.error(request, "No stored paper has that id or link. Look for it by its title under Papers.")
+        messages.error(request, "No stored paper has that id, link or title. Look for it under Papers.")
     return redirect("admin:index")
 
 

@@ -15,8 +15,10 @@ from accounts.validation import clean_interests, clean_mutes, clean_timezone
 from digest.dashboard.pages import ask_first, mail_page
 from digest.editions.operator_previews import next_contents, write_draft
 from digest.feedback.followed_authors import prepare_follow
+from digest.feedback.interest_vectors import forget_unused_phrases
 from digest.feedback.models import Follow, Vote
-from digest.membership.personal_data import erase
+from digest.feedback.preferences import change_preferences
+from digest.membership.personal_data import delete_account, erase
 
 LATEST = 25
 
@@ -114,7 +116,7 @@ class SubscriberAdmin(admin.ModelAdmin):
         return super().render_change_form(request, context, *args, **kwargs)
 
     def save_model(self, request: HttpRequest, obj: Subscriber, form: Any, change: bool) -> None:
-        states.save_preferences(obj, [name for name in form.changed_data if name != "topics"])
+        change_preferences(obj, {name: form.cleaned_data[name] for name in form.changed_data if name != "topics"})
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[Any, Any, set[str], Any]:
         """Their votes, editions and deliveries go with them, though those cannot be deleted alone."""
@@ -125,7 +127,8 @@ class SubscriberAdmin(admin.ModelAdmin):
 
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Subscriber]) -> None:
         for reader in queryset:
-            self.delete_model(request, reader)
+            delete_account(reader, may_be_imported_again=reader.state not in states.LEFT)
+        forget_unused_phrases()
 
     @admin.action(description="Unsubscribe the selected subscribers", permissions=["change"])
     def unsubscribe(self, request: HttpRequest, queryset: QuerySet[Subscriber]) -> None:

@@ -6,16 +6,14 @@ from datetime import date, datetime
 from django.utils import timezone
 
 from accounts.models import Subscriber
-from digest.editions.models import Edition, Pick
-from digest.editions.why_ranked import rank_of
+from digest.editions.models import Pick
+from digest.editions.why_ranked import PaperRank, rank_of
 from digest.outbox.models import NEVER_SENT, WAITING, Delivery
 from digest.papers.catalogue import LONGEST_LOOK_BACK
 from digest.papers.configured_sources import all_sources
-from digest.papers.identity import paper_named
+from digest.papers.look_up import paper_named
 from digest.papers.models import Paper
-from digest.ranking.documents import title_hash
-from digest.recommend.eligibility import Bars, bars_on
-from digest.recommend.pool_cache import can_recommend
+from digest.recommend.eligibility import Bars, bars_on, pins_for
 from digest.recommend.window import first_days
 from digest.rendering.wording import listed, long_date, short_date
 from digest.sources.identifiers import keys_in
@@ -34,7 +32,7 @@ class Answer:
 
 def explain(reader: Subscriber, text: str) -> Answer:
     """For a link, an id or a title."""
-    paper = paper_named(text) or Paper.objects.filter(title_hash=title_hash(text)).order_by("listed_on").last()
+    paper = paper_named(text)
     if paper is None:
         return _not_stored(text)
     bars = bars_on(paper, reader)
@@ -48,9 +46,9 @@ def _not_stored(text: str) -> Answer:
     names = [kind.label for kind in all_sources().values()]
     if len(names) > SOURCES_NAMED:
         names[SOURCES_NAMED:] = ["other journals"]
-    first = Paper.objects.order_by("pk").values_list("stored_at", flat=True).first()
+    first = Paper.objects.order_by("listed_on").values_list("listed_on", flat=True).first()
     sources = f"This site reads {listed(names)}. " if names else ""
-    since = f" since {short_date(first.date())}" if first else ""
+    since = f" since {short_date(first)}" if first else ""
     if not keys_in(text):
         return Answer("No paper has that title", f"{sources}A link or a DOI is the surer way to ask.", is_unknown=True)
     lateness = "It may be from elsewhere, be older than that, or be so new that our next fetch brings it."
@@ -72,7 +70,8 @@ def _as_mailed(reader: Subscriber, paper: Paper) -> tuple[str, str] | None:
         return "It is on its way", f"It is in your digest of {day}, which is waiting to be sent."
     if delivery.state in NEVER_SENT:
         cause = "was cancelled" if delivery.state == Delivery.State.CANCELLED else "could not be delivered"
-        return "Picked, but not delivered", f"It was in your digest of {day}, which {cause}."
+        outlook = _outlook(reader, paper, _next_rank(reader, paper))
+        return "Picked, but not delivered", f"It was in your digest of {day}, which {cause}. {outlook}"
     doubt = "" if delivery.state == Delivery.State.SENT else " Our mail server did not confirm that one."
     return (
         f"Sent on {day}",
@@ -88,6 +87,12 @@ def _as_barred(reader: Subscriber, bars: Bars) -> tuple[str, str] | None:
     if bars.mutes:
         heading = "Muted by " + listed([f"“{mute}”" for mute in bars.mutes])
         return heading, "Its title, abstract or categories have that. You can change this in your settings."
+    if bars.exclusions:
+        heading = "Left out by " + listed([f"“{exclusion}”" for exclusion in bars.exclusions])
+        return (
+            heading,
+            "That is among your interests, and holds for all that you get. You can change it in your settings.",
+        )
     if bars.vote is None:
         return None
     if bars.vote.is_imported:
@@ -99,45 +104,60 @@ def _as_barred(reader: Subscriber, bars: Bars) -> tuple[str, str] | None:
 
 
 def _as_ranked(reader: Subscriber, paper: Paper) -> tuple[str, str]:
+    """The picker is asked first. Dates only explain why it has no place for the paper."""
     now = timezone.now()
-    listed_on = short_date(paper.listed_on)
+    upcoming = _next_rank(reader, paper)
+    outlook = _outlook(reader, paper, upcoming)
+    if _is_pinned_for(reader, paper):
+        return "Pinned by the editor", outlook
     could_have = reader.editions.filter(created_at__gte=paper.stored_at, first_day__lte=paper.listed_on)
-    oldest = now.date() - LONGEST_LOOK_BACK
-    edition = could_have.filter(first_day__gte=oldest).order_by("sequence").first()
+    edition = could_have.filter(first_day__gte=now.date() - LONGEST_LOOK_BACK).order_by("sequence").first()
+    if edition and edition.first_day and (then := rank_of(reader, paper, edition, edition.first_day)):
+        day = long_date(_own_day(reader, edition.created_at))
+        return _rank_in_words(then, f"That is its place among the papers for your digest of {day}", outlook)
+    if upcoming:
+        which = "your next digest" if reader.state == Subscriber.State.ACTIVE else "the digest that you would get now"
+        when = f"That is its place so far among the papers for {which}"
+        return _rank_in_words(upcoming, when if could_have else f"No digest could have had it yet. {when}", outlook)
+    listed_on = short_date(paper.listed_on)
     if edition is None and (earlier := could_have.order_by("sequence").first()):
         day = long_date(_own_day(reader, earlier.created_at))
         return "Older than your window", (
             f"It was listed on {listed_on}, and was weighed for your digest of {day}, but not picked. "
             "We can work ranks out only for the last four weeks."
         )
-    first_day = edition.first_day if edition else first_days([reader], now)[0]
-    assert first_day
-    if paper.listed_on < first_day:
+    [first_day] = first_days([reader], now)
+    if edition is None and paper.listed_on < first_day:
         return "Older than your window", (
             f"It was listed on {listed_on}. Your next digest looks back to {short_date(first_day)}, "
             "and none before it both reached back that far and came after the paper did."
         )
-    return _rank_in_words(reader, paper, edition, first_day)
+    return "Still being read", "It has just come in. Ask again in a few minutes."
 
 
-def _rank_in_words(reader: Subscriber, paper: Paper, edition: Edition | None, first_day: date) -> tuple[str, str]:
-    found = rank_of(reader, paper, edition, first_day) if can_recommend() else None
-    if found is None:
-        return "Still being read", "It has just come in. Ask again in a few minutes."
-    if edition:
-        when = (
-            f"That is its place among the papers for your digest of {long_date(_own_day(reader, edition.created_at))}"
-        )
-    elif reader.state == Subscriber.State.ACTIVE:
-        when = "No digest could have had it yet. That is its place so far among the papers for your next one"
-    else:
-        when = "Your digests have stopped. That is its place among the papers for the one that you would get now"
+def _next_rank(reader: Subscriber, paper: Paper) -> PaperRank | None:
+    return rank_of(reader, paper, None, *first_days([reader], timezone.now()))
+
+
+def _is_pinned_for(reader: Subscriber, paper: Paper) -> bool:
+    return paper in pins_for([reader]).get(reader.pk, [])
+
+
+def _outlook(reader: Subscriber, paper: Paper, upcoming: PaperRank | None) -> str:
+    is_coming = (upcoming and upcoming.is_picked) or _is_pinned_for(reader, paper)
+    if reader.state != Subscriber.State.ACTIVE:
+        return f"Your digests have stopped. If one were made now, it would {'' if is_coming else 'not '}be in it."
+    return f"As things stand, it will {'' if is_coming else 'not '}be in your next digest."
+
+
+def _rank_in_words(found: PaperRank, when: str, outlook: str) -> tuple[str, str]:
+    verdict = f"{found.verdict} {outlook}".strip()
     if found.rank is None:
         return "Not trending enough" if not found.is_picked else "Trending", (
-            f"You have named no interest and liked no paper, so you get only what is trending. {found.verdict}"
+            f"You have named no interest and liked no paper, so you get only what is trending. {verdict}"
         )
     heading = f"Ranked {ordinal(found.rank)} of {found.among:,}"
-    return heading, f"{when}, by your interests and votes as they are today. {found.verdict}"
+    return heading, f"{when}, by your interests and votes as they are today. {verdict}"
 
 
 def ordinal(number: int) -> str:

@@ -10,6 +10,7 @@ from digest.editions.models import Edition
 from digest.feedback.models import Vote
 from digest.papers.models import Paper
 from digest.recommend import Profile, Recommendation, reader_profiles, recommend
+from digest.recommend.pool_cache import can_recommend
 from digest.rendering.wording import counted
 
 
@@ -23,7 +24,9 @@ class PaperRank:
 
 
 def rank_of(reader: Subscriber, paper: Paper, edition: Edition | None, first_day: date) -> PaperRank | None:
-    """Among the papers of that edition or, without one, of the next. None if it is not embedded yet."""
+    """Among the papers of that edition or, without one, of the next. None if it is not among them."""
+    if not can_recommend():
+        return None
     [profile] = reader_profiles([reader], [first_day])
     profile = replace(profile, as_of=edition.created_at if edition else timezone.now())
     [ranked] = recommend([profile], rank_all=True)
@@ -34,10 +37,8 @@ def rank_of(reader: Subscriber, paper: Paper, edition: Edition | None, first_day
     is_picked = any(one.paper == paper for one in picked)
     if not is_picked:
         verdict = _why_left_out(ranked[place], profile, picked, is_match=bool(alone))
-    elif edition:
-        verdict = "Today it would be picked, but then it was not."
     else:
-        verdict = "As things stand, it will be in it."
+        verdict = "Today it would be picked, but then it was not." if edition else ""
     has_taste = profile.interests or profile.topics or Vote.objects.filter(subscriber=reader, liked=True).exists()
     return PaperRank(place + 1 if has_taste else None, len(ranked), is_picked, verdict)
 

@@ -3,7 +3,10 @@
 import hashlib
 from collections.abc import Iterable
 
+from accounts.models import Subscriber, Topic
 from digest.feedback.models import Phrase
+
+BATCH = 500
 
 # A name and a description; a typed interest has no description.
 Text = tuple[str, str]
@@ -37,6 +40,19 @@ def set_readings(readings: Iterable[tuple[Phrase, str]]) -> None:
 def forget_phrases(interests: Iterable[str]) -> None:
     """They are a reader's own words. Anyone who shares one gets it made again."""
     Phrase.objects.filter(fingerprint__in=[_fingerprint((text, "")) for text in interests]).delete()
+
+
+def forget_unused_phrases() -> None:
+    """Whatever no reader and no topic has any more, however it came to be dropped."""
+    unused = dict(Phrase.objects.values_list("title", "pk").filter(abstract=""))
+    for interests in Subscriber.objects.values_list("interests", flat=True).iterator():
+        for text in interests:
+            unused.pop(text, None)
+    for name in Topic.objects.values_list("name", flat=True):
+        unused.pop(name, None)
+    ids = list(unused.values())
+    for start in range(0, len(ids), BATCH):
+        Phrase.objects.filter(pk__in=ids[start : start + BATCH]).delete()
 
 
 def _fingerprint(text: Text) -> str:

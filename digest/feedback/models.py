@@ -1,5 +1,7 @@
 """The migrations of these tables are in digest/editions."""
 
+from typing import Any
+
 from django.db import models
 from django.utils import timezone
 
@@ -24,6 +26,11 @@ class Vote(Embedded):
         constraints = [models.UniqueConstraint(fields=["subscriber", "paper"], name="one_label_a_paper")]
         # The dashboard counts votes from this alone, since a row holds a whole abstract.
         indexes = [models.Index(fields=["created_at", "is_imported", "liked", "paper"], name="labels_by_day")]
+
+    @property
+    def item(self) -> Any:
+        """The first entry of an upload that lists it; None if none does."""
+        return min(self.items.all(), key=lambda item: item.pk, default=None)
 
 
 class Follow(Embedded):

@@ -1,28 +1,51 @@
 """A reader's own changes to what they get."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 from django.db import transaction
 
 from accounts.models import Subscriber
 from accounts.states import save_preferences
-from accounts.validation import clean_interests
+from accounts.validation import clean_interests, clean_mutes
 from digest.feedback.interest_vectors import forget_phrases
+
+# Two lists that are each within their limit may be over it together.
+_CLEANERS = {"interests": clean_interests, "mutes": clean_mutes}
 
 
 @transaction.atomic
-def change_preferences(reader: Subscriber, wanted: Mapping[str, object]) -> None:
-    """From values that have been validated."""
+def change_preferences(reader: Subscriber, wanted: Mapping[str, Any], since: Mapping[str, Any] | None = None) -> None:
+    """From values that have been validated; "topics" is a list of ids. Raises ValidationError.
+
+    `since` holds the values that a form began with. Only what the reader changed in that form is then applied, so that
+    an old tab does not take back what they have done elsewhere.
+    """
     # Read again under a lock, since the next due time depends on when they were last served.
     reader.refresh_from_db(from_queryset=Subscriber.objects.select_for_update())
-    interests_before = set(reader.interests)
-    changed = [name for name, value in wanted.items() if value != getattr(reader, name)]
-    for name in changed:
-        setattr(reader, name, wanted[name])
-    save_preferences(reader, changed)
-    forget_phrases(interests_before - set(reader.interests))
+    held = preferences_of(reader, wanted)
+    began = {**held, **(since or {})}
+    values = {name: _merged(held[name], began[name], value) for name, value in wanted.items() if value != began[name]}
+    if "topics" in values:
+        reader.topics.set(values.pop("topics"))
+    for name, value in values.items():
+        setattr(reader, name, _CLEANERS[name](value) if name in _CLEANERS else value)
+    save_preferences(reader, list(values))
+    forget_phrases(set(held.get("interests", ())) - set(reader.interests))
+
+
+def preferences_of(reader: Subscriber, names: Iterable[str]) -> dict[str, Any]:
+    topic_ids = reader.topics.values_list("pk", flat=True)
+    return {name: list(topic_ids) if name == "topics" else getattr(reader, name) for name in names}
 
 
 def add_interest(reader: Subscriber, text: str) -> None:
     """Raises ValidationError."""
-    change_preferences(reader, {"interests": clean_interests([*reader.interests, text])})
+    change_preferences(reader, {"interests": [*reader.interests, text]}, since={"interests": reader.interests})
+
+
+def _merged(held: Any, began: Any, wanted: Any) -> Any:
+    if not (isinstance(wanted, list) and isinstance(began, list)):
+        return wanted
+    kept = [one for one in wanted if one in held or one not in began]
+    return kept + [one for one in held if one not in began and one not in wanted]

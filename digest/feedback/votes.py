@@ -1,8 +1,14 @@
-"""“More like this” and “less like this”."""
+"""“More like this” and “less like this”.
+
+A like can have several origins: a button, and any number of uploads, whose entries are the vote's `items`. What was
+cast with a button stands over the uploads, and taking it back leaves their like.
+"""
 
 from collections.abc import Iterable
 
 from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import Min, OuterRef, QuerySet, Subquery
 
 from digest.feedback.models import Vote
 from digest.papers.models import Paper
@@ -21,13 +27,19 @@ def is_like(choice: str) -> bool:
 def cast_vote(subscriber_id: int, paper: Paper, choice: str) -> None:
     """The choice is "more", "less" or "undo". Raises ValidationError for anything else."""
     if choice == UNDO:
-        Vote.objects.filter(subscriber_id=subscriber_id, paper=paper).delete()
+        take_back(Vote.objects.filter(subscriber_id=subscriber_id, paper=paper))
     else:
         record_vote(subscriber_id, paper, is_like(choice))
 
 
+@transaction.atomic
 def record_vote(subscriber_id: int, paper: Paper, liked: bool) -> None:
     """A later vote on the same paper replaces the earlier one."""
+    own = Vote.objects.filter(subscriber_id=subscriber_id)
+    # They may have uploaded it before the catalogue had it.
+    uploaded = own.filter(paper=None, items__title_hash=paper.title_hash).values_list("pk", flat=True).first()
+    if uploaded and not own.filter(paper=paper).exists():
+        own.filter(pk=uploaded).update(paper=paper)
     vote = Vote(subscriber_id=subscriber_id, paper=paper, liked=liked)
     vote.copy_from(paper)
     Vote.objects.bulk_create(
@@ -38,11 +50,37 @@ def record_vote(subscriber_id: int, paper: Paper, liked: bool) -> None:
     )
 
 
-def remove_vote(subscriber_id: int, vote_id: int) -> None:
-    """By its own id, since an uploaded like may have no paper in the catalogue."""
-    Vote.objects.filter(subscriber_id=subscriber_id, pk=vote_id).delete()
+@transaction.atomic
+def take_back(votes: QuerySet[Vote]) -> int:
+    """Those of them that were cast with a button. Returns how many."""
+    cast = votes.filter(is_imported=False)
+    _, deleted = cast.filter(items=None).only("pk").delete()
+    uploaded_at = Vote.objects.filter(pk=OuterRef("pk")).values("pk").annotate(first=Min("items__upload__created_at"))
+    in_library = cast.update(liked=True, is_imported=True, created_at=Subquery(uploaded_at.values("first")))
+    return deleted.get(Vote._meta.label, 0) + in_library
 
 
-def votes_on(subscriber_id: int, papers: Iterable[Paper]) -> dict[int, bool]:
-    """Whether the reader liked each of these papers that they voted on, by its id."""
-    return dict(Vote.objects.filter(subscriber_id=subscriber_id, paper__in=papers).values_list("paper__pk", "liked"))
+def remove_vote(subscriber_id: int, vote_id: int, only_if_cast: bool = False) -> None:
+    """Take back a vote, or else remove a like from the library. By its own id, since it may have no stored paper."""
+    vote = Vote.objects.filter(subscriber_id=subscriber_id, pk=vote_id)
+    if not take_back(vote) and not only_if_cast:
+        vote.delete()
+
+
+def cast_by(subscriber_id: int) -> QuerySet[Vote]:
+    return Vote.objects.filter(subscriber_id=subscriber_id, is_imported=False)
+
+
+class PaperVotes(dict[int, bool]):
+    """Whether the reader likes each paper that they voted on or uploaded, by its id."""
+
+    only_uploaded: frozenset[int] = frozenset()
+
+
+def votes_on(subscriber_id: int, papers: Iterable[Paper]) -> PaperVotes:
+    rows = Vote.objects.filter(subscriber_id=subscriber_id, paper__in=papers).values_list(
+        "paper__pk", "liked", "is_imported"
+    )
+    votes = PaperVotes((paper_id, liked) for paper_id, liked, _ in rows)
+    votes.only_uploaded = frozenset(paper_id for paper_id, _, is_imported in rows if is_imported)
+    return votes

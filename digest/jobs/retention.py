@@ -8,6 +8,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from digest.editions.models import FollowUp, Pick
+from digest.feedback.interest_vectors import forget_unused_phrases
 from digest.feedback.models import Follow, Vote
 from digest.outbox import local_mailbox
 from digest.outbox.models import LINKS, Delivery
@@ -21,6 +22,7 @@ _USES = Pick, Vote, Follow, FollowUp, Mark
 def delete_expired() -> bool:
     """One batch of each kind; True if there may be more."""
     Session.objects.filter(expire_date__lt=timezone.now()).delete()
+    forget_unused_phrases()
     if not settings.RETENTION_DAYS:
         return False
     cutoff = timezone.now() - timedelta(days=settings.RETENTION_DAYS)

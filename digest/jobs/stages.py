@@ -19,7 +19,7 @@ from digest.jobs.monitoring.alerts import alert_operator
 from digest.jobs.retention import delete_expired
 from digest.jobs.upkeep import keep_up
 from digest.library.reading_uploads import read_next_batch
-from digest.membership.address_change import write_new_address
+from digest.membership.address_change import write_new_address, write_old_address
 from digest.membership.confirming import write_confirmation
 from digest.membership.signing_in import write_sign_in
 from digest.outbox.bounces import imap_mailbox
@@ -44,6 +44,7 @@ WRITERS: Writers = {
     Delivery.Kind.DIGEST: digest_writer,
     Delivery.Kind.SIGN_IN: one_by_one(write_sign_in),
     Delivery.Kind.NEW_ADDRESS: one_by_one(write_new_address),
+    Delivery.Kind.OLD_ADDRESS: one_by_one(write_old_address),
 }
 
 ShouldStop = Callable[[], bool]

@@ -7,8 +7,11 @@ from django.db.models import QuerySet
 from accounts.models import Subscriber
 from digest.feedback.models import Vote
 from digest.papers.models import Paper
+from digest.papers.pinned_and_hidden import hidden_ids
 from digest.references.bibtex_export import PaperReference
 from digest.references.entries import Reference
+
+VOTES_AT_ONCE = 900
 
 
 def cite_paper(paper: Paper) -> Reference:
@@ -26,16 +29,20 @@ def cite_paper(paper: Paper) -> Reference:
 def cite_vote(vote: Vote) -> Reference:
     if vote.paper:
         return cite_paper(vote.paper)
-    if item := getattr(vote, "item", None):
+    if item := vote.item:
         return Reference(title=vote.title, authors=tuple(item.authors), year=item.year, venue=item.venue, key=item.key)
     return Reference(title=vote.title)
 
 
 def citable_votes(reader: Subscriber) -> QuerySet[Vote]:
     """Newest first."""
-    votes = Vote.objects.filter(subscriber=reader).select_related("paper", "item").order_by("-created_at", "-pk")
-    return votes.defer("vector", "paper__vector", "paper__abstract")
+    votes = Vote.objects.filter(subscriber=reader).select_related("paper").prefetch_related("items")
+    return votes.order_by("-created_at", "-pk").defer("vector", "paper__vector", "paper__abstract")
+
+
+def shown_votes(reader: Subscriber, liked: bool) -> QuerySet[Vote]:
+    return citable_votes(reader).filter(liked=liked).exclude(paper__in=hidden_ids())
 
 
 def cite_likes(reader: Subscriber) -> Iterator[Reference]:
-    return map(cite_vote, citable_votes(reader).filter(liked=True).iterator())
+    return map(cite_vote, shown_votes(reader, liked=True).iterator(VOTES_AT_ONCE))

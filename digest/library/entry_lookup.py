@@ -7,11 +7,15 @@ from django.conf import settings
 
 from digest.feedback.models import Vote
 from digest.library.models import Item, Upload
+from digest.papers import word_index
 from digest.papers.configured_sources import arxiv_http, enabled_sources
 from digest.papers.identity import papers_by_key
+from digest.papers.look_up import MOST_FOUND, papers_titled
 from digest.papers.models import Paper
 from digest.papers.text import clean_text, plain_line
 from digest.ranking.documents import name_key, title_hash
+from digest.references import pasted_list
+from digest.references.entries import Reference
 from digest.sources.arxiv_api import look_up
 from digest.sources.identifiers import parse_arxiv_id
 from digest.sources.records import PaperRecord, SourceError
@@ -26,8 +30,11 @@ def unsaved_likes(upload: Upload, items: Sequence[Item]) -> list[Vote]:
     for item in items:
         _clean(item)
     by_key = papers_by_key([item.key.lower() for item in items], Paper.objects.all())
-    same_title = list(Paper.objects.filter(title_hash__in=[item.title_hash for item in items if item.title]))
-    papers = [by_key.get(item.key.lower()) or _by_title(item, same_title) for item in items]
+    titled = papers_titled([item.title for item in items if item.title], Paper.objects.all())
+    papers = [
+        _citing_in_title(item) or by_key.get(item.key.lower()) or _by_title(item, titled.get(item.title, []))
+        for item in items
+    ]
     bare = [item.key for item, paper in zip(items, papers, strict=True) if not paper and not item.abstract]
     records = _ask_arxiv(upload, [key for key in bare if parse_arxiv_id(key)])
     return [_like_for(upload, item, paper, records.get(item.key)) for item, paper in zip(items, papers, strict=True)]
@@ -50,13 +57,24 @@ def _clean(item: Item) -> None:
     item.authors = list(filter(None, map(clean_text, item.authors)))
 
 
+def _citing_in_title(item: Item) -> Paper | None:
+    """A pasted title such as “Comment on arXiv:2603.15031” was read as the id of the paper that it comments on."""
+    if item.authors or not item.title or not parse_arxiv_id(item.key):
+        return None
+    for paper in Paper.objects.filter(pk__in=word_index.with_all([item.key], MOST_FOUND, in_heading=True)):
+        titles = [entry.title for entry in pasted_list.read(paper.title) if isinstance(entry, Reference)]
+        if item.title_hash in map(title_hash, titles):
+            item.key = paper.key
+            return paper
+    return None
+
+
 def _by_title(item: Item, papers: Sequence[Paper]) -> Paper | None:
     """Different papers share titles, so an author must agree where both name some."""
     if parse_arxiv_id(item.key):
         return None
     own = _family_names(item.authors)
-    same = [paper for paper in papers if paper.title_hash == item.title_hash]
-    agreeing = [paper for paper in same if not own or not paper.authors or own & _family_names(paper.authors)]
+    agreeing = [paper for paper in papers if not own or not paper.authors or own & _family_names(paper.authors)]
     return agreeing[0] if len(agreeing) == 1 else None
 
 

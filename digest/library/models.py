@@ -24,6 +24,9 @@ class Upload(models.Model):
     problems = models.JSONField(default=list)
     error = models.TextField(blank=True, help_text="Why the whole was given up.")
     arxiv_is_down = models.BooleanField(default=False)
+    lacks_repeats = models.BooleanField(
+        default=False, help_text="It has no items for the papers that were rated before."
+    )
 
     def __str__(self) -> str:
         return self.name
@@ -43,8 +46,8 @@ class Item(models.Model):
     """An entry of an upload. It waits until it has become a like, and then keeps what a citation needs."""
 
     upload = models.ForeignKey(Upload, on_delete=models.CASCADE, related_name="items")
-    # Its vote. The field keeps the name that it was released with.
-    label = models.OneToOneField(Vote, null=True, on_delete=models.CASCADE, related_name="item")
+    # Its vote, which entries of other uploads may share. The field keeps the name that it was released with.
+    label = models.ForeignKey(Vote, null=True, on_delete=models.CASCADE, related_name="items")
     place = models.CharField(max_length=20)
     title = models.TextField(blank=True)
     title_hash = models.BigIntegerField(default=0, db_index=True)

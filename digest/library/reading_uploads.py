@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from django.db import IntegrityError, InterfaceError, OperationalError, transaction
 from django.db.models import F, Q
 
+from accounts.models import Subscriber
 from digest.errors import OperatorError
 from digest.feedback.models import Vote
 from digest.library.entry_lookup import unsaved_likes, why_unknown
@@ -70,35 +71,37 @@ def _add_batch(upload: Upload) -> None:
     upload.problems += [f"{item.place}: {why_unknown(upload, item)}" for item, like in drafts if not like.title]
     upload.problems.sort(key=lambda problem: int(problem.partition(":")[0].rpartition(" ")[2]))
     titled = [(item, like) for item, like in drafts if like.title]
-    new = _without_repeats(upload, titled)
-    give_vectors([like for _, like in new], site_encoder())
+    new = _give_votes(upload, titled)
+    give_vectors(new, site_encoder())
     with transaction.atomic():
-        if not Upload.objects.select_for_update().filter(pk=upload.pk).values_list("pk").first():
+        # The same lock as for removing an upload, whose likes these items may share.
+        Subscriber.objects.select_for_update().filter(pk=upload.subscriber_id).first()
+        if not Upload.objects.filter(pk=upload.pk).exists():
             return
-        Vote.objects.bulk_create([like for _, like in new])
+        Vote.objects.bulk_create(new)
         Item.objects.filter(pk__in=[item.pk for item in items]).delete()
-        for item, like in new:
-            item.label = like
-        Item.objects.bulk_create([item for item, _ in new])
+        Item.objects.bulk_create([item for item, _ in titled])
         upload.added += len(new)
         upload.repeated += len(titled) - len(new)
         upload.is_finished = len(items) < BATCH or upload.handled >= upload.total
         upload.save()
 
 
-def _without_repeats(upload: Upload, drafts: Sequence[Draft]) -> list[Draft]:
-    """A paper that the reader has voted on keeps that vote."""
+def _give_votes(upload: Upload, drafts: Sequence[Draft]) -> list[Vote]:
+    """Tie each item to the reader's vote on its paper. Returns the likes that are new, unsaved."""
     titles = [item.title_hash for item, _ in drafts]
     keys = [item.key for item, _ in drafts if item.key]
     held = Item.objects.filter(Q(title_hash__in=titles) | Q(key__in=keys), label__subscriber_id=upload.subscriber_id)
     voted = Vote.objects.filter(subscriber_id=upload.subscriber_id, paper__title_hash__in=titles)
-    seen: set[int | str] = set(voted.values_list("paper__title_hash", flat=True))
-    seen.update(mark for item in held.only("title_hash", "key") for mark in _marks(item))
+    known = {mark: Vote(pk=item.label_id) for item in held.only("title_hash", "key", "label") for mark in _marks(item)}
+    known |= {title: Vote(pk=pk) for pk, title in voted.values_list("pk", "paper__title_hash")}
     new = []
     for item, like in drafts:
-        if seen.isdisjoint(_marks(item)):
-            new.append((item, like))
-        seen.update(_marks(item))
+        item.label = next((known[mark] for mark in _marks(item) if mark in known), like)
+        if item.label is like:
+            new.append(like)
+        for mark in _marks(item):
+            known.setdefault(mark, item.label)
     return new
 
 

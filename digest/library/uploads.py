@@ -5,7 +5,7 @@ from datetime import timedelta
 from pathlib import Path
 
 from django.db import transaction
-from django.db.models import Sum
+from django.db.models import Count, Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from accounts.models import Subscriber
@@ -18,6 +18,8 @@ from digest.references.reading import MAX_BYTES, decode, read_library
 MAX_WAITING = 3
 MAX_A_DAY = 50
 MAX_ENTRIES_A_READER = 30_000
+# Each week's export lists the same papers again.
+MAX_ITEMS_A_READER = 300_000
 
 
 @transaction.atomic
@@ -40,9 +42,7 @@ def accept_file(reader: Subscriber, path: Path) -> Upload:
 def split(upload: Upload) -> None:
     """Raises UnreadableLibraryError."""
     entries = read_library(upload.name, bytes(upload.content))
-    held = Upload.objects.filter(subscriber_id=upload.subscriber_id).aggregate(held=Sum("added", default=0))["held"]
-    if held + len(entries) > MAX_ENTRIES_A_READER:
-        raise UnreadableLibraryError(f"A library may have {MAX_ENTRIES_A_READER:,} papers. Remove an earlier upload.")
+    _require_room(upload.subscriber_id, len(entries))
     problems = [str(entry) for entry in entries if isinstance(entry, Unread)]
     with transaction.atomic():
         if Upload.objects.filter(pk=upload.pk).update(content=b"", total=len(entries), problems=problems):
@@ -50,9 +50,31 @@ def split(upload: Upload) -> None:
             Item.objects.bulk_create(items, batch_size=500)
 
 
+def likes_only_from(upload: Upload) -> QuerySet[Vote]:
+    """Those that no other upload lists, and that the reader has not voted on."""
+    elsewhere = Item.objects.filter(label=OuterRef("pk")).exclude(upload=upload)
+    return Vote.objects.filter(~Exists(elsewhere), pk__in=upload.items.values("label"), is_imported=True)
+
+
 @transaction.atomic
-def remove_upload(reader: Subscriber, upload_id: int) -> None:
-    """Its likes go with it, except those that the reader has since voted on."""
-    if upload := reader.uploads.select_for_update().only("pk", "subscriber").filter(pk=upload_id).first():
-        Vote.objects.filter(item__upload=upload, is_imported=True).only("pk").delete()
-        upload.delete()
+def remove_upload(reader: Subscriber, upload_id: int) -> int | None:
+    """Returns how many likes went with it, or None if it was gone already."""
+    Subscriber.objects.select_for_update().filter(pk=reader.pk).first()
+    upload = reader.uploads.only("pk", "subscriber").filter(pk=upload_id).first()
+    if upload is None:
+        return None
+    _, deleted = likes_only_from(upload).only("pk").delete()
+    upload.delete()
+    return deleted.get(Vote._meta.label, 0)
+
+
+def _require_room(reader_id: int, entries: int) -> None:
+    held = Item.objects.filter(upload__subscriber=reader_id).aggregate(
+        items=Count("*"), papers=Count("label", distinct=True)
+    )
+    if held["papers"] + entries > MAX_ENTRIES_A_READER:
+        raise UnreadableLibraryError(f"A library may have {MAX_ENTRIES_A_READER:,} papers. Remove an earlier upload.")
+    if held["items"] + entries > MAX_ITEMS_A_READER:
+        raise UnreadableLibraryError(
+            f"Your uploads may have {MAX_ITEMS_A_READER:,} entries in all. Remove an earlier upload."
+        )

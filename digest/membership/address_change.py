@@ -4,8 +4,9 @@ from datetime import timedelta
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.utils import timezone
 
-from accounts import access
+from accounts import access, states
 from accounts.erasure import welcome_back
 from accounts.models import Subscriber
 from accounts.tokens import Purpose, make_token
@@ -30,9 +31,31 @@ def ask_for_new_address(reader: Subscriber, address: str) -> None:
     require_allowed(address)
     with transaction.atomic():
         # An earlier request may have had a typing error, and gone to a stranger.
-        withdraw(reader.deliveries.filter(kind=Delivery.Kind.NEW_ADDRESS))
+        cancel_new_address(reader)
         if not (may_use(MOVES, str(reader.pk)) and queue_link(reader, Delivery.Kind.NEW_ADDRESS, LINK_LIFE, address)):
             raise ValidationError("Too many changes have been asked for. Please try again tomorrow.")
+
+
+def awaited_address(reader: Subscriber) -> str:
+    """The new address that is still to be confirmed; empty if there is none."""
+    live = reader.deliveries.filter(kind=Delivery.Kind.NEW_ADDRESS, link__used_at=None, expires_at__gt=timezone.now())
+    return live.values_list("address", flat=True).last() or ""
+
+
+def cancel_new_address(reader: Subscriber) -> None:
+    withdraw(reader.deliveries.filter(kind=Delivery.Kind.NEW_ADDRESS))
+
+
+def write_old_address(delivery: Delivery) -> Letter:
+    return write_link_letter(
+        subject="Your Inbox Papers address has changed",
+        heading="Your address has changed",
+        text=f"Your digests and sign-in links now go to {delivery.subscriber.email}, and no longer to this address.",
+        button="Open Inbox Papers",
+        link=site_link("home"),
+        small_print="The change was asked for from a browser that was signed in to your account.",
+        otherwise="If that was not you, tell the people who run this site.",
+    )
 
 
 def write_new_address(delivery: Delivery) -> Letter:
@@ -58,10 +81,17 @@ def take_new_address(link: OneTimeLink) -> bool:
         if other.state != Subscriber.State.PENDING or Vote.objects.filter(subscriber=other).exists():
             raise ValidationError(f"{address} has its own account. Sign in with it and delete it, then try again.")
         other.delete()
+    old_address = reader.email
     reader.email = address
     reader.save(update_fields=["email"])
     welcome_back(address)
     # Whoever reads the old mailbox now must not get in.
     access.revoke(reader, Purpose.BROWSER)
-    withdraw(reader.deliveries.exclude(kind=Delivery.Kind.DIGEST))
+    withdraw(reader.deliveries.exclude(kind__in=(Delivery.Kind.DIGEST, Delivery.Kind.OLD_ADDRESS)))
+    if reader.state == Subscriber.State.BOUNCED:
+        # It was the old address that had stopped their digests.
+        states.resume(reader.pk)
+    else:
+        expires_at = timezone.now() + LINK_LIFE
+        reader.deliveries.create(kind=Delivery.Kind.OLD_ADDRESS, address=old_address, expires_at=expires_at)
     return True

@@ -1,15 +1,14 @@
 """The confirmation mail, and what its link does."""
 
-from copy import copy
+from collections.abc import Collection, Iterable, Sequence
 
 from django.db import transaction
 from django.utils import timezone
 
-from accounts.erasure import welcome_back
 from accounts.models import Subscriber, Topic
-from accounts.states import activate, reschedule
+from accounts.states import SUBSCRIBED, subscribe
 from accounts.tokens import Purpose, make_token, read_token
-from accounts.validation import MAX_INTERESTS, with_interests
+from digest.membership.choice_changes import Change, apply_change, plan_change
 from digest.membership.mailed_links import write_link_letter
 from digest.membership.models import Confirmation
 from digest.membership.signup import Choices
@@ -20,12 +19,24 @@ from digest.rendering.wording import long_date
 
 
 def write_confirmation(delivery: Delivery) -> Letter:
-    is_invitation = delivery.kind == Delivery.Kind.INVITATION
-    opening = "The people who run this site invite you to" if is_invitation else "Someone, we hope you, signed up for"
+    wanted = "a digest of new research papers, picked for your interests"
+    if delivery.kind == Delivery.Kind.INVITATION:
+        subject = "You are invited to Inbox Papers"
+        heading = "You are invited"
+        text = f"The people who run this site invite you to {wanted}. Confirm, and the first follows."
+    elif delivery.subscriber.state in SUBSCRIBED:
+        subject = "Confirm a change to your Inbox Papers subscription"
+        heading = "Confirm a change"
+        text = "Someone, we hope you, signed up with this address. It is subscribed already, so see what would change."
+    else:
+        subject = "Confirm your Inbox Papers subscription"
+        heading = "Confirm your subscription"
+        then = "your digests start again" if delivery.subscriber.last_sequence else "the first follows"
+        text = f"Someone, we hope you, signed up for {wanted}. Confirm, and {then}."
     return write_link_letter(
-        subject="You are invited to Inbox Papers" if is_invitation else "Confirm your Inbox Papers subscription",
-        heading="You are invited" if is_invitation else "Confirm your subscription",
-        text=f"{opening} a digest of new research papers, picked for your interests. Confirm, and the first follows.",
+        subject=subject,
+        heading=heading,
+        text=text,
         button="Review and confirm",
         link=site_link("confirm", make_token(Purpose.CONFIRM, delivery.confirmation.pk)),
         small_print=f"The link works until {long_date(delivery.expires_at.date())}.",
@@ -45,39 +56,62 @@ def has_lapsed(confirmation: Confirmation) -> bool:
     return confirmation.used_at is None and confirmation.delivery.expires_at <= timezone.now()
 
 
+def waiting_for(reader: Subscriber) -> list[Confirmation]:
+    """The sign-ups and invitations whose links still work, oldest first."""
+    live = Confirmation.objects.filter(
+        delivery__subscriber=reader, used_at=None, delivery__expires_at__gt=timezone.now()
+    )
+    return list((live.filter(created_at__gt=reader.left_at) if reader.left_at else live).order_by("pk"))
+
+
+def change_by(reader: Subscriber, confirmations: Iterable[Confirmation], is_replacing: bool = False) -> Change:
+    return plan_change(reader, [Choices(**one.choices) for one in confirmations], is_replacing)
+
+
 def as_confirmed(confirmation: Confirmation) -> tuple[Subscriber, list[Topic]]:
     """The subscriber and their topics as they will be once this is confirmed. Saves nothing."""
-    subscriber = copy(confirmation.delivery.subscriber)
-    if confirmation.used_at or not confirmation.choices:
-        return subscriber, list(subscriber.topics.all())
+    reader = confirmation.delivery.subscriber
+    change = change_by(reader, [] if confirmation.used_at else waiting_for(reader))
+    return change.reader, change.topics
+
+
+def may_replace(confirmation: Confirmation) -> bool:
+    """Whether it names enough to stand in place of what the reader has."""
     choices = Choices(**confirmation.choices)
-    if confirmation.only_adds and (subscriber.confirmed_at or subscriber.interests):
-        subscriber.interests = with_interests(subscriber.interests, choices.interests)[:MAX_INTERESTS]
-        return subscriber, list(subscriber.topics.all())
-    for name in Choices.preferences():
-        setattr(subscriber, name, getattr(choices, name))
-    return subscriber, list(Topic.objects.filter(pk__in=choices.topic_ids))
+    return not confirmation.only_adds and bool(choices.interests or choices.topic_ids)
 
 
 @transaction.atomic
-def confirm(confirmation: Confirmation) -> bool:
-    """True the first time; repeating it changes nothing."""
-    now = timezone.now()
-    delivery = confirmation.delivery
-    delivery.subscriber = Subscriber.objects.select_for_update().get(pk=delivery.subscriber_id)
+def confirm(confirmation: Confirmation, also: Collection[int] | None = None, is_replacing: bool = False) -> bool:
+    """True the first time; repeating it changes nothing.
+
+    The address's other waiting sign-ups are confirmed with it: all of them, or those whose ids are in `also`.
+    """
+    reader = Subscriber.objects.select_for_update().get(pk=confirmation.delivery.subscriber_id)
+    confirmation.delivery.subscriber = reader
+    waiting = waiting_for(reader)
+    is_first = confirmation in waiting
+    if is_first:
+        chosen = [one for one in waiting if also is None or one.pk in also or one == confirmation]
+        _take_up(reader, chosen, is_replacing and may_replace(confirmation))
     confirmation.refresh_from_db(fields=["used_at"])
-    if confirmation.used_at or has_lapsed(confirmation):
-        return False
-    subscriber, topics = as_confirmed(confirmation)
-    if subscriber.state != Subscriber.State.ACTIVE:
-        subscriber.welcome_due_at = now
-        activate(subscriber, Subscriber.Consent.MAIL, now)
-    elif subscriber.schedule != delivery.subscriber.schedule:
-        reschedule(subscriber)
-    subscriber.save()
-    subscriber.topics.set(topics)
-    delivery.subscriber = subscriber
-    confirmation.used_at = now
-    confirmation.save(update_fields=["used_at"])
-    welcome_back(subscriber.email)
-    return True
+    return is_first
+
+
+@transaction.atomic
+def confirm_signed_in(reader: Subscriber) -> Change:
+    """For a reader who is not subscribed, and presses Subscribe on their page without opening the mail."""
+    reader.refresh_from_db(from_queryset=Subscriber.objects.select_for_update())
+    return _take_up(reader, [] if reader.state in SUBSCRIBED else waiting_for(reader))
+
+
+def _take_up(reader: Subscriber, confirmations: Sequence[Confirmation], is_replacing: bool = False) -> Change:
+    change = change_by(reader, confirmations, is_replacing)
+    apply_change(reader, change)
+    if reader.left_at:
+        # Those from before they left must not come to life again when they return.
+        lapsed = reader.deliveries.filter(confirmation__used_at=None, confirmation__created_at__lte=reader.left_at)
+        lapsed.update(expires_at=reader.left_at)
+    subscribe(reader)
+    Confirmation.objects.filter(pk__in=[one.pk for one in confirmations]).update(used_at=timezone.now())
+    return change

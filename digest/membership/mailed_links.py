@@ -13,9 +13,13 @@ from digest.outbox.letters import Letter
 from digest.outbox.models import Delivery
 from digest.rendering.jinja import render
 
+IGNORE_IT = "If you do not want this, ignore this mail and nothing will change."
+
 
 @transaction.atomic
-def queue_link(reader: Subscriber, kind: Delivery.Kind, life: timedelta, address: str = "") -> bool:
+def queue_link(
+    reader: Subscriber, kind: Delivery.Kind, life: timedelta, address: str = "", destination: str = ""
+) -> bool:
     """False if that mailbox or the whole site has had too many."""
     try:
         if not may_mail(address or reader.email, kind, is_confirmed=bool(reader.confirmed_at and not address)):
@@ -23,7 +27,7 @@ def queue_link(reader: Subscriber, kind: Delivery.Kind, life: timedelta, address
     except SiteBusyError:
         return False
     delivery = Delivery.objects.create(subscriber=reader, kind=kind, address=address, expires_at=timezone.now() + life)
-    OneTimeLink.objects.create(delivery=delivery)
+    OneTimeLink.objects.create(delivery=delivery, destination=destination)
     return True
 
 
@@ -37,7 +41,10 @@ def spend(link: OneTimeLink) -> bool:
     return link.is_live and bool(OneTimeLink.objects.filter(pk=link.pk, used_at=None).update(used_at=timezone.now()))
 
 
-def write_link_letter(*, subject: str, heading: str, text: str, button: str, link: str, small_print: str) -> Letter:
+def write_link_letter(
+    *, subject: str, heading: str, text: str, button: str, link: str, small_print: str, otherwise: str = IGNORE_IT
+) -> Letter:
     """It holds nothing that a visitor typed, so no form can be used to write to a stranger."""
+    small_print = f"{small_print} {otherwise}"
     context = {"heading": heading, "text": text, "button": button, "link": link, "small_print": small_print}
     return Letter(subject, render("email/link.txt", **context), render("email/link.html", subject=subject, **context))

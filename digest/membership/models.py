@@ -11,7 +11,7 @@ class Confirmation(models.Model):
     delivery = models.OneToOneField(Delivery, on_delete=models.CASCADE, related_name="confirmation")
     # Empty for an invitation, where the import has set the choices.
     choices = models.JSONField(default=dict)
-    only_adds = models.BooleanField(default=False, help_text="A subscriber gains its interests and keeps all else.")
+    only_adds = models.BooleanField(default=False, help_text="Replacing the subscriber's interests is not offered.")
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
     used_at = models.DateTimeField(null=True, blank=True)
 
@@ -23,6 +23,7 @@ class OneTimeLink(models.Model):
     """A link that signs in or confirms a new address. Its delivery says which, and until when."""
 
     delivery = models.OneToOneField(Delivery, on_delete=models.CASCADE, related_name="link")
+    destination = models.TextField(blank=True, default="", help_text="The page that the reader was going to.")
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
     used_at = models.DateTimeField(null=True, blank=True)
 

@@ -9,9 +9,9 @@ from django.db import transaction
 from accounts.erasure import remember_erased
 from accounts.models import Subscriber
 from digest.editions.models import FollowUp, Pick
-from digest.feedback.interest_vectors import forget_phrases
+from digest.feedback.interest_vectors import forget_unused_phrases
 from digest.feedback.models import Vote
-from digest.library.citations import citable_votes, cite_vote
+from digest.library.citations import VOTES_AT_ONCE, citable_votes, cite_vote
 from digest.membership.models import Confirmation
 
 # Keys to the account, which say nothing about its owner.
@@ -35,11 +35,16 @@ def export(reader: Subscriber) -> dict[str, Any]:
     }
 
 
-@transaction.atomic
 def erase(reader: Subscriber, may_be_imported_again: bool = False) -> None:
+    delete_account(reader, may_be_imported_again)
+    forget_unused_phrases()
+
+
+@transaction.atomic
+def delete_account(reader: Subscriber, may_be_imported_again: bool) -> None:
+    """Call `forget_unused_phrases` after the last account. It reads every subscriber, so it is not done for each."""
     if not may_be_imported_again:
         remember_erased(reader.email)
-    forget_phrases(reader.interests)
     # The admin's history names whom it edited.
     LogEntry.objects.filter(content_type__model="subscriber", object_id=str(reader.pk)).delete()
     Vote.objects.filter(subscriber=reader).only("pk", "subscriber").delete()
@@ -50,7 +55,7 @@ def _votes(reader: Subscriber) -> list[dict[str, Any]]:
     return [
         {name: value for name, value in asdict(cite_vote(vote)).items() if name != "place"}
         | {"abstract": vote.abstract, "liked": vote.liked, "uploaded": vote.is_imported, "at": vote.created_at}
-        for vote in citable_votes(reader).iterator()
+        for vote in citable_votes(reader).iterator(VOTES_AT_ONCE)
     ]
 
 

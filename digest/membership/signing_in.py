@@ -2,20 +2,37 @@
 
 from datetime import timedelta
 
+from django.db import transaction
+
+from accounts import access
 from accounts.models import Subscriber
 from accounts.tokens import Purpose, make_token
+from digest.membership.mail_limits import THE_SITE
 from digest.membership.mailed_links import queue_link, write_link_letter
+from digest.outbox.ledger import withdraw
 from digest.outbox.letters import Letter
-from digest.outbox.models import Delivery
+from digest.outbox.models import LINKS, Delivery
+from digest.plumbing.quotas import is_used_up
 from digest.rendering.links import site_link
 
 LINK_LIFE = timedelta(hours=1)
 
 
-def ask_to_sign_in(address: str) -> None:
+def ask_to_sign_in(address: str, destination: str = "") -> None:
     """The caller learns nothing about whether the address was known."""
     if reader := Subscriber.objects.filter(email=address).first():
-        queue_link(reader, Delivery.Kind.SIGN_IN, LINK_LIFE)
+        queue_link(reader, Delivery.Kind.SIGN_IN, LINK_LIFE, destination=destination)
+
+
+def is_site_busy() -> bool:
+    return is_used_up(THE_SITE, Delivery.Kind.SIGN_IN)
+
+
+@transaction.atomic
+def sign_out_everywhere(reader: Subscriber) -> None:
+    """The links that we have mailed would sign a browser in too."""
+    access.revoke(reader, Purpose.BROWSER)
+    withdraw(reader.deliveries.filter(kind__in=LINKS).exclude(kind=Delivery.Kind.OLD_ADDRESS))
 
 
 def write_sign_in(delivery: Delivery) -> Letter:

@@ -38,15 +38,15 @@ class Choices:
 
 
 @transaction.atomic
-def sign_up(address: str, choices: Choices, only_adds: bool = False) -> None:
-    """Queue a confirmation mail, or raise SiteBusyError. The caller cannot tell whether the address was known."""
-    if may_mail(address, Delivery.Kind.CONFIRMATION):
-        subscriber, _ = Subscriber.objects.select_for_update().get_or_create(email=address)
-        expires_at = timezone.now() + LINK_LIFE
-        delivery = Delivery.objects.create(
-            subscriber=subscriber, kind=Delivery.Kind.CONFIRMATION, expires_at=expires_at
-        )
-        Confirmation.objects.create(delivery=delivery, choices=asdict(choices), only_adds=only_adds)
+def sign_up(address: str, choices: Choices, only_adds: bool = False) -> bool:
+    """Queue a confirmation mail; False if that mailbox has had too many. Raises SiteBusyError if the site has."""
+    kind = Delivery.Kind.CONFIRMATION
+    if not may_mail(address, kind):
+        return False
+    subscriber, _ = Subscriber.objects.select_for_update().get_or_create(email=address)
+    delivery = Delivery.objects.create(subscriber=subscriber, kind=kind, expires_at=timezone.now() + LINK_LIFE)
+    Confirmation.objects.create(delivery=delivery, choices=asdict(choices), only_adds=only_adds)
+    return True
 
 
 def require_allowed(address: str) -> str:

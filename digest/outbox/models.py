@@ -25,6 +25,7 @@ class Delivery(models.Model):
         DIGEST = "digest"
         SIGN_IN = "sign-in"
         NEW_ADDRESS = "new-address"
+        OLD_ADDRESS = "old-address"
 
     subscriber = models.ForeignKey(Subscriber, on_delete=models.CASCADE, related_name="deliveries")
     kind = models.CharField(max_length=20, choices=Kind)
@@ -128,7 +129,7 @@ class BounceMailbox(models.Model):
 
 
 WAITING = (Delivery.State.QUEUED, Delivery.State.DEFERRED)
-# Someone is waiting for these.
-LINKS = (Delivery.Kind.SIGN_IN, Delivery.Kind.CONFIRMATION, Delivery.Kind.NEW_ADDRESS)
+# These cannot wait.
+LINKS = (Delivery.Kind.SIGN_IN, Delivery.Kind.CONFIRMATION, Delivery.Kind.NEW_ADDRESS, Delivery.Kind.OLD_ADDRESS)
 BULK = (Delivery.Kind.DIGEST, Delivery.Kind.INVITATION)
 NEVER_SENT = (Delivery.State.FAILED, Delivery.State.CANCELLED)

@@ -2,14 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from urllib.parse import unquote
 
-from django.conf import settings
 from django.db import models
 
 from digest.papers.models import Alias, Paper
 from digest.ranking.documents import name_key, title_hash
-from digest.sources.identifiers import is_doi, keys_in, standing_of
+from digest.sources.identifiers import is_doi, standing_of
 from digest.sources.records import PaperRecord
 from digest.sources.remarks import title_retracted_by
 
@@ -27,14 +25,6 @@ def papers_by_key(keys: Iterable[str], among: models.QuerySet[Paper] | None = No
         by_id = papers.in_bulk({alias.paper_id for alias in aliases.values()}) | {one.pk: one for one in found.values()}
         found |= {key: by_id[alias.paper_id] for key, alias in aliases.items() if alias.paper_id in by_id}
     return found
-
-
-def paper_named(text: str) -> Paper | None:
-    """The paper with this id, or at this link, ours or its publisher's."""
-    ours = text.partition(f"{settings.SITE_URL}/papers/")[2].partition("#")[0]
-    keys = [unquote(ours)] if ours else [*keys_in(text), text]
-    found = papers_by_key(keys)
-    return next((found[key] for key in keys if key in found), None)
 
 
 def keys_of(record: PaperRecord) -> list[str]:

@@ -17,6 +17,7 @@ PAGE_SIZE = 30
 FEED_DAYS = 3
 # Nobody upvotes from Friday until some hours into Monday.
 WEEKEND = timedelta(days=3)
+TOPIC_LOOK_BACK = timedelta(days=31)
 
 
 class Span(StrEnum):
@@ -88,8 +89,10 @@ def list_papers(wanted: date | None, span: Span, order: Order, topic: Topic | No
     day = _latest_day(span.around(until)[1]) or _days().order_by("listed_on").first()
     if day is None:
         return None
-    if order is Order.TRENDING and not (wanted or topic):
+    if not wanted:
         day = _days().filter(listed_on__gte=day - WEEKEND, upvotes__gt=0).order_by("-listed_on").first() or day
+    if topic and not wanted:
+        day = _nearest_day_of(topic, day)
     first, last = span.around(day)
     page: Page = Paginator(_Ids(first, last, order, topic), PAGE_SIZE).get_page(page_number)  # type: ignore[arg-type]
     return Listing(
@@ -115,3 +118,11 @@ def _days() -> QuerySet[Paper, date]:
 
 def _latest_day(until: date) -> date | None:
     return _days().filter(listed_on__lte=until).order_by("-listed_on").first()
+
+
+def _nearest_day_of(topic: Topic, day: date) -> date:
+    """That day if the topic has papers on it; or else the latest that has, within a month."""
+    filed = _days().filter(Exists(Filing.objects.filter(topic=topic, paper=OuterRef("pk"))))
+    if filed.filter(listed_on=day).exists():
+        return day
+    return filed.filter(listed_on__gte=day - TOPIC_LOOK_BACK).order_by("-listed_on").first() or day

@@ -14,12 +14,15 @@ from digest.interests.paper_index import PaperIndex
 from digest.interests.reading import Reading
 from digest.interests.splitting import split_interests
 from digest.papers import word_index
+from digest.papers.authors import looks_like_a_name, papers_by
 from digest.papers.catalogue import papers_in_order
 from digest.papers.embedding import process_encoder
+from digest.papers.look_up import papers_titled
 from digest.papers.meaning_index import Closeness, meaning_index
 from digest.papers.models import Paper
 from digest.papers.pinned_and_hidden import shown_papers
-from digest.ranking.documents import Corpus, Document, fold, name_key, title_hash
+from digest.papers.text import clean_text
+from digest.ranking.documents import Corpus, Document, fold, title_key
 from digest.ranking.mentions import CategoryIndex
 from digest.sources.identifiers import keys_in
 
@@ -78,25 +81,31 @@ class Found:
     reading: Reading | None = None
 
 
-def search(query: Query, exact: bool = False, read: Callable[[str], Reading] | None = None) -> Found:
+def search(
+    query: Query, exact: bool = False, read: Callable[[str], Reading] | None = None, is_subject: bool = False
+) -> Found:
     """Best first; in an exact search, newest first. Either way, a paper with that very title leads.
 
     `read` gives the reading of a query that is a subject, and not a name, a title or exact words.
     """
-    if not query.words or query.is_an_id:
+    if not query.words:
         return Found([])
-    titled = list(shown_papers().filter(title_hash=title_hash(query.text)).values_list("pk", flat=True)[:SHORTLIST])
+    titled = papers_titled([query.text], shown_papers().only("title", "title_hash"))[query.text]
+    # The name before a title's colon may be a subject too.
+    is_title = any(title_key(paper.title) == title_key(clean_text(query.text)) for paper in titled)
     reading = None
-    if exact or query.has_quotes:
+    if query.is_an_id:
+        found = []
+    elif exact or query.has_quotes:
         found = _exactly(query)
+    # A name has no meaning to speak of, so its papers stand alone.
+    elif not (titled or is_subject) and ((own := papers_by(query.text)) or looks_like_a_name(query.text)):
+        return Found([paper.pk for paper in own[:MAX_RESULTS]], is_author=True)
     else:
         in_heading = _newest_first(word_index.with_all(query.phrases, MAX_RESULTS, in_heading=True))
-        # A name has no meaning to speak of, so its papers stand alone.
-        if not titled and (own := _by_author(query, in_heading)):
-            return Found(own, is_author=True)
-        reading = read(query.text) if read and not titled else None
+        reading = read(query.text) if read and not is_title else None
         found = _as_read(query, reading, in_heading) if reading else _by_meaning_and_words(query, in_heading)
-    return Found(list(dict.fromkeys(titled + found))[:MAX_RESULTS], reading=reading)
+    return Found(list(dict.fromkeys([paper.pk for paper in titled] + found))[:MAX_RESULTS], reading=reading)
 
 
 def similar_papers(paper: Paper, count: int) -> list[Paper]:
@@ -112,17 +121,12 @@ def _exactly(query: Query) -> list[int]:
 
 
 def _newest_first(ids: Collection[int]) -> list[Paper]:
-    papers = shown_papers().filter(pk__in=ids).only("title", "abstract", "authors", "published")
+    papers = shown_papers().filter(pk__in=ids).only("title", "abstract", "authors", "listed_on", "published")
     return sorted(papers, key=_newness, reverse=True)
 
 
-def _newness(paper: Paper) -> tuple[date, int]:
-    return paper.published, paper.pk
-
-
-def _by_author(query: Query, papers: list[Paper]) -> list[int]:
-    name = name_key(query.text)
-    return [paper.pk for paper in papers if _is_by(paper, name)] if " " in name and len(query.words) < 6 else []
+def _newness(paper: Paper) -> tuple[date, date, int]:
+    return paper.listed_on, paper.published, paper.pk
 
 
 def _as_read(typed: Query, reading: Reading, in_heading: list[Paper]) -> list[int]:
@@ -159,7 +163,7 @@ def _by_meaning_and_words(query: Query, in_heading: list[Paper], meaning: str = 
     words = query.words
     worded = {*headed, *anywhere}
 
-    def merit(paper: Paper) -> tuple[float, tuple[date, int]]:
+    def merit(paper: Paper) -> tuple[float, tuple[date, date, int]]:
         return closeness.of(paper.pk) + _word_bonus(paper, words, paper.pk in worded), _newness(paper)
 
     return [paper.pk for paper in sorted(in_heading + _newest_first(others), key=merit, reverse=True)]
@@ -172,13 +176,6 @@ def _closeness_to(text: str) -> Closeness:
     except OperatorError as error:
         log.warning("Searching by words alone: %s", error)
         return Closeness()
-
-
-def _is_by(paper: Paper, name: str) -> bool:
-    family = name.rpartition(" ")[2]
-    # A collaboration has thousands of authors, so the cheap test comes first.
-    likely = (author for author in paper.authors if family in re.sub("[-'’]", "", fold(author)))
-    return any(name_key(author) == name for author in likely)
 
 
 def _word_bonus(paper: Paper, words: list[str], has_all: bool) -> float:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import torch
 
-from digest.ranking.documents import name_key
+from digest.ranking.documents import LONG_AUTHOR_LIST, name_key
 from digest.ranking.features import Features, concatenate, shared_columns, similarities
 
 # A name on more papers than this, and on more than this share of all, is probably several people's.
@@ -15,8 +15,6 @@ COMMON_NAME_SHARE = 1 / 2_500
 # Similarities to the paper that the author was followed from.
 RELATED_SUBJECT = 0.06
 SAME_SUBJECT = 0.2
-# Long author lists share names by chance.
-LONG_AUTHOR_LIST = 30
 
 
 @dataclass(frozen=True)

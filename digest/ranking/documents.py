@@ -10,6 +10,14 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+# Long author lists share names by chance.
+LONG_AUTHOR_LIST = 30
+# Unicode does not take these for a letter with an accent, though people type them so.
+PLAIN_LETTERS = str.maketrans(
+    dict(zip("łŁøØđĐðÐħĦı", "llooddddhhi", strict=True))
+    | {"ß": "ss", "æ": "ae", "Æ": "ae", "œ": "oe", "Œ": "oe", "þ": "th", "Þ": "th"}
+)
+
 
 @dataclass(frozen=True, slots=True)
 class Document:
@@ -64,6 +72,11 @@ def title_hash(title: str) -> int:
 
 def name_key(name: str) -> str:
     """First and last name, without accents, hyphens or middle initials."""
-    family, comma, given = fold(name).partition(",")
-    parts = re.findall(r"\w+", re.sub(r"[-'’]", "", f"{given} {family}" if comma else family))
+    parts = name_parts(name)
     return " ".join(parts[:1] + parts[1:][-1:])
+
+
+def name_parts(name: str) -> list[str]:
+    """In plain letters, with the family name last."""
+    family, comma, given = fold(name).translate(PLAIN_LETTERS).partition(",")
+    return re.findall(r"\w+", re.sub(r"[-'’]", "", f"{given} {family}" if comma else family))

@@ -12,18 +12,26 @@ from django.db.models import Q
 from accounts.models import Subscriber
 from digest.editions.models import Pick
 from digest.feedback.models import Vote
+from digest.interests.matcher import excluded_by
+from digest.interests.paper_index import PaperIndex
 from digest.outbox.models import NEVER_SENT
 from digest.papers.catalogue import LONGEST_LOOK_BACK, papers_in_order, recent_papers
+from digest.papers.embedding import corpus_of
 from digest.papers.models import Paper
 from digest.papers.pinned_and_hidden import hidden_ids, pinned_papers
 from digest.ranking.documents import title_key
 from digest.ranking.mentions import MentionIndex
 from digest.recommend.profiles import Profile
+from digest.recommend.readings import site_reader
 from digest.sources.remarks import is_front_matter
 
 if TYPE_CHECKING:
     from digest.recommend.pool import Pool
     from digest.recommend.tastes import Taste
+
+
+class NothingToPickError(Exception):
+    """The sources have been silent for weeks, or gave only papers that are never picked."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +44,8 @@ class Bars:
     mutes: list[str]
     # Theirs on this paper, or on one with its title.
     vote: Vote | None
+    # Their interests, such as "not LLMs", that rule it out.
+    exclusions: Sequence[str] = ()
 
 
 def pickable_papers(first_day: date) -> Iterator[Paper]:
@@ -97,7 +107,14 @@ def bars_on(paper: Paper, reader: Subscriber) -> Bars:
         is_front_matter=is_front_matter(paper.title),
         mutes=[mute for mute in reader.mutes if mentions.rows(mute)],
         vote=votes.filter(pk=vote_id).first() if vote_id else None,
+        exclusions=_exclusions_of(paper, reader),
     )
+
+
+def _exclusions_of(paper: Paper, reader: Subscriber) -> list[str]:
+    index = PaperIndex(corpus_of([paper]))
+    readings = zip(reader.interests, site_reader().read(reader.interests), strict=True)
+    return [text for text, reading in readings if reading.is_exclusion and excluded_by(reading, index).any()]
 
 
 def sent_to(reader_ids: Collection[int | None], papers: Iterable[Paper]) -> dict[int | None, set[int]]:

@@ -11,7 +11,7 @@ from digest.errors import OperatorError
 from digest.papers.catalogue import WEEK, why_not_ready
 from digest.papers.embedding import process_encoder
 from digest.plumbing.memory import return_freed_memory
-from digest.recommend.eligibility import pickable_papers
+from digest.recommend.eligibility import NothingToPickError, pickable_papers
 from digest.recommend.window import OVERLAP
 
 if TYPE_CHECKING:
@@ -65,7 +65,10 @@ def warm_up() -> bool:
     if not gc.get_freeze_count():
         # Or each full collection would stall a page for half a second, walking torch's modules.
         gc.freeze()
-    return current_pool(timezone.now().date()).subjects is not None
+    try:
+        return current_pool(timezone.now().date()).subjects is not None
+    except NothingToPickError:
+        return False
 
 
 def _has_encoder() -> bool:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from digest.editions.models import Pick
 from digest.interests.reading import Reading
 from digest.papers.models import Paper
-from digest.recommend.eligibility import still_pickable
+from digest.recommend.eligibility import NothingToPickError, still_pickable
 from digest.recommend.pool_cache import current_pool, pool_in_hand
 from digest.recommend.profiles import Profile
 
@@ -65,7 +65,10 @@ def recommend(profiles: Sequence[Profile], *, rank_all: bool = False, for_page: 
     from digest.recommend.tastes import tastes_of
 
     first_day = min(profile.first_day for profile in profiles)
-    pool = pool_in_hand(first_day) if for_page else current_pool(first_day)
+    try:
+        pool = pool_in_hand(first_day) if for_page else current_pool(first_day)
+    except NothingToPickError:
+        return [Recommendations() for _ in profiles]
     found = recommend_from(pool, tastes_of(profiles, pool.reader), profiles, rank_all)
     if for_page:
         papers = still_pickable([one.paper.pk for own in found for one in own])

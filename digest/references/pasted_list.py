@@ -4,14 +4,15 @@ import re
 from collections.abc import Iterator
 
 from digest.references.entries import Entry, Reference, Unread, make_entry
-from digest.sources.identifiers import find_arxiv_ids, parse_arxiv_id
+from digest.sources.identifiers import BARE_ARXIV_ID, find_arxiv_ids, parse_arxiv_id
 
 MAX_LINE = 500_000
 
 _BULLET = re.compile(r"^\s*(?:[-*•–]|\d{1,5}[.)]|\[\d{1,5}\])\s+")
 _MARKDOWN_LINK = re.compile(r"\[([^\[\]]*)\]\(([^()\s]*)\)")
 _ADDRESS = re.compile(r"https?://\S+|\b(?:doi: ?)?10\.\d{4,9}/\S+|\barxiv(?:\.org/|: ?)\S+", re.IGNORECASE)
-_BARE_ID = re.compile(r"(?<![\w./])\[?(\d\d(?:0[1-9]|1[0-2])\.\d{4,5})(?:v\d+)?\b\]?")
+# A paper's page on this site, under whatever name the site has.
+_PAPER_PAGE = re.compile(r"/(?:papers|bibtex)/(\d{4}\.\d{4,5}|[a-z-]{2,20}/\d{7})(?:v\d+)?(?![\w.-]*\w)")
 
 
 def read(text: str) -> Iterator[Entry]:
@@ -26,11 +27,11 @@ def _read_line(place: str, line: str) -> Iterator[Entry]:
     tokens = re.findall(r"[^\s,;]+", line)
     bare = [parsed[0] for token in tokens if (parsed := parse_arxiv_id(token))]
     words = _ADDRESS.sub(" ", line)
-    ids = list(dict.fromkeys([*bare, *find_arxiv_ids(line), *_BARE_ID.findall(words)]))
+    ids = list(dict.fromkeys([*bare, *find_arxiv_ids(line), *_PAPER_PAGE.findall(line), *BARE_ARXIV_ID.findall(words)]))
     if len(ids) > 1 or len(bare) == len(tokens):
         yield from (Reference(place, key=key) for key in ids)
         return
-    title = _BARE_ID.sub(" ", words).strip(' \t,;:|-–"“”<>').removesuffix("(").strip()
+    title = BARE_ARXIV_ID.sub(" ", words).strip(' \t,;:|-–"“”<>').removesuffix("(").strip()
     entry = make_entry(place, title, "", (), "", "", [*(f"arXiv:{key}" for key in ids), line])
     is_foreign_link = isinstance(entry, Unread) and not title
     yield Unread(place, "only links to arXiv can be read; give the title instead") if is_foreign_link else entry

@@ -14,10 +14,13 @@ _ARXIV_ID = re.compile(
     re.IGNORECASE | re.ASCII,
 )
 _MARKED_ARXIV_ID = re.compile(
-    r"(?:(?:arxiv|alphaxiv)\.org/(?:abs|pdf|html)/|(?:huggingface|hf)\.co/papers/|\barxiv[:. ] ?|(?<![\w/])abs/)"
+    r"(?:(?:arxiv|alphaxiv)\.org/(?:[a-z]{2}/)?(?:abs|pdf|html|overview|resources)/|"
+    r"(?:huggingface|hf)\.co/papers/|\barxiv[:. ] ?|(?<![\w/])abs/)"
     r"(\d{4}\.\d{4,5}|[a-z-]{2,20}(?:\.[a-z]{2})?/\d{7})(?!\d)",
     re.IGNORECASE | re.ASCII,
 )
+# With a real month, so that other numbers with a point in them are seldom taken for one.
+BARE_ARXIV_ID = re.compile(r"(?<![\w./])\[?(\d\d(?:0[1-9]|1[0-2])\.\d{4,5})(?:v\d+)?\b\]?")
 _DOI = re.compile(r"\b10\.\d{4,9}/[^\s\"?#]+")
 # bioRxiv's and medRxiv's. Journals share the first prefix, and put letters after it.
 _PREPRINT_DOI = re.compile(r"10\.(?:1101|64898)/(?:\d{4}\.\d\d\.\d\d\.)?\d{6,8}")
@@ -97,7 +100,7 @@ def keys_in(text: str) -> list[str]:
     if arxiv_ids := [bare[0]] if bare else find_arxiv_ids(text)[:1]:
         return arxiv_ids
     link = text if "://" in text else f"https://{text}" if re.fullmatch(r"[\w.-]+\.[a-z]{2,}/\S+", text) else ""
-    return list(filter(None, [find_doi(text), link_key(link)]))
+    return list(filter(None, [find_doi(text), link_key(link)])) or BARE_ARXIV_ID.findall(text)[:1]
 
 
 def standing_of(key: str) -> int:

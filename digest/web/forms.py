@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import Any
 
 from django import forms
+from django.core import signing
 from django.core.exceptions import ValidationError
 from django.forms.renderers import Jinja2
 from django.utils import timezone
@@ -14,11 +15,13 @@ from django.utils import timezone
 from accounts import validation
 from accounts.models import DIAL_CAVEAT, MAX_PAPERS_A_DIGEST, Subscriber, Topic
 from accounts.schedule import WEEKDAYS
+from digest.feedback.preferences import preferences_of
 from digest.interests.splitting import split_interests
 from digest.membership.signup import Choices, describe_domains, require_allowed
 from digest.sources.records import MAX_NAME
 
 LONGEST_PAUSE = timedelta(days=730)
+ONE_VALUE = ("frequency", "weekday", "hour", "timezone", "trending_dial")
 
 
 def by_field(topics: Iterable[Topic]) -> dict[str, list[Topic]]:
@@ -118,12 +121,17 @@ class ChoicesForm(_Form):
 
 class SignUpForm(AddressForm, ChoicesForm):
     # From the search page.
-    author = forms.CharField(required=False, max_length=MAX_NAME)
-    author_of = forms.IntegerField(required=False)
-    only_adds = forms.BooleanField(required=False)
+    author = forms.CharField(required=False, max_length=MAX_NAME, widget=forms.HiddenInput)
+    author_of = forms.IntegerField(required=False, widget=forms.HiddenInput)
+    only_adds = forms.BooleanField(required=False, widget=forms.HiddenInput)
 
-    def __init__(self, *arguments: Any, **options: Any) -> None:
-        super().__init__(*arguments, **options)
+    def __init__(self, data: Any = None, *arguments: Any, **options: Any) -> None:
+        if data is not None:
+            # The search page's short form comes back as the whole one, which must show the defaults.
+            data = data.copy()
+            for name in ONE_VALUE:
+                data.setdefault(name, str(getattr(Choices, name)))
+        super().__init__(data, *arguments, **options)
         self.fields["email"].help_text = describe_domains()
 
     def clean_email(self) -> str:
@@ -140,13 +148,30 @@ class SettingsForm(ChoicesForm):
     is_compact = forms.BooleanField(
         label="Compact digest: only a title and one sentence for each paper", required=False
     )
+    # The values that the page began with, signed.
+    was = forms.CharField(required=False, widget=forms.HiddenInput)
     preferences = [*Choices.preferences(), "papers_per_digest", "is_compact"]
 
     def __init__(self, reader: Subscriber, data: Any = None) -> None:
-        initial = {name: getattr(reader, name) for name in self.preferences}
-        initial |= {name: "\n".join(initial[name]) for name in ("interests", "mutes")}
-        super().__init__(data, initial=initial | {"topics": list(reader.topics.values_list("pk", flat=True))})
+        held = preferences_of(reader, [*self.preferences, "topics"])
+        lines = {name: "\n".join(held[name]) for name in ("interests", "mutes")}
+        super().__init__(data, initial=held | lines | {"was": signing.dumps(held, salt=__name__)})
         self.fields["interests"].widget.attrs["rows"] = max(3, len(reader.interests) + 1)
+
+    def clean_was(self) -> Any:
+        try:
+            return signing.loads(self.cleaned_data["was"], salt=__name__)
+        except signing.BadSignature:
+            return None
+
+    def clean(self) -> None:
+        """A field that is left out keeps its value, but an emptied one cannot be saved."""
+        for name in (*ONE_VALUE, "papers_per_digest"):
+            if name in self.data and not self.data[name].strip() and not self.has_error(name):
+                self.add_error(name, "This cannot be empty.")
+
+    def wanted(self) -> dict[str, Any]:
+        return self.given([*self.preferences, "topics"])
 
 
 class PauseForm(_Form):

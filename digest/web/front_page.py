@@ -64,7 +64,7 @@ def front_page(request: HttpRequest, form: Any, status: int = 200, **context: An
         topics=by_field(topics),
         spans=Span,
         orders=Order,
-        notices=_notices(listing),
+        notices=[*_missed_day(place, listing), *_notices(listing)],
         papers=papers,
         pins=pins,
         votes=votes_of(request, papers),
@@ -89,6 +89,15 @@ def _period(listing: Listing, span: Span) -> str:
     if span is Span.WEEK:
         return f"{short_date(listing.first)} to {short_date(listing.last)}"
     return f"{listing.first:%B %Y}" if span is Span.MONTH else long_date(listing.first)
+
+
+def _missed_day(place: Place, listing: Listing | None) -> list[str]:
+    if not (listing and place.day) or listing.first <= place.day <= listing.last:
+        return []
+    wanted = long_date(place.day)
+    when = f"on {wanted}" if place.span is Span.DAY else f"in the {place.span} of {wanted}"
+    which = f"last {place.span} before it" if listing.last < place.day else f"first {place.span}"
+    return [f"No papers were listed {when}. This is the {which} that has some."]
 
 
 def _notices(listing: Listing | None) -> list[str]:

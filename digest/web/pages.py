@@ -5,10 +5,11 @@ from typing import Any
 from django.conf import settings
 from django.contrib.messages import get_messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import render
 from django.utils.cache import patch_cache_control
-from django.utils.http import content_disposition_header, url_has_allowed_host_and_scheme
+from django.utils.http import content_disposition_header
 
+from digest.feedback.votes import PaperVotes
 from digest.papers.summaries import summarise
 from digest.web.reader_cookie import reader_of
 
@@ -18,7 +19,7 @@ def page(request: HttpRequest, template: str, status: int = 200, **context: Any)
         "reader": reader_of(request),
         "messages": get_messages(request),
         "summarise": summarise,
-        "votes": {},
+        "votes": PaperVotes(),
     }
     response = render(request, f"web/{template}.html", shared | context, status=status, using="jinja2")
     patch_cache_control(response, private=True)
@@ -29,11 +30,9 @@ def notice(request: HttpRequest, heading: str, *paragraphs: str, button: str = "
     return page(request, "notice", status, heading=heading, paragraphs=paragraphs, button=button)
 
 
-def go_back(request: HttpRequest) -> HttpResponse:
-    """To the page that a small form was on."""
-    wanted = request.POST.get("next", "")
-    is_ours = wanted.startswith("/") and wanted.isprintable() and url_has_allowed_host_and_scheme(wanted, None)
-    return redirect(wanted if is_ours else "my-page")
+def ask_first(request: HttpRequest, heading: str, *paragraphs: str, button: str, cancel: str) -> HttpResponse:
+    """Before something that cannot be undone. `cancel` is the route that leads away."""
+    return page(request, "ask_first", heading=heading, paragraphs=paragraphs, button=button, cancel=cancel)
 
 
 def download(name: str, content_type: str, text: str) -> HttpResponse:

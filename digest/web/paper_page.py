@@ -3,8 +3,9 @@
 from django.http import Http404, HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
+from digest.feedback.followed_authors import followed_on
 from digest.library.citations import cite_paper
-from digest.papers.identity import papers_by_key
+from digest.papers.look_up import paper_with_id
 from digest.papers.models import Paper
 from digest.papers.pinned_and_hidden import shown_papers
 from digest.papers.search import similar_papers
@@ -31,18 +32,19 @@ def show(request: HttpRequest, key: str) -> HttpResponse:
         similar=similar,
         bibtex=to_bibtex([cite_paper(paper)]),
         topics=[filing.topic for filing in paper.filings.select_related("topic").order_by("topic")],
-        followed=list(reader.follows.filter(paper=paper).values_list("name", flat=True)) if reader else [],
+        followed=list(followed_on(reader.pk, paper)) if reader else [],
         votes=votes_of(request, [paper, *similar]),
     )
 
 
 @require_safe
 def bibtex(request: HttpRequest, key: str) -> HttpResponse:
-    return download(f"{key.replace('/', '-')}.bib", "application/x-bibtex", to_bibtex([cite_paper(_find(key))]))
+    paper = _find(key)
+    return download(f"{paper.key.replace('/', '-')}.bib", "application/x-bibtex", to_bibtex([cite_paper(paper)]))
 
 
 def _find(key: str) -> Paper:
-    paper = papers_by_key([key], shown_papers()).get(key)
+    paper = paper_with_id(key, shown_papers())
     if paper is None:
         raise Http404
     return paper

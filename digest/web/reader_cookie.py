@@ -1,14 +1,14 @@
 """Which reader a browser belongs to. The cookie is apart from the admin's session, and outlasts it."""
 
-from collections.abc import Callable
 from datetime import timedelta
 from functools import wraps
 from typing import Any
+from uuid import uuid4
 
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect
-from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django_htmx.http import HttpResponseClientRedirect
 from django_htmx.middleware import HtmxDetails
@@ -16,11 +16,11 @@ from django_htmx.middleware import HtmxDetails
 from accounts import access
 from accounts.models import Subscriber
 from accounts.tokens import Purpose
+from digest.outbox.models import Delivery
+from digest.web.redirects import View, sign_in_path
 
 COOKIE = "reader"
 COOKIE_LIFE = timedelta(days=365)
-
-View = Callable[..., HttpResponse]
 
 
 class HtmxRequest(HttpRequest):
@@ -37,8 +37,9 @@ def reader_of(request: HttpRequest) -> Subscriber | None:
     return reader
 
 
-def signed_in(response: HttpResponse, reader: Subscriber) -> HttpResponse:
-    key = access.key_of(reader, Purpose.BROWSER)
+def signed_in(response: HttpResponse, reader: Subscriber, by: Delivery | None = None) -> HttpResponse:
+    """The browser is named after the mail whose link let it in, so that it can be signed out alone."""
+    key = access.key_of(reader, Purpose.BROWSER, (by.uid if by else uuid4()).hex[:16])
     # Lax, since a vote link is opened from a mail on another site.
     response.set_cookie(COOKIE, key, COOKIE_LIFE, secure=settings.SESSION_COOKIE_SECURE, httponly=True, samesite="Lax")
     return response
@@ -49,6 +50,11 @@ def signed_out(response: HttpResponse) -> HttpResponse:
     return response
 
 
+def after_deletion(request: HttpRequest) -> HttpResponse:
+    messages.success(request, "Your account and its data are deleted.")
+    return signed_out(redirect("home"))
+
+
 def for_reader(view: View) -> View:
     """Hands the view the signed-in reader after the request, and sends anyone else to sign in."""
 
@@ -57,6 +63,11 @@ def for_reader(view: View) -> View:
     def guarded(request: HtmxRequest, **arguments: Any) -> HttpResponse:
         if reader := reader_of(request):
             return view(request, reader, **arguments)
-        return HttpResponseClientRedirect(reverse("sign-in")) if request.htmx else redirect("sign-in")
+        if request.method == "POST":
+            # The second tap on "Delete everything" still carries the cookie.
+            if not request.htmx and access.was_holder_deleted(request.COOKIES.get(COOKIE, ""), Purpose.BROWSER):
+                return after_deletion(request)
+            messages.error(request, "That was not done, because this browser is signed out.")
+        return (HttpResponseClientRedirect if request.htmx else HttpResponseRedirect)(sign_in_path(request))
 
     return guarded

@@ -1,22 +1,39 @@
 """The search page."""
 
+from dataclasses import dataclass
+
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_safe
 
 from accounts.validation import clean_line
+from digest.feedback.followed_authors import followed_on
 from digest.interests.reading import Reading, Term
+from digest.papers.authors import author_on
 from digest.papers.catalogue import papers_in_order
-from digest.papers.identity import paper_named
 from digest.papers.listings import PAGE_SIZE
-from digest.papers.search import MAX_QUERY, MAX_RESULTS, Query, search
+from digest.papers.look_up import paper_with_id
+from digest.papers.models import Paper
+from digest.papers.pinned_and_hidden import shown_papers
+from digest.papers.search import MAX_QUERY, MAX_RESULTS, Found, Query, search
 from digest.recommend.readings import read_search
+from digest.sources.identifiers import MAX_ID
 from digest.web.forms import SignUpForm
 from digest.web.limits import charging_for_time, is_over_limit, too_many_requests
 from digest.web.pages import notice, page
+from digest.web.reader_cookie import reader_of
 from digest.web.readings import shown_reading
 from digest.web.voting import votes_of
+
+
+@dataclass(frozen=True)
+class Author:
+    name: str
+    # It tells them from their namesakes.
+    paper: Paper
+    is_followed: bool
+    is_guess: bool
 
 
 @require_safe
@@ -27,10 +44,10 @@ def results(request: HttpRequest) -> HttpResponse:
         return notice(request, "That search is too long", f"It may have {MAX_QUERY:,} characters.", status=400)
     if is_over_limit(request, "search"):
         return too_many_requests(request)
-    if paper := query.is_an_id and paper_named(query.text):
-        return redirect("paper", paper.key)
     with charging_for_time(request, "search"):
-        result = search(query, exact, read_search)
+        result = search(query, exact, read_search, is_subject=bool(request.GET.get("subject")))
+    if paper := not (query.is_an_id and result.ids) and paper_with_id(query.text, shown_papers()):
+        return redirect("paper", paper.key)
     found = Paginator(result.ids, PAGE_SIZE).get_page(request.GET.get("page"))
     papers = papers_in_order(list(found))
     return page(
@@ -41,8 +58,21 @@ def results(request: HttpRequest) -> HttpResponse:
         found=found,
         shown=[shown_reading(result.reading)] if result.reading and result.reading != Reading(Term(query.text)) else [],
         is_author=result.is_author,
+        author=_author_meant(request, query, result),
         is_cut_short=found.paginator.count == MAX_RESULTS,
         papers=papers,
         votes=votes_of(request, papers),
         form=SignUpForm(),
     )
+
+
+def _author_meant(request: HttpRequest, query: Query, result: Found) -> Author | None:
+    """Of all who bear the name: the one whose name was clicked, or else the author of the newest paper."""
+    clicked = paper_with_id(clean_line(request.GET.get("of", "")[:MAX_ID]), shown_papers())
+    newest = papers_in_order(result.ids[:1]) if result.is_author else []
+    for paper in [clicked, *newest]:
+        if paper and (name := author_on(paper, query.text)):
+            reader = reader_of(request)
+            is_followed = reader is not None and name in followed_on(reader.pk, paper)
+            return Author(name, paper, is_followed, is_guess=paper is not clicked and len(result.ids) > 1)
+    return None

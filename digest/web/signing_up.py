@@ -1,9 +1,9 @@
 """Signing up, and the preview that shows what it would bring."""
 
+from functools import partial
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
 from django.views.decorators.http import require_safe
 
 from accounts.models import Subscriber, Topic
@@ -12,41 +12,51 @@ from digest.membership.mail_limits import SiteBusyError
 from digest.membership.signup import Choices, sign_up
 from digest.web.forms import ChoicesForm, SignUpForm
 from digest.web.front_page import front_page
+from digest.web.inbox_notice import named_address, redirect_naming
 from digest.web.limits import SLOW_DOWN, TOO_MUCH_MAIL, charging_for_time, has_asked_for_too_much_mail, is_over_limit
 from digest.web.pages import notice, page
 from digest.web.reader_cookie import HtmxRequest
 from digest.web.readings import shown_readings
+from digest.web.redirects import posted_from
+from digest.web.repeats import once_a_form
+
+ENOUGH_MAIL = (
+    "That mailbox has had several links from us lately, so we sent no more. Use one of those, or try again later."
+)
 
 
+@posted_from("home")
 def subscribe(request: HttpRequest) -> HttpResponse:
-    if request.method != "POST":
-        return redirect("home")
     form = SignUpForm(request.POST)
     if not form.is_valid():
         return front_page(request, form, status=400)
     if has_asked_for_too_much_mail(request):
         form.add_error(None, TOO_MUCH_MAIL)
         return front_page(request, form, status=429)
+    address = form.cleaned_data["email"]
+    ask = partial(sign_up, address, form.choices(), form.cleaned_data["only_adds"])
     try:
-        if not form.cleaned_data["website"]:
-            sign_up(form.cleaned_data["email"], form.choices(), form.cleaned_data["only_adds"])
+        if form.cleaned_data["website"] or once_a_form(request, ask):
+            return redirect_naming(address, "check-your-inbox")
+        form.add_error("email", ENOUGH_MAIL)
     except SiteBusyError:
         form.add_error(None, "Too many people are signing up just now. Please try again in an hour.")
-        return front_page(request, form, status=429)
-    return redirect("check-your-inbox")
+    return front_page(request, form, status=429)
 
 
 @require_safe
 def check_your_inbox(request: HttpRequest) -> HttpResponse:
     return notice(
-        request, "Check your inbox", "We are sending you a link. Confirm there, and your first digest follows."
+        request,
+        "Check your inbox",
+        f"We are sending a link to {named_address(request)}. Nothing starts or changes until you confirm there.",
+        "If that is the wrong address, go back and correct it.",
     )
 
 
+@posted_from("home")
 def show_preview(request: HtmxRequest) -> HttpResponse:
     """A fragment for htmx; without JavaScript, the front page with the form as it was filled in."""
-    if request.method != "POST":
-        return redirect("home")
     shown, status = _preview(request)
     if request.htmx:
         return page(request, "preview_update", status, preview=shown)

@@ -2,6 +2,7 @@ from django.urls import path, re_path
 
 from digest.web import (
     atom_feeds,
+    confirming,
     front_page,
     mail_links,
     matches_page,
@@ -27,7 +28,7 @@ urlpatterns = [
     path("sign-in/sent", signing_in.sent, name="sign-in-sent"),
     path("sign-out", signing_in.sign_out, name="sign-out"),
     # These are in mail already sent and in feed readers, and must keep working.
-    path("confirm/<token>", mail_links.confirm, name="confirm"),
+    path("confirm/<token>", confirming.confirm, name="confirm"),
     path("unsubscribe/<token>", mail_links.unsubscribe, name="unsubscribe"),
     re_path(r"^vote/(?P<token>[^/]+)/(?P<position>[0-9]{1,3})/(?P<choice>[a-z]{4})$", mail_links.vote, name="vote"),
     path("edition/<token>", mail_links.web_copy, name="edition"),
@@ -46,6 +47,7 @@ urlpatterns = [
     path("me/editions", paper_lists.editions, name="my-editions"),
     path("me/votes", paper_lists.votes, name="my-votes"),
     path("me/votes/<int:vote_id>/undo", voting.undo, name="undo-vote"),
+    path("me/votes/clear", voting.clear, name="clear-votes"),
     path("me/likes.bib", paper_lists.likes_as_bibtex, name="my-bibtex"),
     path("me/rate/<int:paper_id>", voting.vote, name="rate"),
     path("me/settings/readings", preferences.read_interests, name="read-interests"),
@@ -60,6 +62,7 @@ urlpatterns = [
     path("me/resume", account.resume, name="resume"),
     path("me/leave", account.leave, name="leave"),
     path("me/address", account.change_address, name="change-address"),
+    path("me/address/cancel", account.keep_address, name="keep-address"),
     path("me/feed/reset", account.reset_feed, name="reset-feed"),
     path("me/data.json", account.export, name="my-data"),
     path("me/delete", account.delete, name="delete-me"),

@@ -2,27 +2,30 @@
 
 from collections.abc import Iterable
 
+from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404
-from django.views.decorators.http import require_POST
+from django.shortcuts import get_object_or_404, redirect
 
 from accounts.models import Subscriber
-from digest.feedback.votes import cast_vote, remove_vote, votes_on
+from digest.feedback.votes import PaperVotes, cast_by, cast_vote, remove_vote, take_back, votes_on
 from digest.papers.models import Paper
-from digest.web.pages import go_back, page
+from digest.papers.pinned_and_hidden import shown_papers
+from digest.rendering.wording import counted
+from digest.web.pages import ask_first, page
 from digest.web.reader_cookie import HtmxRequest, for_reader, reader_of
+from digest.web.redirects import go_back, posted_from
 
 
-def votes_of(request: HttpRequest, papers: Iterable[Paper]) -> dict[int, bool]:
+def votes_of(request: HttpRequest, papers: Iterable[Paper]) -> PaperVotes:
     reader = reader_of(request)
-    return votes_on(reader.pk, papers) if reader else {}
+    return votes_on(reader.pk, papers) if reader else PaperVotes()
 
 
-@require_POST
+@posted_from("my-votes")
 @for_reader
 def vote(request: HtmxRequest, reader: Subscriber, paper_id: int) -> HttpResponse:
-    paper = get_object_or_404(Paper, pk=paper_id)
+    paper = get_object_or_404(shown_papers(), pk=paper_id)
     try:
         cast_vote(reader.pk, paper, request.POST.get("choice", ""))
     except ValidationError as error:
@@ -32,8 +35,21 @@ def vote(request: HtmxRequest, reader: Subscriber, paper_id: int) -> HttpRespons
     return go_back(request)
 
 
-@require_POST
+@posted_from("my-votes")
 @for_reader
 def undo(request: HttpRequest, reader: Subscriber, vote_id: int) -> HttpResponse:
-    remove_vote(reader.pk, vote_id)
+    remove_vote(reader.pk, vote_id, only_if_cast="cast" in request.POST)
     return go_back(request)
+
+
+@for_reader
+def clear(request: HttpRequest, reader: Subscriber) -> HttpResponse:
+    votes = cast_by(reader.pk)
+    if request.method == "POST":
+        take_back(votes)
+    if count := votes.count():
+        gone = f"This takes back {counted(count, 'vote')}, and cannot be undone."
+        kept = "Your interests stay, and so do the likes from your library."
+        return ask_first(request, "Clear all your votes?", gone, kept, button="Clear my votes", cancel="my-votes")
+    messages.success(request, "You have no votes now.")
+    return redirect("my-votes")

@@ -79,10 +79,10 @@ def test_from_the_front_page_to_changed_picks_and_unsubscribing(live_site, smtp,
 
     # A scanner that runs scripts, and then a friend who presses the button.
     stranger = browser.new_page()
-    stranger.goto(link_in(digest, "vote"), wait_until="networkidle")
+    stranger.goto(link_in(digest, "vote").replace("/more", "/less"), wait_until="networkidle")
     assert live_site.status()["likes"] == 0
     audit(stranger)
-    press(stranger, "More like this")
+    press(stranger, "Less like this")
     press(stranger, "Undo")
     stranger.get_by_text("Undone").wait_for()
     for address in (
@@ -174,3 +174,56 @@ def test_the_operator_reads_the_dashboard_and_sends_to_everyone(live_site, smtp,
     page.get_by_text("Send to everyone").click()
     press(page, "Send to 1 reader")
     assert "Seminar at noon" in body(nth_mail(smtp, 1))
+
+
+def double_tap(page, name):
+    """On a slow line, so that the second tap comes before the first is answered."""
+    network = page.context.new_cdp_session(page)
+    slow = {"offline": False, "latency": 400, "downloadThroughput": -1, "uploadThroughput": -1}
+    network.send("Network.enable")
+    network.send("Network.emulateNetworkConditions", slow)
+    with page.expect_event("load"):
+        button = page.get_by_role("button", name=name, exact=True)
+        button.evaluate("button => { button.click(); setTimeout(() => button.click(), 200) }")
+    network.detach()
+
+
+def test_back_a_reload_and_a_double_tap_change_nothing_more(live_site, smtp, page):
+    start(live_site)
+    page.goto(live_site.url)
+    page.get_by_label("Your interests").fill("galaxy formation")
+    page.get_by_label("Your email address").fill(ADDRESS)
+    double_tap(page, "Subscribe")
+    page.get_by_text(f"sending a link to {ADDRESS}").wait_for()
+    page.go_back()
+    page.locator("#preview li").first.wait_for()
+
+    page.goto(link_in(nth_mail(smtp, 1), "confirm"))
+    double_tap(page, "Confirm")
+    page.get_by_text("This browser is now signed in").wait_for()
+
+    digest = nth_mail(smtp, 2)
+    page.goto(link_in(digest, "vote"))
+    press(page, "Undo")
+    page.get_by_text("Undone").wait_for()
+    page.go_back(wait_until="networkidle")
+    page.reload(wait_until="networkidle")
+    assert live_site.status()["likes"] == 0
+
+    page.context.clear_cookies()
+    page.goto(f"{live_site.url}/me/settings")
+    page.get_by_label("Your email address").fill(ADDRESS)
+    double_tap(page, "Send me a link")
+    page.goto(link_in(nth_mail(smtp, 3), "sign-in"))
+    double_tap(page, "Open my page")
+    page.wait_for_url("**/me/settings")
+
+    page.goto(f"{live_site.url}/me/library")
+    page.get_by_label("arXiv links, ids or titles").fill("On Knots")
+    double_tap(page, "Add these")
+    assert page.get_by_role("link", name="Remove").count() == 1
+
+    page.goto(f"{live_site.url}/me/delete")
+    double_tap(page, "Delete everything")
+    page.get_by_text("Your account and its data are deleted").first.wait_for()
+    assert len(smtp.raw) == 3

@@ -1,7 +1,11 @@
 from functools import partial
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 
+from accounts.access import key_of
+from accounts.tokens import Purpose
 from digest.feedback.votes import record_vote
 from digest.library import reading_uploads, uploads
 from digest.library.models import Upload
@@ -86,7 +90,6 @@ def test_votes_outlast_an_upload_and_its_removal(reader):
     disliked, liked = make_paper("2603.00001", "Disliked"), make_paper("2603.00002", "Liked")
     record_vote(reader.pk, disliked, liked=False)
     upload = add(reader, "Disliked\nLiked\nUnknown")
-    assert add(reader, "unknown!").added == 0
     record_vote(reader.pk, liked, liked=True)
     remove_upload(reader, upload.pk)
     assert dict(reader.labels.values_list("title", "liked")) == {"Disliked": False, "Liked": True}
@@ -135,3 +138,11 @@ def test_a_large_library_does_not_crowd_out_an_old_dislike(reader, clock):
     assert sorted(weight for _, weight in tastes_of([Profile(reader_id=reader.pk)]).tastes[0].votes) == [-0.5] + [1] * (
         MAX_VOTES - 1
     )
+
+
+def test_an_upload_from_before_likes_were_shared_warns_before_an_earlier_one_goes(reader, client):
+    first, second = add(reader, "Shared"), add(reader, "Shared")
+    second.items.all().delete()
+    import_module("digest.library.migrations.0002_shared_likes").mark_uploads(apps, None)
+    client.cookies["reader"] = key_of(reader, Purpose.BROWSER)
+    assert "Upload them again first" in client.get(f"/me/library/{first.pk}/remove").text

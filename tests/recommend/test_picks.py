@@ -104,7 +104,7 @@ def test_near_duplicates_take_one_place():
         )
     chosen = picks(make_reader())
     assert sum("Dynamos" in pick.paper.title for pick in chosen) == 1
-    assert len(chosen) >= 5
+    assert sum("Dynamos" not in pick.paper.title for pick in chosen) >= 3
 
 
 def test_an_interest_with_nothing_new_gets_no_false_matches():

@@ -7,6 +7,8 @@ from accounts.states import activate
 from digest.editions.composing import compose_all
 from digest.editions.models import Pick
 from digest.jobs.stages import WRITERS
+from digest.library.reading_uploads import read_next_batch
+from digest.library.uploads import accept_upload
 from digest.outbox.models import Delivery
 from digest.outbox.sender import drain
 from digest.papers.embedding import embed_all_papers
@@ -40,3 +42,11 @@ def send_digests(everyone=True):
 
 def latest_picks(reader):
     return list(Pick.objects.filter(edition=reader.editions.latest("sequence")).select_related("paper"))
+
+
+def add_to_library(reader, text, name="list.txt"):
+    upload = accept_upload(reader, name, text.encode())
+    while read_next_batch():
+        pass
+    upload.refresh_from_db()
+    return upload

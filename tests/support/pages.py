@@ -1,3 +1,5 @@
+from collections import defaultdict
+
 import lxml.html
 
 
@@ -15,3 +17,14 @@ def address_of(response, words):
     """Where the link with these words leads; None if there is none."""
     links = lxml.html.fromstring(response.text).iter("a")
     return next((link.get("href") for link in links if words in link.text_content()), None)
+
+
+def press(client, response, words, **typed):
+    """Send the form that has this button as a browser would, and follow where it leads."""
+    forms = lxml.html.fromstring(response.text).forms
+    form, button = next((form, one) for form in forms for one in form.iter("button") if one.text_content() == words)
+    values = defaultdict(list)
+    for name, value in [*form.form_values(), (button.get("name"), button.get("value"))]:
+        if name:
+            values[name].append(value)
+    return client.post(form.action or response.wsgi_request.get_full_path(), {**values, **typed}, follow=True)

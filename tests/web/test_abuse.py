@@ -38,7 +38,10 @@ def test_one_mailbox_gets_five_a_day_and_ten_a_week_however_it_is_spelled_or_ask
     counts = []
     for _ in range(8):
         for number, address in enumerate(["ada@gmail.com", "a.da@gmail.com", "ADA+x@googlemail.com"] * 2):
-            assert {ask(path, address, f"192.0.2.{number}") for path in ("/subscribe", "/sign-in")} == {302}
+            before = Delivery.objects.count()
+            status = ask("/subscribe", address, f"192.0.2.{number}")
+            assert status == (302 if Delivery.objects.count() > before else 429)
+            assert ask("/sign-in", address, f"192.0.2.{number}") == 302
         counts.append(Delivery.objects.count())
         clock.shift(timedelta(days=1))
     assert counts == [5, 10, 10, 10, 10, 10, 10, 15]

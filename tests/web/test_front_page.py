@@ -72,7 +72,7 @@ def some_days(db, clock):
     ("query", "listed"),
     [
         ("", ["Monday"]),
-        ("sort=newest", ["Wednesday"]),
+        ("sort=newest", ["Monday"]),
         ("date=2026-03-25", ["Wednesday"]),
         ("date=2026-03-22", ["Friday"]),
         ("by=week", ["Monday", "Wednesday"]),
@@ -86,6 +86,26 @@ def some_days(db, clock):
 )
 def test_papers_by_day_week_and_month_in_either_order(some_days, client, query, listed):
     assert titles(client.get(f"/?{query}")) == listed
+
+
+def test_on_a_weekend_a_topic_opens_on_a_day_that_has_its_papers(db, clock, client):
+    clock.shift(timedelta(days=4))
+    on_day("2026-03-26", "2603.00001", "Thursday's primes", categories=("math.NT",))
+    on_day("2026-03-27", "2603.00002", "Friday's robot", upvotes=5, categories=("cs.RO",))
+    on_day("2026-03-28", "2603.00003", "Saturday's straggler")
+    page = client.get("/")
+    assert titles(page) == titles(client.get(address_of(page, "Newest"))) == ["Friday's robot"]
+    assert titles(client.get(address_of(page, "Robotics"))) == ["Friday's robot"]
+    assert titles(client.get(address_of(page, "Number theory"))) == ["Thursday's primes"]
+
+
+def test_listed_under_opens_a_list_that_has_the_paper(some_days, client):
+    assert titles(client.get(address_of(client.get("/papers/2603.00001"), "Number theory"))) == ["Friday"]
+
+
+def test_a_day_without_papers_says_that_another_is_shown(some_days, client):
+    assert "No papers were listed on Sunday, 22 March" in client.get("/?date=2026-03-22").text
+    assert "No papers were listed" not in client.get("/?date=2026-03-20").text
 
 
 def test_trending_opens_on_a_day_with_votes_unless_they_are_older_than_a_weekend(some_days, client, clock):
@@ -129,8 +149,8 @@ def test_a_card_has_all_that_is_known_and_no_gap_for_what_is_not(db, clock, clie
     page = client.get("/")
     assert texts(page, "article") == [
         "Whole Author 0, Author 1, 497 others and Author 499 · Example Lab It works. "
-        "25 Mar 2026 ▲ 7 upvotes 1 comment Paper PDF Code",
-        "Bare 25 Mar 2026",
+        "Listed 25 Mar 2026 ▲ 7 upvotes 1 comment Paper PDF Code",
+        "Bare Listed 25 Mar 2026",
     ]
     assert address_of(page, "1 comment") == "https://huggingface.co/papers/2603.00001"
 

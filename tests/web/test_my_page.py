@@ -58,12 +58,12 @@ def test_each_page_takes_a_fixed_number_of_queries(reader, client, mailoutbox, d
     expected = {
         "": 9,
         "/editions": 3,
-        "/votes": 3,
+        "/votes": 5,
         "/library": 2,
         "/settings": 6,
-        "/account": 1,
-        "/likes.bib": 2,
-        "/data.json": 10,
+        "/account": 2,
+        "/likes.bib": 3,
+        "/data.json": 11,
     }
     for path, count in expected.items():
         with django_assert_num_queries(count, info=path):

@@ -11,7 +11,7 @@ from digest.membership.signup import Choices, sign_up
 from digest.outbox.sender import drain
 from digest.web.urls import urlpatterns
 from tests.support.factories import make_reader
-from tests.support.smtp import link_in
+from tests.support.smtp import body, link_in
 
 
 def mailed_link(client, smtp, path, route, address):
@@ -51,14 +51,58 @@ def test_the_answer_is_the_same_for_everyone_and_the_mail_is_capped(link, client
     assert len(smtp.raw) == 10
 
 
-def test_signing_out_here_or_everywhere(reader, client):
-    other, third = Client(), Client()
-    for one in (other, third):
-        one.cookies["reader"] = client.cookies["reader"].value
+def test_signing_out_ends_every_copy_of_that_cookie_and_no_other(link, client, smtp):
+    client.post(link)
+    phone, copy = Client(), Client()
+    phone.post(mailed_link(phone, smtp, "/sign-in", "sign-in", "reader@example.org"))
+    copy.cookies["reader"] = client.cookies["reader"].value
     client.post("/sign-out")
-    assert (is_signed_in(client), is_signed_in(other)) == (False, True)
-    other.post("/sign-out", {"everywhere": 1})
-    assert not is_signed_in(third)
+    assert [is_signed_in(one) for one in (client, copy, phone)] == [False, False, True]
+
+
+def test_signing_out_everywhere_ends_the_unused_links_too(link, client, smtp):
+    client.post(link)
+    phone = Client()
+    phone.post(mailed_link(phone, smtp, "/sign-in", "sign-in", "reader@example.org"))
+    unused = mailed_link(Client(), smtp, "/sign-in", "sign-in", "reader@example.org")
+    client.post("/sign-out", {"everywhere": 1})
+    assert (is_signed_in(phone), Client().post(unused).status_code) == (False, 410)
+
+
+def test_nobody_can_lock_a_reader_out_by_asking_for_their_links(link, client, smtp, clock):
+    for _ in range(12):
+        Client().post("/sign-in", {"email": "reader@example.org"})
+    drain(WRITERS)
+    clock.shift(timedelta(hours=2))
+    client.post(mailed_link(client, smtp, "/sign-in", "sign-in", "reader@example.org"))
+    assert (is_signed_in(client), len(smtp.raw)) == (True, 11)
+
+
+@pytest.mark.parametrize(
+    ("wanted", "reached"),
+    [("/me/why?q=2603.00001", "/me/why?q=2603.00001"), ("//example.com/", "/me"), ("https://example.com", "/me")],
+)
+def test_signing_in_ends_where_the_reader_was_going_even_in_another_browser(link, client, smtp, wanted, reached):
+    assert client.get("/me/why?q=2603.00001").url == "/sign-in?next=%2Fme%2Fwhy%3Fq%3D2603.00001"
+    client.post("/sign-in", {"email": "reader@example.org", "next": wanted})
+    drain(WRITERS)
+    assert Client().post(link_in(smtp.messages[-1], "sign-in")).url == reached
+
+
+def test_the_page_after_asking_names_the_address(db, client):
+    for path in ("/sign-in", "/subscribe"):
+        assert "ada@exmaple.org" in client.post(path, {"email": "ada@exmaple.org"}, follow=True).text
+
+
+def test_a_change_of_address_is_shown_while_it_waits_and_told_to_the_old_one(reader, client, smtp):
+    cancelled = mailed_link(client, smtp, "/me/address", "new-address", "new@example.org")
+    assert "Waiting for you to confirm at new@example.org" in client.get("/me/account").text
+    assert "Waiting" not in client.post("/me/address/cancel", follow=True).text
+    assert client.post(cancelled).status_code == 410
+    client.post(mailed_link(client, smtp, "/me/address", "new-address", "new@example.org"))
+    drain(WRITERS)
+    [notice] = smtp.to("reader@example.org")
+    assert "now go to new@example.org" in " ".join(body(notice).split())
 
 
 def test_every_part_of_my_page_needs_the_cookie_and_a_csrf_token(reader, client):
@@ -66,8 +110,8 @@ def test_every_part_of_my_page_needs_the_cookie_and_a_csrf_token(reader, client)
     forger, stranger = Client(enforce_csrf_checks=True), Client()
     forger.cookies = client.cookies
     for path in (re.sub("<.*>", "1", path) for path in paths):
-        answers = [method(path) for method in (stranger.get, stranger.post)]
-        assert {answer.get("Location") for answer in answers if answer.status_code != 405} == {"/sign-in"}, path
+        answers = [method(path, follow=True) for method in (stranger.get, stranger.post)]
+        assert {answer.request["PATH_INFO"] for answer in answers if answer.status_code != 405} == {"/sign-in"}, path
         assert forger.post(path).status_code == 403, path
 
 

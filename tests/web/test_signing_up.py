@@ -57,11 +57,13 @@ def test_an_address_alone_gives_a_weekly_digest(submit, client, smtp):
 
 def test_a_known_address_gets_the_same_answer_and_changes_only_when_its_owner_confirms(submit, client, smtp):
     make_reader("ada@example.org", ["galaxy formation"])
-    assert submit(interests="knots", weekday=4).text == submit(email="new@example.org").text
+    known = submit(interests="knots", weekday=4).text
+    assert known.replace("ada@", "new@") == submit(email="new@example.org").text
     assert Subscriber.objects.get(email="ada@example.org").interests == ["galaxy formation"]
     client.post(link_in(smtp.messages[0], "confirm"))
     reader = Subscriber.objects.get(email="ada@example.org")
-    assert (reader.interests, reader.next_due_at.weekday(), reader.welcome_due_at) == (["knots"], 4, None)
+    assert reader.interests == ["galaxy formation", "knots"]
+    assert (reader.next_due_at.weekday(), reader.welcome_due_at) == (4, None)
 
 
 def test_an_old_link_brings_nobody_back_but_a_new_one_does(submit, client, smtp, clock):

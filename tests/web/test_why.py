@@ -11,6 +11,7 @@ from digest.editions.why_not import ordinal
 from digest.feedback.models import Vote
 from digest.feedback.votes import record_vote
 from digest.papers.models import Paper
+from digest.sources.records import Attention
 from tests.support import NOW
 from tests.support.factories import latest_picks, make_paper, make_reader, send_digests
 
@@ -72,14 +73,14 @@ def test_the_rank_is_the_one_behind_the_digest(ask, reader, clock):
     second, third = (int(re.match(pattern, ask(pick.paper))[1]) for pick in latest_picks(twin)[1:])
     assert {second, third} == {2, 3}
     assert "not a close match" in ask(Paper.objects.filter(title__contains="Video").first())
-    assert re.match("Ranked 1st of 80: No digest could have had it yet.*it will be in it", ask(late))
+    assert re.match("Ranked 1st of 80: No digest could have had it yet.*it will be in your next digest", ask(late))
     clock.shift(timedelta(days=40))
     assert "was weighed for your digest of Wednesday, 25 March" in ask(latest_picks(twin)[1].paper)
 
 
 def test_a_reader_without_interests_gets_only_what_is_trending(ask):
     Subscriber.objects.update(interests=[])
-    assert ask(Paper.objects.filter(upvotes=0).first()).endswith("It has no upvotes.")
+    assert "It has no upvotes. As things stand, it will not be" in ask(Paper.objects.filter(upvotes=0).first())
 
 
 def test_asking_changes_nothing_and_one_press_makes_it_a_like(ask, client):
@@ -94,3 +95,22 @@ def test_asking_changes_nothing_and_one_press_makes_it_a_like(ask, client):
 
 def test_ordinals():
     assert list(map(ordinal, (1, 2, 3, 11, 112, 1_021))) == ["1st", "2nd", "3rd", "11th", "112th", "1,021st"]
+
+
+def test_an_old_paper_that_has_taken_off_gets_the_pickers_answer(ask, reader):
+    long_ago = (NOW - timedelta(days=20)).date()
+    make_paper("2603.00001", "Galaxy Formation Revisited", "galaxy formation", listed_on=long_ago)
+    paper = make_paper("2603.00001", "Galaxy Formation Revisited", attention=Attention(NOW.date(), upvotes=500))
+    assert ask(paper).endswith("it will be in your next digest.")
+    send_digests()
+    assert paper in [pick.paper for pick in latest_picks(reader)]
+
+
+def test_an_unknown_paper_is_told_the_oldest_day_held(ask):
+    make_paper("old", "Old", listed_on=(NOW - timedelta(days=83)).date())
+    assert "stored since 1 Jan 2026" in ask("1706.03762")
+
+
+def test_an_exclusion_is_named(ask):
+    Subscriber.objects.update(interests=["galaxy formation", "not dynamos"])
+    assert ask(make_paper("2603.00001", "Dynamos in Galaxy Formation")).startswith("Left out by “not dynamos”")

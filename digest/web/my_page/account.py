@@ -8,18 +8,21 @@ from django.core.exceptions import ValidationError
 from django.core.serializers.json import DjangoJSONEncoder
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.http import require_safe
 
 from accounts import access, states
 from accounts.models import Subscriber
 from accounts.tokens import Purpose
 from digest.membership import personal_data
-from digest.membership.address_change import ask_for_new_address
+from digest.membership.address_change import ask_for_new_address, awaited_address, cancel_new_address
+from digest.membership.confirming import confirm_signed_in
 from digest.rendering.links import site_link
 from digest.web.forms import AddressForm, PauseForm
 from digest.web.limits import is_over_limit, too_many_requests
-from digest.web.pages import download, go_back, notice, page
-from digest.web.reader_cookie import for_reader, signed_out
+from digest.web.pages import ask_first, download, page
+from digest.web.reader_cookie import after_deletion, for_reader
+from digest.web.redirects import go_back, posted_from
+from digest.web.repeats import once_a_form
 
 
 @require_safe
@@ -28,37 +31,46 @@ def account(request: HttpRequest, reader: Subscriber) -> HttpResponse:
     return _show(request, reader)
 
 
-@require_POST
+@posted_from("my-account")
 @for_reader
 def pause(request: HttpRequest, reader: Subscriber) -> HttpResponse:
     form = PauseForm(reader, request.POST)
     if not form.is_valid():
         return _show(request, reader, pause_form=form)
+    if reader.state not in states.SUBSCRIBED:
+        messages.error(request, "You get no digests, so there is nothing to pause.")
     states.pause(reader, form.cleaned_data["until"])
     return redirect("my-account")
 
 
-@require_POST
+@posted_from("my-account")
 @for_reader
 def resume(request: HttpRequest, reader: Subscriber) -> HttpResponse:
-    states.resume(reader.pk)
+    if reader.state in states.SUBSCRIBED:
+        states.resume(reader.pk)
+    else:
+        change = confirm_signed_in(reader)
+        if change.added:
+            messages.success(request, f"Added from your sign-up: {'; '.join(change.added)}.")
+        for refusal in change.refused:
+            messages.error(request, f"Not added: {refusal}")
     return go_back(request)
 
 
-@require_POST
+@posted_from("my-account")
 @for_reader
 def leave(request: HttpRequest, reader: Subscriber) -> HttpResponse:
     states.unsubscribe(reader.pk)
     return redirect("my-account")
 
 
-@require_POST
+@posted_from("my-account")
 @for_reader
 def change_address(request: HttpRequest, reader: Subscriber) -> HttpResponse:
     form = AddressForm(request.POST)
     if form.is_valid():
         try:
-            ask_for_new_address(reader, form.cleaned_data["email"])
+            once_a_form(request, lambda: ask_for_new_address(reader, form.cleaned_data["email"]))
         except ValidationError as error:
             form.add_error("email", error)
     if form.errors:
@@ -67,10 +79,18 @@ def change_address(request: HttpRequest, reader: Subscriber) -> HttpResponse:
     return redirect("my-account")
 
 
-@require_POST
+@posted_from("my-account")
+@for_reader
+def keep_address(request: HttpRequest, reader: Subscriber) -> HttpResponse:
+    cancel_new_address(reader)
+    messages.success(request, f"Your address stays {reader.email}.")
+    return redirect("my-account")
+
+
+@posted_from("my-account")
 @for_reader
 def reset_feed(request: HttpRequest, reader: Subscriber) -> HttpResponse:
-    access.revoke(reader, Purpose.FEED)
+    once_a_form(request, lambda: access.revoke(reader, Purpose.FEED))
     messages.success(request, "Your feed has a new address, and the old one no longer works.")
     return redirect("my-account")
 
@@ -89,13 +109,13 @@ def delete(request: HttpRequest, reader: Subscriber) -> HttpResponse:
     if request.method != "POST":
         gone = "Your address, choices, votes, uploads and editions are deleted at once and for good."
         kept = "We keep only a keyed hash of the address, so that no imported list brings it back."
-        return notice(request, "Delete your account?", gone, kept, button="Delete everything")
+        return ask_first(request, "Delete your account?", gone, kept, button="Delete everything", cancel="my-account")
     personal_data.erase(reader)
-    messages.success(request, "Your account and its data are deleted.")
-    return signed_out(redirect("home"))
+    return after_deletion(request)
 
 
 def _show(request: HttpRequest, reader: Subscriber, **refused: Any) -> HttpResponse:
     forms = {"pause_form": PauseForm(reader), "address_form": AddressForm()} | refused
     feed = site_link("private-feed", access.key_of(reader, Purpose.FEED))
-    return page(request, "my_page/account", 400 if refused else 200, feed=feed, **forms)
+    status = 400 if refused else 200
+    return page(request, "my_page/account", status, feed=feed, awaited=awaited_address(reader), **forms)

@@ -3,15 +3,18 @@
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.http import require_safe
 from django_htmx.http import HTMX_STOP_POLLING
 
 from accounts.models import Subscriber
-from digest.library.uploads import accept_upload, remove_upload
+from digest.library.models import Upload
+from digest.library.uploads import accept_upload, likes_only_from, remove_upload
 from digest.references.entries import MAX_ENTRIES, UnreadableLibraryError
 from digest.references.reading import MAX_BYTES, TOO_LARGE
-from digest.web.pages import download, page
+from digest.rendering.wording import counted
+from digest.web.pages import ask_first, download, page
 from digest.web.reader_cookie import for_reader
+from digest.web.repeats import once_a_form
 
 UPLOADS_SHOWN = 100
 
@@ -22,7 +25,7 @@ def library(request: HttpRequest, reader: Subscriber) -> HttpResponse:
     error = ""
     if request.method == "POST":
         try:
-            _accept(request, reader, pasted)
+            once_a_form(request, lambda: _accept(request, reader, pasted))
             return redirect("my-library")
         except UnreadableLibraryError as problem:
             error = str(problem)
@@ -49,12 +52,28 @@ def problems(request: HttpRequest, reader: Subscriber, upload_id: int) -> HttpRe
     return download("not-read.txt", "text/plain", "".join(f"{problem}\n" for problem in upload.problems))
 
 
-@require_POST
 @for_reader
 def remove(request: HttpRequest, reader: Subscriber, upload_id: int) -> HttpResponse:
-    remove_upload(reader, upload_id)
-    messages.success(request, "The upload and its likes are removed.")
+    upload = reader.uploads.defer("content").filter(pk=upload_id).first()
+    if upload and request.method != "POST":
+        heading = f"Remove “{upload.name}”?"
+        return ask_first(request, heading, *_what_goes(upload), button="Remove it", cancel="my-library")
+    removed = remove_upload(reader, upload_id) if upload else None
+    if removed is None:
+        messages.success(request, "That upload is removed.")
+    else:
+        messages.success(request, f"The upload is removed, and {counted(removed, 'like')} with it.")
     return redirect("my-library")
+
+
+def _what_goes(upload: Upload) -> list[str]:
+    said = [
+        f"{counted(likes_only_from(upload).count(), 'like')} will go with it.",
+        "A paper stays liked if another upload lists it, or if you pressed “More like this” on it.",
+    ]
+    if upload.subscriber.uploads.filter(lacks_repeats=True, pk__gt=upload.pk).exists():
+        said.append("We have no record of which papers your later uploads share with it. Upload them again first.")
+    return said
 
 
 def _accept(request: HttpRequest, reader: Subscriber, pasted: str) -> None:

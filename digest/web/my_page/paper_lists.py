@@ -9,7 +9,8 @@ from digest.editions.archive import past_editions, unsent_last_edition
 from digest.editions.links import web_copy_token
 from digest.editions.picking import picks_now
 from digest.editions.sections import sections_of
-from digest.library.citations import citable_votes, cite_likes, cite_vote
+from digest.feedback.votes import cast_by
+from digest.library.citations import cite_likes, cite_vote, shown_votes
 from digest.papers.listings import PAGE_SIZE
 from digest.references.bibtex_export import to_bibtex
 from digest.sources.identifiers import address_of
@@ -39,8 +40,11 @@ def editions(request: HttpRequest, reader: Subscriber) -> HttpResponse:
 @for_reader
 def votes(request: HttpRequest, reader: Subscriber) -> HttpResponse:
     liked = request.GET.get("show") != "less"
-    found = Paginator(citable_votes(reader).filter(liked=liked), PAGE_SIZE).get_page(request.GET.get("page"))
-    return page(request, "my_page/votes", found=found, liked=liked, cite=cite_vote, address_of=address_of)
+    found = Paginator(shown_votes(reader, liked), PAGE_SIZE).get_page(request.GET.get("page"))
+    has_cast = cast_by(reader.pk).exists()
+    return page(
+        request, "my_page/votes", found=found, liked=liked, has_cast=has_cast, cite=cite_vote, address_of=address_of
+    )
 
 
 @require_safe

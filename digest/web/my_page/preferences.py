@@ -6,29 +6,32 @@ from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.views.decorators.http import require_POST
 
 from accounts.models import Subscriber, Topic
 from digest.editions.picking import preview
 from digest.feedback.followed_authors import follow_author, unfollow_author
 from digest.feedback.preferences import add_interest, change_preferences
 from digest.papers.configured_sources import offered_topics
-from digest.papers.models import Paper
+from digest.papers.pinned_and_hidden import shown_papers
 from digest.web.forms import SettingsForm, by_field
 from digest.web.limits import SLOW_DOWN, charging_for_time, is_over_limit
-from digest.web.pages import go_back, page
+from digest.web.pages import page
 from digest.web.reader_cookie import for_reader
 from digest.web.readings import shown_readings
+from digest.web.redirects import go_back, posted_from
 
 
 @for_reader
 def preferences(request: HttpRequest, reader: Subscriber) -> HttpResponse:
     form = SettingsForm(reader, request.POST if request.method == "POST" else None)
-    if form.is_valid():
-        change_preferences(reader, form.given(form.preferences))
-        reader.topics.set(form.cleaned_data["topics"])
-        messages.success(request, "Saved.")
-        return redirect("my-settings")
+    try:
+        if form.is_valid():
+            change_preferences(reader, form.wanted(), since=form.cleaned_data["was"])
+            messages.success(request, "Saved.")
+            return redirect("my-settings")
+    except ValidationError as error:
+        form.add_error(None, f"With what you have added elsewhere, that is too many. {error.messages[0]}")
+        reader.refresh_from_db()
     follows = reader.follows.only("subscriber", "name", "title").order_by("name")
     topics = offered_topics() | Topic.objects.filter(pk__in=reader.topics.values("pk"))
     status = 400 if form.is_bound else 200
@@ -43,7 +46,7 @@ def preferences(request: HttpRequest, reader: Subscriber) -> HttpResponse:
     )
 
 
-@require_POST
+@posted_from("my-settings")
 @for_reader
 def read_interests(request: HttpRequest, reader: Subscriber) -> HttpResponse:
     """A fragment for htmx: how the interests in the form would be read. Nothing is saved."""
@@ -53,7 +56,7 @@ def read_interests(request: HttpRequest, reader: Subscriber) -> HttpResponse:
     return page(request, "my_page/readings", **_readings(request, form.cleaned_data["interests"], reader))
 
 
-@require_POST
+@posted_from("my-settings")
 @for_reader
 def keep_interest(request: HttpRequest, reader: Subscriber) -> HttpResponse:
     try:
@@ -63,18 +66,19 @@ def keep_interest(request: HttpRequest, reader: Subscriber) -> HttpResponse:
     return go_back(request)
 
 
-@require_POST
+@posted_from("my-settings")
 @for_reader
 def follow(request: HttpRequest, reader: Subscriber, paper_id: int) -> HttpResponse:
+    paper = get_object_or_404(shown_papers(), pk=paper_id)
     try:
-        followed = follow_author(reader.pk, get_object_or_404(Paper, pk=paper_id), request.POST.get("name", "")[:500])
+        followed = follow_author(reader.pk, paper, request.POST.get("name", "")[:500])
         messages.success(request, f"You follow {followed.name}. Their new papers will be in your digests.")
     except ValidationError as error:
         messages.error(request, error.messages[0])
     return go_back(request)
 
 
-@require_POST
+@posted_from("my-settings")
 @for_reader
 def unfollow(request: HttpRequest, reader: Subscriber, follow_id: int) -> HttpResponse:
     unfollow_author(reader.pk, follow_id)

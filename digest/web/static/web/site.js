@@ -26,6 +26,23 @@ if (vote) {
   window.addEventListener("load", send);
 }
 
+// After a vote its button undoes it, so the second half of a double tap must not count.
+document.addEventListener(
+  "click",
+  (event) => event.detail > 1 && event.target.closest("form button") && event.preventDefault(),
+  true,
+);
+
+// After Back, a browser fills the form in again, but not what we showed about it.
+window.addEventListener("pageshow", () =>
+  setTimeout(() => {
+    for (const part of document.querySelectorAll("[hx-trigger*=restored]")) {
+      const isChanged = (field) => field.value !== field.defaultValue || field.checked !== field.defaultChecked;
+      if ([...part.querySelectorAll("input, textarea")].some(isChanged)) htmx.trigger(part, "restored");
+    }
+  }),
+);
+
 for (const input of document.querySelectorAll("[data-max-bytes]")) {
   input.addEventListener("change", () => {
     input.setCustomValidity(input.files[0]?.size > input.dataset.maxBytes ? input.dataset.tooLarge : "");

@@ -1,0 +1,108 @@
+"""A sign-up as a change to what an account holds. Working it out saves nothing, so a page can show it first."""
+
+from collections.abc import Callable, Sequence
+from copy import copy
+from dataclasses import dataclass, field
+
+from accounts.models import Subscriber, Topic
+from accounts.validation import MAX_INTERESTS, MAX_MUTES, with_interests
+from digest.feedback.followed_authors import MAX_FOLLOWS, follow_if_possible, followed_on
+from digest.feedback.preferences import change_preferences
+from digest.membership.signup import Choices
+from digest.papers.authors import author_on
+from digest.papers.pinned_and_hidden import shown_papers
+
+_UNTOUCHED = Choices()
+_SCHEDULE = ("frequency", "weekday", "hour")
+
+
+@dataclass
+class Change:
+    # An unsaved copy of the subscriber as they will be, and their topics then.
+    reader: Subscriber
+    topics: list[Topic]
+    # The id of one of their papers, and the name, of each author to follow.
+    authors: list[tuple[int, str]] = field(default_factory=list)
+    # The same in words.
+    added: list[str] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)
+    refused: list[str] = field(default_factory=list)
+
+
+def plan_change(reader: Subscriber, sign_ups: Sequence[Choices], is_replacing: bool = False) -> Change:
+    """Oldest first. With `is_replacing`, the sign-ups' interests and topics take the place of those held."""
+    held_topics = list(reader.topics.all())
+    change = Change(copy(reader), [] if is_replacing else list(held_topics))
+    if is_replacing:
+        change.reader.interests = []
+    for choices in sign_ups:
+        _add_lists(change, choices)
+        _add_author(change, choices)
+        _take_settings(change.reader, choices)
+    _put_in_words(change, reader, held_topics)
+    return change
+
+
+def apply_change(reader: Subscriber, change: Change) -> None:
+    wanted = {name: getattr(change.reader, name) for name in Choices.preferences()}
+    change_preferences(reader, wanted | {"topics": [topic.pk for topic in change.topics]})
+    for paper_id, name in change.authors:
+        follow_if_possible(reader.pk, paper_id, name)
+
+
+def _add_lists(change: Change, choices: Choices) -> None:
+    for name, limit in (("interests", MAX_INTERESTS), ("mutes", MAX_MUTES)):
+        phrases = with_interests(getattr(change.reader, name), getattr(choices, name))
+        setattr(change.reader, name, phrases[:limit])
+        change.refused += [f"“{phrase}”: you may have {limit} {name} at most." for phrase in phrases[limit:]]
+    change.topics += [topic for topic in Topic.objects.filter(pk__in=choices.topic_ids) if topic not in change.topics]
+
+
+def _add_author(change: Change, choices: Choices) -> None:
+    if not choices.author_of:
+        return
+    paper = shown_papers().filter(pk=choices.author_of).first()
+    name = paper and author_on(paper, choices.author)
+    if not (paper and name):
+        change.refused.append(f"Papers by {choices.author}: the paper that tells them from their namesakes is gone.")
+    elif name in followed_on(change.reader.pk, paper) or (paper.pk, name) in change.authors:
+        return
+    elif change.reader.follows.count() + len(change.authors) >= MAX_FOLLOWS:
+        change.refused.append(f"Papers by {name}: you may follow {MAX_FOLLOWS} authors at most.")
+    else:
+        change.authors.append((paper.pk, name))
+
+
+def _take_settings(reader: Subscriber, choices: Choices) -> None:
+    """What was left as the form had it is nobody's choice. Nor is the time zone, which the browser fills in."""
+    is_schedule_chosen = any(getattr(choices, name) != getattr(_UNTOUCHED, name) for name in _SCHEDULE)
+    if is_schedule_chosen:
+        for name in _SCHEDULE:
+            setattr(reader, name, getattr(choices, name))
+    has_no_zone = not reader.confirmed_at and reader.timezone == _UNTOUCHED.timezone
+    if choices.timezone != _UNTOUCHED.timezone and (is_schedule_chosen or has_no_zone):
+        reader.timezone = choices.timezone
+    if choices.trending_dial != _UNTOUCHED.trending_dial:
+        reader.trending_dial = choices.trending_dial
+
+
+def _put_in_words(change: Change, before: Subscriber, held_topics: Sequence[Topic]) -> None:
+    after = change.reader
+    held = [topic.name for topic in held_topics] + before.interests
+    wanted = [topic.name for topic in change.topics] + after.interests
+    change.added += _not_in(held, wanted)
+    change.added += [f"Papers by {name}" for _, name in change.authors]
+    change.added += [f"Never show: {mute}" for mute in _not_in(before.mutes, after.mutes)]
+    change.removed += _not_in(wanted, held)
+    settings: list[Callable[[Subscriber], str]] = [
+        lambda one: f"A digest {one.schedule}",
+        lambda one: f"Up to {one.trending_dial}% trending papers",
+    ]
+    for describe in settings:
+        if describe(after) != describe(before):
+            change.added.append(describe(after))
+            change.removed.append(describe(before))
+
+
+def _not_in(known: list[str], phrases: list[str]) -> list[str]:
+    return with_interests(known, phrases)[len(known) :]

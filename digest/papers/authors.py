@@ -1,0 +1,64 @@
+"""Which stored author someone means, however they write the name."""
+
+import re
+
+from digest.papers import word_index
+from digest.papers.models import Paper
+from digest.papers.pinned_and_hidden import shown_papers
+from digest.ranking.documents import PLAIN_LETTERS, fold, name_parts
+
+LONGEST_NAME_WORDS = 5
+# Enough to tell a name from a word.
+SAMPLE = 100
+
+
+def author_on(paper: Paper, typed: str) -> str | None:
+    """The author whom a whole name, a name with initials or a single name stands for, as the paper spells them."""
+    wanted = name_parts(typed)
+    if not wanted or typed in paper.authors:
+        return typed if wanted else None
+    # A collaboration has thousands of authors, so the cheap test comes first.
+    likely = (name for name in paper.authors if wanted[-1] in re.sub("[-'’]", "", fold(name).translate(PLAIN_LETTERS)))
+    fitting = [name for name in likely if _fits(wanted, name_parts(name))]
+    return min(fitting, key=lambda name: name_parts(name)[0] != wanted[0], default=None)
+
+
+def papers_by(typed: str) -> list[Paper]:
+    """Newest first; none if the text is no stored author's name."""
+    parts = name_parts(typed)
+    if not 0 < len(parts) <= LONGEST_NAME_WORDS or (len(parts) == 1 and not _is_mostly_a_name(typed)):
+        return []
+    words = [word for word in re.findall(r"[^\s.,]+", typed) if len(word) > 1]
+    ids = word_index.with_all(words, word_index.MOST_READ, in_heading=True)
+    papers = shown_papers().filter(pk__in=ids).only("key", "title", "authors", "listed_on", "published")
+    return [paper for paper in papers.order_by("-listed_on", "-published", "-pk") if author_on(paper, typed)]
+
+
+def looks_like_a_name(typed: str) -> bool:
+    """For a text that is no stored author's name: whether it is more likely a person than a subject."""
+    words = re.findall(r"[^\s.,]+", typed)
+    if not 2 <= len(words) <= LONGEST_NAME_WORDS or re.search(r"[^\w\s.,'’-]|\d", typed):
+        return False
+    if re.match(r"[^\W\d]\.", typed):
+        return not word_index.with_all([typed], 1)
+    is_capitalised = words[0].istitle() and words[-1][0].isupper()
+    is_known = [bool(word_index.with_all([word], 1)) for word in words]
+    is_name = [_is_mostly_a_name(word) for word in words]
+    if is_name[0]:
+        return not word_index.with_all([typed], 1) and (is_capitalised or is_name[-1] or not is_known[-1])
+    return is_capitalised and is_name == is_known
+
+
+def _fits(wanted: list[str], name: list[str]) -> bool:
+    if len(wanted) == 1:
+        return wanted[0] in name
+    given = wanted[0]
+    is_initial = len(given) == 1 or len(name[0]) == 1
+    return wanted[-1] == name[-1] and len(name) > 1 and (given[0] == name[0][0] if is_initial else given == name[0])
+
+
+def _is_mostly_a_name(word: str) -> bool:
+    """As “LeCun” is, and “Hamiltonian” or “Kalman” is not."""
+    ids = word_index.with_all([word], SAMPLE)
+    papers = Paper.objects.filter(pk__in=ids).only("authors")
+    return 2 * sum(author_on(paper, word) is not None for paper in papers) > len(ids)

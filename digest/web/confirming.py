@@ -1,0 +1,105 @@
+"""Where the link in a confirmation leads. As for all links in mail, GET only shows what a button would do."""
+
+from django.conf import settings
+from django.http import Http404, HttpRequest, HttpResponse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.csrf import csrf_exempt
+
+from accounts.models import Subscriber
+from accounts.states import SUBSCRIBED
+from accounts.tokens import Purpose, read_token
+from digest.membership import confirming
+from digest.membership.choice_changes import Change
+from digest.membership.models import Confirmation
+from digest.outbox.models import Delivery
+from digest.rendering.wording import long_date
+from digest.web.pages import notice, page
+from digest.web.reader_cookie import reader_of, signed_in
+from digest.web.redirects import go_back
+from digest.web.repeats import once_a_browser
+
+
+@csrf_exempt
+@never_cache
+def confirm(request: HttpRequest, token: str) -> HttpResponse:
+    if read_token(Purpose.CONFIRM, token) is None:
+        raise Http404
+    # None once it has been purged.
+    confirmation = confirming.find_confirmation(token)
+    is_done_here = confirmation is not None and request.method == "POST" and _confirm(request, confirmation)
+    if confirmation is None or confirming.has_lapsed(confirmation):
+        return notice(request, "This link has expired", "Sign up again to get a new one.", status=410)
+    if not confirmation.used_at:
+        return _question(request, confirmation)
+    reader = Subscriber.objects.get(pk=confirmation.delivery.subscriber_id)
+    if is_done_here and _may_sign_in(request, confirmation):
+        response = go_back(request) if "next" in request.POST else _outcome(request, reader, confirmation, True)
+        return signed_in(response, reader, confirmation.delivery)
+    is_owner = reader_of(request) == reader
+    if is_done_here or is_owner:
+        return _outcome(request, reader, confirmation, is_owner)
+    # The mail may be in other hands by now, so it shows nothing of the account.
+    return notice(request, "You are subscribed", "Your choices are on your page.")
+
+
+def _confirm(request: HttpRequest, confirmation: Confirmation) -> bool:
+    others = confirming.waiting_for(confirmation.delivery.subscriber)
+    ticked = [one.pk for one in others if str(one.pk) in request.POST.getlist("also")]
+    also = ticked if "listed" in request.POST else None
+    epoch = confirmation.delivery.subscriber.sign_in_epoch
+    is_done = once_a_browser(request, lambda: confirming.confirm(confirmation, also, "replace" in request.POST), epoch)
+    confirmation.refresh_from_db(fields=["used_at"])
+    return is_done
+
+
+def _question(request: HttpRequest, confirmation: Confirmation) -> HttpResponse:
+    reader = confirmation.delivery.subscriber
+    waiting = confirming.waiting_for(reader)
+    change = confirming.change_by(reader, waiting)
+    replaced = confirming.change_by(reader, [confirmation], confirming.may_replace(confirmation)).removed
+    others = [(one.pk, confirming.change_by(reader, [one]).added) for one in waiting if one != confirmation]
+    is_subscribed = reader.state in SUBSCRIBED
+    return page(
+        request,
+        "confirm",
+        heading="Add to your interests?" if is_subscribed else "Confirm your subscription",
+        paragraphs=[_describe(change), *_pause_of(reader)],
+        change=change,
+        has_choices=bool(reader.confirmed_at),
+        would_go=[one for one in replaced if one not in change.removed],
+        others=[(pk, added) for pk, added in others if added],
+    )
+
+
+def _outcome(request: HttpRequest, reader: Subscriber, confirmation: Confirmation, is_owner: bool) -> HttpResponse:
+    paragraphs = [_describe(confirming.change_by(reader, [])), *_pause_of(reader)]
+    if reader.welcome_due_at:
+        paragraphs.append("Your first digest follows as soon as this week's papers are ready.")
+    refused = confirming.change_by(reader, [confirmation]).refused
+    shown = reader if is_owner else reader_of(request)
+    return page(request, "subscribed", reader=shown, is_owner=is_owner, paragraphs=paragraphs, refused=refused)
+
+
+def _describe(change: Change) -> str:
+    reader = change.reader
+    interests = [topic.name for topic in change.topics] + reader.interests
+    authors = [*reader.follows.values_list("name", flat=True), *(name for _, name in change.authors)]
+    kinds = [f"{word} {'; '.join(dict.fromkeys(own))}" for word, own in (("on", interests), ("by", authors)) if own]
+    subject = f"New papers {' and '.join(kinds)}" if kinds else "Trending papers"
+    muted = f" Muted: {'; '.join(reader.mutes)}." if reader.mutes else ""
+    return f"{subject}, sent to {reader.email} {reader.schedule}.{muted}"
+
+
+def _pause_of(reader: Subscriber) -> list[str]:
+    if reader.state != Subscriber.State.PAUSED:
+        return []
+    until = (
+        f" until {long_date(reader.resumes_at.astimezone(reader.schedule.zone).date())}" if reader.resumes_at else ""
+    )
+    return [f"Your digests stay paused{until}. You can resume them on your page."]
+
+
+def _may_sign_in(request: HttpRequest, confirmation: Confirmation) -> bool:
+    """Invitations get passed on, and another site's form must not sign a browser in to its author's account."""
+    ours = None, settings.SITE_URL, f"{request.scheme}://{request.get_host()}"
+    return confirmation.delivery.kind == Delivery.Kind.CONFIRMATION and request.headers.get("Origin") in ours

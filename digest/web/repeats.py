@@ -1,0 +1,36 @@
+"""A double tap, a reload or Back sends a request again. The second does nothing, and is answered like the first."""
+
+from collections.abc import Callable
+from datetime import timedelta
+
+from django.conf import settings
+from django.db import transaction
+from django.http import HttpRequest
+
+from digest.plumbing.quotas import Quota, give_back, may_use
+
+A_REQUEST = Quota("repeat", 1, timedelta(minutes=5))
+
+
+def once_a_form(request: HttpRequest, act: Callable[[], object]) -> bool:
+    """Whether it was done, now or a moment ago. `act` returns False, or raises, if it could not be."""
+    files = [(file.name, file.size) for _, own in request.FILES.lists() for file in own]
+    # Each rendering of a form has a token of its own.
+    token = request.POST.get("csrfmiddlewaretoken")
+    return _once(token and repr((request.path, sorted(request.POST.lists()), files)), act)
+
+
+def once_a_browser(request: HttpRequest, act: Callable[[], object], epoch: int = 0) -> bool:
+    """The same for a link that signs a browser in, since a double tap discards the first answer and its cookie."""
+    browser = request.COOKIES.get(settings.CSRF_COOKIE_NAME)
+    return _once(browser and repr((request.path, browser, epoch)), act)
+
+
+@transaction.atomic
+def _once(fingerprint: str | None, act: Callable[[], object]) -> bool:
+    if fingerprint and not may_use(A_REQUEST, fingerprint):
+        return True
+    is_done = act() is not False
+    if fingerprint and not is_done:
+        give_back((A_REQUEST, fingerprint))
+    return is_done
