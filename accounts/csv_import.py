@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 
 from django.core.exceptions import ValidationError
@@ -103,3 +103,5 @@ def _settle_state(subscriber: Subscriber, confirmed: bool, now: datetime) -> Non
         subscriber.state = State.PENDING
         subscriber.consent = ""
         subscriber.confirmed_at = subscriber.resumes_at = None
+        # Their time to confirm runs from this, however long ago they signed up elsewhere.
+        subscriber.created_at = max(subscriber.created_at, now - timedelta(days=1))

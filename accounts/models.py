@@ -116,6 +116,18 @@ class SignOut(models.Model):
         return f"sign-out {self.pk}"
 
 
+class Removal(models.Model):
+    """The operator has unsubscribed this person. It holds what is needed to undo that."""
+
+    subscriber = models.OneToOneField(Subscriber, primary_key=True, on_delete=models.CASCADE, related_name="removal")
+    state = models.CharField(max_length=12, choices=Subscriber.State)
+    resumes_at = models.DateTimeField(null=True)
+    left_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"removal {self.pk}"
+
+
 class ErasedAddress(models.Model):
     """All that is kept of someone who asked to be deleted: enough to keep an import from bringing them back."""
 

@@ -6,7 +6,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from accounts.erasure import welcome_back
-from accounts.models import Subscriber
+from accounts.models import Removal, Subscriber
 
 SUBSCRIBED = (Subscriber.State.ACTIVE, Subscriber.State.PAUSED)
 LEFT = (Subscriber.State.UNSUBSCRIBED, Subscriber.State.BOUNCED)
@@ -22,6 +22,8 @@ def activate(subscriber: Subscriber, consent: Subscriber.Consent, now: datetime)
 
 
 def unsubscribe(subscriber_id: int) -> None:
+    # It is now their own wish, which the operator cannot undo.
+    Removal.objects.filter(pk=subscriber_id).delete()
     Subscriber.objects.filter(pk=subscriber_id).exclude(state=Subscriber.State.UNSUBSCRIBED).update(
         state=Subscriber.State.UNSUBSCRIBED, left_at=timezone.now(), welcome_due_at=None, resumes_at=None
     )

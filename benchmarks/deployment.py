@@ -44,7 +44,7 @@ def add_paper_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 @contextmanager
-def deployed(arguments: argparse.Namespace) -> Iterator[Deployment]:
+def deployed(arguments: argparse.Namespace, on_sqlite: bool = False) -> Iterator[Deployment]:
     """With Django set up on it and a week of papers stored, but no worker started."""
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="inbox-papers-benchmark-")))
@@ -55,7 +55,9 @@ def deployed(arguments: argparse.Namespace) -> Iterator[Deployment]:
             stack.enter_context(server)
         environment.isolate(folder)
         os.environ.update(DJANGO_SETTINGS_MODULE="digest.settings", PYTHONPATH=str(ROOT), DIGEST_SOURCES="none")
-        os.environ.update(DATABASE_URL=postgres.url, REDIS_URL=redis.url, EMAIL_URL=f"smtp://127.0.0.1:{sink.port}")
+        os.environ["EMAIL_URL"] = f"smtp://127.0.0.1:{sink.port}"
+        if not on_sqlite:
+            os.environ.update(DATABASE_URL=postgres.url, REDIS_URL=redis.url)
         os.environ.update(SECRET_KEY="for this benchmark", SITE_URL="https://papers.example.org")
         os.environ["DIGEST_MODEL"] = "" if arguments.stream else "none"
         django.setup()

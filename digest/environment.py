@@ -19,6 +19,7 @@ from django.core.exceptions import ImproperlyConfigured
 from digest.errors import OperatorError
 
 LOCAL_HOSTS = ("127.0.0.1", "localhost", "::1")
+DATABASE_FILE = "inbox-papers.sqlite3"
 KEY_FILE = "secret_key"
 DEFAULT_PORT = 8000
 DEFAULT_MAIL_TIMEOUT = 60
@@ -112,6 +113,10 @@ def secret_key(folder: Path) -> str:
             "Make one with: python3 -c 'import secrets; print(secrets.token_urlsafe(50))'"
         )
     path = folder / KEY_FILE
+    # Asked in this order, since a first start makes the key and then the database.
+    has_database = not text("DATABASE_URL") and (folder / DATABASE_FILE).exists()
+    if (has_database and not path.exists()) or (path.exists() and not path.read_text().strip()):
+        raise lost_key(folder)
     if not path.exists():
         with tempfile.NamedTemporaryFile("w", dir=folder) as draft:
             draft.write(secrets.token_urlsafe(50))
@@ -121,6 +126,14 @@ def secret_key(folder: Path) -> str:
             with suppress(FileExistsError):
                 os.link(draft.name, path)
     return path.read_text().strip()
+
+
+def lost_key(folder: Path) -> OperatorError:
+    return OperatorError(
+        f"The signing key in {folder / KEY_FILE} is missing, empty or not this site's. Links in the mail that has been "
+        f"sent, such as those to unsubscribe, need it. Take it from a backup: unzip -p backup.zip {KEY_FILE} > "
+        f"{folder / KEY_FILE}\nIf it is gone for good, set SECRET_KEY to a new one, and those links will stop working."
+    )
 
 
 def site_url() -> str:
@@ -137,7 +150,7 @@ def site_url() -> str:
 
 
 def database(folder: Path) -> dict[str, Any]:
-    config: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": folder / "inbox-papers.sqlite3"}
+    config: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": folder / DATABASE_FILE}
     if url := text("DATABASE_URL"):
         config = _parse(environ.Env.db_url_config, url)
     engine = config.get("ENGINE", "")

@@ -95,6 +95,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "digest.web.overload.ExplainOverload",
 ]
 ROOT_URLCONF = "digest.urls"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"

@@ -13,3 +13,4 @@ urlpatterns = [
 ]
 handler400 = "digest.web.pages.bad_request"
 handler404 = "digest.web.pages.not_found"
+handler403 = "digest.dashboard.pages.forbidden"

@@ -1,4 +1,5 @@
 import os
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -82,3 +83,12 @@ def with_model(settings, encoder):
 def site(tmp_path):
     with Site(tmp_path) as site:
         yield site
+
+
+@pytest.fixture(scope="session")
+def certificate(tmp_path_factory):
+    path = tmp_path_factory.mktemp("tls") / "both.pem"
+    request = ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=test", "-days", "2"]
+    where = ["-addext", "subjectAltName=IP:127.0.0.1", "-keyout", path, "-out", path]
+    subprocess.run([*request, *where], check=True, capture_output=True)
+    return path

@@ -15,6 +15,7 @@ from django.utils import timezone
 
 from digest.backup import file_format
 from digest.errors import OperatorError
+from digest.jobs.first_start import require_own_key
 from digest.plumbing.private_files import private_draft
 
 ROWS_AT_ONCE = 500
@@ -22,8 +23,9 @@ ROWS_AT_ONCE = 500
 
 def write_backup(path: Path) -> dict[str, int]:
     """Returns the rows of each table."""
-    if path.exists() and not zipfile.is_zipfile(path):
+    if path.exists() and not _is_backup(path):
         raise OperatorError(f"{path} exists, and is not a backup. Name another file.")
+    require_own_key()
     with (
         private_draft(path) as draft,
         zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
@@ -39,6 +41,14 @@ def write_backup(path: Path) -> dict[str, int]:
         archive.writestr(file_format.MANIFEST, json.dumps(manifest | {"tables": tables}, default=file_format.encode))
         archive.writestr(file_format.SECRET_KEY, settings.SECRET_KEY)
     return {name: table["rows"] for name, table in tables.items()}
+
+
+def _is_backup(path: Path) -> bool:
+    """A workbook is a zip file too."""
+    if not zipfile.is_zipfile(path):
+        return False
+    with zipfile.ZipFile(path) as archive:
+        return {file_format.MANIFEST, file_format.SECRET_KEY} <= set(archive.namelist())
 
 
 @contextmanager

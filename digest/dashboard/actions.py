@@ -7,25 +7,27 @@ from django.contrib.auth.decorators import permission_required
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from accounts.validation import clean_address
-from digest.dashboard.pages import ask_first
+from digest.dashboard.action_log import announce
+from digest.dashboard.pages import ask_first, wants_asking
 from digest.editions.due import make_everyone_due, not_served_lately
 from digest.editions.operator_previews import write_test
 from digest.editions.pins_and_notes import current_note
 from digest.jobs import heartbeats
 from digest.outbox import ledger, local_mailbox, pausing
-from digest.outbox.models import Delivery
+from digest.outbox.models import WAITING, Delivery
 from digest.outbox.operator_mail import send_directly
-from digest.papers.catalogue import WEEK, why_not_ready, why_stale
+from digest.papers.catalogue import why_not_ready, why_stale
 from digest.papers.configured_sources import all_sources
 from digest.papers.fetching import fetch_soon
+from digest.plumbing import setbacks
 from digest.plumbing.quotas import Quota, may_use
 from digest.rendering.wording import counted
 
 TESTS = Quota("test-mail", 20, timedelta(hours=1))
+ADDRESSES_SHOWN = 50
 
 may_send = permission_required("outbox.change_delivery", raise_exception=True)
 
@@ -33,13 +35,49 @@ may_send = permission_required("outbox.change_delivery", raise_exception=True)
 @require_POST
 @may_send
 def switch_sending(request: HttpRequest) -> HttpResponse:
-    if request.POST.get("action") == "pause":
-        pausing.pause_until_resumed()
+    if request.POST.get("action") != "pause":
+        announce(request, "Sending", f"Sending has resumed, with {counted(pausing.resume(), 'message')} waiting.")
+    elif wants_asking(request):
+        waiting = counted(Delivery.objects.filter(state__in=WAITING).count(), "message")
+        effect = (
+            f"No mail goes out until you resume, not even sign-in links and confirmations. That holds {waiting} now."
+        )
+        stale = "A digest that waits for four days, or a daily one for 20 hours, is given up."
+        return ask_first(request, "Pause sending?", [effect, stale], "Pause sending")
     else:
-        pausing.resume()
-        trial = "One message is being tried now. Sending resumes if the server takes it."
-        messages.info(request, trial if pausing.current() else "Sending has resumed.")
+        pausing.pause_until_resumed()
+        announce(request, "Sending", "Sending is paused.")
     return redirect("admin:index")
+
+
+@require_POST
+@may_send
+def try_again_now(request: HttpRequest) -> HttpResponse:
+    ledger.retry_deferred_now()
+    setbacks.retry_now()
+    messages.info(request, "What was deferred or put off is due again. Reload this page to see how it went.")
+    return redirect("admin:index")
+
+
+@may_send
+def settle_bounces(request: HttpRequest) -> HttpResponse:
+    if answer := request.POST.get("agreed"):
+        are_dead = answer == "otherwise"
+        addresses = counted(pausing.settle_bounces(are_dead), "address", "addresses")
+        announce(
+            request, "Bounces", f"{addresses} {'marked as bounced' if are_dead else 'restored, to be tried again'}."
+        )
+        return redirect("admin:index")
+    refused = pausing.unsettled_bounces()
+    if not refused:
+        return ask_first(request, "No bounce is in doubt", [], "")
+    paragraphs = [
+        "The mail server has called these unknown, and has taken no message since. If you know one of them to be good, "
+        "the server is at fault. Repair it first.",
+        *(f"{delivery.recipient}: {delivery.reply}" for delivery in refused[:ADDRESSES_SHOWN]),
+    ]
+    question = f"Is the server right about {counted(len(refused), 'address', 'addresses')}?"
+    return ask_first(request, question, paragraphs, "No, restore them and try again", other="Yes, they are dead")
 
 
 @require_POST
@@ -77,23 +115,29 @@ def send_test(request: HttpRequest) -> HttpResponse:
 
 @may_send
 def retry_failed(request: HttpRequest) -> HttpResponse:
-    failed = Delivery.objects.filter(
-        state=Delivery.State.FAILED, kind__in=Delivery.Kind.values, not_before__gt=timezone.now() - WEEK
-    )
-    if "agreed" in request.POST:
-        messages.info(request, f"{ledger.resend(failed):,} queued again.")
+    failed = ledger.recent_failures()
+    if answer := request.POST.get("agreed"):
+        done = (
+            f"{ledger.dismiss_failures():,} dismissed."
+            if answer == "otherwise"
+            else f"{ledger.resend(failed):,} queued again."
+        )
+        announce(request, "Failed mail", done)
         return redirect("admin:index")
     count = ledger.worth_resending(failed).count()
     question = f"Retry {counted(count, 'message')}?" if count else "There is nothing to retry"
     left_out = "Any whose address bounced, whose link expired or that a newer one has followed are left out."
     paragraphs = [f"{failed.count():,} failed in the last seven days. {left_out}", _pause_warning()]
-    return ask_first(request, question, paragraphs, "Retry them" if count else "")
+    dismiss = "Dismiss them" if ledger.unheeded_failures().exists() else ""
+    return ask_first(request, question, paragraphs, "Retry them" if count else "", other=dismiss)
 
 
 @may_send
 def send_to_everyone(request: HttpRequest) -> HttpResponse:
     if "agreed" in request.POST:
-        messages.success(request, f"Digests for {counted(make_everyone_due(), 'reader')} are being composed.")
+        announce(
+            request, "Send to everyone", f"Digests for {counted(make_everyone_due(), 'reader')} are being composed."
+        )
         return redirect("admin:index")
     count = not_served_lately().count()
     delay = why_not_ready() or why_stale()

@@ -1,51 +1,39 @@
 """The admin's lists. The ledger and the catalogue are read-only here: only the stages write them."""
 
+import re
 from typing import Any
 
 from django.contrib import admin, messages
+from django.contrib.admin.models import LogEntry
 from django.db.models import QuerySet, URLField
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 
 from accounts.models import Subscriber, Topic
+from digest.dashboard.action_log import HistoryAdmin, announce
 from digest.dashboard.feed_admin import FeedAdmin
-from digest.dashboard.pins_and_notes import MAX_AT_ONCE, mark_papers
+from digest.dashboard.pages import ReadOnly
+from digest.dashboard.pins_and_notes import MAX_AT_ONCE, mark_papers, question_before
 from digest.dashboard.subscriber_admin import SubscriberAdmin
+from digest.dashboard.topic_admin import TopicAdmin
 from digest.editions.models import Edition, Pick
 from digest.outbox import ledger
+from digest.outbox.letters import message_id
 from digest.outbox.models import Delivery, Report
 from digest.papers.models import FetchProblem, JournalFeed, Paper, SourceState
 
 admin.site.site_header = admin.site.site_title = "Inbox Papers"
+# The dashboard links to every list, and tables need the width.
+admin.site.enable_nav_sidebar = False
 admin.site.index_template = "admin/front.html"
 admin.site.register(JournalFeed, FeedAdmin)
 admin.site.register(Subscriber, SubscriberAdmin)
-
-
-class ReadOnly:
-    show_full_result_count = False
-
-    def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
-
-    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
-
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
-
-
-@admin.register(Topic)
-class TopicAdmin(admin.ModelAdmin):
-    list_display = ["name", "field", "description", "categories", "needs_source"]
-
-    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[Any, Any, set[str], Any]:
-        """Its papers stay. Listing the rows that file them under it would take minutes."""
-        return [str(topic) for topic in objs], {"topics": len(objs)}, set(), []
+admin.site.register(Topic, TopicAdmin)
+admin.site.register(LogEntry, HistoryAdmin)
 
 
 @admin.register(Paper)
 class PaperAdmin(ReadOnly, admin.ModelAdmin):
-    list_display = ["key", "title", "listed_on", "upvotes", "comments", "is_withdrawn", "mark__kind"]
+    list_display = ["key", "title", "listed_on", "upvotes", "is_withdrawn", "mark__kind"]
     list_filter = ["listed_on", "mark__kind"]
     list_select_related = ["mark"]
     actions = ["pin", "hide", "unmark"]
@@ -57,22 +45,25 @@ class PaperAdmin(ReadOnly, admin.ModelAdmin):
         return request.user.has_perm("papers.change_paper")
 
     @admin.action(description="Pin to the front page and to the next digests", permissions=["mark"])
-    def pin(self, request: HttpRequest, queryset: QuerySet[Paper]) -> None:
-        self._mark(request, queryset, "pin")
+    def pin(self, request: HttpRequest, queryset: QuerySet[Paper]) -> HttpResponse | None:
+        return self._mark(request, queryset, "pin")
 
     @admin.action(description="Hide from the site and from digests", permissions=["mark"])
-    def hide(self, request: HttpRequest, queryset: QuerySet[Paper]) -> None:
-        self._mark(request, queryset, "hide")
+    def hide(self, request: HttpRequest, queryset: QuerySet[Paper]) -> HttpResponse | None:
+        return self._mark(request, queryset, "hide")
 
     @admin.action(description="Unpin, or show again", permissions=["mark"])
-    def unmark(self, request: HttpRequest, queryset: QuerySet[Paper]) -> None:
-        self._mark(request, queryset, "unmark")
+    def unmark(self, request: HttpRequest, queryset: QuerySet[Paper]) -> HttpResponse | None:
+        return self._mark(request, queryset, "unmark")
 
-    def _mark(self, request: HttpRequest, queryset: QuerySet[Paper], action: str) -> None:
+    def _mark(self, request: HttpRequest, queryset: QuerySet[Paper], action: str) -> HttpResponse | None:
         if queryset.count() > MAX_AT_ONCE:
             self.message_user(request, f"Choose {MAX_AT_ONCE} papers at most.", messages.ERROR)
-        else:
-            mark_papers(request, queryset, action)
+            return None
+        if question := question_before(request, list(queryset), action):
+            return question
+        mark_papers(request, queryset, action)
+        return None
 
 
 class PickInline(ReadOnly, admin.TabularInline):
@@ -93,10 +84,27 @@ class EditionAdmin(ReadOnly, admin.ModelAdmin):
 
 @admin.register(Delivery)
 class DeliveryAdmin(ReadOnly, admin.ModelAdmin):
-    list_display = ["__str__", "subscriber", "state", "attempts", "created_at", "sent_at", "reply"]
+    list_display = ["__str__", "subscriber", "state", "attempts", "created_at", "reply"]
     list_filter = ["state", "kind"]
     search_fields = ["subscriber__email"]
+    search_help_text = "By address or Message-ID."
+    readonly_fields = ["message_id"]
     actions = ["resend", "count_as_sent"]
+
+    @admin.display(description="Message-ID")
+    def message_id(self, delivery: Delivery) -> str:
+        return message_id(delivery.uid.hex)
+
+    def get_list_display(self, request: HttpRequest) -> Any:
+        """One that is in doubt is looked for in the mail server's log."""
+        if request.GET.get("state__exact") == Delivery.State.UNKNOWN:
+            return ["__str__", "subscriber", "attempted_at", "message_id", "reply"]
+        return self.list_display
+
+    def get_search_results(self, request: HttpRequest, queryset: QuerySet[Delivery], search_term: str) -> Any:
+        if uid := re.search("[0-9a-f]{32}", search_term):
+            return queryset.filter(uid=uid[0]), False
+        return super().get_search_results(request, queryset, search_term)
 
     def has_settle_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm("outbox.change_delivery")
@@ -104,11 +112,11 @@ class DeliveryAdmin(ReadOnly, admin.ModelAdmin):
     @admin.action(description="Send again (unknown or failed)", permissions=["settle"])
     def resend(self, request: HttpRequest, queryset: QuerySet[Delivery]) -> None:
         left_out = "Any that bounced, expired or were followed by a newer one are left as they are."
-        self.message_user(request, f"{ledger.resend(queryset):,} queued again. {left_out}")
+        announce(request, "Deliveries", f"{ledger.resend(queryset):,} queued again. {left_out}")
 
     @admin.action(description="Count as sent (unknown)", permissions=["settle"])
     def count_as_sent(self, request: HttpRequest, queryset: QuerySet[Delivery]) -> None:
-        self.message_user(request, f"{ledger.count_as_sent(queryset):,} counted as sent.")
+        announce(request, "Deliveries", f"{ledger.count_as_sent(queryset):,} counted as sent.")
 
 
 @admin.register(Report)

@@ -5,11 +5,15 @@ from typing import Any
 from django import forms
 from django.contrib import admin
 from django.core.exceptions import ValidationError
+from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
+from digest.dashboard.action_log import announce
+from digest.papers.feed_papers import give_categories, hide_papers_of, papers_only_from
 from digest.papers.feed_trial import Trial, try_feed
 from digest.papers.models import JournalFeed, SourceState
+from digest.rendering.wording import counted, listed
 from digest.sources.identifiers import web_link
 from digest.sources.records import SourceError
 
@@ -42,6 +46,7 @@ class FeedForm(forms.ModelForm):
 class FeedAdmin(admin.ModelAdmin):
     form = FeedForm
     change_form_template = "admin/feed.html"
+    delete_confirmation_template = delete_selected_confirmation_template = "admin/delete_feed.html"
     list_display = ["name", "url", "is_on", "last_fetch"]
 
     def changeform_view(self, request: HttpRequest, object_id: str | None = None, *args: Any, **kwargs: Any) -> Any:
@@ -59,18 +64,31 @@ class FeedAdmin(admin.ModelAdmin):
 
     def save_model(self, request: HttpRequest, obj: JournalFeed, form: Any, change: bool) -> None:
         obj.save()
+        if change and "categories" in form.changed_data:
+            self.message_user(
+                request, f"Its categories are now those of {counted(give_categories(obj), 'stored paper')}."
+            )
         if form.trial:
             SourceState.objects.filter(name=obj.source_name).delete()
             self.message_user(request, f"{form.trial.summary} It is fetched in a moment, and then every six hours.")
 
-    def delete_model(self, request: HttpRequest, obj: JournalFeed) -> None:
-        """Its papers stay."""
-        SourceState.objects.filter(name=obj.source_name).delete()
-        obj.delete()
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[Any, Any, set[str], Any]:
+        lines = [f"{feed}, the only source of {counted(papers_only_from([feed]).count(), 'paper')}" for feed in objs]
+        return lines, {"journal feeds": len(objs)}, set(), []
 
+    def delete_model(self, request: HttpRequest, obj: JournalFeed) -> None:
+        self.delete_queryset(request, JournalFeed.objects.filter(pk=obj.pk))
+
+    @transaction.atomic
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[JournalFeed]) -> None:
-        for feed in queryset:
-            self.delete_model(request, feed)
+        feeds = list(queryset)
+        names = listed([feed.name for feed in feeds])
+        if "hide_papers" in request.POST:
+            announce(request, names, f"{counted(hide_papers_of(feeds), 'paper')} of {names} hidden.")
+        else:
+            announce(request, names, f"The papers of {names} stay on the site, and recent ones may go into digests.")
+        SourceState.objects.filter(name__in=[feed.source_name for feed in feeds]).delete()
+        queryset.delete()
 
     def last_fetch(self, feed: JournalFeed) -> str:
         state = SourceState.objects.filter(name=feed.source_name).first() or SourceState()

@@ -10,7 +10,7 @@ from digest.dashboard.charts import SPANS, Charts, top_papers, top_topics
 from digest.dashboard.health import health_lines
 from digest.editions.models import NOTE_LENGTH
 from digest.editions.pins_and_notes import current_note
-from digest.jobs.monitoring.diagnosis import current_problems
+from digest.jobs.monitoring.diagnosis import current_problems, what_is_under_way
 from digest.outbox import local_mailbox, pausing
 from digest.outbox.mime import bare_address
 from digest.outbox.models import Delivery
@@ -27,6 +27,10 @@ def show(request: HttpRequest) -> HttpResponse:
         "title": "",
         "problems": [as_allowed(problem.text) for problem in problems if problem.needs_a_hand],
         "passing": [as_allowed(problem.text) for problem in problems if not problem.needs_a_hand],
+        "under_way": what_is_under_way(),
+        "has_doubtful_bounces": bool(pausing.unsettled_bounces()),
+        "has_failures": any(problem.key == "failed" for problem in problems),
+        "has_put_off": any(problem.key.startswith(("deferred", "put-off")) for problem in problems),
         "lines": health_lines(),
         "is_paused": pausing.current() is not None,
         "has_unknown": Delivery.objects.filter(state=Delivery.State.UNKNOWN).exists(),

@@ -1,9 +1,15 @@
-"""Rendering a page of our own inside the admin."""
+"""What the admin's pages share."""
+
+from typing import Any
 
 from django.conf import settings
 from django.contrib import admin
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseForbidden
 from django.shortcuts import render
+
+from digest.dashboard.staff_groups import GROUPS
+
+_NOT_KEPT = ("csrfmiddlewaretoken", "agreed")
 
 
 def admin_page(request: HttpRequest, template: str, title: str, **context: object) -> HttpResponse:
@@ -19,6 +25,35 @@ def mail_page(request: HttpRequest, title: str, about: str, html: str, text: str
     return page
 
 
-def ask_first(request: HttpRequest, question: str, paragraphs: list[str], button: str) -> HttpResponse:
-    """Its button posts `agreed` to the same address. Without a button there is nothing to do."""
-    return admin_page(request, "question", question, paragraphs=list(filter(None, paragraphs)), button=button)
+def ask_first(request: HttpRequest, question: str, paragraphs: list[str], button: str, other: str = "") -> HttpResponse:
+    """Its button posts `agreed` to the same address, with what was posted before. `other` posts `agreed=otherwise`.
+
+    Without a button there is nothing to do.
+    """
+    kept = [(name, value) for name, values in request.POST.lists() for value in values if name not in _NOT_KEPT]
+    paragraphs = list(filter(None, paragraphs))
+    return admin_page(request, "question", question, paragraphs=paragraphs, button=button, other=other, kept=kept)
+
+
+def wants_asking(request: HttpRequest) -> bool:
+    """The admin's forms send `ask` or `index`. A script that posts the bare action has made up its mind."""
+    return bool({"ask", "index"} & request.POST.keys()) and "agreed" not in request.POST
+
+
+class ReadOnly:
+    show_full_result_count = False
+
+    def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+
+def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
+    advice = "Your account lacks the permission for this. Whoever runs the site can add it to one of these groups."
+    groups = [f"{group.name}: {group.purpose}" for group in GROUPS]
+    return HttpResponseForbidden(ask_first(request, "You may not do that", [advice, *groups], "").content)

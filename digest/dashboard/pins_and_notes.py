@@ -1,21 +1,25 @@
 """The dashboard's forms for the editor's note, and for pinning and hiding papers."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from django.contrib import messages
 from django.contrib.auth.decorators import permission_required
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from accounts.validation import clean_line
+from digest.dashboard.action_log import announce
+from digest.dashboard.pages import ask_first, wants_asking
 from digest.editions import pins_and_notes
 from digest.editions.models import NOTE_LENGTH
+from digest.outbox.models import WAITING, Delivery
 from digest.papers.look_up import papers_named
 from digest.papers.models import Paper
-from digest.papers.pinned_and_hidden import unmark
-from digest.rendering.wording import listed
+from digest.papers.pinned_and_hidden import hidden_ids, unmark
+from digest.rendering.wording import counted, listed
 from digest.sources.identifiers import MAX_LINK
 
 _MARKS: dict[str, tuple[Callable[[Paper], None], str]] = {
@@ -36,10 +40,25 @@ def mark_named_paper(request: HttpRequest) -> HttpResponse:
         ids = listed([paper.key for paper in papers[:5]])
         messages.error(request, f"{len(papers)} papers have that title, such as {ids}. Give the id of one.")
     elif papers and action in _MARKS:
+        if question := question_before(request, papers, action):
+            return question
         mark_papers(request, papers, action)
     else:
         messages.error(request, "No stored paper has that id, link or title. Look for it under Papers.")
     return redirect("admin:index")
+
+
+def question_before(request: HttpRequest, papers: Sequence[Paper], action: str) -> HttpResponse | None:
+    """None if there is nothing to ask, or the operator has agreed."""
+    which = f"“{papers[0].title}”" if len(papers) == 1 else counted(len(papers), "paper")
+    if action == "pin" and "agreed" not in request.POST and hidden_ids().filter(paper__in=papers).exists():
+        effect = "Pinning a hidden paper shows it on the site again, and puts it into every reader's next digest."
+        return ask_first(request, f"Pin {which}, though hidden?", [effect], "Show and pin")
+    if action == "hide" and wants_asking(request):
+        waiting = Delivery.objects.filter(state__in=WAITING, edition__picks__paper__in=papers).distinct().count()
+        effect = f"This takes {which} off the site and out of all digests, including {waiting:,} that are waiting."
+        return ask_first(request, f"Hide {which}?", [effect], "Hide")
+    return None
 
 
 def mark_papers(request: HttpRequest, papers: Iterable[Paper], action: str) -> None:
@@ -47,7 +66,7 @@ def mark_papers(request: HttpRequest, papers: Iterable[Paper], action: str) -> N
     try:
         for paper in papers:
             act(paper)
-            messages.success(request, f"“{paper.title}” {outcome}.")
+            announce(request, paper.key, f"“{paper.title}” {outcome}.")
     except ValidationError as error:
         messages.error(request, error.messages[0])
 
@@ -57,15 +76,19 @@ def mark_papers(request: HttpRequest, papers: Iterable[Paper], action: str) -> N
 def write_note(request: HttpRequest) -> HttpResponse:
     text = "\n".join(map(clean_line, request.POST.get("text", "").splitlines())).strip()
     action = request.POST.get("action")
+    if action == "withdraw" and wants_asking(request):
+        waiting = Delivery.objects.filter(state__in=WAITING, edition__note__ends_at__gt=timezone.now()).count()
+        effect = f"It goes into no more digests, and is taken out of {waiting:,} that are waiting."
+        return ask_first(request, "Withdraw the note?", [effect], "Withdraw it")
     if action == "withdraw":
         pins_and_notes.withdraw_note()
-        messages.success(request, "The note is withdrawn, also from digests that are still waiting.")
+        announce(request, "Editor's note", "The note is withdrawn, also from digests that are still waiting.")
     elif not 0 < len(text) <= NOTE_LENGTH:
         messages.error(request, f"A note has 1 to {NOTE_LENGTH:,} characters. Go back to change yours.")
     elif action == "correct" and pins_and_notes.current_note():
         pins_and_notes.correct_note(text)
-        messages.success(request, "The note is corrected. Those who have had it do not get it again.")
+        announce(request, "Editor's note", "The note is corrected. Those who have had it do not get it again.")
     else:
         pins_and_notes.add_note(text)
-        messages.success(request, "Each reader gets the note once, in their next digest within eight days.")
+        announce(request, "Editor's note", "Each reader gets the note once, in their next digest within eight days.")
     return redirect("admin:index")

@@ -12,13 +12,17 @@ from django.shortcuts import get_object_or_404
 from accounts import states
 from accounts.models import DIAL_CAVEAT, Subscriber
 from accounts.validation import clean_interests, clean_mutes, clean_timezone
+from digest.dashboard import subscriber_actions
+from digest.dashboard.action_log import record
 from digest.dashboard.pages import ask_first, mail_page
 from digest.editions.operator_previews import next_contents, write_draft
 from digest.feedback.followed_authors import prepare_follow
 from digest.feedback.interest_vectors import forget_unused_phrases
 from digest.feedback.models import Follow, Vote
 from digest.feedback.preferences import change_preferences
-from digest.membership.personal_data import delete_account, erase
+from digest.membership.personal_data import delete_account
+from digest.plumbing import setbacks
+from digest.rendering.wording import counted
 
 LATEST = 25
 
@@ -99,7 +103,7 @@ class SubscriberAdmin(admin.ModelAdmin):
         ),
     ]
     inlines = [FollowInline]
-    actions = ["unsubscribe"]
+    actions = ["unsubscribe", "restore", "invite", "confirm"]
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         """Consent comes through the form or an import."""
@@ -117,23 +121,37 @@ class SubscriberAdmin(admin.ModelAdmin):
 
     def save_model(self, request: HttpRequest, obj: Subscriber, form: Any, change: bool) -> None:
         change_preferences(obj, {name: form.cleaned_data[name] for name in form.changed_data if name != "topics"})
+        # The edit may have repaired whatever their digest failed on.
+        setbacks.forget(setbacks.Work.COMPOSING, obj.pk)
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[Any, Any, set[str], Any]:
         """Their votes, editions and deliveries go with them, though those cannot be deleted alone."""
         return [str(reader) for reader in objs], {"subscribers, with their votes and mail": len(objs)}, set(), []
 
     def delete_model(self, request: HttpRequest, obj: Subscriber) -> None:
-        erase(obj, may_be_imported_again=obj.state not in states.LEFT)
+        self.delete_queryset(request, Subscriber.objects.filter(pk=obj.pk))
 
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Subscriber]) -> None:
+        record(request, "Subscribers", f"{counted(len(queryset), 'subscriber')} deleted.")
         for reader in queryset:
             delete_account(reader, may_be_imported_again=reader.state not in states.LEFT)
         forget_unused_phrases()
 
     @admin.action(description="Unsubscribe the selected subscribers", permissions=["change"])
-    def unsubscribe(self, request: HttpRequest, queryset: QuerySet[Subscriber]) -> None:
-        for subscriber_id in queryset.values_list("pk", flat=True):
-            states.unsubscribe(subscriber_id)
+    def unsubscribe(self, request: HttpRequest, queryset: QuerySet[Subscriber]) -> HttpResponse | None:
+        return subscriber_actions.UNSUBSCRIBE.run(request, queryset)
+
+    @admin.action(description="Undo unsubscribing by staff", permissions=["change"])
+    def restore(self, request: HttpRequest, queryset: QuerySet[Subscriber]) -> HttpResponse | None:
+        return subscriber_actions.RESTORE.run(request, queryset)
+
+    @admin.action(description="Invite the selected pending people", permissions=["change"])
+    def invite(self, request: HttpRequest, queryset: QuerySet[Subscriber]) -> HttpResponse | None:
+        return subscriber_actions.INVITE.run(request, queryset)
+
+    @admin.action(description="Subscribe the selected pending people, who have agreed", permissions=["change"])
+    def confirm(self, request: HttpRequest, queryset: QuerySet[Subscriber]) -> HttpResponse | None:
+        return subscriber_actions.CONFIRM.run(request, queryset)
 
 
 @permission_required("accounts.view_subscriber", raise_exception=True)

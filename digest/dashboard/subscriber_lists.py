@@ -6,6 +6,7 @@ from pathlib import Path
 
 from django import forms
 from django.contrib import messages
+from django.contrib.admin.models import LogEntry
 from django.contrib.auth.decorators import permission_required
 from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
@@ -15,9 +16,11 @@ from django.views.decorators.http import require_POST, require_safe
 from accounts.csv_export import export_list
 from accounts.csv_import import ImportPlan
 from accounts.csv_table import MAX_UPLOAD_BYTES, UPLOAD_TOO_LARGE, UnreadableListError
+from digest.dashboard.action_log import record
 from digest.dashboard.pages import admin_page
 from digest.membership.list_import import import_list
 from digest.membership.models import ListUpload
+from digest.plumbing.locks import lock
 
 ROWS_SHOWN = 10
 PROBLEMS_SHOWN = 1_000
@@ -55,12 +58,17 @@ def preview(request: HttpRequest) -> HttpResponse:
 @require_POST
 @may_import
 def carry_out(request: HttpRequest, upload_id: int) -> HttpResponse:
-    upload = ListUpload.objects.filter(pk=upload_id, user=request.user.pk).first()
-    if upload is None:
-        messages.error(request, "That list has been imported, or its preview is over an hour old.")
+    # The second click of a double click waits here, and is told what the first did.
+    with lock("list-upload"):
+        subject = f"Import of list {upload_id}"
+        if upload := ListUpload.objects.filter(pk=upload_id, user=request.user.pk).first():
+            record(request, subject, _import(upload, dry_run=False).describe(is_done=True))
+            upload.delete()
+    done = LogEntry.objects.filter(object_repr=subject, user=request.user.pk).first()
+    if done is None:
+        messages.error(request, "Nothing was imported, because that preview is over an hour old or was replaced.")
         return redirect("import-list")
-    messages.success(request, _import(upload, dry_run=False).describe(is_done=True))
-    upload.delete()
+    messages.success(request, done.change_message)
     return redirect("admin:accounts_subscriber_changelist")
 
 

@@ -1,6 +1,5 @@
 """The database and the disk."""
 
-import shutil
 import tempfile
 from collections.abc import Iterator
 
@@ -9,6 +8,7 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
 from digest.doctor.findings import Finding, fault, ok, warning
+from digest.plumbing import disk
 
 LITTLE_SPACE = 1_000_000_000
 
@@ -34,6 +34,6 @@ def check_disk() -> Iterator[Finding]:
     except OSError as error:
         yield fault(f"{folder} cannot be written to ({error.strerror}). Give it to the user who runs the site.")
         return
-    free = shutil.disk_usage(folder).free
+    free = disk.free_bytes()
     text = f"{free / 1e9:,.1f} GB free in {folder}."
-    yield ok(text) if free > LITTLE_SPACE else warning(f"{text} Make room, or lower RETENTION_DAYS.")
+    yield ok(text) if free > LITTLE_SPACE else warning(f"{text} {disk.REMEDY}")

@@ -8,7 +8,8 @@ from django.utils import timezone
 from accounts.models import Subscriber
 from accounts.states import end_due_pauses
 from digest.editions.contents import Contents, contents_for
-from digest.editions.due import Round
+from digest.editions.due import Round, keep_put_off_due
+from digest.editions.models import Edition
 from digest.editions.stale_sources import hold_for
 from digest.editions.storing import store_editions
 from digest.outbox.ledger import give_up_stale
@@ -16,6 +17,7 @@ from digest.outbox.models import Delivery
 from digest.papers.catalogue import LONGEST_LOOK_BACK, NO_PAPERS, recent_papers, why_not_ready, why_stale
 from digest.papers.embedding import site_encoder
 from digest.plumbing.locks import lock
+from digest.plumbing.setbacks import Work, putting_off_failures
 
 BATCH = 2_000
 
@@ -25,15 +27,18 @@ class Composed:
     queued: int = 0
     empty: int = 0
     waiting_because: str = ""
+    put_off: int = 0
 
     @property
     def total(self) -> int:
-        return self.queued + self.empty
+        return self.queued + self.empty + self.put_off
 
     def __str__(self) -> str:
         if not self.total:
             return "waiting" if self.waiting_because else "nobody is due"
-        return f"{self.queued:,} composed" + (f", {self.empty:,} with nothing new to say" if self.empty else "")
+        empty = f", {self.empty:,} with nothing new to say" if self.empty else ""
+        put_off = f", {self.put_off:,} put off after an error (see `status`)" if self.put_off else ""
+        return f"{self.queued:,} composed{empty}{put_off}"
 
 
 def compose_all(everyone: bool = False) -> Composed:
@@ -41,6 +46,7 @@ def compose_all(everyone: bool = False) -> Composed:
     while (batch := compose_next(everyone)).total:
         result.queued += batch.queued
         result.empty += batch.empty
+        result.put_off += batch.put_off
     result.waiting_because = batch.waiting_because
     return result
 
@@ -54,9 +60,16 @@ def compose_next(everyone: bool = False) -> Composed:
         readers = list(this_round.readers().order_by("pk")[:BATCH])
         if not readers:
             return Composed(waiting_because=reason)
-        editions = store_editions(this_round, readers, _contents_for(this_round, readers))
+        editions: list[Edition] = []
+
+        def compose(some: Sequence[Subscriber]) -> None:
+            editions.extend(store_editions(this_round, some, _contents_for(this_round, some)))
+
+        put_off = putting_off_failures(Work.COMPOSING, readers, compose)
+        if put_off and everyone:
+            keep_put_off_due(this_round.now)
         queued = sum(edition.delivery is not None for edition in editions)
-        return Composed(queued, len(editions) - queued)
+        return Composed(queued, len(editions) - queued, put_off=put_off)
 
 
 def _narrowed(whole: Round) -> tuple[Round, str]:

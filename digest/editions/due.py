@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from accounts.models import Subscriber
 from digest.papers.catalogue import WEEK, has_source_never_answered
+from digest.plumbing.setbacks import Work, put_off_ids
 from digest.recommend import window
 
 # On a new site, a welcome digest waits this long for a source that has not answered yet.
@@ -40,7 +41,7 @@ class Round:
             due |= Q(last_served_at=None)
             for frequency in _INTERVALS:
                 due |= Q(frequency=frequency, last_served_at__lte=self._served_before(frequency))
-        return Subscriber.objects.filter(due, state=Subscriber.State.ACTIVE)
+        return Subscriber.objects.filter(due, state=Subscriber.State.ACTIVE).exclude(pk__in=put_off_ids(Work.COMPOSING))
 
     def is_scheduled(self, reader: Subscriber) -> bool:
         """False if only a welcome is due. When both are, one mail serves as both."""
@@ -62,5 +63,13 @@ def not_served_lately() -> QuerySet[Subscriber]:
 
 def make_everyone_due() -> int:
     """What `send_digests --all` does, left for the schedule to compose. Returns how many will be served."""
-    now = timezone.now()
-    return not_served_lately().update(next_due_at=Least(Coalesce("next_due_at", Value(now)), Value(now)))
+    return _make_due(not_served_lately(), timezone.now())
+
+
+def keep_put_off_due(now: datetime) -> None:
+    """They were due only by `--all`, and the schedule must still come back to them."""
+    _make_due(Subscriber.objects.filter(pk__in=put_off_ids(Work.COMPOSING)), now)
+
+
+def _make_due(readers: QuerySet[Subscriber], now: datetime) -> int:
+    return readers.update(next_due_at=Least(Coalesce("next_due_at", Value(now)), Value(now)))

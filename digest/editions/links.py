@@ -21,6 +21,12 @@ def find_pick(token: str, position: int) -> Pick | None:
     return Pick.objects.select_related("paper", "edition").filter(edition_id=edition_id, position=position).first()
 
 
+def is_deleted(token: str) -> bool:
+    """Whether it is a true token of an edition that is no longer kept."""
+    edition_id = read_token(Purpose.WEB_COPY, token) or read_token(Purpose.VOTE, token)
+    return bool(edition_id and not Edition.objects.filter(pk=edition_id).exists())
+
+
 def votes_path(token: str) -> str:
     """A pick's position and a choice follow. Django's `reverse` for each would take longer than the whole digest."""
     return f"/vote/{token}"

@@ -10,12 +10,13 @@ from accounts.models import Subscriber
 from accounts.tokens import Purpose, make_token
 from digest.editions.cards import Card, Facts, card_of, facts_of
 from digest.editions.follow_ups import Update, updates_in
+from digest.editions.last_check import drop_barred_picks, drop_withdrawn_note
 from digest.editions.links import votes_path, web_copy_token
 from digest.editions.models import Edition, Pick
 from digest.editions.sections import Section, best_of, overview_of, sections_of
 from digest.outbox.letters import Letter, unsubscribe_link
 from digest.outbox.models import Delivery
-from digest.outbox.sender import Write
+from digest.outbox.sender import NothingLeftError, Write
 from digest.papers.summaries import SUMMARY_LENGTH
 from digest.papers.text import shorten
 from digest.rendering.jinja import render
@@ -32,11 +33,13 @@ MOST_UNMATCHED = 6
 
 
 def digest_writer(batch: Sequence[Delivery]) -> Write:
-    """Four queries, however large the batch."""
+    """The same few queries, however large the batch."""
     rows = Edition.objects.filter(delivery__in=batch).select_related("note")
     editions = {edition.delivery_id: edition for edition in rows}
     picks: dict[int, list[Pick]] = defaultdict(list)
-    for pick in (all_picks := Pick.objects.filter(edition__in=editions.values())):
+    all_picks = Pick.objects.filter(edition__in=editions.values())
+    readers = {editions[delivery.pk].pk: delivery.subscriber for delivery in batch if delivery.pk in editions}
+    for pick in drop_barred_picks(list(all_picks), readers):
         picks[pick.edition_id].append(pick)
     facts = facts_of(all_picks.order_by().values_list("paper", flat=True))
 
@@ -44,6 +47,9 @@ def digest_writer(batch: Sequence[Delivery]) -> Write:
 
     def write(delivery: Delivery) -> Letter:
         edition = editions[delivery.pk]
+        if not (picks[edition.pk] or updates[edition.pk] or edition.is_welcome):
+            raise NothingLeftError
+        drop_withdrawn_note(edition)
         return write_digest(delivery.subscriber, edition, picks[edition.pk], facts, updates[edition.pk])
 
     return write

@@ -17,6 +17,7 @@ class Note(models.Model):
 
     text = models.TextField(max_length=NOTE_LENGTH)
     ends_at = models.DateTimeField()
+    is_withdrawn = models.BooleanField(default=False)
 
     def __str__(self) -> str:
         return self.text

@@ -71,7 +71,7 @@ def withdraw_note() -> None:
     with lock("compose"), transaction.atomic():
         if note := current_note():
             Edition.objects.filter(note=note, delivery__state__in=WAITING).update(note=None)
-            Note.objects.filter(pk=note.pk).update(ends_at=timezone.now())
+            Note.objects.filter(pk=note.pk).update(ends_at=timezone.now(), is_withdrawn=True)
 
 
 def notes_for(readers: Sequence[Subscriber]) -> dict[int, Note]:

@@ -5,9 +5,9 @@ from typing import Any
 
 from django.db import transaction
 
-from accounts.models import Subscriber
+from accounts.models import Subscriber, Topic
 from accounts.states import save_preferences
-from accounts.validation import clean_interests, clean_mutes
+from accounts.validation import MAX_INTERESTS, clean_interests, clean_mutes, with_interests
 from digest.feedback.interest_vectors import forget_phrases
 
 # Two lists that are each within their limit may be over it together.
@@ -42,6 +42,18 @@ def preferences_of(reader: Subscriber, names: Iterable[str]) -> dict[str, Any]:
 def add_interest(reader: Subscriber, text: str) -> None:
     """Raises ValidationError."""
     change_preferences(reader, {"interests": [*reader.interests, text]}, since={"interests": reader.interests})
+
+
+@transaction.atomic
+def delete_topic(topic: Topic) -> int:
+    """Its name becomes a typed interest of those who had chosen it, and have room. Returns how many they are."""
+    readers = Subscriber.objects.filter(topics=topic).select_for_update(of=["self"]).only("interests")
+    with_room = [reader for reader in readers if len(reader.interests) < MAX_INTERESTS]
+    for reader in with_room:
+        reader.interests = with_interests(reader.interests, [topic.name])
+    Subscriber.objects.bulk_update(with_room, ["interests"], batch_size=500)
+    topic.delete()
+    return len(with_room)
 
 
 def _merged(held: Any, began: Any, wanted: Any) -> Any:

@@ -1,13 +1,14 @@
-"""Delete what is older than RETENTION_DAYS and of no more use. Editions stay, since links in mail lead to them."""
+"""Delete what is older than RETENTION_DAYS and of no more use."""
 
 from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.contrib.sessions.models import Session
+from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
-from digest.editions.models import FollowUp, Pick
+from digest.editions.models import Edition, FollowUp, Pick
 from digest.feedback.interest_vectors import forget_unused_phrases
 from digest.feedback.models import Follow, Vote
 from digest.outbox import local_mailbox
@@ -16,6 +17,8 @@ from digest.papers.models import Mark, Paper, Popularity
 from digest.plumbing.locks import lock
 
 BATCH = 900
+# They record what a reader has been told, for longer than any paper or follow-up could be told again.
+EDITIONS_KEPT_AT_LEAST = timedelta(days=90)
 _USES = Pick, Vote, Follow, FollowUp, Mark
 
 
@@ -27,10 +30,21 @@ def delete_expired() -> bool:
         return False
     cutoff = timezone.now() - timedelta(days=settings.RETENTION_DAYS)
     local_mailbox.delete_before(cutoff)
+    editions = _delete_some_editions(min(cutoff, timezone.now() - EDITIONS_KEPT_AT_LEAST))
     with lock("catalogue"):
         papers = _delete_some(_unwanted_papers(cutoff))
     counts = _delete_some(Popularity.objects.filter(day__lt=cutoff.date()))
-    return BATCH in (papers, counts, _delete_some(_spent_links(cutoff)))
+    return BATCH in (papers, counts, editions, _delete_some(_spent_links(cutoff)))
+
+
+@transaction.atomic
+def _delete_some_editions(cutoff: datetime) -> int:
+    """With their picks and their deliveries. The lowest ids are the oldest, so the rest are not read."""
+    oldest = Edition.objects.order_by("pk").values_list("pk", "delivery", "created_at")[:BATCH]
+    old = {pk: delivery_id for pk, delivery_id, created_at in oldest if created_at < cutoff}
+    Edition.objects.filter(pk__in=old).only("pk").delete()
+    Delivery.objects.filter(pk__in=old.values()).only("pk").delete()
+    return len(old)
 
 
 def _unwanted_papers(cutoff: datetime) -> QuerySet[Paper]:

@@ -5,8 +5,9 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
+from datetime import timedelta
 
 from django.db import DatabaseError, InterfaceError, connection
 
@@ -29,6 +30,7 @@ from digest.papers.embedding import embed_next_papers
 from digest.papers.fetching import fetch_due
 from digest.papers.meaning_index import meaning_index
 from digest.papers.topic_index import refile_next
+from digest.plumbing import setbacks
 from digest.recommend.pool_cache import warm_up
 
 SECONDS_AFTER_FAILURE = 30
@@ -38,6 +40,7 @@ SECONDS_BETWEEN_UPKEEP = 60
 SECONDS_BETWEEN_RETENTION = 6 * 3_600
 SECONDS_A_TURN_OF_MAIL = 600
 IDLE_SECONDS = 1
+FAILURE_SHOWN_FOR = timedelta(minutes=10)
 WRITERS: Writers = {
     Delivery.Kind.CONFIRMATION: one_by_one(write_confirmation),
     Delivery.Kind.INVITATION: one_by_one(write_confirmation),
@@ -61,19 +64,32 @@ class Stage:
     # The workers whose life its thread shows.
     jobs: tuple[str, ...] = ()
     resting_until: float = 0
+    has_failed: bool = False
 
     def run(self, should_stop: ShouldStop = lambda: False) -> bool:
         if time.monotonic() < self.resting_until:
             return False
         try:
-            return self.work(should_stop)
+            has_worked = self.work(should_stop)
+            if self.has_failed:
+                setbacks.forget(self.name, setbacks.WHOLE)
+                self.has_failed = False
+            return has_worked
         except Exception as error:
             is_database = isinstance(error, DatabaseError | InterfaceError)
             is_explained = is_database or isinstance(error, OperatorError)
             log.error("The %s stage stopped: %s", self.name, error, exc_info=not is_explained)
             self.resting_until = time.monotonic() + (SECONDS_FOR_A_RESTART if is_database else SECONDS_AFTER_FAILURE)
             connection.close_if_unusable_or_obsolete()
+            if not is_explained:
+                self._report(error)
             return False
+
+    def _report(self, error: Exception) -> None:
+        """On the dashboard, which names the other kinds of fault by itself."""
+        self.has_failed = True
+        with suppress(DatabaseError, InterfaceError):
+            setbacks.put_off(self.name, setbacks.WHOLE, error, FAILURE_SHOWN_FOR)
 
     def start(self, stopping: threading.Event) -> threading.Thread:
         """Run it again and again, in a thread of its own."""
@@ -105,7 +121,7 @@ def _fetch(_: ShouldStop) -> bool:
 
 def _rank(_: ShouldStop) -> bool:
     # Composing comes first, so that readers do not wait while old papers are embedded.
-    return bool(compose_next().total or embed_next_papers() or refile_next())
+    return any(part.run() for part in _PARTS_OF_RANKING)
 
 
 def _mail(should_stop: ShouldStop) -> bool:
@@ -146,6 +162,12 @@ def _warm(_: ShouldStop) -> bool:
     return False
 
 
+# Each fails and rests by itself.
+_PARTS_OF_RANKING = (
+    Stage("compose", lambda _: bool(compose_next().total)),
+    Stage("embed", lambda _: bool(embed_next_papers())),
+    Stage("topics", lambda _: refile_next()),
+)
 FETCH = Stage("fetch", _fetch)
 RANK = Stage("rank", _rank)
 LIBRARY = Stage("library", lambda _: read_next_batch())

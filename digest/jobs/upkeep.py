@@ -8,20 +8,25 @@ from digest.membership.unconfirmed_accounts import purge_unconfirmed
 from digest.outbox.ledger import give_up_stale
 from digest.outbox.models import Delivery
 from digest.papers.catalogue import why_stale
+from digest.papers.fetching import note_cut_off_fetches
 from digest.plumbing.locks import lock
 from digest.plumbing.quotas import purge_ended
+from digest.plumbing.setbacks import purge_past, try_each
 
 
 def keep_up() -> None:
     with lock("upkeep", wait=False) as taken:
         if not taken:
             return
-        # While sending is paused or capped, no sender comes across them.
-        give_up_stale(Delivery.objects.all())
-        if not why_stale():
-            stale_sources.release()
-        purge_ended()
-        purge_unconfirmed()
-        forget_old_previews()
-        count_what_is_due()
-        alert_operator()
+        purges = [purge_ended, purge_past, purge_unconfirmed, forget_old_previews]
+        try_each([_give_up_stale_mail, _end_hold, note_cut_off_fetches, *purges, count_what_is_due, alert_operator])
+
+
+def _give_up_stale_mail() -> None:
+    """While sending is paused or capped, no sender comes across it."""
+    give_up_stale(Delivery.objects.all())
+
+
+def _end_hold() -> None:
+    if not why_stale():
+        stale_sources.release()

@@ -7,6 +7,7 @@ from django.db import DatabaseError, InterfaceError
 
 from digest.errors import OperatorError
 from digest.jobs.first_start import require_schema
+from digest.plumbing import disk
 
 
 class ProductCommand(BaseCommand):
@@ -29,6 +30,8 @@ class ProductCommand(BaseCommand):
         except OperatorError as error:
             raise CommandError(error) from error
         except (DatabaseError, InterfaceError) as error:
+            if disk.is_from_a_full_disk(error):
+                raise CommandError(f"The database's disk is full. {disk.REMEDY}") from error
             cause = " ".join(str(error).split())
             raise CommandError(f"The database failed: {cause}. Check DATABASE_URL or DIGEST_DATA_DIR.") from error
         except OSError as error:

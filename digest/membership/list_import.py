@@ -39,7 +39,7 @@ def _carry_out(plan: ImportPlan, is_inviting: bool) -> None:
     for start in range(0, len(plan.new), BATCH):
         ids = _add(plan.new[start : start + BATCH], plan.topic_ids)
         if is_inviting:
-            _invite([pk for pk, state in ids.items() if state == Subscriber.State.PENDING])
+            invite([pk for pk, state in ids.items() if state == Subscriber.State.PENDING])
     for state, leavers in plan.leaving.items():
         for start in range(0, len(leavers), BATCH):
             leaving = Subscriber.objects.filter(pk__in=leavers[start : start + BATCH]).exclude(state__in=LEFT)
@@ -55,7 +55,8 @@ def _add(people: list[Subscriber], topic_ids: dict[str, list[int]]) -> dict[int,
     return {pk: state for pk, _, state in rows}
 
 
-def _invite(ids: list[int]) -> None:
+def invite(ids: list[int]) -> None:
     invitation = Delivery(kind=Delivery.Kind.INVITATION, expires_at=timezone.now() + INVITATION_LIFE)
     insert_like(invitation, ["subscriber_id", "uid"], [(pk, uuid4().hex) for pk in sorted(ids)])
-    insert_like(Confirmation(), ["delivery_id"], list(Delivery.objects.filter(subscriber__in=ids).values_list("pk")))
+    invitations = Delivery.objects.filter(subscriber__in=ids, kind=Delivery.Kind.INVITATION, confirmation=None)
+    insert_like(Confirmation(), ["delivery_id"], list(invitations.values_list("pk")))

@@ -13,6 +13,7 @@ from digest.feedback.interest_vectors import forget_unused_phrases
 from digest.feedback.models import Vote
 from digest.library.citations import VOTES_AT_ONCE, citable_votes, cite_vote
 from digest.membership.models import Confirmation
+from digest.plumbing import setbacks
 
 # Keys to the account, which say nothing about its owner.
 _NOT_EXPORTED = {"id", "sign_in_epoch", "feed_epoch"}
@@ -45,6 +46,7 @@ def delete_account(reader: Subscriber, may_be_imported_again: bool) -> None:
     """Call `forget_unused_phrases` after the last account. It reads every subscriber, so it is not done for each."""
     if not may_be_imported_again:
         remember_erased(reader.email)
+    setbacks.forget(setbacks.Work.COMPOSING, reader.pk)
     # The admin's history names whom it edited.
     LogEntry.objects.filter(content_type__model="subscriber", object_id=str(reader.pk)).delete()
     Vote.objects.filter(subscriber=reader).only("pk", "subscriber").delete()

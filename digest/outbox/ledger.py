@@ -10,6 +10,7 @@ from django.db.models.functions import Coalesce, Concat
 from django.utils import timezone
 
 from accounts.models import Subscriber
+from accounts.states import LEFT
 from digest.errors import OperatorError
 from digest.outbox.models import BULK, WAITING, Delivery, Pause
 from digest.outbox.transport import Outcome
@@ -20,6 +21,7 @@ FIRST_RETRY = timedelta(minutes=5)
 LONGEST_RETRY = timedelta(hours=4)
 JUST_NOW = timedelta(seconds=5)
 LIFE_OF_A_RESEND = timedelta(days=1)
+STILL_NEWS = timedelta(days=7)
 
 State = Delivery.State
 Kind = Delivery.Kind
@@ -104,6 +106,11 @@ def give_up_stale(deliveries: QuerySet[Delivery]) -> None:
         stale.update(state=State.FAILED, reply=Concat(Value(opening, TextField()), "reply"))
 
 
+def retry_deferred_now() -> None:
+    now = timezone.now()
+    Delivery.objects.filter(state=State.DEFERRED, not_before__gt=now).update(not_before=now)
+
+
 def withdraw(deliveries: QuerySet[Delivery]) -> None:
     """Those that have not gone are cancelled, and the links in the rest expire."""
     now = timezone.now()
@@ -119,12 +126,29 @@ def worth_resending(deliveries: QuerySet[Delivery]) -> QuerySet[Delivery]:
     return chosen.exclude(subscriber__state=Subscriber.State.BOUNCED)
 
 
+def recent_failures() -> QuerySet[Delivery]:
+    # Naming every kind makes it a few ranges of the index.
+    return Delivery.objects.filter(state=State.FAILED, kind__in=Kind.values, not_before__gt=timezone.now() - STILL_NEWS)
+
+
+def unheeded_failures() -> QuerySet[Delivery]:
+    """Those that the operator may yet do something about. A mistyped new address is its reader's affair."""
+    newer = Delivery.objects.filter(subscriber=OuterRef("subscriber"), kind=OuterRef("kind"), pk__gt=OuterRef("pk"))
+    failures = recent_failures().filter(~Exists(newer), is_dismissed=False, address="")
+    return failures.exclude(subscriber__state__in=LEFT)
+
+
+def dismiss_failures() -> int:
+    return unheeded_failures().update(is_dismissed=True)
+
+
 def resend(deliveries: QuerySet[Delivery]) -> int:
     """Only ever at the operator's word."""
     now = timezone.now()
     chosen = worth_resending(deliveries)
     chosen.filter(kind__in=BULK, expires_at__lt=now + LIFE_OF_A_RESEND).update(expires_at=now + LIFE_OF_A_RESEND)
-    return chosen.update(state=State.QUEUED, not_before=now, reply="The operator asked for it to be sent again.")
+    asked = "The operator asked for it to be sent again."
+    return chosen.update(state=State.QUEUED, not_before=now, is_dismissed=False, reply=asked)
 
 
 def count_as_sent(deliveries: QuerySet[Delivery], because: str = "The operator counted it as sent.") -> int:

@@ -44,7 +44,7 @@ class Message:
         # A title that spells an encoded word would otherwise be decoded by the reader's mail program.
         self.subject = " ".join(letter.subject.split()).replace("=?", "= ?")
         self.headers = {
-            "Message-ID": f"<{uid}@{_domain()}>",
+            "Message-ID": message_id(uid),
             # Some relays replace the Message-ID, and a bounce must still name its message.
             "X-Delivery-Id": uid,
             "Auto-Submitted": "auto-generated",
@@ -92,6 +92,10 @@ def build_message(delivery: Delivery, letter: Letter) -> Message:
 
 _bare = cache(mime.bare_address)
 _named = cache(mime.named_address)
+
+
+def message_id(uid: str) -> str:
+    return f"<{uid}@{_domain()}>"
 
 
 def _domain() -> str:

@@ -43,6 +43,7 @@ class Delivery(models.Model):
     # Null, and not empty, so that the index leaves it out.
     provider_id = models.CharField("provider's id", max_length=255, null=True, blank=True)  # noqa: DJ001
     reply = models.TextField(blank=True, help_text="What the server said, or why the message did not go.")
+    is_dismissed = models.BooleanField("dismissed", default=False, help_text="It failed, and the operator knows.")
 
     class Meta:
         verbose_name_plural = "deliveries"
@@ -88,6 +89,7 @@ class Refusal(models.Model):
     # None where no connection could be made.
     delivery = models.ForeignKey(Delivery, null=True, on_delete=models.CASCADE, related_name="+")
     reader_was = models.CharField(max_length=12, blank=True, help_text="Their state, if this marked them as bounced.")
+    is_of_recipient = models.BooleanField(default=False, help_text="Otherwise it was of the message or the connection.")
 
     def __str__(self) -> str:
         return f"refusal {self.pk}"
@@ -99,6 +101,7 @@ class Pause(models.Model):
     since = models.DateTimeField(default=timezone.now)
     cause = models.TextField()
     next_trial_at = models.DateTimeField(null=True, help_text="None if only the operator can end it.")
+    is_of_recipients = models.BooleanField(default=False, help_text="The server has refused one after another.")
 
     def __str__(self) -> str:
         return self.cause

@@ -7,11 +7,12 @@ import logging
 from datetime import timedelta
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
-from accounts.states import mark_bounced, undo_bounce
-from digest.outbox import ledger
-from digest.outbox.models import Delivery, Pause, Refusal
+from accounts.states import mark_bounced
+from digest.outbox import ledger, refused_recipients
+from digest.outbox.models import WAITING, Delivery, Pause, Refusal
 from digest.outbox.transport import Outcome
 
 IN_A_ROW = 5
@@ -32,6 +33,12 @@ def describe(pause: Pause) -> str:
     since = f"Sending has been paused since {pause.since:%Y-%m-%d %H:%M} UTC"
     if pause.next_trial_at is None:
         return f"{since}. {pause.cause} Resume it in the admin, or with: inbox-papers sending resume"
+    if pause.is_of_recipients:
+        return (
+            f"{since} ({pause.cause}). Either those addresses are bad, or the mail server is set up wrongly. "
+            "Nobody is marked as bounced yet. If the server is at fault, repair it and resume sending. If the "
+            "addresses are dead, say so in the admin, or with: inbox-papers sending accept-bounces"
+        )
     return (
         f"{since} ({pause.cause}). Check EMAIL_URL and FROM_EMAIL, and the mail server. "
         "Mail stays queued, and sending resumes when the server takes a message."
@@ -39,17 +46,39 @@ def describe(pause: Pause) -> str:
 
 
 def pause_until_resumed(cause: str = "The operator paused it.") -> None:
-    Pause.objects.update_or_create(pk=1, defaults={"cause": cause, "next_trial_at": None})
+    Pause.objects.update_or_create(pk=1, defaults={"cause": cause, "next_trial_at": None, "is_of_recipients": False})
 
 
-def resume() -> None:
-    """The operator's own pause ends. One for a fault must be ended by the server, which is asked at once."""
-    Pause.objects.filter(next_trial_at=None).delete()
-    bring_trial_forward()
+@transaction.atomic
+def resume() -> int:
+    """End any pause, and make what was deferred due. Returns how many wait. A fault that lasts pauses it again."""
+    Pause.objects.all().delete()
+    Refusal.objects.filter(is_of_recipient=False).delete()
+    ledger.retry_deferred_now()
+    return Delivery.objects.filter(state__in=WAITING).count()
+
+
+@transaction.atomic
+def settle_bounces(are_dead: bool) -> int:
+    """The operator's word on the bounces that are in doubt. Returns how many there were."""
+    count = len(unsettled_bounces())
+    if are_dead:
+        refused_recipients.let_stand()
+    else:
+        refused_recipients.take_back(refused_recipients.present_run())
+        ledger.retry_deferred_now()
+    _automatic().filter(is_of_recipients=True).delete()
+    return count
+
+
+def unsettled_bounces() -> list[Delivery]:
+    is_held = _automatic().filter(is_of_recipients=True).exists()
+    return refused_recipients.held_bounces() if is_held else refused_recipients.bounces_in_doubt()
 
 
 def bring_trial_forward() -> None:
-    Pause.objects.exclude(next_trial_at=None).update(next_trial_at=timezone.now())
+    if _automatic().update(next_trial_at=timezone.now()):
+        ledger.retry_deferred_now()
 
 
 def take_trial(pause: Pause) -> bool:
@@ -65,16 +94,21 @@ def has_refusals() -> bool:
     return Refusal.objects.exists()
 
 
-def note_success(was_trial: bool) -> None:
+@transaction.atomic
+def note_success(was_trial: bool, follows_refusals: bool = False) -> None:
+    """With `follows_refusals`, the same sender has just met them, so the server cannot have been repaired since."""
+    if not follows_refusals and refused_recipients.bounces_in_doubt():
+        refused_recipients.take_back(refused_recipients.present_run())
     Refusal.objects.all().delete()
-    if was_trial and Pause.objects.exclude(next_trial_at=None).delete()[0]:
+    if was_trial and _automatic().delete()[0]:
+        ledger.retry_deferred_now()
         log.warning("The mail server takes mail again, so sending has resumed.")
 
 
 @transaction.atomic
 def note_no_connection(cause: str) -> None:
     Refusal.objects.create()
-    if Refusal.objects.count() >= IN_A_ROW or _is_paused_by_a_fault():
+    if _faults_in_a_row() >= IN_A_ROW or _automatic().exists():
         _pause(f"the mail server cannot be reached: {cause}")
 
 
@@ -91,33 +125,48 @@ def settle_refusal(delivery: Delivery, outcome: Outcome) -> None:
     """Blame the message, and take that back if it proves to be one of a run."""
     ledger.settle(delivery, outcome)
     has_bounced = outcome.is_bad_address and mark_bounced(delivery.subscriber_id, delivery.recipient)
-    is_paused = _is_paused_by_a_fault()
-    # Retries come in runs too, and a message that fails again says nothing new of the server.
-    if delivery.attempts > 1 and not is_paused:
+    reader_was = delivery.subscriber.state if has_bounced else ""
+    if outcome.is_about_recipient or outcome.is_bad_address:
+        _note_refused_recipient(delivery, outcome, reader_was)
         return
-    Refusal.objects.create(delivery=delivery, reader_was=delivery.subscriber.state if has_bounced else "")
+    is_paused = _automatic().exists()
+    # Retries come in runs too, and a message that fails again says nothing new of the server.
+    if delivery.attempts > 1 and not is_paused and not outcome.is_about_us:
+        return
+    Refusal.objects.create(delivery=delivery)
     if outcome.is_about_us:
         _pause(f"our login or sender was refused: {outcome.reply}")
-    elif is_paused or Refusal.objects.count() >= IN_A_ROW:
+    elif is_paused or _faults_in_a_row() >= IN_A_ROW:
         _pause(f"{IN_A_ROW} or more messages in a row were not taken, the last with: {outcome.reply}")
     if is_paused and outcome.state == State.UNKNOWN:
-        Pause.objects.exclude(next_trial_at=None).update(next_trial_at=timezone.now() + TRIAL_AFTER_DOUBT)
+        _automatic().update(next_trial_at=timezone.now() + TRIAL_AFTER_DOUBT)
 
 
-def _is_paused_by_a_fault() -> bool:
-    return Pause.objects.exclude(next_trial_at=None).exists()
+def _note_refused_recipient(delivery: Delivery, outcome: Outcome, reader_was: str) -> None:
+    is_paused_for_them = _automatic().filter(is_of_recipients=True).exists()
+    if outcome.state == State.FAILED:
+        refused_recipients.add_to_run(delivery, reader_was)
+        if is_paused_for_them or refused_recipients.is_everyone_refused():
+            cause = f"the mail server has refused one recipient after another, the last with: {outcome.reply}"
+            _pause(cause, is_of_recipients=True)
+            return
+    # If this was a trial, it has shown nothing about the server.
+    _automatic().update(next_trial_at=timezone.now())
 
 
-def _pause(cause: str) -> None:
-    for refusal in Refusal.objects.exclude(delivery=None).select_related("delivery"):
-        assert refusal.delivery
-        Delivery.objects.filter(pk=refusal.delivery.pk, state=State.FAILED).update(state=State.DEFERRED)
-        if refusal.reader_was:
-            undo_bounce(refusal.delivery.subscriber_id, refusal.reader_was)
-    Refusal.objects.all().delete()
-    next_trial_at = timezone.now() + FIRST_TRIAL
-    if Pause.objects.get_or_create(pk=1, defaults={"cause": cause, "next_trial_at": next_trial_at})[1]:
+def _faults_in_a_row() -> int:
+    return Refusal.objects.filter(is_of_recipient=False).count()
+
+
+def _automatic() -> QuerySet[Pause]:
+    return Pause.objects.exclude(next_trial_at=None)
+
+
+def _pause(cause: str, is_of_recipients: bool = False) -> None:
+    refused_recipients.take_back(Refusal.objects.filter(is_of_recipient=is_of_recipients))
+    why = {"cause": cause, "is_of_recipients": is_of_recipients}
+    if Pause.objects.get_or_create(pk=1, defaults={**why, "next_trial_at": timezone.now() + FIRST_TRIAL})[1]:
         # The server's words may hold an address.
         log.error("Sending is paused, since mail cannot be sent. For the cause, run: inbox-papers status")
     else:
-        Pause.objects.exclude(next_trial_at=None).update(cause=cause)
+        _automatic().update(**why)

@@ -38,7 +38,9 @@ class ProviderTransport:
             self.backend.send_messages([handed])
         except AnymailRecipientsRefused as error:
             is_invalid = "invalid" in handed.anymail_status.status
-            return Outcome(State.FAILED, smtp_replies.tidy(str(error)), is_bad_address=is_invalid)
+            return Outcome(
+                State.FAILED, smtp_replies.tidy(str(error)), is_bad_address=is_invalid, is_about_recipient=True
+            )
         except AnymailAPIError as error:
             return _judge(error)
         except ImproperlyConfigured as error:

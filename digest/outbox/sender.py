@@ -34,6 +34,10 @@ State = Delivery.State
 log = logging.getLogger(__name__)
 
 
+class NothingLeftError(Exception):
+    """Raised by a writer whose message has lost all that it was to hold."""
+
+
 def one_by_one(write: Write) -> Writer:
     return lambda batch: write
 
@@ -71,6 +75,7 @@ class _Sender:
     unsent: set[int]
     is_trial: bool = False
     has_refusals: bool = False
+    has_met_refusals: bool = False
     is_one_too_many: bool = False
 
     def send_some(self) -> bool:
@@ -80,9 +85,10 @@ class _Sender:
         self.is_trial = bool(pause)
         self.has_refusals = pausing.has_refusals()
         if pause:
-            if not rate_and_cap.seconds_to_next_turn() and pausing.take_trial(pause):
-                self._send_batch(send_queue.one_for_a_trial(kinds))
-            return not pausing.current()
+            may_try = not rate_and_cap.seconds_to_next_turn() and pausing.take_trial(pause)
+            trial = send_queue.one_for_a_trial(kinds) if may_try else []
+            self._send_batch(trial)
+            return bool(trial) or not pausing.current()
         if (seconds := rate_and_cap.seconds_to_next_turn()) > LONGEST_SLEEP and send_queue.due().filter(
             kind__in=kinds
         ).exists():
@@ -145,17 +151,25 @@ class _Sender:
         if outcome.state != State.SENT:
             pausing.settle_refusal(delivery, outcome)
             self.unsent.add(delivery.pk)
-            self.has_refusals = True
+            self.has_refusals = self.has_met_refusals = True
             return
         ledger.settle(delivery, outcome)
         self.outcomes[State.SENT.value] += 1
         if self.has_refusals or self.is_trial:
-            pausing.note_success(self.is_trial)
+            pausing.note_success(self.is_trial, self.has_met_refusals)
             self.has_refusals = False
 
 
 def _written(batch: Sequence[Delivery], writer: Writer) -> Iterator[tuple[Delivery, Message | Outcome]]:
-    write = writer(batch)
+    try:
+        write = writer(batch)
+    except (OperationalError, InterfaceError):
+        raise
+    except Exception:  # Written one by one, the fault stays with its own message.
+
+        def write(delivery: Delivery) -> Letter:
+            return writer([delivery])(delivery)
+
     for start in range(0, len(batch), WRITTEN_AHEAD):
         yield from [(delivery, _message_or_fault(delivery, write)) for delivery in batch[start : start + WRITTEN_AHEAD]]
 
@@ -163,6 +177,8 @@ def _written(batch: Sequence[Delivery], writer: Writer) -> Iterator[tuple[Delive
 def _message_or_fault(delivery: Delivery, write: Write) -> Message | Outcome:
     try:
         return build_message(delivery, write(delivery))
+    except NothingLeftError:
+        return Outcome(State.CANCELLED, "Nothing in it may be sent any more.")
     except (OperationalError, InterfaceError):
         raise
     except Exception as error:  # One message that cannot be written must not stop the rest.

@@ -96,13 +96,20 @@ class SMTPTransport:
         return Outcome(State.UNKNOWN, cause) if self.step == BODY else Outcome(State.DEFERRED, cause, is_drop=True)
 
     def _judge(self, code: int, reply: str) -> Outcome:
+        is_own = self.step != SENDER and smtp_replies.is_about_recipient(
+            reply, answers_their_name=self.step == RECIPIENT
+        )
         if code // 100 == 4:
             # This is how a server ends a connection that was idle, or has carried enough.
-            return Outcome(State.DEFERRED, reply, is_drop=code == _CLOSING and self.step == SENDER)
+            return Outcome(
+                State.DEFERRED, reply, is_drop=code == _CLOSING and self.step == SENDER, is_about_recipient=is_own
+            )
         if code // 100 != 5:
             return self._lost(reply)
         if self.step == SENDER and code != _TOO_LARGE:
             raise SetUpError(reply)
         is_bad_address = smtp_replies.is_bad_address(reply)
         is_about_us = smtp_replies.is_about_us(reply)
-        return Outcome(State.FAILED, reply, is_bad_address=is_bad_address, is_about_us=is_about_us)
+        return Outcome(
+            State.FAILED, reply, is_bad_address=is_bad_address, is_about_us=is_about_us, is_about_recipient=is_own
+        )

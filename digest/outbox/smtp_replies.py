@@ -19,6 +19,7 @@ _WORDS_FOR_US = re.compile(
 _WORDS_FOR_OTHER_CAUSES = re.compile(
     r"(^| )4\d\d[ -]|\b(spam|policy|blocked|b(lack|lock) ?list(ed)?|spf|dmarc|quota|full|rate)\b"
 )
+_GREYLISTING = re.compile(r"gr[ae]y[ -]?list")
 
 
 def tidy(reply: str) -> str:
@@ -43,6 +44,16 @@ def names_another_cause(reply: str) -> bool:
 def is_about_us(reply: str) -> bool:
     """Many servers refuse a login or a sender only when the recipient has been named."""
     return bool(_WORDS_FOR_US.search(_words(reply)) or {"5.1.7", "5.1.8"} & _statuses(reply))
+
+
+def is_about_recipient(reply: str, answers_their_name: bool) -> bool:
+    """The middle of a status says what it is about: 1 an address, 2 a mailbox, and 3 the server."""
+    if is_about_us(reply) or reply.startswith("421"):
+        return False
+    subjects = {status.split(".")[1] for status in _statuses(reply)}
+    if is_bad_address(reply) or _GREYLISTING.search(_words(reply)) or subjects & {"1", "2"}:
+        return True
+    return answers_their_name and "3" not in subjects
 
 
 def _statuses(reply: str) -> set[str]:

@@ -19,6 +19,8 @@ class Outcome:
     is_drop: bool = False
     # Said of this message, though it will be true of all.
     is_about_us: bool = False
+    # It says nothing of how the next message will fare.
+    is_about_recipient: bool = False
 
 
 class SetUpError(Exception):

@@ -10,6 +10,7 @@ from django.utils import timezone
 from digest.papers.configured_sources import SOURCES, enabled_sources
 from digest.papers.models import Paper, SourceState
 from digest.papers.pinned_and_hidden import shown_papers
+from digest.plumbing.setbacks import Work, put_off_ids
 
 WEEK = timedelta(days=7)
 # Nothing older is ever picked, however long a reader went unserved.
@@ -31,7 +32,8 @@ def papers_in_order(ids: Sequence[int]) -> list[Paper]:
 
 def unembedded(papers: QuerySet[Paper]) -> QuerySet[Paper]:
     # Two ranges, unlike "not equal", can be read off the index.
-    return papers.filter(Q(vector_model__lt=settings.DIGEST_MODEL) | Q(vector_model__gt=settings.DIGEST_MODEL))
+    waiting = papers.filter(Q(vector_model__lt=settings.DIGEST_MODEL) | Q(vector_model__gt=settings.DIGEST_MODEL))
+    return waiting.exclude(pk__in=put_off_ids(Work.EMBEDDING))
 
 
 def is_fetching() -> bool:

@@ -7,6 +7,7 @@ from functools import partial
 
 from django.conf import settings
 from django.db.models import Q, QuerySet
+from django.db.models.functions import Lower
 
 from accounts.models import Topic
 from digest.errors import OperatorError
@@ -88,4 +89,4 @@ def all_sources() -> dict[str, SourceKind]:
 
 
 def offered_topics() -> QuerySet[Topic]:
-    return Topic.objects.filter(needs_source__in=["", *enabled_sources()])
+    return Topic.objects.alias(source=Lower("needs_source")).filter(source__in=["", *enabled_sources()])

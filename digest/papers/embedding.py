@@ -1,6 +1,7 @@
 """Give each text its vector, once, with this process's one encoder."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 from django.conf import settings
@@ -11,6 +12,7 @@ from digest.errors import OperatorError
 from digest.papers.catalogue import LONGEST_LOOK_BACK, recent_papers, unembedded
 from digest.papers.models import Embedded, EncoderState, Paper
 from digest.plumbing.locks import lock
+from digest.plumbing.setbacks import Work, putting_off_failures
 from digest.ranking.documents import Corpus
 from digest.ranking.encoder import Encoder, encoder_of
 
@@ -44,7 +46,7 @@ def embed_next_papers() -> int:
     with lock("embed"):
         batch = list(waiting.order_by("-listed_on")[: BATCH[encoder.device]])
         latest = Paper.objects.aggregate(latest=Max("vector_batch", default=0))["latest"]
-        embed_rows(batch, encoder, vector_batch=latest + 1)
+        putting_off_failures(Work.EMBEDDING, batch, partial(embed_rows, encoder=encoder, vector_batch=latest + 1))
     return len(batch)
 
 
@@ -68,7 +70,9 @@ def embed_rows(rows: Sequence[Embedded], encoder: Encoder, **also: int) -> None:
     give_vectors(stale, encoder)
     with transaction.atomic():
         for row in stale:
-            type(row)._default_manager.filter(pk=row.pk).update(vector=row.vector, vector_model=encoder.name, **also)
+            # A fetch may have brought its abstract meanwhile.
+            unchanged = type(row)._default_manager.filter(pk=row.pk, abstract=row.abstract)
+            unchanged.update(vector=row.vector, vector_model=encoder.name, **also)
 
 
 def give_vectors(rows: Sequence[Embedded], encoder: Encoder) -> None:

@@ -6,18 +6,21 @@ from dataclasses import dataclass, field
 from datetime import date, timedelta
 
 from django.conf import settings
+from django.db import InterfaceError, OperationalError
 from django.utils import timezone
 
 from digest.errors import OperatorError
 from digest.papers.catalogue import WEEK, recent_papers
 from digest.papers.configured_sources import SOURCES, SourceKind, all_sources, arxiv_http, enabled_sources, feed_sources
+from digest.papers.feed_papers import note_listed
 from digest.papers.models import FetchProblem, Paper, SourceState
 from digest.papers.store import Stored, store_records
 from digest.papers.text import plain_line
 from digest.plumbing.locks import lock
+from digest.plumbing.setbacks import describe, sparing_the_rest
 from digest.sources import arxiv_api
 from digest.sources.http import Http
-from digest.sources.records import Source, SourceError
+from digest.sources.records import PaperRecord, Source, SourceError
 
 RETRY_AFTER_FAILURE = timedelta(minutes=10)
 MAX_PAUSE = timedelta(days=1)
@@ -84,6 +87,15 @@ def fetch_due(on_page: OnPage = lambda report: None) -> list[FetchReport]:
         return _fetch(due, None, on_page) if due else []
 
 
+def note_cut_off_fetches() -> None:
+    """A fetch that is still marked as running, while nobody holds the lock, was killed."""
+    marked = SourceState.objects.exclude(fetching_since=None)
+    if marked.exists():
+        with lock("fetch", wait=False) as is_free:
+            if is_free:
+                marked.update(fetching_since=None, next_fetch_at=timezone.now(), error="the last fetch was cut off")
+
+
 def fetch_soon() -> None:
     """Make every source due, for the schedule to fetch."""
     SourceState.objects.update(next_fetch_at=timezone.now())
@@ -118,6 +130,8 @@ def _fetch_source(state: SourceState, kind: SourceKind, window: Window | None, o
     except SourceError as error:
         report.error = plain_line(str(error))
         pause = min(max(RETRY_AFTER_FAILURE, timedelta(seconds=error.retry_after)), MAX_PAUSE)
+    except (OperationalError, InterfaceError):
+        raise
     except Exception as error:  # Whatever one source does, the others are still fetched.
         log.exception("Fetching %s failed", state.name)
         report.error = plain_line(f"{type(error).__name__}: {error}")
@@ -126,12 +140,19 @@ def _fetch_source(state: SourceState, kind: SourceKind, window: Window | None, o
     state.fetching_since = None
     if report.error:
         _record_problems(state.name, [report.error])
-    else:
+    elif window is None or _leaves_no_gap(window, state):
         state.succeeded_at = timezone.now()
     if window is None:
         state.next_fetch_at = timezone.now() + pause
     state.save()
     return report
+
+
+def _leaves_no_gap(window: Window, state: SourceState) -> bool:
+    """The schedule takes up from the last success, and digests wait for it."""
+    return window.until == timezone.now().date() and not (
+        state.succeeded_at and state.succeeded_at.date() < window.since
+    )
 
 
 def _read_pages(
@@ -141,15 +162,22 @@ def _read_pages(
     # After downtime the checkpoint lies further back than a week.
     news_since = min(since, state.succeeded_at.date()) if state.succeeded_at else since
     for page in source.pages(since, window.until, {}) if window else source.pages(since, None, state.checkpoint):
-        store_records(page.records, report.stored, date.min if page.keeps_old else news_since - WEEK)
-        _record_problems(state.name, page.problems)
+        unstored = _store(page.records, report.stored, date.min if page.keeps_old else news_since - WEEK)
+        _record_problems(state.name, [*page.problems, *unstored])
+        note_listed(state.name, page.records)
         days = [state.newest_day, *(record.listed_on for record in page.records)]
         state.newest_day = max((min(day, timezone.now().date()) for day in days if day), default=None)
-        report.broken += len(page.problems)
+        report.broken += len(page.problems) + len(unstored)
         if window is None and page.checkpoint is not None:
             state.checkpoint = page.checkpoint
             state.save(update_fields=["checkpoint"])
         on_page(report)
+
+
+def _store(records: Sequence[PaperRecord], tally: Stored, news_since: date) -> list[str]:
+    """Returns a problem for each record that could not be stored."""
+    failures = sparing_the_rest(records, lambda some: store_records(some, tally, news_since))
+    return [f"{record.id} could not be stored: {describe(error)}" for record, error in failures]
 
 
 def _look_up_categories() -> None:
@@ -161,21 +189,21 @@ def _look_up_categories() -> None:
         except SourceError as error:
             _record_problems("arxiv", [f"looking up categories: {error}"])
         else:
-            store_records(page.records, Stored(), news_since=date.max)
-            _record_problems("arxiv", page.problems)
+            _record_problems("arxiv", [*page.problems, *_store(page.records, Stored(), news_since=date.max)])
 
 
 def look_again(paper_ids: Sequence[int]) -> None:
     """Ask the sources that listed these papers what has become of them."""
     papers = Paper.objects.filter(pk__in=paper_ids)
+    # First, so that one that raises an error goes to the back of the queue.
+    papers.update(looked_up_at=timezone.now())
     for name in enabled_sources():
         source = SOURCES[name].build(Http(attempts=1))
         try:
             for key in list(papers.filter(SOURCES[name].papers).values_list("key", flat=True)):
-                store_records(source.look_up(key).records, Stored(), news_since=date.max)
+                _record_problems(name, _store(source.look_up(key).records, Stored(), news_since=date.max))
         except SourceError as error:
             _record_problems(name, [f"looking up a liked paper: {error}"])
-    papers.update(looked_up_at=timezone.now())
 
 
 def _record_problems(source: str, messages: Sequence[str]) -> None:

@@ -202,6 +202,19 @@ class JournalFeed(models.Model):
         return f"feed-{self.pk}"
 
 
+class FeedItem(models.Model):
+    """A journal's feed has listed this paper."""
+
+    feed = models.ForeignKey(JournalFeed, on_delete=models.CASCADE, related_name="+", db_index=False)
+    paper = models.ForeignKey(Paper, on_delete=models.CASCADE, related_name="feed_items")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["feed", "paper"], name="one_item_a_feed")]
+
+    def __str__(self) -> str:
+        return f"feed item {self.pk}"
+
+
 class SourceState(models.Model):
     name = models.CharField(max_length=40, primary_key=True)
     checkpoint = models.JSONField(default=dict, blank=True)

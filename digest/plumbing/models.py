@@ -1,4 +1,4 @@
-"""The migrations of this table are in digest/membership."""
+"""The migrations of these tables are in digest/membership."""
 
 from django.db import models
 
@@ -16,3 +16,32 @@ class Tally(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class Setback(models.Model):
+    """Some work raised an error for this item, which is left out until `retry_at`."""
+
+    work = models.CharField(max_length=40)
+    # The id of a reader or a paper; 0 where the work failed as a whole.
+    item = models.BigIntegerField()
+    error = models.TextField()
+    retry_at = models.DateTimeField()
+
+    class Meta:
+        app_label = "membership"
+        constraints = [models.UniqueConstraint(fields=["work", "item"], name="one_setback_an_item")]
+
+    def __str__(self) -> str:
+        return f"{self.work} {self.item}"
+
+
+class KeyPrint(models.Model):
+    """The one row that tells whether the signing key is still the one that signed the links in sent mail."""
+
+    keyed_hash = models.CharField(max_length=64)
+
+    class Meta:
+        app_label = "membership"
+
+    def __str__(self) -> str:
+        return self.keyed_hash

@@ -30,10 +30,6 @@ if TYPE_CHECKING:
     from digest.recommend.tastes import Taste
 
 
-class NothingToPickError(Exception):
-    """The sources have been silent for weeks, or gave only papers that are never picked."""
-
-
 @dataclass(frozen=True)
 class Bars:
     """All that keeps one paper from one reader, other than its age and having been sent."""

@@ -21,7 +21,6 @@ from digest.ranking.documents import title_key
 from digest.ranking.mentions import MentionIndex
 from digest.ranking.parameters import Method
 from digest.ranking.trend_scores import Counts, History, trend_scores
-from digest.recommend.eligibility import NothingToPickError
 from digest.recommend.readings import InterestReader, site_reader
 from digest.recommend.stored_space import load_space
 from digest.recommend.subjects import SubjectMatcher
@@ -102,8 +101,6 @@ def build_pool(papers: Iterable[Paper], first_day: date, today: date, fingerprin
     space = load_space(fingerprint)
     return_freed_memory()
     papers = list(papers)
-    if not papers:
-        raise NothingToPickError("No recent paper may be picked.")
     candidates = Candidates(corpus_of(papers), space, Method(), process_encoder().device)
     pool = Pool(papers, candidates, first_day, today, fingerprint)
     pool.read_news()

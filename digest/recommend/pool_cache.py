@@ -11,7 +11,7 @@ from digest.errors import OperatorError
 from digest.papers.catalogue import WEEK, why_not_ready
 from digest.papers.embedding import process_encoder
 from digest.plumbing.memory import return_freed_memory
-from digest.recommend.eligibility import NothingToPickError, pickable_papers
+from digest.recommend.eligibility import pickable_papers
 from digest.recommend.window import OVERLAP
 
 if TYPE_CHECKING:
@@ -20,6 +20,10 @@ if TYPE_CHECKING:
 # Pages go on using it while the next is being built.
 pool: "Pool | None" = None
 building = threading.Lock()
+
+
+class NothingToPickError(Exception):
+    """The sources have been silent for weeks, or gave only papers that are never picked."""
 
 
 def current_pool(first_day: date) -> "Pool":
@@ -40,6 +44,8 @@ def current_pool(first_day: date) -> "Pool":
         if pool and min(first_day, pool.first_day) < usual_day - WEEK:
             pool = None
         first_day = min(first_day, usual_day)
+        if next(pickable_papers(first_day), None) is None:
+            raise NothingToPickError
         pool = build_pool(pickable_papers(first_day), first_day, today, fingerprint)
         return_freed_memory()
         return pool

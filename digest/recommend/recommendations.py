@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from digest.editions.models import Pick
 from digest.interests.reading import Reading
 from digest.papers.models import Paper
-from digest.recommend.eligibility import NothingToPickError, still_pickable
-from digest.recommend.pool_cache import current_pool, pool_in_hand
+from digest.recommend.eligibility import still_pickable
+from digest.recommend.pool_cache import NothingToPickError, current_pool, pool_in_hand
 from digest.recommend.profiles import Profile
 
 if TYPE_CHECKING:

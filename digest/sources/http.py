@@ -31,7 +31,10 @@ class RefusedError(SourceError):
 
     def __init__(self, status: int, body: bytes) -> None:
         self.body = body.decode(errors="replace")
-        super().__init__(f"HTTP {status}: {' '.join(self.body[:200].split())}")
+        # A page meant for a browser says no more than its status does.
+        is_page = self.body.lstrip("\ufeff \t\r\n").startswith("<")
+        words = "" if is_page else " ".join(self.body[:200].split())
+        super().__init__(f"HTTP {status}: {words or httpx.codes.get_reason_phrase(status)}")
 
 
 @dataclass

@@ -11,6 +11,10 @@ Element = etree._Element
 _STRAY_AMPERSAND = re.compile(
     rb"(<!\[CDATA\[.*?(?:\]\]>|$))|&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[0-9a-fA-F]+);)", re.DOTALL
 )
+# XML forbids them, whether as they are or by number. In UTF-16 those bytes are parts of other characters.
+_CONTROL_CHARACTER = re.compile(
+    rb"[\x00-\x08\x0b\x0c\x0e-\x1f]|&#0*(?:[0-8]|1[124-9]|2\d|3[01]);|&#x0*(?:[0-8bcef]|1[\da-f]);", re.IGNORECASE
+)
 
 
 def parse_xml(body: bytes, root_name: str) -> Element:
@@ -28,6 +32,8 @@ def parse_sloppy_xml(body: bytes) -> Element:
 
 
 def _parse(body: bytes) -> Element:
+    if b"\0" not in body[:4]:
+        body = _CONTROL_CHARACTER.sub(b"", body)
     try:
         return etree.fromstring(body, etree.XMLParser(resolve_entities=False, no_network=True))
     except etree.XMLSyntaxError as error:

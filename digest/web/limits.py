@@ -1,5 +1,6 @@
 """How often a client may ask for costly pages, and how much it may send."""
 
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -21,6 +22,17 @@ SECONDS_A_REQUEST = 0.5
 TOO_MUCH_MAIL = "A lot of mail has been asked for from your network. Please try again in an hour."
 _UPLOADS = {"my-library": (MAX_BYTES, TOO_LARGE), "import-list": (MAX_UPLOAD_BYTES, UPLOAD_TOO_LARGE)}
 SLOW_DOWN = "That was a lot of requests. Please wait a minute and try again."
+# Of a web process's eight threads, so that some are always free for unsubscribing and /healthz.
+COSTLY_AT_ONCE = 5
+COSTLY_AT_ONCE_A_CLIENT = 3
+BUSY = "The site is busy just now. Please try again in a moment."
+
+_at_work: list[str] = []
+_counting = threading.Lock()
+
+
+class TooManyAtOnceError(Exception):
+    pass
 
 
 def is_over_limit(request: HttpRequest, kind: str) -> bool:
@@ -30,10 +42,26 @@ def is_over_limit(request: HttpRequest, kind: str) -> bool:
 
 @contextmanager
 def charging_for_time(request: HttpRequest, kind: str) -> Iterator[None]:
-    """A phrase of the commonest words takes seconds, and so counts as several requests."""
+    """A phrase of the commonest words takes seconds, and so counts as several requests. Raises TooManyAtOnceError."""
     start = time.monotonic()
-    yield
+    with one_of_a_few(request):
+        yield
     _count(request, kind, int((time.monotonic() - start) / SECONDS_A_REQUEST))
+
+
+@contextmanager
+def one_of_a_few(request: HttpRequest) -> Iterator[None]:
+    """Raises TooManyAtOnceError and does not wait, since waiting would take a thread too."""
+    client = client_of(request)
+    with _counting:
+        if len(_at_work) >= COSTLY_AT_ONCE or _at_work.count(client) >= COSTLY_AT_ONCE_A_CLIENT:
+            raise TooManyAtOnceError
+        _at_work.append(client)
+    try:
+        yield
+    finally:
+        with _counting:
+            _at_work.remove(client)
 
 
 def _count(request: HttpRequest, kind: str, requests: int) -> int:

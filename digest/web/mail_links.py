@@ -17,12 +17,12 @@ from accounts.models import Subscriber
 from accounts.tokens import Purpose, make_token, read_token
 from digest.editions.archive import picks_of
 from digest.editions.follow_ups import updates_in
-from digest.editions.links import find_edition, find_pick, vote_path
+from digest.editions.links import find_edition, find_pick, is_deleted, vote_path
 from digest.editions.sections import overview_of, sections_of
 from digest.feedback.votes import UNDO, PaperVotes, cast_vote, is_like, votes_on
 from digest.papers.pinned_and_hidden import hidden_ids
 from digest.plumbing.quotas import Quota, is_used_up, may_use
-from digest.web.pages import page
+from digest.web.pages import notice, page
 from digest.web.reader_cookie import reader_of
 from digest.web.redirects import go_back
 
@@ -50,7 +50,7 @@ def vote(request: HttpRequest, token: str, position: str, choice: str) -> HttpRe
     """A signed-in browser votes for its own reader, since digests get forwarded."""
     pick = find_pick(token, int(position))
     if pick is None or hidden_ids().filter(paper=pick.paper).exists():
-        raise Http404
+        return missing_edition(request, token)
     try:
         liked = is_like(choice)
     except ValidationError as error:
@@ -84,7 +84,7 @@ def web_copy(request: HttpRequest, token: str) -> HttpResponse:
     edition = find_edition(token)
     visitor = reader_of(request)
     if edition is None:
-        raise Http404
+        return missing_edition(request, token)
     picks = picks_of(edition)
     sections = sections_of(picks, edition.match_counts, token)
     vote_token = make_token(Purpose.VOTE, edition.pk)
@@ -100,3 +100,11 @@ def web_copy(request: HttpRequest, token: str) -> HttpResponse:
         vote_link=lambda pick, choice: vote_path(vote_token, pick, choice),
         votes=votes_on(visitor.pk, [pick.paper for pick in picks]) if visitor else PaperVotes(),
     )
+
+
+def missing_edition(request: HttpRequest, token: str) -> HttpResponse:
+    if not is_deleted(token):
+        raise Http404
+    why = "Old digests are deleted, and so are those of a deleted account."
+    advice = "You can still search for its papers, and vote on them there. Its unsubscribe link still works."
+    return notice(request, "This digest is no longer kept", why, advice, status=410)

@@ -11,6 +11,7 @@ from digest.editions.picking import matches_in
 from digest.papers.catalogue import papers_in_order
 from digest.papers.listings import PAGE_SIZE
 from digest.web.limits import charging_for_time, is_over_limit, too_many_requests
+from digest.web.mail_links import missing_edition
 from digest.web.pages import page
 from digest.web.voting import votes_of
 
@@ -19,7 +20,9 @@ from digest.web.voting import votes_of
 @never_cache
 def show(request: HttpRequest, token: str, number: int) -> HttpResponse:
     edition = find_edition(token)
-    if edition is None or number >= len(edition.match_counts):
+    if edition is None:
+        return missing_edition(request, token)
+    if number >= len(edition.match_counts):
         raise Http404
     if is_over_limit(request, "preview"):
         return too_many_requests(request)

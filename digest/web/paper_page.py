@@ -10,8 +10,9 @@ from digest.papers.models import Paper
 from digest.papers.pinned_and_hidden import shown_papers
 from digest.papers.search import similar_papers
 from digest.references.bibtex_export import to_bibtex
-from digest.web.limits import is_over_limit, too_many_requests
-from digest.web.pages import download, page
+from digest.sources.identifiers import address_of
+from digest.web.limits import TooManyAtOnceError, is_over_limit, one_of_a_few, too_many_requests
+from digest.web.pages import download, notice, page
 from digest.web.reader_cookie import reader_of
 from digest.web.voting import votes_of
 
@@ -22,9 +23,15 @@ SIMILAR_SHOWN = 6
 def show(request: HttpRequest, key: str) -> HttpResponse:
     if is_over_limit(request, "paper"):
         return too_many_requests(request)
-    paper = _find(key)
+    paper = paper_with_id(key, shown_papers())
+    if paper is None:
+        return _not_kept(request, key)
     reader = reader_of(request)
-    similar = similar_papers(paper, SIMILAR_SHOWN)
+    try:
+        with one_of_a_few(request):
+            similar = similar_papers(paper, SIMILAR_SHOWN)
+    except TooManyAtOnceError:
+        similar = []
     return page(
         request,
         "paper",
@@ -41,6 +48,13 @@ def show(request: HttpRequest, key: str) -> HttpResponse:
 def bibtex(request: HttpRequest, key: str) -> HttpResponse:
     paper = _find(key)
     return download(f"{paper.key.replace('/', '-')}.bib", "application/x-bibtex", to_bibtex([cite_paper(paper)]))
+
+
+def _not_kept(request: HttpRequest, key: str) -> HttpResponse:
+    """Old mail may link to a paper that has been deleted since."""
+    if paper_with_id(key) or not address_of(key):
+        raise Http404
+    return notice(request, "This site does not hold that paper", f"Its own address is {address_of(key)}", status=404)
 
 
 def _find(key: str) -> Paper:

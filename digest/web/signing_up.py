@@ -13,7 +13,15 @@ from digest.membership.signup import Choices, sign_up
 from digest.web.forms import ChoicesForm, SignUpForm
 from digest.web.front_page import front_page
 from digest.web.inbox_notice import named_address, redirect_naming
-from digest.web.limits import SLOW_DOWN, TOO_MUCH_MAIL, charging_for_time, has_asked_for_too_much_mail, is_over_limit
+from digest.web.limits import (
+    BUSY,
+    SLOW_DOWN,
+    TOO_MUCH_MAIL,
+    TooManyAtOnceError,
+    charging_for_time,
+    has_asked_for_too_much_mail,
+    is_over_limit,
+)
 from digest.web.pages import notice, page
 from digest.web.reader_cookie import HtmxRequest
 from digest.web.readings import shown_readings
@@ -73,8 +81,11 @@ def _preview(request: HttpRequest) -> tuple[dict[str, Any], int]:
         return {"says": " ".join(str(errors[0]) for errors in form.errors.values())}, 400
     choices = form.choices()
     visitor = Subscriber(**{name: getattr(choices, name) for name in Choices.preferences()})
-    with charging_for_time(request, "preview"):
-        picks = preview(visitor, list(Topic.objects.filter(pk__in=choices.topic_ids)))
+    try:
+        with charging_for_time(request, "preview"):
+            picks = preview(visitor, list(Topic.objects.filter(pk__in=choices.topic_ids)))
+    except TooManyAtOnceError:
+        return {"says": BUSY}, 429
     if picks is None:
         return {"says": "This week's papers are still being read. Subscribe now, and your digest follows them."}, 200
     readings = shown_readings(picks.interests)

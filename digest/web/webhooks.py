@@ -1,6 +1,9 @@
 """Where a mail provider reports bounces and complaints."""
 
+import logging
 from base64 import b64encode
+from contextvars import ContextVar
+from functools import partial
 from typing import Any
 
 from django.conf import settings
@@ -11,6 +14,11 @@ from django.utils.crypto import constant_time_compare
 from django.views.decorators.csrf import csrf_exempt
 
 from digest.outbox.bounces.provider_events import act_on
+from digest.plumbing.setbacks import describe, try_each
+
+_received: ContextVar[list[Any]] = ContextVar("events")
+
+log = logging.getLogger(__name__)
 
 
 @csrf_exempt
@@ -25,12 +33,17 @@ def tracking(request: HttpRequest, provider: str) -> HttpResponse:
     from anymail import signals
 
     signals.tracking.connect(_on_event)
+    events: list[Any] = []
+    _received.set(events)
     try:
         response: HttpResponse = resolve(f"/{provider}/tracking/", "anymail.urls").func(request)
-    except (SuspiciousOperation, ValueError, LookupError, TypeError, AttributeError, RecursionError):
+    except (SuspiciousOperation, ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+        log.warning("A request to the webhook was refused: %s", describe(error))
         return HttpResponse("The signature is wrong, or this is no event of that provider.", "text/plain", status=400)
+    # Only now, so that an error of ours is not taken for the provider's. It is answered with 500, and they try again.
+    try_each(partial(act_on, event) for event in events)
     return response
 
 
 def _on_event(event: Any, **_: Any) -> None:
-    act_on(event)
+    _received.get().append(event)

@@ -1,5 +1,4 @@
 import ssl
-import subprocess
 
 import pytest
 
@@ -7,15 +6,6 @@ from benchmarks.servers import free_port
 from digest.doctor import mail, ranking, smtp_server, workers
 from digest.doctor.all_checks import examine
 from tests.support.smtp import MailServer
-
-
-@pytest.fixture(scope="module")
-def certificate(tmp_path_factory):
-    path = tmp_path_factory.mktemp("tls") / "both.pem"
-    request = ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=test", "-days", "2"]
-    where = ["-addext", "subjectAltName=IP:127.0.0.1", "-keyout", path, "-out", path]
-    subprocess.run([*request, *where], check=True, capture_output=True)
-    return path
 
 
 @pytest.fixture

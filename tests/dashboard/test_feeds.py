@@ -1,12 +1,15 @@
+from importlib import import_module
+
 import pytest
+from django.apps import apps
 
 from accounts.models import Topic
 from digest.papers.catalogue import why_stale
 from digest.papers.embedding import embed_all_papers
 from digest.papers.fetching import fetch_due
-from digest.papers.models import JournalFeed, Paper
+from digest.papers.models import FeedItem, JournalFeed, Paper
 from tests.support.factories import latest_picks, make_reader, send_digests
-from tests.support.pages import titles
+from tests.support.pages import press, titles
 from tests.support.smtp import body
 from tests.support.web_server import Reply, biorxiv_reply, biorxiv_row, feed_item, feed_reply
 
@@ -74,3 +77,48 @@ def test_many_feeds_are_fetched_a_few_at_a_time(add, source_server, admin_client
         JournalFeed.objects.create(name=f"Journal {number}", url=f"{source_server.url}/{number}")
     assert [len(fetch_due()) for _ in range(3)] == [5, 2, 0]
     assert "7 feeds, of which none failed" in admin_client.get("/admin/").text
+
+
+@pytest.fixture
+def feed(add):
+    add(categories="math.CO")
+    fetch_due()
+    return JournalFeed.objects.get()
+
+
+def test_stored_papers_follow_their_feeds_categories(feed, admin_client, client):
+    form = {"name": feed.name, "url": feed.url, "is_on": "on", "categories": "math.NT"}
+    admin_client.post(f"/admin/papers/journalfeed/{feed.pk}/change/", form)
+    assert Paper.objects.get().categories == ["math.NT", "journal"]
+    assert len(titles(client.get("/", {"topic": Topic.objects.get(name="Number theory").pk}))) == 1
+
+
+@pytest.mark.parametrize(("answer", "shown"), [({}, 1), ({"hide_papers": "on"}, 0)])
+@pytest.mark.parametrize("is_from_list", [False, True])
+def test_deleting_a_feed_asks_about_its_papers(feed, admin_client, client, answer, shown, is_from_list):
+    if is_from_list:
+        selected = {"action": "delete_selected", "_selected_action": feed.pk}
+        question = admin_client.post("/admin/papers/journalfeed/", selected)
+    else:
+        question = admin_client.get(f"/admin/papers/journalfeed/{feed.pk}/delete/")
+    assert "the only source of 1 paper" in question.text
+    press(admin_client, question, "Delete", **answer)
+    assert (JournalFeed.objects.count(), len(titles(client.get("/")))) == (0, shown)
+
+
+def test_papers_of_an_earlier_version_are_traced_to_their_feed(feed):
+    FeedItem.objects.all().delete()
+    JournalFeed.objects.create(name="Other", url="https://example.org/rss")
+    import_module("digest.papers.migrations.0009_feed_items").attribute_papers(apps, None)
+    assert FeedItem.objects.get().feed == feed
+
+
+def test_an_error_page_is_not_printed(add, source_server):
+    source_server.script(Reply("<!DOCTYPE html><title>Lost</title>", 404))
+    assert "The trial fetch failed: HTTP 404: Not Found." in add()
+
+
+@pytest.mark.parametrize("character", ["\x0b", "\x00", "&#11;", "&#x1F;"])
+def test_a_control_character_is_dropped(add, source_server, character):
+    source_server.script(feed_reply(feed_item(f"Knots{character} and Ropes")))
+    assert "Knots and Ropes" in add(_try="1")

@@ -10,9 +10,13 @@ from digest.jobs.monitoring.alerts import alert_operator
 from digest.jobs.monitoring.source_health import health_of_sources
 from digest.outbox import pausing
 from digest.outbox.models import Delivery
+from digest.outbox.sender import drain
+from digest.papers.catalogue import is_fetching
 from digest.papers.models import SourceState
 from tests.support.factories import make_reader
-from tests.support.outbox import queue_for
+from tests.support.outbox import WRITERS, queue_for
+from tests.support.pages import press, texts
+from tests.support.smtp import DROP
 
 
 def show_life(*jobs):
@@ -105,3 +109,34 @@ def test_a_weekend_is_told_from_a_fault(db, clock, settings, day, error, words, 
     SourceState.objects.create(name="arxiv", newest_day=date(2026, 3, 20), succeeded_at=timezone.now(), error=error)
     [health] = health_of_sources()
     assert (words in health.text, health.problem is not None) == (True, is_fault)
+
+
+def verdict(admin_client):
+    show_life()
+    return " ".join(texts(admin_client.get("/admin/"), ".verdict, .problem"))
+
+
+def test_all_is_well_only_once_what_is_due_has_gone_or_been_dismissed(db, clock, smtp, admin_client):
+    queue_for("abcd")
+    assert verdict(admin_client) == "Under way: 4 messages to send"
+    smtp.at_recipient = {f"{name}@example.org": "554 account suspended" for name in "abcd"}
+    drain(WRITERS)
+    assert "4 messages failed in the last seven days, the latest with: 554 account suspended" in verdict(admin_client)
+    press(admin_client, admin_client.get("/admin/sending/retry/"), "Dismiss them")
+    assert verdict(admin_client) == "All is well"
+
+
+def test_a_fetch_that_was_killed_is_not_taken_for_one_that_runs(db, clock, admin_client, settings):
+    settings.DIGEST_SOURCES = ["arxiv"]
+    SourceState.objects.create(name="arxiv", fetching_since=timezone.now())
+    assert "the last fetch was cut off" in verdict(admin_client)
+    assert not is_fetching()
+
+
+def test_an_unknown_delivery_shows_its_message_id_and_is_found_by_it(db, clock, smtp, admin_client):
+    queue_for("ab")
+    smtp.after_body["a@example.org"] = DROP
+    drain(WRITERS)
+    message_id = smtp.messages[0]["Message-ID"]
+    assert texts(admin_client.get("/admin/outbox/delivery/?state__exact=unknown"), ".field-message_id") == [message_id]
+    assert texts(admin_client.get("/admin/outbox/delivery/", {"q": message_id}), ".field-state") == ["Unknown"]

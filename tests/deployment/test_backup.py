@@ -95,3 +95,28 @@ def test_a_backup_waits_for_no_writer_and_overwrites_only_a_backup(site):
         site.run("backup", "backup.zip")
     assert "Robotics" in str(contents(site.folder / "backup.zip"))
     assert "is not a backup" in site.run("backup", database, fails=True)
+
+
+@pytest.mark.parametrize("loss", ["deleted", "emptied"])
+def test_a_lost_key_is_refused_and_can_be_taken_from_a_backup(any_site, loss):
+    any_site.run("import_subscribers", any_site.write("list.csv", "ada@example.org"), "--confirmed")
+    any_site.run("backup", "backup.zip")
+    key = any_site.folder / "data/secret_key"
+    key.unlink() if loss == "deleted" else key.write_text("")
+    for command in (["status"], ["backup", "backup.zip"]):
+        assert "unzip -p backup.zip secret_key" in any_site.run(*command, fails=True)
+    with zipfile.ZipFile(any_site.folder / "backup.zip") as backup:
+        key.write_bytes(backup.read("secret_key"))
+    assert any_site.status()["subscribers"]["active"] == 1
+
+
+def test_only_a_backup_is_replaced_and_an_abandoned_draft_is_removed(site):
+    site.status()
+    with zipfile.ZipFile(site.folder / "my.xlsx", "w") as workbook:
+        workbook.writestr("xl/workbook.xml", "<workbook/>")
+    assert "is not a backup" in site.run("backup", "my.xlsx", fails=True)
+    killed = "with private_draft(Path('backup.zip')): os._exit(0)"
+    site.run("shell", "-c", f"import os\nfrom digest.plumbing.private_files import *\n{killed}")
+    assert len(list(site.folder.glob(".inbox-papers-*"))) == 1
+    site.run("backup", "backup.zip")
+    assert list(site.folder.glob(".inbox-papers-*")) == []

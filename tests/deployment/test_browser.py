@@ -168,6 +168,8 @@ def test_the_operator_reads_the_dashboard_and_sends_to_everyone(live_site, smtp,
     page.get_by_label("Editor's note").fill("Seminar at noon")
     press(page, "Add to the next edition")
     press(page, "Pause sending")
+    page.get_by_text("No mail goes out until you resume").wait_for()
+    press(page, "Pause sending")
     page.get_by_text("1 thing needs you").wait_for()
     audit(page)
     press(page, "Resume sending")

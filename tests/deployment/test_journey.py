@@ -28,7 +28,9 @@ def sign_up_and_confirm(site, smtp, address, interest):
 def check_search_and_upload(site, cookies):
     with httpx.Client(base_url=site.url, trust_env=False, timeout=120, cookies=cookies) as browser:
         assert "Galax" in titles(browser.get("/search?q=galaxies"))[0]
-        assert eventually(lambda: titles(browser.get("/me")) or "Nothing more" in browser.get("/me").text)
+        # Their digest has had the papers on their first interest.
+        browser.post("/me/interests", data={"csrfmiddlewaretoken": browser.cookies["csrftoken"], "interest": "qubits"})
+        assert "Qubit" in " ".join(eventually(lambda: titles(browser.get("/me"))))
         form = {"csrfmiddlewaretoken": browser.cookies["csrftoken"]}
         browser.post("/me/library", data=form, files={"file": ("mine.bib", "@book{a, title={On Knots}}")})
         eventually(lambda: "Read 1 of 1 entry" in browser.get("/me/library").text)

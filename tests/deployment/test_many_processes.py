@@ -1,9 +1,13 @@
 """What must hold between processes, on both databases."""
 
+import shutil
 import subprocess
 import sys
 import tempfile
 from itertools import pairwise
+from pathlib import Path
+
+import pytest
 
 from benchmarks.servers import Redis, eventually
 from tests.support.processes import installed
@@ -80,3 +84,19 @@ def test_the_fault_drill(site, postgres_url):
     )
     assert drill.returncode == 0, drill.stdout + drill.stderr
     assert "yes nobody got two" in drill.stdout
+
+
+@pytest.mark.parametrize("options", [["--sqlite"], []], ids=["sqlite", "postgresql-and-celery"])
+def test_the_drill_on_small_sites(site, options):
+    installed(Redis, site.folder)
+    command = [sys.executable, "-m", "benchmarks.small_drill", *options]
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder).chmod(0o755)
+        site.env["TMPDIR"] = folder
+        # A small disk that only this process sees, where the system lets us mount one.
+        mounted = ["unshare", "--mount", "sh", "-c", 'mount -t tmpfs -o size=800m tmpfs "$TMPDIR" && exec "$@"', "-"]
+        if shutil.which("unshare") and subprocess.run([*mounted, "true"], env=site.env).returncode == 0:
+            command = [*mounted, *command, "--fill-disk"]
+        drill = subprocess.run([*command, "--readers", "4", "40"], env=site.env, capture_output=True, text=True)
+    assert drill.returncode == 0, drill.stdout + drill.stderr
+    assert "yes 40 readers: a raising reader" in drill.stdout

@@ -24,6 +24,11 @@ ON_BOTH = [
     "papers/test_identity.py",
     "editions/test_follow_ups.py",
     "jobs",
+    "library",
+    "editions/test_composing.py",
+    "editions/test_last_check.py",
+    "web/test_any_path.py",
+    "web/test_looking_up.py",
 ]
 
 

@@ -50,7 +50,7 @@ def test_styles_are_inline_and_dark_mode_survives(sample_papers, smtp):
     send_digests()
     html = body(smtp.messages[0], "html")
     assert html.startswith("<!DOCTYPE html>")
-    assert all("Georgia" in title.get("style") for title in lxml.html.fromstring(html).iter("h3"))
+    assert {"Georgia" in title.get("style") for title in lxml.html.fromstring(html).iter("h3")} == {True}
     assert "prefers-color-scheme: dark" in html
     assert "!important" in html
     assert len(smtp.raw[0]) < 80_000

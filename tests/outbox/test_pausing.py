@@ -1,3 +1,4 @@
+from collections import Counter
 from datetime import timedelta
 
 import pytest
@@ -6,13 +7,17 @@ from django.core.management import CommandError, call_command
 from accounts.models import Subscriber
 from benchmarks.servers import free_port
 from digest.jobs import sending_by_hand
+from digest.jobs.monitoring.diagnosis import current_problems
 from digest.jobs.monitoring.status import collect_status
 from digest.jobs.upkeep import keep_up
 from digest.outbox import ledger, pausing
+from digest.outbox.letters import Letter
 from digest.outbox.models import Delivery
+from digest.outbox.operator_mail import send_directly
 from digest.outbox.sender import drain
 from tests.support import NOW
 from tests.support.outbox import WRITERS, queue_for, states
+from tests.support.pages import press
 from tests.support.smtp import DROP
 
 NAMES = "abcdefgh"
@@ -83,20 +88,102 @@ def test_refusals_that_are_not_in_a_row_pause_nothing(queue, smtp):
     assert (drain(WRITERS), pausing.current()) == ({"failed": 7, "sent": 1}, None)
 
 
-def test_refusals_count_across_runs(db, clock, smtp):
-    smtp.at_recipient = to_all("550 5.1.1 No such user")
+def readers():
+    return Counter(Subscriber.objects.values_list("state", flat=True))
+
+
+def refused_problems():
+    return [problem.key for problem in current_problems() if problem.key in ("refused", "pause", "failed")]
+
+
+@pytest.mark.parametrize("dead", ["abcde", "abcdefg", "defgh"])
+def test_a_run_of_dead_addresses_stops_nobody_else(queue, smtp, dead):
+    smtp.at_recipient = to_all("550 5.1.1 No such user", dead)
+    assert drain(WRITERS) == {"failed": len(dead), "sent": 8 - len(dead)}
+    assert (readers()["bounced"], refused_problems()) == (len(dead), [])
+    assert set(Delivery.objects.values_list("attempts", flat=True)) == {1}
+
+
+@pytest.fixture
+def five_refused(db, clock, smtp):
+    """In five runs, with no sign that the server works."""
+    smtp.at_recipient = to_all("550 5.1.1 No such user", "abcde")
     for name in "abcde":
         queue_for(name)
         drain(WRITERS)
-    assert (states(), Subscriber.objects.filter(state="active").count()) == (["deferred"] * 5, 5)
+    assert (readers(), refused_problems()) == ({"bounced": 5}, ["refused"])
 
 
-def test_a_run_of_addresses_that_really_are_bad_is_got_past(queue, smtp, clock):
-    smtp.at_recipient = to_all("550 5.1.1 No such user", "abcde")
+@pytest.mark.parametrize(
+    ("action", "state", "mails"), [("undo-bounces", "active", 5), ("accept-bounces", "bounced", 0)]
+)
+def test_the_operator_settles_bounces_that_are_in_doubt(five_refused, smtp, action, state, mails):
+    smtp.at_recipient = {}
+    call_command("sending", action)
     drain(WRITERS)
-    clock.shift(timedelta(seconds=15))
-    assert (drain(WRITERS), pausing.current()) == ({"sent": 3, "failed": 5}, None)
-    assert Subscriber.objects.filter(state="bounced").count() == 5
+    assert (readers(), len(smtp.raw), refused_problems()) == ({state: 5}, mails, [])
+
+
+def test_bounces_in_doubt_are_asked_again_once_the_server_takes_mail(five_refused, smtp, clock):
+    clock.shift(timedelta(minutes=1))
+    smtp.at_recipient = to_all("550 5.1.1 No such user", "ab")
+    queue_for("f")
+    drain(WRITERS)
+    assert (readers(), refused_problems()) == ({"active": 4, "bounced": 2}, [])
+
+
+def test_a_list_that_really_is_dead_is_settled_in_the_admin(queue, smtp, admin_client):
+    smtp.at_recipient = to_all("550 5.1.1 No such user")
+    drain(WRITERS)
+    assert (readers(), refused_problems()) == ({"active": 8}, ["pause"])
+    press(admin_client, admin_client.get("/admin/sending/bounces/"), "Yes, they are dead")
+    assert (readers(), drain(WRITERS), refused_problems()) == ({"bounced": 8}, {}, [])
+
+
+def test_a_long_dead_run_pauses_until_a_live_reader_is_tried(db, clock, smtp):
+    dead = [f"dead{number}" for number in range(55)]
+    queue_for([*dead, "live"])
+    smtp.at_recipient = to_all("550 5.1.1 No such user", dead)
+    for _ in range(7):
+        drain(WRITERS)
+        clock.shift(timedelta(minutes=5))
+    assert (readers(), len(smtp.raw), pausing.current()) == ({"bounced": 55, "active": 1}, 1, None)
+
+
+@pytest.mark.parametrize(
+    ("step", "reply"),
+    [
+        ("at_recipient", "450 Try later"),
+        ("at_recipient", "451 4.3.0 Temporarily greylisted"),
+        ("after_body", "451 4.7.1 Greylisting in action"),
+        ("after_body", "452 4.2.2 Mailbox full"),
+    ],
+)
+def test_all_who_were_put_off_one_by_one_go_at_the_first_retry(queue, smtp, clock, step, reply):
+    setattr(smtp, step, to_all(reply))
+    assert (drain(WRITERS), pausing.current()) == ({"deferred": 8}, None)
+    setattr(smtp, step, {})
+    clock.shift(timedelta(minutes=5))
+    assert drain(WRITERS) == {"sent": 8}
+
+
+@pytest.mark.parametrize("remedy", [pausing.resume, lambda: send_directly("operator@example.org", Letter("A", "B"))])
+def test_resuming_or_an_accepted_test_ends_a_pause_and_all_goes_at_once(queue, smtp, remedy):
+    smtp.after_body = to_all("451 4.3.0 Not now")
+    drain(WRITERS)
+    assert pausing.current()
+    smtp.after_body = {}
+    remedy()
+    assert (pausing.current(), drain(WRITERS)) == (None, {"sent": 8})
+
+
+def test_resuming_too_early_pauses_again_and_loses_nothing(queue, smtp):
+    smtp.at_recipient = to_all("554 5.7.1 Relay access denied")
+    for _ in range(12):
+        pausing.resume()
+        drain(WRITERS)
+        assert pausing.current()
+    assert "failed" not in states()
 
 
 def test_a_connection_too_many_pauses_nothing(queue, settings, smtp):

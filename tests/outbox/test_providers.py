@@ -122,3 +122,10 @@ def test_the_webhook_is_closed_to_strangers_and_refuses_nonsense(tell, settings)
     assert {tell(nonsense) for nonsense in ("", "[]", "{", "[" * 100_000)} == {400}
     del settings.ANYMAIL["WEBHOOK_SECRET"]
     assert (tell(bounce, secret=""), reader_b()) == (404, "active")
+
+
+def test_an_error_of_ours_is_logged_as_ours(tell, client, monkeypatch, caplog):
+    client.raise_request_exception = False
+    monkeypatch.setattr("digest.web.webhooks.act_on", lambda event: len(None))
+    assert tell({"Type": "HardBounce"}) == 500
+    assert "TypeError" in caplog.text

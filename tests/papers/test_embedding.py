@@ -8,11 +8,12 @@ from digest.feedback.models import Vote
 from digest.feedback.votes import record_vote
 from digest.jobs.monitoring.status import collect_status
 from digest.papers.catalogue import why_not_ready
-from digest.papers.embedding import corpus_of, embed_all_papers, embed_next_papers
+from digest.papers.embedding import corpus_of, embed_all_papers, embed_next_papers, embed_rows, process_encoder
 from digest.papers.models import FittedSpace, Paper
+from digest.papers.store import Stored, store_records
 from digest.ranking.encoder import DEFAULT_MODEL, choose_device
 from digest.recommend import stored_space
-from digest.sources.records import Attention
+from digest.sources.records import Attention, PaperRecord
 from tests.support import NOW
 from tests.support.factories import latest_picks, make_paper, make_reader, send_digests
 
@@ -64,3 +65,11 @@ def test_the_space_is_fitted_once_until_the_papers_change(sample_papers):
     assert space_id() == first
     make_paper("2603.00002", "Another paper")
     assert space_id() != first
+
+
+def test_an_abstract_that_comes_while_the_title_is_embedded_is_embedded_too(db, clock):
+    store_records([PaperRecord("late", "On Knots")], Stored())
+    read_before = Paper.objects.get()
+    store_records([PaperRecord("late", "On Knots", "We tie them.")], Stored())
+    embed_rows([read_before], process_encoder())
+    assert embed_next_papers() == 1

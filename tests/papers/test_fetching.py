@@ -4,7 +4,7 @@ import pytest
 
 from digest.errors import OperatorError
 from digest.papers import configured_sources
-from digest.papers.catalogue import failing_sources, why_not_ready
+from digest.papers.catalogue import failing_sources, why_not_ready, why_stale
 from digest.papers.fetching import fetch_due, fetch_now, window_of
 from digest.papers.models import FetchProblem, Paper, SourceState
 from digest.sources import arxiv
@@ -91,3 +91,15 @@ def test_impossible_requests_are_refused(clock, settings):
     settings.DIGEST_SOURCES = ["arvix"]
     with pytest.raises(OperatorError, match="arvix"):
         configured_sources.enabled_sources()
+
+
+def test_a_dated_fetch_after_downtime_does_not_hide_the_gap(routes, clock):
+    routes["/oai"] = lambda _: oai_reply(oai_record("2603.00001"))
+    fetch_now("arxiv", None)
+    clock.shift(timedelta(days=21))
+    routes["/oai"] = lambda _: oai_reply()
+    fetch_now("arxiv", window_of(date(2026, 4, 13), None))
+    assert "no fetch from arXiv" in why_stale()
+    routes["/oai"] = lambda _: oai_reply(oai_record("2603.00002", date(2026, 3, 26), ["25 Mar 2026"]))
+    fetch_now("arxiv", None)
+    assert Paper.objects.count() == 2

@@ -1,9 +1,11 @@
+from contextlib import ExitStack
 from datetime import timedelta
 from ipaddress import ip_network
 
 import pytest
 
 from digest.web import limits
+from digest.web.limits import one_of_a_few
 from digest.web.proxies import client_of
 
 
@@ -45,3 +47,18 @@ def test_only_the_library_takes_a_large_request(reader, client):
     assert client.post("/subscribe", {"email": "x" * 2_000_001}).status_code == 413
     assert "larger than 20 MB" in client.post("/me/library", {"pasted": "x"}, CONTENT_LENGTH="30000000").text
     assert "upload more as a file" in client.post("/me/library", {"pasted": "x" * 2_000_001}).text
+
+
+def test_costly_pages_leave_threads_for_the_rest(sample_papers, client, rf):
+    def ask(address):
+        pages = client.get("/search?q=galaxy", REMOTE_ADDR=address), client.post("/preview", REMOTE_ADDR=address)
+        return [page.status_code for page in (*pages, client.get("/papers/sample-01", REMOTE_ADDR=address))]
+
+    with ExitStack() as at_work:
+        for _ in range(3):
+            at_work.enter_context(one_of_a_few(rf.get("/", REMOTE_ADDR="192.0.2.1")))
+        assert (ask("192.0.2.1"), ask("192.0.2.2")) == ([429, 429, 200], [200] * 3)
+        for _ in range(2):
+            at_work.enter_context(one_of_a_few(rf.get("/", REMOTE_ADDR="192.0.2.3")))
+        assert ask("192.0.2.2") == [429, 429, 200]
+    assert ask("192.0.2.1") == [200] * 3

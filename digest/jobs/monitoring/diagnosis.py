@@ -1,9 +1,11 @@
 """What is wrong with the site just now, each with its remedy."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import timedelta
 
 from django.conf import settings
+from django.db import OperationalError
 from django.utils import timezone
 
 from digest.editions.due import Round
@@ -11,32 +13,81 @@ from digest.editions.stale_sources import describe_hold
 from digest.jobs.monitoring.bounce_rates import rates_over_their_limits
 from digest.jobs.monitoring.problem import AT_ONCE, HOURS, Problem
 from digest.jobs.monitoring.source_health import health_of_sources
-from digest.jobs.monitoring.stopped_work import stopped_work
+from digest.jobs.monitoring.stopped_work import low_disk, stopped_work
 from digest.membership.mail_limits import THE_SITE
-from digest.outbox import pausing, rate_and_cap
+from digest.outbox import ledger, pausing, rate_and_cap, refused_recipients
 from digest.outbox.bounces import imap_mailbox
-from digest.outbox.models import LINKS, Delivery
+from digest.outbox.models import LINKS, WAITING, Delivery
 from digest.papers.catalogue import why_not_ready
+from digest.papers.fetching import note_cut_off_fetches
 from digest.papers.models import EncoderState
+from digest.plumbing import setbacks
 from digest.plumbing.quotas import is_used_up
+from digest.rendering.wording import counted
 
 State = Delivery.State
 
 
 def current_problems() -> list[Problem]:
     """The gravest first."""
-    return [problem for problem in (*stopped_work(), *_of_mail(), *_of_papers()) if problem.text]
+    # On a full disk this cannot be written, and the disk is named instead.
+    with suppress(OperationalError):
+        note_cut_off_fetches()
+    problems = (*low_disk(), *stopped_work(), *_of_errors(), *_of_refusals(), *_of_mail(), *_of_papers())
+    return [problem for problem in problems if problem.text]
+
+
+def what_is_under_way() -> str:
+    """What is due and has not gone yet; empty if all has."""
+    readers = Round(timezone.now()).readers().count()
+    messages = Delivery.objects.filter(state__in=(*WAITING, State.SENDING)).count()
+    parts = [f"{counted(readers, 'digest')} to compose" if readers else ""]
+    parts.append(f"{counted(messages, 'message')} to send" if messages else "")
+    return " and ".join(filter(None, parts))
+
+
+def _of_errors() -> Iterator[Problem]:
+    for setback in setbacks.standing().filter(item=setbacks.WHOLE):
+        text = f"The {setback.work} stage stopped with an error, and keeps trying: {setback.error}. Read the log."
+        yield Problem(f"error-{setback.work}", text)
+    for work, noun in ((setbacks.Work.COMPOSING, "subscriber"), (setbacks.Work.EMBEDDING, "paper")):
+        failed = setbacks.standing().filter(work=work).order_by("item")
+        if first := failed.first():
+            text = (
+                f"{work.capitalize()} failed for {counted(failed.count(), noun)}, and the rest went on. The first is "
+                f"{noun} {first.item}, with: {first.error}. It is tried again every half hour."
+            )
+            yield Problem(f"put-off-{work}", text, AT_ONCE)
+
+
+def _of_refusals() -> Iterator[Problem]:
+    if pause := pausing.current():
+        yield Problem("pause", pausing.describe(pause))
+    if doubtful := refused_recipients.bounces_in_doubt():
+        text = (
+            f"The mail server has called {counted(len(doubtful), 'address', 'addresses')} unknown, and has taken no "
+            f"message since: {doubtful[-1].reply}. Those subscribers are marked as bounced. If the server is at fault, "
+            "repair it and restore them. Settle it in the admin, or with: inbox-papers sending undo-bounces, or "
+            "accept-bounces"
+        )
+        yield Problem("refused", text)
+    failures = ledger.unheeded_failures()
+    if latest := failures.order_by("pk").last():
+        text = (
+            f"{counted(failures.count(), 'message')} failed in the last seven days, the latest with: "
+            f"{latest.reply.rstrip('.')}. Retry or dismiss them in the admin, or with: inbox-papers sending "
+            "resend-failed, or dismiss-failed"
+        )
+        yield Problem("failed", text)
 
 
 def _of_mail() -> Iterator[Problem]:
-    if pause := pausing.current():
-        yield Problem("pause", pausing.describe(pause))
     in_doubt = Delivery.objects.filter(state=State.UNKNOWN)
     if count := in_doubt.count():
         remedy = "Look in the mail server's log, then send them again or count them as sent, under Deliveries."
         yield Problem("unknown", f"{count:,} unknown in the outbox: they may or may not have arrived. {remedy}")
     deferred = Delivery.objects.filter(state=State.DEFERRED)
-    if not pause and (latest := deferred.order_by("-not_before").first()):
+    if not pausing.current() and (latest := deferred.order_by("-not_before").first()):
         text = f"{deferred.count():,} deferred in the outbox, and to be tried again. The latest: {latest.reply}"
         yield Problem("deferred", text, patience=None, needs_a_hand=False)
     yield from rates_over_their_limits()

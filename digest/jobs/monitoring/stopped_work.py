@@ -14,6 +14,7 @@ from digest.jobs.monitoring.problem import AT_ONCE, Problem
 from digest.outbox import pausing, rate_and_cap
 from digest.outbox.models import WAITING, Delivery
 from digest.papers.catalogue import why_not_ready
+from digest.plumbing import disk
 from digest.rendering.wording import ago
 
 OVERDUE = LONGEST_HOLD + timedelta(hours=2)
@@ -22,7 +23,21 @@ NEVER_RUN = "silent-from-the-start"
 _LEFT_UNDONE = {"fetch": "no papers are fetched", "rank": "no digests are composed", "mail": "no mail is sent"}
 
 
+def low_disk() -> list[Problem]:
+    free = disk.free_bytes()
+    if not disk.FULL <= free < disk.NEARLY_FULL:
+        return []
+    return [
+        Problem("disk", f"The disk with the site's data has only {free // 1_000_000} MB free. {disk.REMEDY}", AT_ONCE)
+    ]
+
+
 def stopped_work() -> list[Problem]:
+    # It silences the heartbeats too, and a restart would not help.
+    if disk.free_bytes() < disk.FULL:
+        return [
+            Problem("full-disk", f"The disk with the site's data is full, so no work is done. {disk.REMEDY}", AT_ONCE)
+        ]
     return list(_of_silence(heartbeats.silent())) or list(_of_work_undone())
 
 

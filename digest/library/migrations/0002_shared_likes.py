@@ -30,5 +30,5 @@ class Migration(migrations.Migration):
                 null=True, on_delete=django.db.models.deletion.CASCADE, related_name="items", to="editions.vote"
             ),
         ),
-        migrations.RunPython(mark_uploads),
+        migrations.RunPython(mark_uploads, migrations.RunPython.noop),
     ]

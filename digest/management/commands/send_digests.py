@@ -7,6 +7,8 @@ from digest.jobs.progress_bars import embed_with_progress
 from digest.jobs.sending_by_hand import send_now
 from digest.jobs.stages import BOUNCES, UPKEEP
 from digest.management.base import ProductCommand
+from digest.papers.fetching import note_cut_off_fetches
+from digest.plumbing.setbacks import retry_now
 
 
 class Command(ProductCommand):
@@ -22,6 +24,9 @@ class Command(ProductCommand):
 
     def handle(self, *args: Any, everyone: bool, **options: Any) -> None:
         BOUNCES.run()
+        note_cut_off_fetches()
+        # Whoever runs this may just have repaired what was put off.
+        retry_now()
         try:
             embed_with_progress(only_recent=True)
             composed = compose_all(everyone)
@@ -29,5 +34,7 @@ class Command(ProductCommand):
         finally:  # Confirmations go out even when ranking cannot run.
             UPKEEP.run()
             send_now(self.say)
+        if composed.put_off:
+            raise CommandError("Some digests could not be composed. For the cause, run: inbox-papers status")
         if composed.waiting_because:
             raise CommandError(f"Digests wait because {composed.waiting_because}. Run fetch_papers, then this again.")

@@ -12,6 +12,7 @@ class Command(ProductCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         decisions = ["resend-unknown", "resend-failed", "accept-unknown", "accept-waiting"]
+        decisions += ["dismiss-failed", "accept-bounces", "undo-bounces"]
         parser.add_argument("action", choices=["pause", "resume", *decisions])
 
     def handle(self, *args: Any, action: str, **options: Any) -> None:
@@ -20,6 +21,12 @@ class Command(ProductCommand):
             self.say(f"{ledger.resend(Delivery.objects.filter(state=state)):,} queued again.")
         elif action == "accept-waiting":
             self.say(f"{ledger.count_waiting_as_sent():,} waiting digests and invitations counted as sent.")
+        elif action == "dismiss-failed":
+            self.say(f"{ledger.dismiss_failures():,} failures dismissed.")
+        elif action == "accept-bounces":
+            self.say(f"{pausing.settle_bounces(are_dead=True):,} marked as bounced.")
+        elif action == "undo-bounces":
+            self.say(f"{pausing.settle_bounces(are_dead=False):,} restored, and their mail queued again.")
         elif verb == "accept":
             self.say(f"{ledger.count_as_sent(Delivery.objects.all()):,} counted as sent.")
         else:

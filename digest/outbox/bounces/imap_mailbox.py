@@ -1,6 +1,7 @@
 """Read the mailbox that bounces come back to, over IMAP."""
 
 import imaplib
+import logging
 import ssl
 from collections import Counter
 from collections.abc import Iterator
@@ -17,10 +18,13 @@ from digest.outbox.bounces import parsing
 from digest.outbox.bounces.reports import Finding, read_report
 from digest.outbox.models import BounceMailbox
 from digest.plumbing.locks import lock
+from digest.plumbing.setbacks import NOT_THE_ITEMS
 
 EVERY = timedelta(minutes=5)
 OLDEST = timedelta(days=30)
 MAILS_A_VISIT = 500
+
+log = logging.getLogger(__name__)
 
 
 def read_if_due() -> Counter[Finding]:
@@ -107,10 +111,20 @@ def _read_new(session: imaplib.IMAP4, place: BounceMailbox) -> Iterator[Finding]
     for uid in new[:MAILS_A_VISIT]:
         for part in _accepted(session.uid("FETCH", str(uid), f"(BODY.PEEK[]<0.{parsing.MAX_BYTES}>)")):
             if isinstance(part, tuple):
-                yield read_report(part[1])
+                yield _read_sparing_the_rest(uid, part[1])
         place.last_uid = uid
     if new[MAILS_A_VISIT:]:
         place.next_read_at = timezone.now()
+
+
+def _read_sparing_the_rest(uid: int, raw: bytes) -> Finding:
+    try:
+        return read_report(raw)
+    except NOT_THE_ITEMS:
+        raise
+    except Exception:
+        log.exception("Mail %s of the bounce mailbox could not be read", uid)
+        return Finding.UNREADABLE
 
 
 def _accepted(answer: tuple[str, list]) -> list:

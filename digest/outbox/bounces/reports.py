@@ -27,6 +27,7 @@ class Finding(StrEnum):
     NOT_A_REPORT = "neither a bounce nor a complaint"
     NOT_OURS = "about no message that this site sent"
     OTHER_ADDRESS = "about another address than the subscriber's"
+    UNREADABLE = "not read, because of an error that is in the log"
 
 
 def read_report(raw: bytes) -> Finding:

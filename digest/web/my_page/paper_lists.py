@@ -14,7 +14,7 @@ from digest.library.citations import cite_likes, cite_vote, shown_votes
 from digest.papers.listings import PAGE_SIZE
 from digest.references.bibtex_export import to_bibtex
 from digest.sources.identifiers import address_of
-from digest.web.limits import is_over_limit, too_many_requests
+from digest.web.limits import charging_for_time, is_over_limit, too_many_requests
 from digest.web.pages import download, page
 from digest.web.reader_cookie import for_reader
 
@@ -24,7 +24,8 @@ from digest.web.reader_cookie import for_reader
 def for_you(request: HttpRequest, reader: Subscriber) -> HttpResponse:
     if is_over_limit(request, "preview"):
         return too_many_requests(request)
-    picks = picks_now(reader)
+    with charging_for_time(request, "preview"):
+        picks = picks_now(reader)
     sections = None if picks is None else sections_of(picks)
     return page(request, "my_page/for_you", sections=sections, unsent=unsent_last_edition(reader))
 

@@ -1,0 +1,73 @@
+"""The actions on selected subscribers. Each says how many it affects, asks first, and leaves a history."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from django.contrib import messages
+from django.contrib.admin.models import CHANGE, LogEntry
+from django.db import transaction
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+
+from accounts.models import Subscriber
+from digest.dashboard.pages import ask_first
+from digest.membership import by_the_operator
+from digest.rendering.wording import counted
+
+People = QuerySet[Subscriber]
+
+
+@dataclass(frozen=True)
+class Action:
+    verb: str
+    past: str
+    explanation: str
+    applies_to: Callable[[People], People]
+    act: Callable[[People], None]
+
+    def run(self, request: HttpRequest, selected: People) -> HttpResponse | None:
+        people = self.applies_to(selected)
+        count = people.count()
+        how_many = counted(count, "person", "people")
+        if "agreed" not in request.POST:
+            left_out = selected.count() - count
+            paragraphs = [self.explanation, f"{left_out:,} of those selected are left as they are." if left_out else ""]
+            return ask_first(
+                request, f"{self.verb} {how_many}?", paragraphs, f"{self.verb} {how_many}" if count else ""
+            )
+        assert request.user.pk
+        with transaction.atomic():
+            LogEntry.objects.log_actions(request.user.pk, people, CHANGE, f"{self.past.capitalize()}.")
+            self.act(people)
+        messages.success(request, f"{how_many} {self.past}.")
+        return None
+
+
+UNSUBSCRIBE = Action(
+    "Unsubscribe",
+    "unsubscribed",
+    "They get no more digests, and keep their choices. The action “Undo unsubscribing by staff” brings them back.",
+    by_the_operator.subscribed_among,
+    by_the_operator.unsubscribe_all,
+)
+RESTORE = Action(
+    "Restore",
+    "restored",
+    "Those whom staff unsubscribed are put back as they were. Anyone who left by themselves stays unsubscribed.",
+    by_the_operator.removed_among,
+    by_the_operator.restore_all,
+)
+INVITE = Action(
+    "Invite",
+    "invited",
+    "Each pending person gets a mail with a link to confirm, unless they were invited in the last seven days.",
+    by_the_operator.invitable_among,
+    by_the_operator.invite_all,
+)
+CONFIRM = Action(
+    "Subscribe",
+    "subscribed",
+    "Each pending person gets digests without confirming. Do this only if they have agreed to get them.",
+    by_the_operator.pending_among,
+    by_the_operator.confirm_all,
+)

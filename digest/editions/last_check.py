@@ -1,0 +1,47 @@
+"""An edition may wait for days, so what it holds is checked again when its mail is made."""
+
+from collections.abc import Mapping, Sequence
+
+from django.db.models import Q
+
+from accounts.models import Subscriber
+from digest.editions.models import Edition, Pick
+from digest.papers.models import Mark, Paper
+from digest.ranking.mentions import MentionIndex
+
+
+def drop_barred_picks(picks: Sequence[Pick], readers: Mapping[int, Subscriber]) -> list[Pick]:
+    """Delete those whose paper has since been hidden, withdrawn, unpinned or muted, and return the rest.
+
+    `readers` are by the id of their edition.
+    """
+    papers = Paper.objects.filter(pk__in={pick.paper_id for pick in picks})
+    marked = papers.filter(Q(is_withdrawn=True) | Q(mark__isnull=False)).values_list("pk", "is_withdrawn", "mark__kind")
+    gone = {pk for pk, is_withdrawn, kind in marked if is_withdrawn or kind == Mark.Kind.HIDDEN}
+    pinned = {pk for pk, _, kind in marked if kind == Mark.Kind.PINNED}
+    barred = _muted([pick for pick in picks if readers[pick.edition_id].mutes], readers)
+    for pick in picks:
+        if pick.paper_id in gone or (pick.reason == Pick.Reason.EDITOR and pick.paper_id not in pinned):
+            barred.add(pick.pk)
+    if barred:
+        Pick.objects.filter(pk__in=barred).delete()
+    return [pick for pick in picks if pick.pk not in barred]
+
+
+def drop_withdrawn_note(edition: Edition) -> None:
+    if edition.note and edition.note.is_withdrawn:
+        edition.note = None
+        edition.save(update_fields=["note"])
+
+
+def _muted(picks: Sequence[Pick], readers: Mapping[int, Subscriber]) -> set[int]:
+    if not picks:
+        return set()
+    papers = Paper.objects.only("title", "abstract", "categories").in_bulk({pick.paper_id for pick in picks})
+    mentions = MentionIndex([paper.document for paper in papers.values()])
+    rows = {pk: row for row, pk in enumerate(papers)}
+    return {
+        pick.pk
+        for pick in picks
+        if any(rows[pick.paper_id] in mentions.rows(mute) for mute in readers[pick.edition_id].mutes)
+    }

@@ -1,0 +1,72 @@
+"""What the operator can do for people who are on the list already."""
+
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import Exists, F, OuterRef, QuerySet
+from django.utils import timezone
+
+from accounts.models import Removal, Subscriber
+from accounts.states import LEFT, SUBSCRIBED, activate, next_due
+from digest.membership.list_import import invite
+from digest.outbox.models import NEVER_SENT, Delivery
+
+BETWEEN_INVITATIONS = timedelta(days=7)
+BATCH = 900
+
+
+def pending_among(people: QuerySet[Subscriber]) -> QuerySet[Subscriber]:
+    return people.filter(state=Subscriber.State.PENDING)
+
+
+def invitable_among(people: QuerySet[Subscriber]) -> QuerySet[Subscriber]:
+    lately = Delivery.objects.filter(kind=Delivery.Kind.INVITATION, created_at__gt=timezone.now() - BETWEEN_INVITATIONS)
+    return pending_among(people).filter(~Exists(lately.filter(subscriber=OuterRef("pk")).exclude(state__in=NEVER_SENT)))
+
+
+@transaction.atomic
+def invite_all(people: QuerySet[Subscriber]) -> None:
+    ids = list(people.values_list("pk", flat=True))
+    for start in range(0, len(ids), BATCH):
+        invite(ids[start : start + BATCH])
+
+
+@transaction.atomic
+def confirm_all(people: QuerySet[Subscriber]) -> None:
+    """The operator vouches for their consent, as in an import."""
+    for person in people.select_for_update():
+        activate(person, Subscriber.Consent.IMPORT, timezone.now())
+        person.save()
+
+
+def subscribed_among(people: QuerySet[Subscriber]) -> QuerySet[Subscriber]:
+    return people.exclude(state__in=LEFT)
+
+
+def removed_among(people: QuerySet[Subscriber]) -> QuerySet[Subscriber]:
+    """Those whom the operator unsubscribed. Someone who left by themselves can only come back by themselves."""
+    return people.filter(state=Subscriber.State.UNSUBSCRIBED, removal__left_at=F("left_at"))
+
+
+@transaction.atomic
+def unsubscribe_all(people: QuerySet[Subscriber]) -> None:
+    now = timezone.now()
+    for person in people.select_for_update():
+        earlier = {"state": person.state, "resumes_at": person.resumes_at, "left_at": now}
+        Removal.objects.update_or_create(subscriber=person, defaults=earlier)
+        person.state = Subscriber.State.UNSUBSCRIBED
+        person.left_at = now
+        person.welcome_due_at = person.resumes_at = None
+        person.save()
+
+
+@transaction.atomic
+def restore_all(people: QuerySet[Subscriber]) -> None:
+    for person in people.select_related("removal").select_for_update():
+        person.state = person.removal.state
+        person.resumes_at = person.removal.resumes_at
+        person.left_at = None
+        if person.state in SUBSCRIBED:
+            person.next_due_at = next_due(person)
+        person.save()
+        person.removal.delete()
