@@ -1,6 +1,7 @@
 """What importing a subscriber list would do. It never revives or reconfigures someone already here."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -8,9 +9,10 @@ from pathlib import Path
 from django.core.exceptions import ValidationError
 from django.utils import timezone
 
+from accounts.csv_columns import UNSETTLED, Column
 from accounts.csv_rows import Listed, Split, read_subscriber
-from accounts.csv_states import CAUTION
-from accounts.csv_table import read_rows
+from accounts.csv_states import CAUTION, deciding_cell, ignored_hint
+from accounts.csv_table import Row, Table, UnreadableListError, read_table
 from accounts.erasure import erased_among
 from accounts.models import Subscriber, Topic
 from accounts.states import LEFT, next_due
@@ -30,6 +32,19 @@ class ImportPlan:
     # They had themselves deleted.
     erased: int = 0
     problems: list[str] = field(default_factory=list)
+    columns: list[Column] = field(default_factory=list)
+    # Each person whom a cell keeps from getting mail, with that cell. Those who get mail today come first.
+    stopped: list[str] = field(default_factory=list)
+    # Notes and tags that sound as if their person had left.
+    hints: list[str] = field(default_factory=list)
+
+    @property
+    def unsettled(self) -> list[Column]:
+        """The columns that the operator must give a use, before anyone is mailed."""
+        has_addresses = any(column.use == "email" for column in self.columns)
+        if has_addresses and all(subscriber.state in LEFT for subscriber in self.new):
+            return []
+        return [column for column in self.columns if column.use == UNSETTLED]
 
     @property
     def leavers(self) -> int:
@@ -49,11 +64,35 @@ class ImportPlan:
         )
 
 
-def plan_import(path: Path, confirmed: bool, split: Split | None = None) -> ImportPlan:
-    """Read the whole file and say what importing it would do. Writes nothing."""
-    plan = ImportPlan()
+class UnsettledColumnsError(UnreadableListError):
+    def __init__(self, columns: list[Column]) -> None:
+        self.columns = columns
+        addresses = [f"“{column.label}”" for column in columns if column.holds_addresses]
+        others = [f"“{column.label}”" for column in columns if not column.holds_addresses]
+        sentences = ["Nothing was imported."]
+        if addresses:
+            sentences.append(f"Say which column has the addresses to use: {' or '.join(addresses)}.")
+        if others:
+            sentences.append(f"Say what to do with {' and '.join(others)}, which may tell who agreed to get mail.")
+        super().__init__(" ".join(sentences))
+
+
+def plan_import(
+    path: Path, confirmed: bool, split: Split | None = None, choices: Mapping[str, str] | None = None
+) -> ImportPlan:
+    """Read the whole file and say what importing it would do. Writes nothing.
+
+    `choices` has uses, which are the keys of `csv_columns.USES`, by a column's heading or number.
+    """
+    table = read_table(path, choices or {})
+    plan = ImportPlan(columns=table.columns)
+    if not any(column.use == "email" for column in table.columns):
+        if not any(column.holds_addresses for column in plan.unsettled):
+            raise UnreadableListError("No column is used for the address.")
+        return plan
     now = timezone.now()
-    listed = _read_list(path, plan, split)
+    stopped: dict[str, str] = {}
+    listed = _read_list(table, plan, stopped, split)
     for start in range(0, len(listed), BATCH):
         batch = {entry.subscriber.email: entry for entry in listed[start : start + BATCH]}
         present = Subscriber.objects.only("email", "state").in_bulk(batch, field_name="email")
@@ -69,15 +108,17 @@ def plan_import(path: Path, confirmed: bool, split: Split | None = None) -> Impo
                 plan.topic_ids[address] = entry.topic_ids
             elif row.state in LEFT and existing.state not in LEFT:
                 plan.leaving[row.state].append(existing.pk)
+                plan.stopped.append(f"{stopped.pop(address)}; they are on this site, and their mail stops")
             else:
                 plan.known += 1
+    plan.stopped += [stopped[subscriber.email] for subscriber in plan.new if subscriber.email in stopped]
     return plan
 
 
-def _read_list(path: Path, plan: ImportPlan, split: Split | None) -> list[Listed]:
+def _read_list(table: Table, plan: ImportPlan, stopped: dict[str, str], split: Split | None) -> list[Listed]:
     topics = {name.casefold(): pk for pk, name in Topic.objects.values_list("pk", "name")}
     by_address: dict[str, Listed] = {}
-    for line, row in read_rows(path):
+    for line, row in table.rows([column.key for column in table.columns]):
         try:
             entry = read_subscriber(row, topics, split)
         except ValidationError as error:
@@ -87,7 +128,16 @@ def _read_list(path: Path, plan: ImportPlan, split: Split | None) -> list[Listed
         if first is not entry.subscriber:
             plan.repeated += 1
             first.state = max(State(first.state), State(entry.subscriber.state), key=CAUTION.index)
+        if first.state == entry.subscriber.state:
+            _note_the_cause(line, row, first, plan, stopped)
     return list(by_address.values())
+
+
+def _note_the_cause(line: int, row: Row, person: Subscriber, plan: ImportPlan, stopped: dict[str, str]) -> None:
+    if person.state != State.ACTIVE:
+        stopped[person.email] = f"line {line}: {person.email} is {person.state}, because {deciding_cell(row)}"
+    elif hint := ignored_hint(row):
+        plan.hints.append(f"line {line}: {person.email} gets mail, although {hint}")
 
 
 def _settle_state(subscriber: Subscriber, confirmed: bool, now: datetime) -> None:

@@ -1,83 +1,87 @@
-"""Whether a row of a subscriber list says, in any column, that its person should get no mail."""
+"""Whether a row of a subscriber list says that its person should get no mail. Only columns with that use decide."""
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import lru_cache
 
 from django.core.exceptions import ValidationError
 
+from accounts.csv_columns import IGNORED, STATE_USES, use_by_heading
 from accounts.csv_table import Row
+from accounts.csv_words import STATUS_WORDS, is_empty, status_word, yes_or_no
 from accounts.models import Subscriber
 from accounts.states import LEFT
 
 State = Subscriber.State
 # Where two columns or rows disagree about an address, the later of these wins.
 CAUTION = [State.ACTIVE, State.PAUSED, State.PENDING, State.BOUNCED, State.UNSUBSCRIBED]
-# A person's own words, which may spell anything.
-_FREE_TEXT = {"email", "name", "firstname", "lastname", "interests", "topics", "mutes"}
-_NO = {"false", "f", "no", "n", "0", "0.0", "never", "off", "nein", "non", "falsch", "faux", "falso"}
-_NOTHING = {"", "null", "none", "nan", "na", "n/a", "-", "\\n"}
 
-_STATUS_WORDS = {
-    **{state.value: state for state in State},
-    **dict.fromkeys(("subscribed", "confirmed", "enabled"), State.ACTIVE),
-    **dict.fromkeys(("invited", "validating", "needs attention", "nonsubscribed", "transactional"), State.PENDING),
-    **dict.fromkeys(("disabled", "inactive", "left", "removed", "deleted", "archived"), State.UNSUBSCRIBED),
-    **dict.fromkeys(("cancelled", "canceled", "blocked", "spam", "unsub", "unsubscribe"), State.UNSUBSCRIBED),
-    **dict.fromkeys(("cleaned", "invalid", "bounce"), State.BOUNCED),
-}
-# These mean the same wherever they stand, even within a note or a list of tags.
-_PLAIN_WORDS = {
-    State.UNSUBSCRIBED: r"unsubscribed|opted out|b(lock|lack)listed|complained|do not (contact|e?mail)|^(left|unsub)$",
-    State.BOUNCED: r"bounced|hard bounce|undeliverable|^cleaned$",
-    State.PENDING: r"unconfirmed|unverified|(not|never) (yet )?(confirmed|verified)|^pending$",
-}
-_IN_TEXT = {
-    state: re.compile(rf'(?<!not )(?<!never )\b({words})\b(?!": ?(false|null|0))')
-    for state, words in _PLAIN_WORDS.items()
-}
-# Columns that say it by being filled in, and columns that say it with a "no".
-_IF_FILLED = {
-    State.UNSUBSCRIBED: r"unsub|opt(ed)?out|disabled|b(lock|lack)list|suppress|complain|donot|^left(on|date)?$",
-    State.BOUNCED: r"bounce|^clean(ed|time)",
-    State.PENDING: r"unconfirmed|^pending",
-}
-_IF_NO = {
-    State.UNSUBSCRIBED: r"(is|email)?(subscribed|active|enabled)",
-    State.PENDING: r"(is|has|email|double)?(confirmed|verified|opt(ed)?in|consent(ed)?)",
-}
+_IF_NO = {"agreed": State.UNSUBSCRIBED, "confirmed": State.PENDING}
+_IF_FILLED = {"unsubscribed": State.UNSUBSCRIBED, "bounced": State.BOUNCED, "unconfirmed": State.PENDING}
+_SOUNDS_LIKE_LEAVING = re.compile(r"unsubscribed(?!\": ?false)|opted.out|do not (contact|e?mail)|bounce", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Statement:
+    # None if the cell cannot be understood.
+    state: Subscriber.State | None
+    heading: str = ""
+    cell: str = ""
+
+    def __str__(self) -> str:
+        return f"“{self.heading}” says “{self.cell[:60]}”" if self.cell else f"“{self.heading}” is empty"
 
 
 def state_of(row: Row) -> Subscriber.State:
-    """Raises ValidationError for a status that is not known, unless the row also says that the person left."""
-    cells = [(column.partition("#")[0], cell) for column, cell in row.items() if cell and column not in _FREE_TEXT]
-    said = [state for column, cell in cells for state in _says(column, cell)]
-    state = max(said, key=CAUTION.index, default=State.ACTIVE)
+    """Raises ValidationError for a cell that cannot be understood, unless the row also says that the person left."""
+    return deciding_cell(row).state or State.ACTIVE
+
+
+def deciding_cell(row: Row) -> Statement:
+    """The cell behind `state_of`."""
+    said = list(_statements(row))
+    most = max(said, key=lambda one: CAUTION.index(one.state or State.ACTIVE), default=Statement(State.ACTIVE))
+    if most.state in LEFT:
+        return most
     # Our own export has this for those who bounced as well.
-    if state not in LEFT and row.get("leftat", "").lower() not in _NOTHING:
-        return State.UNSUBSCRIBED
-    status = row.get("status", "")
-    if state not in LEFT and _words(status) not in _NOTHING and not _says("status", status):
-        raise ValidationError(f"The status “{status[:40]}” is not one of {', '.join(State.values)}.")
-    return state
+    if not is_empty(row.get("leftat", "")):
+        return Statement(State.UNSUBSCRIBED, "left_at", row["leftat"])
+    if unclear := next((one for one in said if one.state is None), None):
+        raise ValidationError(f"{unclear}, which is not yes, no or one of {', '.join(State.values)}.")
+    return most
+
+
+def ignored_hint(row: Row) -> Statement | None:
+    """A note or tag that decides nothing, but that the operator should see."""
+    for key, cell in row.items():
+        if cell and key.startswith(IGNORED) and _SOUNDS_LIKE_LEAVING.search(cell):
+            return Statement(None, _use_and_heading(key)[1], cell)
+    return None
+
+
+def _statements(row: Row) -> Iterator[Statement]:
+    for key, cell in row.items():
+        use, heading = _use_and_heading(key)
+        if use in STATE_USES:
+            yield Statement(_state_said(use, "" if is_empty(cell) else cell), heading, cell)
 
 
 @lru_cache(maxsize=10_000)
-def _says(column: str, cell: str) -> tuple[Subscriber.State, ...]:
-    return tuple(_states_in(column, _words(cell)))
+def _use_and_heading(key: str) -> tuple[str, str]:
+    """A key is a column's own (`Column.key`), or just a heading."""
+    use, *rest = key.split("#", 2)
+    return (use, rest[1]) if len(rest) == 2 else (use_by_heading(use), use)
 
 
-def _states_in(column: str, words: str) -> Iterator[Subscriber.State]:
-    if words in _NOTHING:
-        return
-    yield from (state for state, pattern in _IN_TEXT.items() if pattern.search(words))
-    if ("status" in column or column.endswith("state")) and words in _STATUS_WORDS:
-        yield _STATUS_WORDS[words]
-    elif words in _NO:
-        yield from (state for state, pattern in _IF_NO.items() if re.fullmatch(pattern, column))
-    elif not re.search("url|link|token|soft", column):
-        yield from (state for state, pattern in _IF_FILLED.items() if re.search(pattern, column))
-
-
-def _words(cell: str) -> str:
-    return re.sub(r"(?<=\w)[-_](?=[a-z])", " ", cell.lower())
+def _state_said(use: str, cell: str) -> Subscriber.State | None:
+    answer = yes_or_no(cell)
+    if use in _IF_FILLED:
+        return _IF_FILLED[use] if cell and answer is not False else State.ACTIVE
+    if use in _IF_NO and not cell:
+        return State.PENDING
+    if use in _IF_NO and answer is not None:
+        return State.ACTIVE if answer else _IF_NO[use]
+    if word := status_word(cell):
+        return State(STATUS_WORDS[word])
+    return None if cell else State.ACTIVE

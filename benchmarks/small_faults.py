@@ -119,7 +119,7 @@ class SmallSite:
 
     def dashboard(self) -> str:
         page = lxml.html.document_fromstring(self.operator.get("/admin/").text)
-        [health] = page.find_class("health")
+        [health] = page.cssselect(".health")
         return " ".join(health.text_content().split())
 
     def _send_while(self, step: str, reply: str, addresses: list[str]) -> None:

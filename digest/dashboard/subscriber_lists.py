@@ -13,8 +13,9 @@ from django.shortcuts import redirect
 from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
+from accounts.csv_columns import USES
 from accounts.csv_export import export_list
-from accounts.csv_import import ImportPlan
+from accounts.csv_import import ImportPlan, UnsettledColumnsError
 from accounts.csv_table import MAX_UPLOAD_BYTES, UPLOAD_TOO_LARGE, UnreadableListError
 from digest.dashboard.action_log import record
 from digest.dashboard.pages import admin_page
@@ -23,13 +24,13 @@ from digest.membership.models import ListUpload
 from digest.plumbing.locks import lock
 
 ROWS_SHOWN = 10
-PROBLEMS_SHOWN = 1_000
+LINES_SHOWN = 1_000
 
 may_import = permission_required(("accounts.add_subscriber", "accounts.change_subscriber"), raise_exception=True)
 
 
 class ListForm(forms.Form):
-    file = forms.FileField(label="CSV file")
+    file = forms.FileField(label="File")
     confirmed = forms.BooleanField(
         required=False, label="They have agreed to get this digest: subscribe them without an invitation"
     )
@@ -45,7 +46,7 @@ def preview(request: HttpRequest) -> HttpResponse:
             if file.size > MAX_UPLOAD_BYTES:
                 raise UnreadableListError(UPLOAD_TOO_LARGE)
             upload = ListUpload(user_id=request.user.pk, content=file.read(), confirmed=confirmed)  # type: ignore[misc]
-            plan = _import(upload, dry_run=True)
+            plan = _import(upload, {}, dry_run=True)
         except UnreadableListError as error:
             form.add_error("file", str(error))
         else:
@@ -62,7 +63,14 @@ def carry_out(request: HttpRequest, upload_id: int) -> HttpResponse:
     with lock("list-upload"):
         subject = f"Import of list {upload_id}"
         if upload := ListUpload.objects.filter(pk=upload_id, user=request.user.pk).first():
-            record(request, subject, _import(upload, dry_run=False).describe(is_done=True))
+            if again := _preview_again(request, upload):
+                return again
+            try:
+                plan = _import(upload, _choices(request, "shown"), dry_run=False)
+            except UnsettledColumnsError as error:
+                messages.error(request, str(error))
+                return _show_again(request, upload, _choices(request, "shown"))
+            record(request, subject, plan.describe(is_done=True))
             upload.delete()
     done = LogEntry.objects.filter(object_repr=subject, user=request.user.pk).first()
     if done is None:
@@ -82,11 +90,38 @@ def download(request: HttpRequest) -> HttpResponseBase:
     return FileResponse(file, as_attachment=True, filename=f"subscribers-{timezone.now().date()}.csv")
 
 
-def _import(upload: ListUpload, dry_run: bool) -> ImportPlan:
+def _choices(request: HttpRequest, prefix: str) -> dict[str, str]:
+    """The uses by column: as they are "chosen" now, or as they were "shown" with the preview."""
+    named = ((name.partition("-"), use) for name, use in request.POST.dict().items())
+    return {number: str(use) for (start, _, number), use in named if start == prefix}
+
+
+def _preview_again(request: HttpRequest, upload: ListUpload) -> HttpResponse | None:
+    """Only what a preview has shown is imported."""
+    chosen = _choices(request, "chosen")
+    if "preview" not in request.POST:
+        if chosen == _choices(request, "shown"):
+            return None
+        messages.warning(
+            request, "Nothing was imported yet. This is what would happen with the columns as you set them."
+        )
+    return _show_again(request, upload, chosen)
+
+
+def _show_again(request: HttpRequest, upload: ListUpload, choices: dict[str, str]) -> HttpResponse:
+    try:
+        plan = _import(upload, choices, dry_run=True)
+    except UnreadableListError as error:
+        messages.error(request, f"{error} The columns are back as they were.")
+        plan = _import(upload, _choices(request, "shown"), dry_run=True)
+    return _show_plan(request, request.POST.get("name", "the list"), upload, plan)
+
+
+def _import(upload: ListUpload, choices: dict[str, str], dry_run: bool) -> ImportPlan:
     with tempfile.NamedTemporaryFile() as file:
         file.write(upload.content)
         file.flush()
-        return import_list(Path(file.name), upload.confirmed, dry_run)
+        return import_list(Path(file.name), upload.confirmed, dry_run, choices)
 
 
 def _show_plan(request: HttpRequest, name: str, upload: ListUpload, plan: ImportPlan) -> HttpResponse:
@@ -99,5 +134,15 @@ def _show_plan(request: HttpRequest, name: str, upload: ListUpload, plan: Import
         summary=plan.describe(is_done=False),
         invitations=0 if upload.confirmed else plan.states["pending"],
         rows=[(row, len(plan.topic_ids[row.email])) for row in plan.new[:ROWS_SHOWN]],
-        problems=plan.problems[:PROBLEMS_SHOWN],
+        name=name,
+        uses=USES,
+        lists=[
+            (heading, lines[:LINES_SHOWN], len(lines) > LINES_SHOWN)
+            for heading, lines in (
+                ("Rows that cannot be used", plan.problems),
+                ("Notes that were not acted on", plan.hints),
+                ("People whom the file keeps from getting a digest", plan.stopped),
+            )
+            if lines
+        ],
     )

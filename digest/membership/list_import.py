@@ -1,5 +1,6 @@
 """Carry out the import of a subscriber list, all or none."""
 
+from collections.abc import Mapping
 from datetime import timedelta
 from functools import lru_cache
 from pathlib import Path
@@ -8,7 +9,7 @@ from uuid import uuid4
 from django.db import transaction
 from django.utils import timezone
 
-from accounts.csv_import import BATCH, ImportPlan, plan_import
+from accounts.csv_import import BATCH, ImportPlan, UnsettledColumnsError, plan_import
 from accounts.models import Subscriber
 from accounts.states import LEFT
 from digest.interests.splitting import split_interests
@@ -21,11 +22,15 @@ from digest.plumbing.locks import lock
 PREVIEW_LIFE = timedelta(hours=1)
 
 
-def import_list(path: Path, confirmed: bool, dry_run: bool = False) -> ImportPlan:
-    """Unless it is `confirmed`, each new person is invited."""
+def import_list(
+    path: Path, confirmed: bool, dry_run: bool = False, choices: Mapping[str, str] | None = None
+) -> ImportPlan:
+    """Unless it is `confirmed`, each new person is invited. `choices` has uses by a column's heading or number."""
     with lock("import-subscribers"):
-        plan = plan_import(path, confirmed, lru_cache(10_000)(split_interests))
+        plan = plan_import(path, confirmed, lru_cache(10_000)(split_interests), choices)
         if not dry_run:
+            if plan.unsettled:
+                raise UnsettledColumnsError(plan.unsettled)
             _carry_out(plan, is_inviting=not confirmed)
     return plan
 

@@ -1,9 +1,13 @@
 import csv
 import io
 import tempfile
+import zipfile
+from datetime import UTC, datetime, time
 from pathlib import Path
 
+import openpyxl
 import pytest
+from django.core.management import CommandError, call_command
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -47,6 +51,10 @@ def states():
         CLEAN.replace("weekly,friday,17,Europe/Berlin", "WEEKLY,Fri,5:00 PM,europe/berlin"),
         CLEAN.replace("friday,17", "4,17:00"),
         CLEAN + CLEAN,
+        CLEAN.encode("cp1252"),
+        CLEAN.replace(",", "\t").encode("utf-16"),
+        "sep=;\n" + CLEAN.replace(",", ";").replace("email", "Adresse électronique"),
+        "Our list, March\n" + CLEAN.replace("email,name,interests", "メール,Your name,Research interests"),
     ],
 )
 def test_a_list_reads_the_same_however_it_was_saved(load, text):
@@ -110,8 +118,11 @@ def test_nobody_who_left_is_made_active(load):
     [
         ("name,town\nAda,Leeds\n", "No column named"),
         ("", "No column named"),
-        (CLEAN.encode("utf-16"), "UTF-8"),
+        (b"\xd0\xcf\x11\xe0" + bytes(600), "neither an .xlsx workbook nor text"),
+        (b"PK\3\4 and no more", "not an .xlsx workbook"),
+        ("email" + ",x" * 450, "more than 450 columns"),
         ('email,name\na@example.org,"Ada\nb@example.org,Bea\n', "Line 2.*quotation mark"),
+        ('email,name\na@example.org,"Ada\nb@example.org,Bea"\n', "Line 2.*quotation mark"),
     ],
 )
 def test_an_unreadable_file_names_the_cause_and_imports_nothing(load, text, cause):
@@ -158,17 +169,22 @@ def test_what_a_spreadsheet_writes_is_read_back(names, separator):
         ("status,subscription_status", "enabled,unconfirmed", "pending"),
         ("status,status", "opted-out,", "unsubscribed"),
         ("status,Member State", "vip,inactive", "unsubscribed"),
-        ("notes", "Unsubscribed by phone in May", "unsubscribed"),
-        ("tags", '"staff,hard-bounce"', "bounced"),
-        ("name,", "Ada,left", "unsubscribed"),
         ("Confirmed?", "No", "pending"),
         ("subscribed", "0", "unsubscribed"),
+        ("subscribed_to_emails,complimentary_plan", "false,false", "unsubscribed"),
+        ("subscribed_to_emails,complimentary_plan", "true,false", "active"),
+        ("Accepts Email Marketing", "no", "unsubscribed"),
+        ("Subscribe?", "No thanks", "unsubscribed"),
+        ("Newsletter", '"Ja, bitte"', "active"),
+        ("consent", "FALSE", "unsubscribed"),
         ("Opt-out,Bounces", "x,0", "unsubscribed"),
         ("state,unsubscribe_url,soft_bounces,bounced", "CA,https://example.org/u,2,N/A", "active"),
         ("notes,attributes,interests", 'never bounced,"{""unsubscribed"": false}",bounced light', "active"),
+        ("Handedness,Pending grants,Visa status", "left,2,pending", "active"),
+        ("notes", '"old address bounced, use this one"', "active"),
     ],
 )
-def test_any_column_can_say_that_someone_gets_no_mail(load, columns, cells, state):
+def test_only_columns_about_mail_decide_who_gets_it(load, columns, cells, state):
     assert load(f"email,{columns}\na@example.org,{cells}\n").problems == []
     assert states() == {"a@example.org": state}
 
@@ -182,3 +198,128 @@ def test_a_date_reads_the_same_however_it_is_spelled(load, day):
 @pytest.mark.parametrize(("day", "cause"), [("01/02/2026", "two ways"), ("7", "not a date"), ("46095", "not a date")])
 def test_a_date_that_is_not_plain_is_named(load, day, cause):
     assert cause in load(f"email,confirmed_at\na@example.org,{day}\n").problems[0]
+
+
+@pytest.mark.parametrize(
+    ("heading", "yes", "no"),
+    [
+        ("Keep me posted", "Y", "N"),
+        ("Rundbrief erwünscht", "ja", "nein"),
+        ("ok", "1", "0"),
+        ("Stand", "active", "left"),
+    ],
+)
+@pytest.mark.parametrize("confirmed", [True, False])
+def test_a_column_that_may_mean_consent_is_settled_first(load, heading, yes, no, confirmed):
+    rows = "".join(f"a{number}@example.org,{yes}\n" for number in range(1_100))
+    text = f"email,{heading}\n{rows}no@example.org,{no}\nblank@example.org,\n"
+    with pytest.raises(UnreadableListError, match=heading):
+        load(text, confirmed)
+    assert states() == {}
+    load(text, choices={heading.upper(): "agreed"})
+    assert [states()[f"{name}@example.org"] for name in ("a0", "no", "blank")] == ["active", "unsubscribed", "pending"]
+
+
+def test_each_person_who_is_stopped_is_named_with_the_cell(load):
+    load("here@example.org")
+    plan = load("email,Newsletter,notes\nnew@example.org,no\nhere@example.org,No\nc@example.org,yes,opted out in May")
+    assert plan.stopped == [
+        "line 3: here@example.org is unsubscribed, because “Newsletter” says “No”; "
+        "they are on this site, and their mail stops",
+        "line 2: new@example.org is unsubscribed, because “Newsletter” says “no”",
+    ]
+    assert plan.hints == ["line 4: c@example.org gets mail, although “notes” says “opted out in May”"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Zoë Roe,zoe@example.org\nBo Doe,bo@example.org\n",
+        "The group\n\nzoe@example.org;Zoë Roe;7\nbo@example.org;Bo Doe;9\n",
+        "Zoë Roe <zoe@example.org>; Bo Doe <bo@example.org>;",
+        "To: Roe, Zoë <zoe@example.org>\nCc: 'Bo Doe' <bo@example.org>",
+        '"Roe, Zoë" <zoe@example.org>, Bo Doe <bo@example.org>',
+        "Courriel,Prénom,Nom de famille\nzoe@example.org,Zoë,Roe\nbo@example.org,Bo,Doe",
+        "First Name,Last Name,E-mail 1 - Label,E-mail 1 - Value\nZoë,Roe,Work,zoe@example.org\nBo,Doe,,bo@example.org",
+        'email,name,notes\nzoe@example.org,Zoë Roe,"Met in May, 2025\nwas: z@old.example.org"\nbo@example.org,Bo Doe,',
+        "email,name,Supervisor\nzoe@example.org,Zoë Roe,s@example.org\nbo@example.org,Bo Doe,s@example.org",
+    ],
+)
+def test_people_are_found_without_the_usual_header(load, text):
+    assert load(text).problems == []
+    assert dict(Subscriber.objects.values_list("email", "name")) == {
+        "zoe@example.org": "Zoë Roe",
+        "bo@example.org": "Bo Doe",
+    }
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a@example.org, b@example.org, c@example.org",
+        "a@example.org; b@example.org\nc@example.org",
+        "'a@example.org' <a@example.org>; b@example.org; C <c@example.org>",
+    ],
+)
+def test_addresses_on_one_line_are_all_read(load, text):
+    assert load(text).problems == []
+    assert sorted(states()) == ["a@example.org", "b@example.org", "c@example.org"]
+
+
+@pytest.mark.parametrize("header", ["", "Work,Home\n", "Email,E-mail\n"])
+def test_two_columns_of_addresses_are_asked_about(load, header):
+    text = f"{header}a@example.org,b@example.org\nc@example.org,d@example.org\n"
+    with pytest.raises(UnreadableListError, match="which column has the addresses"):
+        load(text)
+    load(text, choices={"2": "email"})
+    assert sorted(states()) == ["b@example.org", "d@example.org"]
+
+
+@pytest.mark.parametrize(
+    ("choices", "cause"),
+    [
+        ({"town": "name"}, "no column “town”"),
+        ({"name": "nickname"}, "not a use"),
+        ({"1": "name", "2": "name"}, "Only one column"),
+        ({"email": "ignored"}, "No column is used for the address"),
+    ],
+)
+def test_a_choice_that_cannot_be_followed_is_named(load, choices, cause):
+    with pytest.raises(UnreadableListError, match=cause):
+        load(CLEAN, choices=choices)
+
+
+def test_the_command_lists_the_columns_and_takes_choices(db, tmp_path, capsys):
+    (path := tmp_path / "list.csv").write_text("email,Town,Write to me\na@example.org,Leeds,no\nb@example.org,,yes")
+    with pytest.raises(CommandError, match="--use 'Write to me=agreed'"):
+        call_command("import_subscribers", path, "--confirmed")
+    call_command("import_subscribers", path, "--confirmed", "--use", "Write to me=agreed")
+    assert states() == {"a@example.org": "unsubscribed", "b@example.org": "active"}
+    assert "Column 2 “Town”: ignored\nColumn 3 “Write to me”: agreed\nline 2: a@example.org" in capsys.readouterr().err
+
+
+def workbook(**sheets):
+    book = openpyxl.Workbook()
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    book.save(saved := io.BytesIO())
+    return saved.getvalue()
+
+
+def test_a_workbook_is_read_from_the_sheet_with_addresses(load):
+    rows = [("Email", "Name", "Hour", "Subscribed", "Confirmed at"), ()]
+    rows += [("a@example.org", "Roe, Zoë", time(17), True, datetime(2026, 3, 4, tzinfo=UTC).replace(tzinfo=None))]
+    assert load(workbook(About=[("Our list",)], People=[*rows, ("b@example.org", None, 8, False)])).problems == []
+    reader = Subscriber.objects.get(state="active")
+    assert (reader.name, reader.hour, reader.confirmed_at.date().isoformat()) == ("Roe, Zoë", 17, "2026-03-04")
+    with pytest.raises(UnreadableListError, match="“People”, “Left”"):
+        load(workbook(People=rows, Left=rows))
+
+
+def test_a_workbook_that_unpacks_to_too_much_is_refused(load):
+    with zipfile.ZipFile(saved := io.BytesIO(workbook()), "a", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/more.xml", bytes(51_000_000))
+    with pytest.raises(UnreadableListError, match="may unpack to 50 MB"):
+        load(saved.getvalue())

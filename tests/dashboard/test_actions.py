@@ -96,6 +96,19 @@ def test_an_upload_is_previewed_and_then_imported_once(admin_client, form, state
     assert b"a@example.org,<i>Ada" in b"".join(admin_client.get("/admin/list/export/").streaming_content)
 
 
+def test_columns_are_settled_in_the_preview_and_only_what_it_showed_is_imported(admin_client):
+    page = upload(admin_client, "email,Post?\na@example.org,yes\nb@example.org,no\n", confirmed="on").text
+    assert "choose a use for “Post?”" in page
+    action = re.search(r'action="(/admin/list/import/\d+/)"', page)[1]
+    assert "Nothing was imported" in admin_client.post(action).text
+    form = {"shown-1": "email", "chosen-1": "email", "shown-2": "", "chosen-2": "agreed"}
+    assert "b@example.org is unsubscribed, because “Post?” says “no”" in admin_client.post(action, form).text
+    assert "Only one column" in admin_client.post(action, form | {"chosen-2": "email"}).text
+    assert not Subscriber.objects.exists()
+    admin_client.post(action, form | {"shown-2": "agreed"})
+    assert list(Subscriber.objects.order_by("email").values_list("state", flat=True)) == ["active", "unsubscribed"]
+
+
 def test_an_upload_has_limits(admin_client, clock):
     assert "No column named" in upload(admin_client, "name,town\nAda,Leeds").text
     assert "Would add 1" in upload(admin_client, "a@example.org" + (" " * 99 + "\n") * 30_000).text
