@@ -1,4 +1,4 @@
-"""Zotero's CSV, or any table with a Title column."""
+"""A table with a column of titles: from Zotero, PubMed, a publisher or an index, or made by hand."""
 
 import csv
 import io
@@ -6,10 +6,17 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from digest.references.entries import Entry, Unread, UnreadableLibraryError, make_entry
+from digest.references.entries import Entry, Unread, UnreadableLibraryError, make_entry, with_comma
 
 HEADER_WITHIN_LINES = 50
-_TELLING_COLUMNS = {"key", "author", "authors", "year", "publicationyear", "abstract", "abstractnote", "doi", "url"}
+# The headings that each field goes by, the best first. Those of two letters are Web of Science's.
+_TITLE = ("title", "documenttitle", "articletitle", "itemtitle", "papertitle", "ti")
+_ABSTRACT = ("abstractnote", "abstract", "ab")
+_AUTHORS = ("author", "authorfullnames", "authors", "af", "au")
+_DATE = ("publicationyear", "year", "pubyear", "date", "publicationdate", "py")
+_VENUE = ("publicationtitle", "journal", "journalbook", "sourcetitle", "so")
+_IDS = ("doi", "itemdoi", "di", "url", "link", "extra")
+_TELLING_COLUMNS = {"key", *_ABSTRACT, *_AUTHORS, *_DATE, *_IDS}
 # Zotero puts whole notes in one cell.
 csv.field_size_limit(2_000_000)
 
@@ -28,7 +35,9 @@ def read(text: str) -> Iterator[Entry]:
     line = 1 + sum(1 for _ in islice(lines, header_line))
     while lines.tell() < len(text):
         start = lines.tell()
-        row = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+        # Web of Science quotes nothing, so there a quotation mark is part of the title.
+        quote = None if separator == "\t" and "ti" in columns else '"'
+        row = csv.reader(lines, delimiter=separator, quotechar=quote, skipinitialspace=True, strict=True)
         try:
             cells = next(row)
         except csv.Error:
@@ -53,13 +62,27 @@ def _read_row(place: str, columns: list[str], cells: list[str]) -> Entry:
 
     return make_entry(
         place,
-        title=first("title"),
-        abstract=first("abstractnote", "abstract"),
-        authors=first("author", "authors").split(";"),
-        date=first("publicationyear", "year", "date"),
-        venue=first("publicationtitle", "journal"),
-        ids=map(first, ("doi", "url", "extra")),
+        title=first(*_TITLE),
+        abstract=first(*_ABSTRACT).replace("[No abstract available]", ""),
+        authors=_names(first(*_AUTHORS)),
+        date=first(*_DATE),
+        venue=first(*_VENUE),
+        ids=map(first, _IDS),
     )
+
+
+def _names(cell: str) -> list[str]:
+    """Zotero parts names with semicolons, PubMed with commas, and Springer with nothing."""
+    # Scopus follows each name with a number.
+    cell = re.sub(r" \(\d+\)", "", cell[:20_000])
+    # PubMed ends the list, and not each initial, with a full stop.
+    parts = [part.strip() for part in (cell.removesuffix(".") if cell.count(".") == 1 else cell).split(",")]
+    if ";" not in cell and all(" " in part for part in parts):
+        if len(parts) > 2 or all(with_comma(part) != part for part in parts):
+            return list(map(with_comma, parts))
+        if len(parts) == 1 and re.search(r" (?!Ma?c)[A-Z][a-z]+[A-Z][a-z]*\.? ", cell):
+            return []
+    return list(map(with_comma, cell.split(";")))
 
 
 def _find_header(text: str) -> tuple[str, int, list[str]] | None:
@@ -67,7 +90,8 @@ def _find_header(text: str) -> tuple[str, int, list[str]] | None:
     for number, line in enumerate(islice(io.StringIO(text), HEADER_WITHIN_LINES), 1):
         for separator in sorted(",;\t|", key=line.count, reverse=True):
             cells = next(csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True), [])
-            if "title" in (columns := list(map(_column_name, cells))):
+            columns = list(map(_column_name, cells))
+            if not set(_TITLE).isdisjoint(columns):
                 return separator, number, columns
     return None
 

@@ -2,12 +2,13 @@
 
 import html
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice, pairwise
 
 from digest.errors import OperatorError
-from digest.sources.identifiers import MAX_ID, find_arxiv_ids
+from digest.sources.html_to_text import line_of
+from digest.sources.identifiers import find_arxiv_ids, find_doi
 from digest.sources.records import MAX_NAME, MAX_TITLE
 
 MAX_ENTRIES = 10_000
@@ -16,7 +17,13 @@ TOO_MANY = f"There are more than {MAX_ENTRIES:,} entries. Add them in parts."
 ABSTRACT_KEPT = 5_000
 AUTHORS_KEPT = 100
 
-_DOI = re.compile(r"\b10\.\d{4,9}/[^\s\"{}]+")
+# How reference managers protect an underscore or an angle bracket from TeX.
+_ESCAPED = re.compile(r"\{?(?:\$\\backslash\$|\\)+\}?\{?(?:([_%&#<>])|text(underscore|less|greater)(?:\{\})? ?)\}?")
+_NAMED = {"underscore": "_", "less": "<", "greater": ">"}
+_SCRIPT_OR_FORMULA = re.compile(
+    r"<(su[bp]|(?:\w+:)?math)[\s>](?:(?!<\1[\s>]).){0,5000}?</\1>", re.IGNORECASE | re.DOTALL
+)
+_INITIALS_LAST = re.compile(r"([^,]*[^\W\dA-Z]) ((?:[A-Z]\.?[ -]?){1,4})")
 # Reference managers keep a title's italics as HTML.
 _MARKUP = re.compile(r"</?(?:i|b|em|p|sub|sup|scp?|span|jats:\w+)\b[^<>]{0,200}>", re.IGNORECASE)
 
@@ -55,7 +62,7 @@ def make_entry(
 ) -> Entry:
     """`ids` are the fields in which an arXiv id or a DOI may stand, the most trusted first."""
     title = _without_markup(title)
-    key = _find_key(_storable(" ".join([*ids, venue])))
+    key = _find_key([_storable(text) for text in (*ids, venue)])
     if not re.search(r"\w", title) and not key:
         return Unread(place, "it has no title, arXiv id or DOI")
     if len(title) > MAX_TITLE:
@@ -73,14 +80,35 @@ def make_entry(
     )
 
 
-def _find_key(text: str) -> str:
-    if on_arxiv := find_arxiv_ids(text):
+def records_in(text: str, start: re.Pattern[str]) -> Iterator[tuple[str, str]]:
+    """The place and the text of each record. It runs to the start of the next, whether or not it was closed."""
+    line = 1
+    counted_to = 0
+    for begins, ends in pairwise(chain((found.start() for found in start.finditer(text)), [len(text)])):
+        line += text.count("\n", counted_to, begins)
+        counted_to = begins
+        yield f"line {line}", text[begins:ends]
+
+
+def with_comma(name: str) -> str:
+    """PubMed and Scopus write "Wu F", where F is not the family name."""
+    found = _INITIALS_LAST.fullmatch(name.strip()[:MAX_NAME])
+    return f"{found[1]}, {found[2]}" if found else re.sub(r",(?=\S)", ", ", name)
+
+
+def _find_key(texts: list[str]) -> str:
+    if on_arxiv := find_arxiv_ids(" ".join(texts)):
         return on_arxiv[0]
-    doi = _DOI.search(text.replace("\\", ""))
-    return doi[0].rstrip(".,;").lower() if doi and len(doi[0]) <= MAX_ID and doi[0].isprintable() else ""
+    for text in texts:
+        if start := re.search(r"\b10\.\d{4,9}(?:/|%2[Ff])", text):
+            plain = _ESCAPED.sub(lambda found: found[1] or _NAMED[found[2]], text[start.start() :][:MAX_TITLE])
+            if doi := find_doi(re.sub(r"[{}]", " ", plain.replace("\\", ""))):
+                return doi
+    return ""
 
 
 def _without_markup(text: str) -> str:
+    text = _SCRIPT_OR_FORMULA.sub(lambda found: html.escape(line_of(found[0])), text)
     return _storable(" ".join(html.unescape(_MARKUP.sub("", text)).split()))
 
 

@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
 
 import rispy
 
-from digest.references.entries import Entry, Unread, make_entry
+from digest.references.entries import Entry, Unread, make_entry, records_in
 
 START = re.compile(r"^[ \t]*TY[ \t]+[-–]", re.IGNORECASE | re.MULTILINE)
 _TAG = re.compile(r"^[ \t]*([A-Z][A-Z0-9])[ \t]{1,2}[-–](?:[ \t]|$)", re.MULTILINE)
@@ -16,12 +15,8 @@ _RUN_ON = re.compile(r"\n(?![A-Z][A-Z0-9]  - )")
 
 def read(text: str) -> Iterator[Entry]:
     """Records are parsed one by one, since rispy drops or merges any that lacks its closing line."""
-    line = 1
-    counted_to = 0
-    for start, end in pairwise([*(found.start() for found in START.finditer(text)), len(text)]):
-        line = line + text.count("\n", counted_to, start)
-        counted_to = start
-        yield _read_record(f"line {line}", _RUN_ON.sub(" ", _TAG.sub(r"\1  - ", text[start:end])))
+    for place, record in records_in(text, START):
+        yield _read_record(place, _RUN_ON.sub(" ", _TAG.sub(r"\1  - ", record)))
 
 
 def _read_record(place: str, text: str) -> Entry:

@@ -1,20 +1,20 @@
 """The plain text of a feed's HTML, which may as well be plain text with a < in it."""
 
 import re
-from html import unescape
+from html import escape, unescape
+
+from digest.sources.formulas import mathml_to_text, subscript, superscript
 
 _TAG = re.compile(r"<!--|<(/?)([a-z][\w:-]{0,30})((?:\s[^<>]{0,5000})?)/?>", re.IGNORECASE)
 _NEED_NO_END = {"br", "hr", "img", "p", "li"}
 _BLOCKS = {*_NEED_NO_END, "div", "section", "tr", "blockquote", *(f"h{level}" for level in range(1, 7))}
 _UNSEEN = {"script", "style", "annotation", "annotation-xml", "figure"}
-_SMALL = {
-    "sub": dict(zip("0123456789+-−()", "₀₁₂₃₄₅₆₇₈₉₊₋₋₍₎", strict=True)),
-    "sup": dict(zip("0123456789+-−()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁽⁾", strict=True)),
-}
+_MATHML = re.compile(r"<((?:\w+:)?math)[\s>](?:(?!<\1[\s>]).){0,20000}?</\1>", re.IGNORECASE | re.DOTALL)
 _BREAK = "\0"
 
 
 def paragraphs_of(markup: str) -> list[str]:
+    markup = _MATHML.sub(lambda formula: escape(mathml_to_text(formula[0])), markup)
     names = {*re.findall(r"</([\w:-]+)", markup.lower()), *_NEED_NO_END, *_UNSEEN}
     pieces = []
     place = 0
@@ -36,7 +36,7 @@ def paragraphs_of(markup: str) -> list[str]:
             until = "" if is_end and name == until else until
         elif is_tag:
             until = name if name in _UNSEEN and not (is_end or tag[0].endswith("/>")) else ""
-            script = ("" if is_end else name) if name in _SMALL else script
+            script = ("" if is_end else name) if name in ("sub", "sup") else script
             pieces.append(_BREAK if name in _BLOCKS else "")
     pieces.append("" if until else unescape(markup[place:]))
     return [text for paragraph in "".join(pieces).split(_BREAK) if (text := " ".join(paragraph.split()))]
@@ -48,6 +48,9 @@ def line_of(markup: str) -> str:
 
 def _written(text: str, script: str) -> str:
     """10<sup>5</sup> must not become 105."""
-    if script and all(char in _SMALL[script] for char in text):
-        return "".join(map(_SMALL[script].__getitem__, text))
-    return f"^{text}" if script == "sup" and re.match(r"[-−\d]", text) else text
+    if not script or not text.strip():
+        return text
+    if script == "sup":
+        return text.replace(text.strip(), superscript(text.strip()))
+    # PM2.5 and Vmax are read rightly as they are.
+    return text if (lowered := subscript(text)).startswith("_") else lowered

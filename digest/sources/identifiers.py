@@ -21,7 +21,14 @@ _MARKED_ARXIV_ID = re.compile(
 )
 # With a real month, so that other numbers with a point in them are seldom taken for one.
 BARE_ARXIV_ID = re.compile(r"(?<![\w./])\[?(\d\d(?:0[1-9]|1[0-2])\.\d{4,5})(?:v\d+)?\b\]?")
-_DOI = re.compile(r"\b10\.\d{4,9}/[^\s\"?#]+")
+# Before April 2007. The archives are named, since a path on any site can look the same.
+BARE_OLD_ARXIV_ID = re.compile(
+    r"(?<![\w./-])\[?((?:astro-ph|cond-mat|gr-qc|hep-(?:ex|lat|ph|th)|math(?:-ph)?|nlin|nucl-(?:ex|th)|physics|"
+    r"quant-ph|cs|q-(?:bio|alg)|alg-geom|chao-dyn|cmp-lg|dg-ga|funct-an|patt-sol|solv-int|adap-org|comp-gas|mtrl-th|"
+    r"supr-con|(?:acc|ao|atom|chem|plasm)-ph|bayes-an)(?:\.[A-Z]{2})?/\d{7})(?:v\d+)?\b\]?"
+)
+_DOI = re.compile(r"\b10\.\d{4,9}/(?:[^\s\"?#]|(?<=;2-)#)+")
+_LINK_ENDING = re.compile(r"(?:/(?:full|fulltext|abstract|meta|html|e?pdf)|(?:\.full|\.abstract)?(?:\.pdf)?)/?$")
 # bioRxiv's and medRxiv's. Journals share the first prefix, and put letters after it.
 _PREPRINT_DOI = re.compile(r"10\.(?:1101|64898)/(?:\d{4}\.\d\d\.\d\d\.)?\d{6,8}")
 _TRACKING = re.compile(r"utm_\w+|dgcid|af|rss|fc|ff|v|via")
@@ -51,8 +58,14 @@ def find_doi(text: str) -> str:
     found = _DOI.search(unquote(text[: 4 * MAX_LINK]).lower())
     if not found or len(found[0]) > MAX_ID or not found[0].isprintable():
         return ""
-    preprint = _PREPRINT_DOI.match(found[0])
-    return preprint[0] if preprint else re.sub(r"(/(full|abstract|meta|e?pdf)|\.pdf)?[.,;/]?$", "", found[0], count=1)
+    if preprint := _PREPRINT_DOI.match(found[0]):
+        return preprint[0]
+    doi = found[0].partition("&utm_")[0].rstrip(".,;")
+    # A DOI may end in a bracket of its own, and may stand between brackets.
+    for opening, closing in ("()", "[]", "<>"):
+        if doi.count(closing) > doi.count(opening):
+            doi = doi.removesuffix(closing).rstrip(".,;")
+    return _LINK_ENDING.sub("", doi, count=1)
 
 
 def is_doi(key: str) -> bool:

@@ -23,6 +23,26 @@ ONE_PAPER = {
     ),
     "a.csv": "My library\n\nTITLE;Author;Publication Year;Abstract Note;Publication Title;Url\n;;;\n"
     'On 3D Knots;"Doe, Jo; Li, Wei";2020;Tied.;Knots;https://arxiv.org/pdf/2001.00001.pdf\n',
+    "joined.bib": '@string {Li = "Li, Wei"}\n@STRING{both = {Doe, Jo} # " and " # li}\n@article{k, % old key: {x\n'
+    ' % title = {Wrong}, see below\n title = "On " # {3D} # " Knots", % checked\n author = both, year = 2020,\n'
+    "journal={Knots}, note={n, % #1}, abstract={Tied.}, doi={10.48550/arXiv.2001.00001}}",
+    "a.nbib": "PMID- 1\nDP  - 2020 Jan 2\nTI  - On 3D\n      Knots\nLID - S01 [pii]\nAB  - Tied.\nFAU - Doe, Jo\n"
+    "AU  - Doe J\nFAU - Li, Wei\nAU  - Li W\nTA  - Kn\nJT  - Knots\nAID - 10.48550/arXiv.2001.00001 [doi]\n",
+    "a.ciw": "FN Export\nVR 1.0\nPT J\nAU Doe, J\n   Li, W\nAF Doe, Jo\n   Li, Wei\nTI On 3D\n   Knots\nSO Knots\n"
+    "AB Tied.\nCR Roe A, 1999, DOI 10.1000/other\nPY 2020\nDI 10.48550/arXiv.2001.00001\nER\n\nEF",
+    "a.enw": "%0 Journal Article\n%T On 3D Knots\n%A Doe, Jo\n%A Li, Wei\n%J Knots\n%D 2020\n%X Tied.\n"
+    "%U https://arxiv.org/abs/2001.00001\n",
+    "refworks.txt": "RT Journal Article\nA1 Doe,Jo\nA1 Li,Wei\nT1 On 3D Knots\nJF Knots\nYR 2020\nAB Tied.\n"
+    "UL https://arxiv.org/abs/2001.00001\n",
+    "a.xml": '<?xml version="1.0" encoding="UTF-16"?><xml><records><record><contributors><authors><author>Doe, Jo'
+    "</author><author><style>Li, Wei</style></author></authors></contributors><titles><title><style>On </style>"
+    "<style>3D Knots</style></title><secondary-title>Knots</secondary-title></titles><dates><year>2020</year></dates>"
+    "<abstract>Tied.</abstract><urls><related-urls><url>arxiv.org/abs/2001.00001</url></related-urls></urls>"
+    "</record></records></xml>",
+    "ieee.csv": "Document Title,Authors,Publication Title,Publication Year,Abstract,DOI\n"
+    'On 3D Knots,"Doe, Jo; Li, Wei",Knots,2020,Tied.,10.48550/arXiv.2001.00001',
+    "savedrecs.txt": "PT\tAU\tBA\tAF\tTI\tSO\tAB\tPY\tDI\n"
+    "J\tDoe, J; Li, W\t\tDoe, Jo; Li, Wei\tOn 3D Knots\tKnots\tTied.\t2020\t10.48550/arXiv.2001.00001\t",
 }
 
 
@@ -72,6 +92,10 @@ def test_a_broken_entry_is_named_and_costs_only_itself(text, place):
         ("Knots, links; and braids (II)", [("Knots, links; and braids (II)", "")]),
         ("Title, abstract and keywords as features", [("Title, abstract and keywords as features", "")]),
         ("On Knots https://doi.org/10.1000/ABC", [("On Knots", "10.1000/abc")]),
+        ("J. Doe, On Knots, math.GT/0309136v2.", [("J. Doe, On Knots", "math/0309136")]),
+        ("On Knots [hep-th/9901001]", [("On Knots", "hep-th/9901001")]),
+        ("Hypernetworks", [("Hypernetworks", "")]),
+        ("结的理论", [("结的理论", "")]),
     ],
 )
 def test_lines_as_people_paste_them(line, expected):
@@ -85,7 +109,15 @@ def test_lines_as_people_paste_them(line, expected):
         ("a.bib", b"just words", "No entries"),
         ("a.csv", b"Name,Year\nKnots,1999", "No column is named"),
         ("a.rdf", b"<rdf:RDF>", "cannot be read"),
-        ("a.bib", "@book{a, title={é}}".encode("latin-1"), "not UTF-8"),
+        ("a.bib", bytes(range(256)), "neither an .xlsx workbook nor text"),
+        ("a.bbl", b"\\bibitem{a}\nJ.~Doe.\n\\newblock On knots.", r"typeset bibliography \(.bbl\)"),
+        ("a.txt", b"PMID: 11111111\n22222222, 33333333\n", "list of PubMed ids"),
+        ("a.txt", b"1: Doe J. On\nknots. Knots. 2020.\nPMID: 11111111.", "PubMed's summary"),
+        ("a.yaml", b"- title: On knots\n  author: Doe\n  year: 2020", "a line for each field"),
+        ("a.txt", b"ZZ 1\nAU Doe, J\nTI On knots\nPY 2020", "tagged format"),
+        ("a.txt", b"On knots\tDoe\t2020\nOn links\tLi\t2021", "no column named"),
+        ("a.xml", b"<modsCollection><mods>", "XML or RDF of another kind"),
+        ("a.xml", b"<xml><records><record>", "damaged or cut short"),
         ("a.json", b'[{"title": "Cut', "not valid JSON"),
         ("a.json", b"[" * 100_000, "nested too deeply"),
         ("a.txt", b"A title\n" * 10_001, "more than 10,000 entries"),
@@ -129,3 +161,61 @@ def test_what_is_written_reads_back():
         *cited.authors,
         cited.key,
     )
+
+
+@pytest.mark.parametrize(
+    "note", ["TODO", "todo: ask Jo", "misc", "Read later", "Week 3", "## Knots", "On knots:", "2020-03-01", "n/a"]
+)
+def test_a_note_between_titles_is_named_and_is_no_like(note):
+    first, between, last = read(f"On Knots\n{note}\nOn Links")
+    assert (first.title, last.title) == ("On Knots", "On Links")
+    assert "reads as a note" in between.why
+
+
+@pytest.mark.parametrize(
+    ("written", "doi"),
+    [
+        (r"10.1007/978-3-1{\_}8", "10.1007/978-3-1_8"),
+        (r"10.1007/978-3-1\textunderscore{}8", "10.1007/978-3-1_8"),
+        (r"10.1007/978-3-1$\backslash$_8", "10.1007/978-3-1_8"),
+        ("https://onlinelibrary.wiley.com/doi/10.1002/knot.12?af=R", "10.1002/knot.12"),
+        ("https://www.biorxiv.org/content/10.1101/2020.01.02.123456v2.full.pdf", "10.1101/2020.01.02.123456"),
+        ("https://doi.org/10.1000%2Fknot.12", "10.1000/knot.12"),
+        ("(doi:10.1016/S0140-6736(20)30183-5).", "10.1016/s0140-6736(20)30183-5"),
+        ("10.1002/(SICI)1097(1996)2:1<1::AID-K1>3.0.CO;2-#", "10.1002/(sici)1097(1996)2:1<1::aid-k1>3.0.co;2-#"),
+    ],
+)
+def test_a_doi_comes_out_whole(written, doi):
+    assert read(f"@book{{a, title={{On Knots}}, doi={{{written}}}}}")[0].key == doi
+
+
+def test_scripts_in_a_title_keep_their_meaning():
+    title = "10<sup>−3</sup> mol of <i>H</i><sub>2</sub>O in 2<sup>k</sup> steps for n<k"
+    assert read(json.dumps([{"title": title}]))[0].title == "10⁻³ mol of H₂O in 2^k steps for n<k"
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_a_library_in_another_encoding_is_spelt_rightly(encoding):
+    text = "@book{a, title={Über Knoten für Anfänger}, author={Müller, Zoë}}"
+    [entry] = read_library("a.bib", text.encode(encoding))
+    assert (entry.title, entry.authors) == ("Über Knoten für Anfänger", ("Müller, Zoë",))
+
+
+@pytest.mark.parametrize(
+    ("cell", "names"),
+    [
+        ("Doe J, van der Li WK.", ("Doe, J", "van der Li, WK")),
+        ("Doe, Jo (5711); Li, Wei (5712)", ("Doe, Jo", "Li, Wei")),
+        ("van der Doe, Jo Ann", ("van der Doe, Jo Ann",)),
+        ("Jo Doe, Wei Li, Al Roe", ("Jo Doe", "Wei Li", "Al Roe")),
+        ("Jo DoeWei LiAl Roe", ()),
+    ],
+)
+def test_authors_as_each_database_writes_them(cell, names):
+    assert read(f'Title,Authors\nOn Knots,"{cell}"')[0].authors == names
+
+
+def test_abbreviations_that_double_each_other_stay_small():
+    strings = "".join(f"@string{{s{n + 1} = s{n} # s{n}}}\n" for n in range(60))
+    [entry] = read(f"@string{{s0 = {{ab}}}}\n{strings}@book{{a, title={{On Knots}}, abstract=s60}}")
+    assert len(entry.abstract) == 5_000

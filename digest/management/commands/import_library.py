@@ -11,7 +11,7 @@ from digest.management.base import ProductCommand
 
 
 class Command(ProductCommand):
-    help = "Add a BibTeX, RIS, CSL-JSON or Zotero CSV file, or a list of arXiv links or titles, to a reader's likes."
+    help = "Add a reference manager's or a database's export, or a list of arXiv links or titles, to a reader's likes."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("email", metavar="EMAIL")
