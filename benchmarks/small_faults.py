@@ -120,7 +120,7 @@ class SmallSite:
     def dashboard(self) -> str:
         page = lxml.html.document_fromstring(self.operator.get("/admin/").text)
         [health] = page.cssselect(".health")
-        return " ".join(health.text_content().split())
+        return " ".join("".join(map(str, health.itertext())).split())
 
     def _send_while(self, step: str, reply: str, addresses: list[str]) -> None:
         self.sink.answer = lambda at, address: reply if at == step and address in addresses else OK

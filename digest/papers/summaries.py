@@ -8,9 +8,17 @@ from digest.papers.text import shorten
 SUMMARY_LENGTH = 400
 SENTENCE_LENGTH = 280
 
-_SENTENCE_END = re.compile(
-    r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\bal\.)(?<!\bvs\.)(?<!e\.g\.)(?<!i\.e\.)(?<!\bSt\.)(?<!\bDr\.)\s+(?=[A-Z])"
+_ABBREVIATIONS = (
+    "al vs cf St Dr Prof Fig Eq Ref Refs Sec No Vol Phys Rev Lett Math Chem Biol Sci Appl Comput Commun Nat Natl Proc "
+    "Acad Soc Ann Adv Int Mod Nucl Theor Stat Mech Opt Eur Astron Astrophys Mon Trans Amer Am Res Rep Eng Mater"
+).split()
+_FULL_STOP = re.compile(
+    r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!e\.g\.)(?<!i\.e\.)"
+    + "".join(rf"(?<!\b{word}\.)" for word in _ABBREVIATIONS)
+    + r"\s+(?=[A-Z])"
 )
+# A citation, with whatever abbreviations it has.
+_BRACKETED = re.compile(r"\[[^\[\]]{1,200}\]|\((?:[^()]|\([^()]{1,20}\)){1,150}\)")
 _AFTERTHOUGHT = re.compile(
     r"(Furthermore|Moreover|Additionally|In addition|Finally|Second|Next|Then|We (also|further|then))\b"
 )
@@ -110,7 +118,7 @@ def summarise(abstract: str, length: int = SUMMARY_LENGTH) -> str:
     """The sentence that says what the authors did, with its background if it needs that, or else what came of it."""
     if len(abstract) <= length * 3 // 4:
         return abstract
-    sentences = _SENTENCE_END.split(abstract)
+    sentences = _sentences(abstract)
     main = [(index, sentence) for index, sentence in enumerate(sentences) if not _AFTERTHOUGHT.match(sentence)]
     start = next((index for sign in _CONTRIBUTIONS for index, sentence in main if sign.search(sentence)), 0)
     lead = _without(_CONTRAST, _without(_LEAD_IN, sentences[start]))
@@ -126,12 +134,17 @@ def one_sentence(abstract: str, length: int = SENTENCE_LENGTH) -> str:
     """The most telling sentence that needs no other. Empty if each of them leans on another."""
     length = min(length, SENTENCE_LENGTH)
     ranked = []
-    for index, written in enumerate(_SENTENCE_END.split(_MISSING_SPACE.sub(" ", abstract))):
+    for index, written in enumerate(_sentences(_MISSING_SPACE.sub(" ", abstract))):
         sentence = _standing_part(_unlinked(written), length)
         # Nothing comes before the first sentence, so what it points at is within it, or is the title.
         if sentence and not (index and _dangles(sentence)):
             ranked.append((_weakness(written, sentence, index), index, sentence))
     return min(ranked)[2] if ranked else ""
+
+
+def _sentences(text: str) -> list[str]:
+    outside = _BRACKETED.sub(lambda found: found[0].replace(" ", "\0"), text)
+    return [sentence.replace("\0", " ") for sentence in _FULL_STOP.split(outside)]
 
 
 def _unlinked(sentence: str) -> str:

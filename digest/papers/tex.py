@@ -3,13 +3,14 @@
 import logging
 import re
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from pylatexenc import latex2text, latexwalker
 from pylatexenc.macrospec import MacroSpec
 
 from digest.ranking.documents import fold
+from digest.sources.formulas import accented, fraction, root, subscript, superscript
 
 # Past these the text is kept as it is.
 MAX_NESTING = 20
@@ -18,8 +19,6 @@ MAX_LENGTH = 20_000
 # pylatexenc logs every unbalanced brace, and abstracts are full of them.
 logging.getLogger("pylatexenc").setLevel(logging.CRITICAL)
 
-_SUPERSCRIPTS = dict(zip("0123456789+-−=()ni∘′*∗†", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾ⁿⁱ°′**†", strict=True))
-_SUBSCRIPTS = dict(zip("0123456789+-−=()⊙", "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎⊙", strict=True))
 _SYMBOLS = {
     **dict.fromkeys("rm it bf em sc sf tt cal bm small tiny large Large footnotesize scriptsize".split(), ""),
     **dict.fromkeys("left right big Big bigg Bigg bigl bigr Bigl Bigr biggl biggr limits nolimits".split(), ""),
@@ -41,12 +40,21 @@ _MATH = re.compile(r"(?<!\\)\$\$.+?\$\$|(?<!\\)\$(?:\\.|[^$\\])+\$|\\\(.{1,500}?
 _PRICES = re.compile(r"\$\d(?:(?=[^$]*[A-Za-z]{2})[^\\^_{}=<>$]*|[\d.,KMBk]*[-–])\$\d")
 _WRAPPED_WORDS = re.compile(r"\{[^{}]{4}")
 _URL = re.compile(r"https?://[^\s{}]+")
+# To TeX a tilde is a space, as in "Fig.~3". In "z ~ 0.3" and "z~2" its author meant "about".
+_ABOUT = re.compile(r"(?<![^\s({=])~(?= ?[-−<>]?\.?\d)|(?<=\s)~(?=\s)|(?:(?<=\b[A-Za-z])|(?<=\b[A-Za-z] ))~(?= ?\d)")
+# Stands for the space that only ended a macro's name.
+_MACRO_END = "\x1f"
+_FRACTIONS = ("frac", "tfrac", "dfrac", "nicefrac", "sfrac")
+_FACTOR = re.compile(
+    r"\s*(?:[\w(]|\\(?!(?:[lg]e|ne|sim|approx|equiv|in\b|to\b|right|big+r|pm|mp|cdot|times|q?quad|[lc]?dots|"
+    r"text\b|less|gtr|[lg]t\b|ll|gg|rangle|rceil|rfloor))[A-Za-z])"
+)
 _UNSEEN_ARGUMENTS = re.compile(r"\\(?:textcolor|color|label|begin|end|unicode|[hv]space|hyperlink)\*?\s*\{[^{}]*\}")
 
 
 def to_text(source: str) -> str:
     """Where the parser fails or would drop a word, the source is kept as it is."""
-    if not re.search(r"[\\$]", source):
+    if not re.search(r"[\\$]|[\^_]\{", source):
         return _tidy_prose(source)
     if len(source) > MAX_LENGTH or _nesting(source) > MAX_NESTING:
         return source
@@ -63,13 +71,15 @@ def to_text(source: str) -> str:
     if not all(word.lower() in folded for word in words):
         return source
     # The space that ended a macro's name looks lopsided after a symbol with none before it.
-    return re.sub(r"(?<=\S[∈≤≥≈→×±⊂⊆≠≲≳≃∝⊗·~]) ", "", text)
+    return re.sub(r"(?<=\S[∈≤≥≈→×±⊂⊆≠≲≳≃∝⊗·~])\x1f", "", text).replace(_MACRO_END, " ")
 
 
 def _tidy_prose(text: str) -> str:
     text = re.sub(r"\{([A-Za-z][\w-]*)\}", r"\1", text)
     text = re.sub(r"``(.{1,200}?)(?:''|\")", r"“\1”", text)
-    return re.sub(r"https?://\S+|(?<=\w)---?(?=\w)|(?<= )---?(?= )|(?<=[A-Za-z.])~(?=\w)", _typeset, text)
+    return re.sub(
+        r"https?://\S+|(?<=\w)---?(?=\w)|(?<= )---?(?= )|(?<=[A-Za-z.])(?!(?<=\b\w)~\d)~(?=\w)", _typeset, text
+    )
 
 
 def _typeset(match: re.Match[str]) -> str:
@@ -114,29 +124,16 @@ def _prepare(pieces: list[tuple[str, str]]) -> str:
 
 def _escape_prose(prose: str) -> str:
     prose = _URL.sub(lambda url: url[0].replace("~", r"\textasciitilde{}").replace("--", "-{}-"), prose)
-    prose = re.sub(r"(?<![^\s({])~(?=\d)", r"\\textasciitilde{}", prose)
+    prose = _ABOUT.sub(r"\\textasciitilde{}", prose)
     prose = re.sub(r"(?<!\\)[\^_](?=\{)", lambda script: _prepare_math(script[0]), prose)
     return re.sub(r"(?<!\\)\$", r"\\$", prose)
 
 
 def _prepare_math(formula: str) -> str:
+    formula = re.sub(r"(?:^|(?<=\b[A-Za-z])|(?<=\b[A-Za-z] ))~(?= ?\d)", r"\\textasciitilde{}", formula)
     formula = re.sub(r"(?<=[A-Za-z0-9}])(?=\\(?:log|ln|exp|sin|cos|tan|max|min)(?![A-Za-z]))", " ", formula)
     formula = re.sub(r"(?<!\\)([\^_])\s*(\\[A-Za-z]+(?:\{[^{}]*\})?)", r"\1{\2}", formula)
     return re.sub(r"(?<!\\)[\^_]", lambda mark: r"\textsuperscript " if mark[0] == "^" else r"\textsubscript ", formula)
-
-
-def _grouped(text: str) -> str:
-    return text if re.fullmatch(r"√?[\w.]*|.", text) else f"({text})"
-
-
-def _script(mark: str, glyphs: dict[str, str]) -> Callable[[str], str]:
-    def write(text: str) -> str:
-        if text in ("st", "nd", "rd", "th") and mark == "^":
-            return text
-        tight = text.replace(" ", "")
-        return "".join(glyphs[char] for char in tight) if set(tight) <= set(glyphs) else mark + _grouped(text)
-
-    return write
 
 
 def _character(code: str) -> str:
@@ -146,7 +143,11 @@ def _character(code: str) -> str:
 # A macro's arguments, `{` if required and `[` or `*` if optional, and the text made of them.
 _MACROS: dict[str, tuple[str, Callable[..., str]]] = {
     **dict.fromkeys(_STYLES, ("*{", lambda _, text: text)),
-    **dict.fromkeys(("frac", "tfrac", "dfrac", "nicefrac"), ("{{", lambda a, b: f"{_grouped(a)}/{_grouped(b)}")),
+    **dict.fromkeys(_FRACTIONS, ("{{", fraction)),
+    **{
+        name: ("{", partial(accented, sign=sign))
+        for name, sign in (("widetilde", "~"), ("widehat", "^"), ("overline", "¯"), ("overrightarrow", "→"))
+    },
     **dict.fromkeys(
         ("cite", "citep", "citet", "citealt", "ref", "eqref"),
         ("[[{", lambda before, after, key: f"[{' '.join(filter(None, (key, before, after)))}]"),
@@ -154,9 +155,9 @@ _MACROS: dict[str, tuple[str, Callable[..., str]]] = {
     **dict.fromkeys(("color", "label", "hspace", "vspace"), ("*{", lambda *_: "")),
     **dict.fromkeys(("textcolor", "hyperlink"), ("{{", lambda _, text: text)),
     **dict.fromkeys(("SI", "qty", "ion"), ("{{", lambda first, second: f"{first} {second}")),
-    "textsuperscript": ("{", _script("^", _SUPERSCRIPTS)),
-    "textsubscript": ("{", _script("_", _SUBSCRIPTS)),
-    "sqrt": ("[{", lambda degree, text: f"{_script('^', _SUPERSCRIPTS)(degree)}√{_grouped(text)}"),
+    "textsuperscript": ("{", superscript),
+    "textsubscript": ("{", subscript),
+    "sqrt": ("[{", root),
     "binom": ("{{", lambda n, k: f"C({n}, {k})"),
     "pmod": ("{", lambda modulus: f" (mod {modulus})"),
     "url": ("{", lambda url: url),
@@ -170,19 +171,26 @@ class _Converter(latex2text.LatexNodes2Text):  # type: ignore[misc]
     def macro_node_to_text(self, node: Any) -> str:
         name: str = node.macroname
         arguments = node.nodeargd.argnlist if node.nodeargd else []
+        space = _MACRO_END if node.macro_post_space else ""
         if name in _MACROS:
-            return _MACROS[name][1](*(self._argument(argument) for argument in arguments))
+            text = _MACROS[name][1](*(self._argument(argument) for argument in arguments))
+            return f"({text})" if name in _FRACTIONS and _is_in_product(node) else text
         if name in _SYMBOLS:
-            return _SYMBOLS[name] + (node.macro_post_space if _SYMBOLS[name] else "")
+            return _SYMBOLS[name] + (space if _SYMBOLS[name] else "")
         # An author's own macro most often spells the word it stands for, unless it marks up other words.
         known: str = super().macro_node_to_text(node)
         if not known and not arguments and _WRAPPED_WORDS.match(node.parsing_state.s, node.pos + node.len):
             return ""
         text = known or " ".join(filter(None, map(self._argument, arguments))) or name
-        return text + (node.macro_post_space if not arguments and name not in _LETTERS else "")
+        return text + (space if not arguments and name not in _LETTERS else "")
 
     def _argument(self, node: Any) -> str:
         return "" if node is None else str(self.node_to_text(node)).strip()
+
+
+def _is_in_product(node: Any) -> bool:
+    source: str = node.parsing_state.s
+    return bool(_FACTOR.match(source, node.pos + node.len)) or source[node.pos - 1 : node.pos].isdigit()
 
 
 @cache

@@ -74,7 +74,7 @@ def _read_sheet(content: bytes, sign: str) -> str:
         raise UnreadableFileError(_WORKBOOK_TOO_LARGE)
     for sheet in sheets:
         # Some programs state a size that leaves rows out.
-        sheet.reset_dimensions()  # type: ignore[attr-defined]
+        sheet.reset_dimensions()
     wanted = [sheet for sheet in sheets if re.search(sign, _as_csv(islice(sheet.values, _ROWS_TO_TELL_BY)))]
     if len(wanted) > 1:
         names = ", ".join(f"“{sheet.title[:40]}”" for sheet in wanted)

@@ -3,12 +3,20 @@
 import re
 
 _SEPARATOR = re.compile(r"[,;]|\band\b|\s\\?&\s")
+_AND_OTHERS = re.compile(r",? (?:and )?(?:\bet\.? ?al\b\.?|\d+ (?:other|additional) authors\b.*)|,? and others\b")
+# "A Collaboration: A. One", and "A. One for the A Collaboration".
+_BESIDE_GROUP = re.compile(
+    r"\s*:(?:\s+|$)|,? (?:for|on behalf of) the (?=[^,;]{1,80}(?i:collaboration|consortium|team))"
+)
+_PARTICLES = r"(?:van|von|de[lnr]?|della|d[aiou]s?|l[ae]|te[nr]|zur?|el|al|bin|ben)"
+_ONE_REVERSED = re.compile(rf"(?:(?i:{_PARTICLES}) )*[^\s,;]+, [^,;]+|[^,;]+, (?:[^\s,;]+(?: [A-Z]\.?)*)")
 _SUFFIX = re.compile(r"(Jr|Sr|II|III|IV)\.?")
 
 
 def split_authors(line: str) -> tuple[str, ...]:
     """Split `A. One (MIT, USA), B. Two, Jr. and C. Three`; where semicolons part the names, commas do not."""
     line = " ".join(_without_affiliations(line).split())
+    line = _BESIDE_GROUP.sub("; " if ";" in line else ", ", _AND_OTHERS.sub("", line))
     if ";" in line:
         return tuple(name.strip().removeprefix("and ") for name in line.split(";") if name.strip())
     names: list[str] = []
@@ -18,6 +26,11 @@ def split_authors(line: str) -> tuple[str, ...]:
         else:
             names.append(part)
     return tuple(names)
+
+
+def is_one_reversed_name(line: str) -> bool:
+    """As "van der Doe, Bo" is, and "Ann Roe, Bo Doe" is not."""
+    return bool(_ONE_REVERSED.fullmatch(line)) and not re.search(r" and | & |\bet al\b", line)
 
 
 def given_name_first(name: str) -> str:

@@ -35,7 +35,7 @@ def subscript(text: str) -> str:
 
 
 def _script(mark: str, glyphs: dict[str, str], text: str) -> str:
-    tight = text.replace(" ", "")
+    tight = "".join(text.split())
     return "".join(glyphs[char] for char in tight) if set(tight) <= set(glyphs) else mark + grouped(text)
 
 
