@@ -23,6 +23,7 @@ def cite_paper(paper: Paper) -> Reference:
         key=paper.key,
         link=paper.link,
         is_withdrawn=paper.is_withdrawn,
+        tex_title=paper.tex_title or "",
     )
 
 

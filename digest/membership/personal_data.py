@@ -55,7 +55,7 @@ def delete_account(reader: Subscriber, may_be_imported_again: bool) -> None:
 
 def _votes(reader: Subscriber) -> list[dict[str, Any]]:
     return [
-        {name: value for name, value in asdict(cite_vote(vote)).items() if name != "place"}
+        {name: value for name, value in asdict(cite_vote(vote)).items() if name not in ("place", "tex_title")}
         | {"abstract": vote.abstract, "liked": vote.liked, "uploaded": vote.is_imported, "at": vote.created_at}
         for vote in citable_votes(reader).iterator(VOTES_AT_ONCE)
     ]

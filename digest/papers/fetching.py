@@ -13,6 +13,7 @@ from digest.errors import OperatorError
 from digest.papers.catalogue import WEEK, recent_papers
 from digest.papers.configured_sources import SOURCES, SourceKind, all_sources, arxiv_http, enabled_sources, feed_sources
 from digest.papers.feed_papers import note_listed
+from digest.papers.mending import mend
 from digest.papers.models import FetchProblem, Paper, SourceState
 from digest.papers.store import Stored, store_records
 from digest.papers.text import plain_line
@@ -118,6 +119,9 @@ def _fetch(kinds: dict[str, SourceKind], window: Window | None, on_page: OnPage)
     reports = [_fetch_source(state, kinds[state.name], window, on_page) for state in states]
     if any(report.source == "arxiv" and not report.error for report in reports):
         _look_up_categories()
+    for report in reports:
+        if not report.error:
+            _mend(report.source)
     FetchProblem.objects.filter(seen_at__lt=timezone.now() - PROBLEMS_KEPT).delete()
     return reports
 
@@ -190,6 +194,13 @@ def _look_up_categories() -> None:
             _record_problems("arxiv", [f"looking up categories: {error}"])
         else:
             _record_problems("arxiv", [*page.problems, *_store(page.records, Stored(), news_since=date.max)])
+
+
+def _mend(source: str) -> None:
+    try:
+        mend(source)
+    except SourceError as error:
+        _record_problems(source, [f"reading stored papers again: {error}"])
 
 
 def look_again(paper_ids: Sequence[int]) -> None:

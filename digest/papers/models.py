@@ -42,6 +42,8 @@ class Paper(Embedded):
         RETRACTED = 3
 
     key = models.CharField("id", max_length=MAX_ID, unique=True, help_text="An arXiv id has no version here.")
+    # Empty where the source wrote no TeX. Null for a paper that a release without this field read; see mending.py.
+    tex_title = models.TextField(null=True, editable=False)  # noqa: DJ001
     source = models.CharField(max_length=20, blank=True, help_text="The one whose wording it has.")
     link = models.URLField(max_length=500, blank=True, help_text="Its page, as a feed gave it.")
     standing = models.PositiveSmallIntegerField(choices=Standing, default=Standing.PREPRINT)

@@ -3,7 +3,7 @@
 from django.utils import timezone
 
 from digest.papers.models import Paper
-from digest.papers.text import clean_text, plain_line
+from digest.papers.text import clean_text, plain_line, tex_in
 from digest.ranking.documents import title_hash
 from digest.sources.identifiers import standing_of
 from digest.sources.records import JOURNAL, Attention, PaperRecord, Publication
@@ -25,8 +25,13 @@ def merge(paper: Paper, record: PaperRecord, title: str, authors: list[str]) -> 
         paper.version = 0
         paper.title = ""
     is_newest = record.id == paper.key and record.version >= paper.version and not record.only_fills_gaps
+    if _mends(paper, record):
+        paper.title = ""
+        paper.abstract = ""
+        paper.authors = []
     if is_newest or not paper.title:
         paper.title = title
+        paper.tex_title = tex_in(record.title)
         paper.title_hash = title_hash(title)
         paper.version = record.version
         paper.source = record.source or paper.source
@@ -50,6 +55,12 @@ def merge(paper: Paper, record: PaperRecord, title: str, authors: list[str]) -> 
         merge_publication(paper, record.publication)
     if record.attention:
         _merge_attention(paper, record.attention)
+
+
+def _mends(paper: Paper, record: PaperRecord) -> bool:
+    """A feed never rewords a paper, except one that an earlier release read from that same item."""
+    is_same_item = record.source == paper.source and bool(record.link) and record.link == paper.link
+    return paper.tex_title is None and is_same_item and not paper.version
 
 
 def merge_publication(paper: Paper, publication: Publication) -> None:

@@ -21,7 +21,7 @@ _COUNTS = ("upvotes", "comments", "stars")
 _MERGED_FIELDS = (
     *("key", "title", "title_hash", "abstract", "authors", "categories", "version", "published", "listed_on", "source"),
     *("link", "standing", "venue", "doi", "is_withdrawn", "featured_on", "code_url", "project_url", "organisation"),
-    *_COUNTS,
+    *("tex_title", *_COUNTS),
 )
 
 
@@ -114,7 +114,7 @@ def _update(paper: Paper, old: dict[str, Any]) -> int:
     # Its vector was made from the title alone, or from a teaser.
     if 2 * len(old["abstract"]) < len(paper.abstract):
         changes["vector_model"] = ""
-    if changes.keys() - _COUNTS:
+    if changes.keys() - {"tex_title", *_COUNTS}:
         changes["revised_at"] = timezone.now()
     return Paper.objects.filter(pk=paper.pk).update(**changes) if changes else 0
 

@@ -52,9 +52,13 @@ _FACTOR = re.compile(
 _UNSEEN_ARGUMENTS = re.compile(r"\\(?:textcolor|color|label|begin|end|unicode|[hv]space|hyperlink)\*?\s*\{[^{}]*\}")
 
 
+def has_tex(source: str) -> bool:
+    return bool(re.search(r"[\\$]|[\^_]\{", source))
+
+
 def to_text(source: str) -> str:
     """Where the parser fails or would drop a word, the source is kept as it is."""
-    if not re.search(r"[\\$]|[\^_]\{", source):
+    if not has_tex(source):
         return _tidy_prose(source)
     if len(source) > MAX_LENGTH or _nesting(source) > MAX_NESTING:
         return source

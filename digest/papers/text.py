@@ -4,7 +4,7 @@ import html
 import re
 import unicodedata
 
-from digest.papers.tex import to_text
+from digest.papers.tex import has_tex, to_text
 
 # Control characters make Gmail clip a mail; direction overrides reorder the text around them.
 _CONTROLS = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]")
@@ -21,9 +21,17 @@ def plain_line(text: str) -> str:
     return " ".join(_CONTROLS.sub("", text).split())
 
 
+def tex_in(source: str) -> str:
+    """The source on one line if it holds TeX, and otherwise empty."""
+    return _unescaped(source) if has_tex(source) else ""
+
+
+def _unescaped(source: str) -> str:
+    return plain_line(_ENTITY.sub(lambda entity: html.unescape(entity[0]), source))
+
+
 def clean_text(source: str) -> str:
-    unescaped = _ENTITY.sub(lambda entity: html.unescape(entity[0]), source)
-    text = plain_line(to_text(plain_line(unescaped)))
+    text = plain_line(to_text(_unescaped(source)))
     for slip, meant in _SLIPS:
         text = slip.sub(meant, text)
     return unicodedata.normalize("NFC", text)

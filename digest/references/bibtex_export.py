@@ -1,23 +1,22 @@
 """References as BibTeX that compiles."""
 
+import hashlib
 import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
-
-from pylatexenc.latexencode import unicode_to_latex
 
 from digest.ranking.documents import fold, name_key
 from digest.references.entries import Reference
+from digest.references.tex_writing import checked, escape, preamble_for
 from digest.sources.identifiers import address_of, is_doi, parse_arxiv_id
 
-_ESCAPES = str.maketrans(
-    {char: f"\\{char}" for char in "&%$#_"}
-    # BibTeX counts even escaped braces, so a lone one would swallow the rest of the file.
-    | {"{": r"\textbraceleft{}", "}": r"\textbraceright{}", "\\": r"\textbackslash{}"}
-    | {"~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+_GROUP = re.compile(
+    r"\b(?:collaborations?|consortium|team|group|project|network|committee|initiative|investigators|institute|"
+    r"laboratory|labs?|society|association|organi[sz]ation|foundation|survey|experiment|university|and)\b",
+    re.IGNORECASE,
 )
+_SUFFIXED = re.compile(r"([^,]+) ([^\s,]+),? (Jr\.?|Sr\.?|II|III|IV)")
 
 
 @dataclass(frozen=True)
@@ -26,6 +25,8 @@ class PaperReference(Reference):
 
     link: str = ""
     is_withdrawn: bool = False
+    # The title as its source wrote it, if that was TeX.
+    tex_title: str = ""
 
 
 def to_bibtex(references: Iterable[Reference]) -> str:
@@ -35,17 +36,18 @@ def to_bibtex(references: Iterable[Reference]) -> str:
         key = _citation_key(reference)
         seen[key] += 1
         entries.append(_entry(key if seen[key] == 1 else f"{key}-{seen[key]}", reference))
-    return "\n".join(entries)
+    text = "\n".join(entries)
+    return f"@preamble{{{{{preamble}}}}}\n\n{text}" if (preamble := preamble_for(text)) else text
 
 
 def _entry(key: str, reference: Reference) -> str:
     is_on_arxiv = bool(parse_arxiv_id(reference.key))
     fields = {
         # The inner braces keep a style from lowering capitals.
-        "title": f"{{{_escape(reference.title)}}}",
+        "title": f"{{{_title(reference)}}}",
         "author": " and ".join(map(_author, reference.authors)),
         "year": str(reference.year or ""),
-        "howpublished": _escape(reference.venue),
+        "howpublished": escape(reference.venue),
         "eprint": reference.key if is_on_arxiv else "",
         "archivePrefix": "arXiv" if is_on_arxiv else "",
         "doi": re.sub(r"[{}\\]", "", reference.key) * is_doi(reference.key),
@@ -58,23 +60,28 @@ def _entry(key: str, reference: Reference) -> str:
     return f"@misc{{{key},\n{body}}}\n"
 
 
-def _escape(text: str) -> str:
-    """pdfLaTeX stops at a Greek letter or a symbol. Other scripts need an engine that reads them as they are."""
-    return re.sub("[\u0080-\u03ff\u1e00-\u22ff]", lambda char: _as_tex(char[0]), text.translate(_ESCAPES))
-
-
-@cache
-def _as_tex(char: str) -> str:
-    return str(unicode_to_latex(char, replacement_latex_protection="braces-all", unknown_char_warning=False))
+def _title(reference: Reference) -> str:
+    # A dollar sign that is left in the plain title is a price, which TeX would take for a formula.
+    tex = reference.tex_title if isinstance(reference, PaperReference) and "$" not in reference.title else ""
+    return checked(tex) or escape(reference.title)
 
 
 def _author(name: str) -> str:
-    escaped = _escape(name)
-    is_one_word_to_bibtex = " and " in name.lower() or name.count(",") > 2 or name.endswith(("Collaboration", "Team"))
-    return f"{{{escaped}}}" if is_one_word_to_bibtex else escaped
+    """Braces make one word of a name, so that a style does not shorten "LHCb collaboration" to "L. collaboration"."""
+    if _GROUP.search(name) or name.count(",") > 2 or name.strip().endswith(","):
+        return f"{{{escape(name)}}}"
+    suffixed = _SUFFIXED.fullmatch(name)
+    return escape(f"{suffixed[2]}, {suffixed[3]}, {suffixed[1]}" if suffixed else name)
 
 
 def _citation_key(reference: Reference) -> str:
-    family = name_key(reference.authors[0]).rpartition(" ")[2] if reference.authors else ""
+    """A paper's key ends in its id, so that entries that were saved one by one never clash."""
+    first_author = _SUFFIXED.sub(r"\1 \2", reference.authors[0]) if reference.authors else ""
+    family = name_key(first_author).rpartition(" ")[2]
     word = next((word for word in re.findall(r"[a-z0-9]+", fold(reference.title)) if len(word) > 3), "")
-    return re.sub(r"[^a-z0-9]", "", f"{family}{reference.year or ''}{word}")[:60] or "paper"
+    key = re.sub(r"[^a-z0-9]", "", f"{family}{reference.year or ''}{word}")[:60] or "paper"
+    if not isinstance(reference, PaperReference):
+        return key
+    is_on_arxiv = parse_arxiv_id(reference.key)
+    own = reference.key.replace("/", "-") if is_on_arxiv else hashlib.sha256(reference.key.encode()).hexdigest()[:8]
+    return f"{key}-{own}"

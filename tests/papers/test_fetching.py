@@ -103,3 +103,22 @@ def test_a_dated_fetch_after_downtime_does_not_hide_the_gap(routes, clock):
     routes["/oai"] = lambda _: oai_reply(oai_record("2603.00002", date(2026, 3, 26), ["25 Mar 2026"]))
     fetch_now("arxiv", None)
     assert Paper.objects.count() == 2
+
+
+def test_papers_whose_source_text_was_not_kept_are_read_again_once(routes, source_server):
+    routes["/oai"] = lambda _: oai_reply(oai_record("2603.00001"), oai_record("2603.00002", title="Gone from arXiv"))
+    fetch_now("arxiv", None)
+    Paper.objects.update(tex_title=None)
+    routes["/oai"] = lambda _: oai_reply()
+    routes["/query"] = lambda _: EMPTY_FEED.replace(
+        "/>",
+        r"><entry><id>http://arxiv.org/abs/2603.00001v1</id><title>In $\widetilde{O}(n)$ time</title>"
+        "<summary>Fast.</summary><published>2026-03-20</published></entry></feed>",
+    )
+    fetch_now("arxiv", None)
+    fetch_now("arxiv", None)
+    assert list(Paper.objects.order_by("key").values_list("title", "tex_title")) == [
+        ("In Õ(n) time", r"In $\widetilde{O}(n)$ time"),
+        ("Gone from arXiv", ""),
+    ]
+    assert [request.path for request in source_server.requests].count("/query") == 1

@@ -18,6 +18,12 @@ from digest.papers.text import clean_text
         (r"$10^{9} M_\odot$ and $x_{i+j}$", "10⁹ M⊙ and x_(i+j)"),
         (r"$\rho\in [0,1]$ with \k{appa}=0.7", "ρ∈[0,1] with κ=0.7"),
         (r"J/{\ensuremathψ} as in \cite{key}", "J/ψ as in [key]"),
+        (r"a 9$\times$ gain, $\widetilde{\mathcal O}(n)$ and $\overline{MS}$", "a 9× gain, Õ(n) and M̅S̅"),
+        (r"at $z$ ~ 2, z~3 and T ~ 4 K, as in Fig.~5 at $6~{\rm K}$", "at z ~ 2, z~3 and T ~ 4 K, as in Fig. 5 at 6 K"),
+        ("at z~3 in Fig.~5", "at z~3 in Fig. 5"),
+        (r"$\frac{2}{3}k$, $\frac{2}{3k}$, spin-$\frac12$ chains", "(2/3)k, 2/(3k), spin-1/2 chains"),
+        (r"$D_{(s)}$ and $\frac{1}{2}\le x$", "D_(s) and 1/2≤x"),
+        ("in O(k^{-3/4}) and 10^{5} steps", "in O(k^(-3/4)) and 10⁵ steps"),
         (r"\textcolor{red}{kept} words", "kept words"),
         (
             "the {D}irichlet--Neumann set {0, 1} at https://example.org/a--b",
