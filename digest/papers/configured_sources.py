@@ -1,5 +1,6 @@
 """The sources this site reads: those that DIGEST_SOURCES names, and the operator's feeds."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import timedelta
@@ -35,7 +36,9 @@ class SourceKind:
 
 
 def arxiv_http(http: Http | None = None) -> Http:
-    return replace(http or Http(), wait_turn=lambda: wait_turn("arxiv", arxiv.SECONDS_BETWEEN_REQUESTS))
+    """arXiv's query API also throttles with 406."""
+    turn = partial(wait_turn, "arxiv", arxiv.SECONDS_BETWEEN_REQUESTS)
+    return replace(http or Http(), wait_turn=turn, busy_statuses=(*Http.busy_statuses, 406))
 
 
 def _biorxiv(server: str, http: Http) -> Source:
@@ -44,6 +47,9 @@ def _biorxiv(server: str, http: Http) -> Source:
 
 
 def _feed(feed: JournalFeed, http: Http) -> Source:
+    # arXiv's rule covers all its servers together.
+    if re.match(r"https?://(?:[\w-]+\.)*arxiv\.org(?:[:/?]|$)", feed.url, re.IGNORECASE):
+        http = arxiv_http(http)
     brief = {"attempts": min(http.attempts, FEED_ATTEMPTS), "timeout": FEED_SECONDS, "longest_wait": FEED_SECONDS}
     return feeds.Feed(feed.url, replace(http, **brief), feed.categories.replace(",", " ").split())  # type: ignore[arg-type]
 

@@ -57,6 +57,8 @@ class _Batch:
         if retracted := self.finder.retracted_by(record, title, authors):
             self._touch(retracted)
             retract(retracted)
+        if record.is_front_matter:
+            return
         paper = self.finder.find(record, title, authors)
         if paper is None and listed_on < news_since:
             return

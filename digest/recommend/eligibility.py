@@ -48,7 +48,7 @@ def pickable_papers(first_day: date) -> Iterator[Paper]:
     """For anyone: papers since that day, and older ones with upvotes, which may yet take off."""
     embedded = recent_papers(LONGEST_LOOK_BACK).filter(vector_model=settings.DIGEST_MODEL)
     wanted = embedded.filter(Q(listed_on__gte=first_day) | Q(featured_on__isnull=False), is_withdrawn=False)
-    return (paper for paper in wanted.order_by("pk").iterator() if not is_front_matter(paper.title))
+    return (paper for paper in wanted.order_by("pk").iterator() if not is_front_matter(paper.title, paper.key))
 
 
 def still_pickable(paper_ids: Sequence[int]) -> dict[int, Paper]:
@@ -100,7 +100,7 @@ def bars_on(paper: Paper, reader: Subscriber) -> Bars:
     return Bars(
         is_hidden=hidden_ids().filter(paper=paper).exists(),
         is_withdrawn=paper.is_withdrawn,
-        is_front_matter=is_front_matter(paper.title),
+        is_front_matter=is_front_matter(paper.title, paper.key),
         mutes=[mute for mute in reader.mutes if mentions.rows(mute)],
         vote=votes.filter(pk=vote_id).first() if vote_id else None,
         exclusions=_exclusions_of(paper, reader),

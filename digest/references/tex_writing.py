@@ -75,7 +75,7 @@ def _character(char: str) -> str:
     named = str(unicode_to_latex(char, replacement_latex_protection="braces-all", unknown_char_warning=False))
     if len(char) == 1 and named.isascii() and checked(named):
         return named
-    base, *marks = unicodedata.normalize("NFD", char)
+    base, *marks = list(unicodedata.normalize("NFD", char))
     if 0 < len(marks) < 4 and _COMBINING.keys() >= set(marks) and base.isascii() and base.isalpha():
         written = base
         for mark in marks:
@@ -122,7 +122,7 @@ def _text_piece(token: str, tokens: deque[str], depth: int) -> str:
 
 
 def _formula(tokens: deque[str], until: str, depth: int) -> str:
-    written = []
+    written: list[str] = []
     # TeX refuses a second script of one kind, and a prime is a superscript.
     scripts = ""
     while (token := tokens.popleft()) != until:

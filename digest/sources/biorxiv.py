@@ -5,11 +5,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
-from html import unescape
 from typing import Any
 
 from digest.sources.authors import given_name_first
-from digest.sources.html_to_text import line_of
+from digest.sources.biorxiv_text import plain_abstract, plain_title
 from digest.sources.http import Http, TemporaryError
 from digest.sources.identifiers import find_doi, is_preprint_doi
 from digest.sources.records import Checkpoint, Page, PaperRecord, Publication, SourceError, read_each
@@ -22,11 +21,6 @@ OVERLAP = timedelta(days=2)
 MAX_PAGES = 5_000
 # DOIs have held the day of submission since then.
 LAST_UNDATED_DOI = date(2019, 12, 10)
-
-_FIGURE = re.compile(r"\bO_(FIG|TBL)\b.*", re.DOTALL)
-_TYPESETTING = re.compile(r"[OC]_(LI|SCPLOW|SCPCAP|ST_ABS|QD)")
-_SYMBOL = re.compile(r"\{([A-Za-z]{2,8})\}|\[&(\w{2,8});\]")
-_HEADING = re.compile(r"\b(Background|Objectives?|Aims?|Introduction|Methods?|Results|Findings|Conclusions?)(?=[A-Z])")
 
 
 @dataclass
@@ -95,7 +89,7 @@ def _read_row(row: dict[str, Any], server: str) -> PaperRecord:
     if not (doi := find_doi(row["doi"])):
         raise ValueError("it has no DOI")
     server = named if (named := row.get("server", "").lower()) in SERVERS else server
-    title, is_marked = split_withdrawn(_plain(row["title"]))
+    title, is_marked = split_withdrawn(plain_title(row["title"]))
     version = min(max(int(row.get("version") or 1), 1), 999)
     posted = date.fromisoformat(row["date"])
     published_as = find_doi(row.get("published", ""))
@@ -104,7 +98,7 @@ def _read_row(row: dict[str, Any], server: str) -> PaperRecord:
     return PaperRecord(
         id=doi,
         title=title,
-        abstract=_HEADING.sub(r"\1: ", _plain(_FIGURE.sub("", row.get("abstract", "")))),
+        abstract=plain_abstract(row.get("abstract", "")),
         authors=tuple(given_name_first(name) for name in row.get("authors", "").split(";") if name.strip()),
         categories=(f"{server}.{subject.lower()}" if subject else server,),
         published=first_posted,
@@ -121,11 +115,3 @@ def _submitted_on(doi: str, posted: date) -> date:
     """A later version is not news, and the first one's date is not given."""
     dated = re.search(r"/(\d{4})\.(\d\d)\.(\d\d)\.", doi)
     return min(date(*map(int, dated.groups())) if dated else LAST_UNDATED_DOI, posted)
-
-
-def _plain(text: str) -> str:
-    def symbol(found: re.Match[str]) -> str:
-        character = unescape(f"&{found[1] or found[2]};")
-        return character if len(character) == 1 else found[0]
-
-    return line_of(_SYMBOL.sub(symbol, _TYPESETTING.sub(lambda code: "" if "SCP" in code[0] else " ", text)))

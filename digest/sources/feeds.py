@@ -12,12 +12,12 @@ from dateutil import parser
 from lxml import etree
 
 from digest.sources.arxiv_records import month_of
-from digest.sources.authors import given_name_first, split_authors
+from digest.sources.feed_text import abstract_of, author_line, journal_name, names_in
 from digest.sources.html_to_text import line_of, paragraphs_of
 from digest.sources.http import Http, TemporaryError
 from digest.sources.identifiers import find_arxiv_ids, find_doi, hashed_key, is_preprint_doi, link_key, without_tracking
 from digest.sources.records import JOURNAL, MAX_NAME, Checkpoint, Page, PaperRecord, Publication, SourceError, read_each
-from digest.sources.remarks import is_marked_retracted, publication_in, split_withdrawn
+from digest.sources.remarks import is_front_section, is_marked_retracted, is_news_item, publication_in, split_withdrawn
 from digest.sources.safe_xml import Element, local_name, parse_sloppy_xml
 
 NAME = "feed"
@@ -27,16 +27,8 @@ MAX_ITEMS = 5_000
 STILL_NEWS = timedelta(days=60)
 
 _NOT_A_FEED = "the reply is not an RSS or Atom feed; give the feed's address, not the journal's page"
-_BOILERPLATE = re.compile(
-    r"(publication date|source|authors?\(s\)|pmid|doi) ?:|(no )?(abstract|summary)$|"
-    r".{0,150}(published online:|\bdoi: ?10\.|, (earlyview|ahead of print|accepted article|volume \d+, issue))",
-    re.IGNORECASE,
-)
-_OPENING = re.compile(
-    r"^(arXiv:\S+ Announce Type: \S+ )?(Abstract|ABSTRACT)[:.]? (?=[^a-z])|^arXiv:\S+ .{0,40}Abstract: "
-)
 _PREPRINT_SERVER = re.compile(r"rxiv|e-?print|preprint|research square|ssrn|zenodo", re.IGNORECASE)
-_SHORT_NAME = re.compile(r"[^\s,][^,]{0,60}, (?:[A-Z]\.[ -]?)+")
+_TAYLOR_AND_FRANCIS = "10.1080/"
 
 
 @dataclass
@@ -47,7 +39,8 @@ class Feed:
 
     def pages(self, since: date, until: date | None, checkpoint: Checkpoint) -> Iterator[Page]:
         """A feed has no days to ask for: it gives what it holds."""
-        page = replace(self.http, max_bytes=MAX_BYTES).get(self.url, {}, lambda body: parse_feed(body, self.url))
+        http = replace(self.http, max_bytes=MAX_BYTES)
+        page = http.get_with_charset(self.url, {}, lambda body, charset: parse_feed(body, self.url, charset))
         today = datetime.now(UTC).date()
         for place, record in enumerate(page.records):
             if record.categories == (JOURNAL,):
@@ -82,10 +75,11 @@ class _Item:
         return next(filter(None, map(without_tracking, links)), "")
 
 
-def parse_feed(body: bytes, base: str = "") -> Page:
+def parse_feed(body: bytes, base: str = "", charset: str = "") -> Page:
+    """`charset` is the one that the server named."""
     if re.match(rb"\W*(doctype )?html", body[:200], re.IGNORECASE):
         raise TemporaryError(_NOT_A_FEED)
-    root = parse_sloppy_xml(body)
+    root = parse_sloppy_xml(body, charset)
     if local_name(root) not in ("rss", "RDF", "feed"):
         raise TemporaryError(_NOT_A_FEED)
     channel = _Item(next(root.iterchildren("{*}channel"), root))
@@ -104,14 +98,15 @@ def parse_feed(body: bytes, base: str = "") -> Page:
 
 def _read_item(item: _Item, journal: str, link: str, is_own_link: bool) -> PaperRecord:
     title, is_withdrawn = split_withdrawn(marked_title := line_of(item.text("title")))
-    bodies = [paragraphs_of(text) for text in item.texts("encoded", "content", "description", "summary")]
+    bodies = item.texts("encoded", "content", "description", "summary")
+    paragraphs = [paragraph for body in bodies for paragraph in paragraphs_of(body)]
     # ScienceDirect has no elements for these.
-    lines = {name.lower(): rest.strip() for body in bodies for name, _, rest in (line.partition(":") for line in body)}
+    lines = {name.lower(): rest.strip() for name, _, rest in (line.partition(":") for line in paragraphs)}
     names = [*item.texts("doi", "identifier", "guid", "id"), link if is_own_link else ""]
     arxiv_ids = find_arxiv_ids(" ".join(names))
     doi = next(filter(None, map(find_doi, names)), "")
     page_key = link_key(link) if is_own_link else ""
-    authors = _authors(item, lines.get("author(s)", ""))
+    authors = names_in(_author_fields(item, paragraphs), is_run_together=doi.startswith(_TAYLOR_AND_FRANCIS))
     day = _day(item.text("publicationdate", "date", "published", "pubdate", "updated") or lines.get("publication date"))
     record = PaperRecord(
         id=next(iter(arxiv_ids), "")
@@ -119,7 +114,7 @@ def _read_item(item: _Item, journal: str, link: str, is_own_link: bool) -> Paper
         or page_key
         or hashed_key(NAME, f"{journal} {title} {item.text('guid', 'id')}"),
         title=title,
-        abstract=max((_abstract(body, title) for body in bodies), key=len, default=""),
+        abstract=abstract_of(bodies, title, authors),
         authors=authors,
         categories=(JOURNAL,),
         published=day,
@@ -127,10 +122,13 @@ def _read_item(item: _Item, journal: str, link: str, is_own_link: bool) -> Paper
         source=NAME,
         only_fills_gaps=True,
         is_withdrawn=is_withdrawn or None,
+        is_front_matter=is_news_item(doi or link)
+        or any(map(is_front_section, item.texts("section", "category", "type"))),
     )
     if arxiv_ids:
         return _from_arxiv(record, item, doi if not doi.startswith("10.48550/") else "")
     venue = line_of(item.text("publicationname", "source") or lines.get("source", "").partition(",")[0] or journal)
+    venue = journal_name(venue)
     if is_preprint_doi(doi) or _PREPRINT_SERVER.search(venue):
         return replace(record, link=link, aliases=(page_key,), server=venue[:MAX_NAME])
     publication = Publication(venue[:MAX_NAME], doi, is_retracted=is_marked_retracted(marked_title))
@@ -148,20 +146,12 @@ def _from_arxiv(record: PaperRecord, item: _Item, doi: str) -> PaperRecord:
     return replace(record, categories=categories, published=day, listed_on=day, source="arxiv", publication=publication)
 
 
-def _abstract(paragraphs: list[str], title: str) -> str:
-    kept = [text for text in paragraphs if text != title and not (len(text) < 500 and _BOILERPLATE.match(text))]
-    return _OPENING.sub("", " ".join(text for text in kept if not text.startswith("Author(s):")))
-
-
-def _authors(item: _Item, line: str) -> tuple[str, ...]:
+def _author_fields(item: _Item, paragraphs: list[str]) -> list[str]:
     in_atom = [name for author in item.children["author"] if (name := author.findtext("{*}name"))]
     # RSS writes "address (Name)".
     in_rss = [re.sub(r"^\S+@\S+\s*\(?|\)$", "", text) if "@" in text else text for text in item.texts("author")]
-    names = list(filter(None, map(line_of, item.texts("creator") or in_atom or in_rss or [line])))
-    if len(names) == 1 and not re.fullmatch(r"[^\s,]+, [^,;]+", names[0]):
-        is_short = re.fullmatch(rf"(?:{_SHORT_NAME.pattern}(?:, |$))+", names[0][:2_000]) and ";" not in names[0]
-        names = _SHORT_NAME.findall(names[0]) if is_short else list(split_authors(names[0]))
-    return tuple(map(given_name_first, names))
+    fields = item.texts("creator") or in_atom or in_rss or item.texts("authors")
+    return list(filter(None, map(line_of, fields or [author_line(paragraphs)])))
 
 
 def _day(text: str | None) -> date | None:

@@ -46,9 +46,16 @@ class Http:
     attempts: int = ATTEMPTS
     longest_wait: float = MAX_WAIT_SECONDS
     max_bytes: int | None = None
+    # With these the server says "not now".
+    busy_statuses: tuple[int, ...] = (408, 429)
 
     def get(self, url: str, params: Mapping[str, str | int], parse: Callable[[bytes], Parsed]) -> Parsed:
         """Parsing is part of the attempt, since outage pages also arrive as HTTP 200."""
+        return self.get_with_charset(url, params, lambda body, charset: parse(body))
+
+    def get_with_charset(
+        self, url: str, params: Mapping[str, str | int], parse: Callable[[bytes, str], Parsed]
+    ) -> Parsed:
         retrying = tenacity.Retrying(
             retry=tenacity.retry_if_exception(self._is_worth_retrying),
             stop=tenacity.stop_after_attempt(self.attempts),
@@ -56,12 +63,12 @@ class Http:
             sleep=self.sleep,
             reraise=True,
         )
-        return retrying(lambda: parse(self._download(url, params)))
+        return retrying(lambda: parse(*self._download(url, params)))
 
     def _is_worth_retrying(self, error: BaseException) -> bool:
         return isinstance(error, TemporaryError) and error.retry_after <= self.longest_wait
 
-    def _download(self, url: str, params: Mapping[str, str | int]) -> bytes:
+    def _download(self, url: str, params: Mapping[str, str | int]) -> tuple[bytes, str]:
         try:
             with (
                 self.wait_turn(),
@@ -75,7 +82,7 @@ class Http:
                     follow_redirects=True,
                 ) as response,
             ):
-                if response.status_code in (408, 429) or response.is_server_error:
+                if response.status_code in self.busy_statuses or response.is_server_error:
                     raise TemporaryError(f"HTTP {response.status_code}", _requested_wait(response.headers))
                 body = _read_bounded(response, self.max_bytes or MAX_REPLY_BYTES, 5 * self.timeout)
         except (httpx.InvalidURL, httpx.UnsupportedProtocol) as error:
@@ -84,7 +91,7 @@ class Http:
             raise TemporaryError(f"no answer from {url} ({str(error) or type(error).__name__})") from error
         if not response.is_success:
             raise RefusedError(response.status_code, body)
-        return body
+        return body, response.charset_encoding or ""
 
 
 def _read_bounded(response: httpx.Response, max_bytes: int, seconds: float) -> bytes:

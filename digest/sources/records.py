@@ -80,6 +80,8 @@ class PaperRecord:
     code_url: str = ""
     # None where the source cannot tell.
     is_withdrawn: bool | None = None
+    # The source itself marks it as news, a cover or a notice. It is not stored.
+    is_front_matter: bool = False
 
     def __post_init__(self) -> None:
         for name, limit in (("id", MAX_ID), ("title", MAX_TITLE), ("abstract", MAX_ABSTRACT)):

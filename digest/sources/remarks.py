@@ -27,11 +27,19 @@ _END_OF_VENUE = re.compile(
 )
 _MONTH = re.compile(r"(\d+\w* )?(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\b")
 _REPOSITORY = re.compile(r"\b(github\.com|gitlab\.com|codeberg\.org|bitbucket\.org)/[\w.-]{1,100}/[\w.-]{0,99}[\w-]")
+_FRONT_PAGES = (
+    r"issue information|editorial board|table of contents|masthead|frontispiece|"
+    r"((inside|outside|front|back) ){1,2}(cover|matter)|cover (image|picture|feature|profile)"
+)
+_FRONT_SECTION = re.compile(rf"{_FRONT_PAGES}|cover|contents|notice", re.IGNORECASE)
+# The Nature journals give their news a DOI that starts with d, and their research one with s.
+_NEWS_ITEM = re.compile(r"(?:10\.1038|nature\.com/articles)/d\d{5}-")
 _NOT_A_PAPER = re.compile(
     r"((author|publisher) )?(correction|erratum|corrigendum|addendum|retraction( note| notice)?|expression of concern)"
     r"( ?:| (to|for)( ?:| [“\"‘]|(?<=m to) )|$)|"
-    r"(issue information|editorial board|table of contents|masthead|(front|back) (cover|matter)|"
-    r"cover (image|picture))( ?[:(-]|$)",
+    rf"({_FRONT_PAGES})( ?[:(-]|$)|"
+    # Wiley gives a cover the title of the paper that it shows, and adds "(Adv. Mater. 12/2026)".
+    r".*\([^()]{3,60} \d{1,2}(?:[-–]\d{1,2})?/20\d\d\)$",
     re.IGNORECASE,
 )
 
@@ -73,6 +81,14 @@ def code_link_in(text: str) -> str:
     return f"https://{found[0].removesuffix('.git')}" if found else ""
 
 
-def is_front_matter(title: str) -> bool:
-    """Journals list corrections and covers among their papers."""
-    return bool(_NOT_A_PAPER.match(title))
+def is_front_matter(title: str, key: str = "") -> bool:
+    """Journals list corrections, covers and news among their papers."""
+    return bool(_NOT_A_PAPER.match(title)) or is_news_item(key)
+
+
+def is_news_item(doi_or_link: str) -> bool:
+    return bool(_NEWS_ITEM.search(doi_or_link))
+
+
+def is_front_section(name: str) -> bool:
+    return bool(_FRONT_SECTION.fullmatch(name))

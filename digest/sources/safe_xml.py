@@ -2,14 +2,22 @@
 
 import re
 from contextlib import suppress
+from html import escape
 
 from lxml import etree
 
 from digest.sources.http import TemporaryError
 
 Element = etree._Element
-_STRAY_AMPERSAND = re.compile(
-    rb"(<!\[CDATA\[.*?(?:\]\]>|$))|&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[0-9a-fA-F]+);)", re.DOTALL
+_STRAY_SIGN = re.compile(
+    r"(<!\[CDATA\[.*?(?:\]\]>|$))|&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[0-9a-fA-F]+);)|"
+    r"""<(?![!?]|/?[^\W\d][\w:.-]*(?:\s+[\w:.-]+\s*=\s*(?:"[^"<]*"|'[^'<]*'))*\s*/?>)""",
+    re.DOTALL,
+)
+_DECLARATION = re.compile(r"""\A[\s\ufeff]*(?:<\?xml[^>]{0,200}>)?""")
+_DECLARED_ENCODING = re.compile(rb"""\s*<\?xml[^>]{0,100}encoding=["']([\w-]{1,30})""")
+_NO_CHARACTER = re.compile(
+    r"[\ufffe\uffff]|&#x(?:d[89a-f][\da-f]{2}|fff[ef]);|&#(?:5[56]\d{3}|57[0-3]\d\d|6553[45]);", re.I
 )
 # XML forbids them, whether as they are or by number. In UTF-16 those bytes are parts of other characters.
 _CONTROL_CHARACTER = re.compile(
@@ -24,11 +32,17 @@ def parse_xml(body: bytes, root_name: str) -> Element:
     return root
 
 
-def parse_sloppy_xml(body: bytes) -> Element:
-    """Journals' feeds begin with blank lines, and use HTML's entities and bare ampersands."""
+def parse_sloppy_xml(body: bytes, charset: str = "") -> Element:
+    """Journals' feeds begin with blank lines, and hold HTML's entities, a bare & or <, or a stray byte."""
     with suppress(TemporaryError):
         return _parse(body)
-    return _parse(_STRAY_AMPERSAND.sub(lambda found: found[1] or b"&amp;", body.lstrip()))
+    declared = _DECLARED_ENCODING.match(body)
+    try:
+        text = body.decode(declared[1].decode() if declared else charset or "utf-8", errors="replace")
+    except (LookupError, UnicodeError) as error:
+        raise TemporaryError(f"the reply is in an unknown encoding ({error})") from error
+    text = _NO_CHARACTER.sub("", _DECLARATION.sub("", text))
+    return _parse(_STRAY_SIGN.sub(lambda found: found[1] or escape(found[0]), text).encode(errors="replace"))
 
 
 def _parse(body: bytes) -> Element:

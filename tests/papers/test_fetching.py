@@ -8,6 +8,7 @@ from digest.papers.catalogue import failing_sources, why_not_ready, why_stale
 from digest.papers.fetching import fetch_due, fetch_now, window_of
 from digest.papers.models import FetchProblem, Paper, SourceState
 from digest.sources import arxiv
+from digest.sources.http import Http
 from tests.support.web_server import Reply, hf_days, hf_item, oai_record, oai_reply
 
 EMPTY_FEED = '<feed xmlns="http://www.w3.org/2005/Atom"/>'
@@ -122,3 +123,10 @@ def test_papers_whose_source_text_was_not_kept_are_read_again_once(routes, sourc
         ("Gone from arXiv", ""),
     ]
     assert [request.path for request in source_server.requests].count("/query") == 1
+
+
+def test_arxiv_is_asked_again_when_it_throttles_with_406(routes, settings):
+    replies = iter([Reply("", 406), EMPTY_FEED])
+    routes["/query"] = lambda _: next(replies)
+    http = configured_sources.arxiv_http(Http(sleep=lambda seconds: None))
+    assert http.get(settings.ARXIV_API_URL, {}, bytes.decode) == EMPTY_FEED

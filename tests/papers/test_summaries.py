@@ -99,3 +99,9 @@ def test_one_sentence_does_not_point_at_what_is_not_shown(leaning):
 )
 def test_one_sentence_is_short(words, length):
     assert len(one_sentence(" ".join(words * 5), length)) <= length
+
+
+@pytest.mark.parametrize("cited", ["[Knot. Tech. B 1, 2 (2020)]", "in Phys. Rev. Lett. 1"])
+def test_a_citation_does_not_end_a_sentence(cited):
+    sentence = f"We comment on the work of Doe {cited}, which ties knots in wet rope."
+    assert summarise(f"{BACKGROUND}{sentence}") == sentence

@@ -11,7 +11,7 @@ from xml.sax.saxutils import escape
 
 @dataclass
 class Reply:
-    body: str
+    body: str | bytes
     status: int = 200
     headers: dict = field(default_factory=dict)
     delay: float = 0
@@ -63,7 +63,7 @@ class _Handler(BaseHTTPRequestHandler):
         for name, value in reply.headers.items():
             self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(reply.body.encode())
+        self.wfile.write(reply.body if isinstance(reply.body, bytes) else reply.body.encode())
 
     do_POST = do_GET
 
