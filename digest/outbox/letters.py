@@ -25,7 +25,11 @@ class Letter:
 
     @cached_property
     def parts(self) -> list[bytes]:
-        return [mime.text_part(self.text, "plain"), *([mime.text_part(self.html, "html")] if self.html else [])]
+        return self.encoded_parts(allows_8bit=True)
+
+    def encoded_parts(self, allows_8bit: bool) -> list[bytes]:
+        texts = {"plain": self.text} | ({"html": self.html} if self.html else {})
+        return [mime.text_part(text, subtype, allows_8bit) for subtype, text in texts.items()]
 
     @property
     def encoded_size(self) -> int:
@@ -53,7 +57,16 @@ class Message:
         }
         first = {"Date": format_datetime(timezone.now()), "From": _named(settings.FROM_EMAIL), "To": self.recipient}
         first |= {"Reply-To": _named(settings.REPLY_TO)} if settings.REPLY_TO else {}
-        self.wire = mime.assemble(first | {"Subject": self.subject} | self.headers, letter.parts, boundary=f"={uid}=")
+        self._all_headers = first | {"Subject": self.subject} | self.headers
+        self.wire = self._assemble(letter.parts)
+
+    @property
+    def wire_in_ascii(self) -> bytes:
+        """For a server that does not offer 8BITMIME (RFC 6152)."""
+        return self._assemble(self.letter.encoded_parts(allows_8bit=False))
+
+    def _assemble(self, parts: list[bytes]) -> bytes:
+        return mime.assemble(self._all_headers, parts, boundary=f"={self.uid}=")
 
     def for_django(self) -> Any:
         message: Any = _DjangoMessage(self.subject, self.letter.text, settings.FROM_EMAIL, [self.recipient])

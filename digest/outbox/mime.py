@@ -9,12 +9,12 @@ from functools import lru_cache
 LONGEST_LINE = 998
 
 
-def text_part(text: str, subtype: str) -> bytes:
-    """UTF-8 as it is, unless a line is too long for SMTP."""
+def text_part(text: str, subtype: str, allows_8bit: bool = True) -> bytes:
+    """UTF-8 as it is, unless a line is too long for SMTP or the server takes only ASCII."""
     lines = text.encode().splitlines()
     body = b"\r\n".join([*lines, b""])
     encoding = "8bit"
-    if max(map(len, lines), default=0) > LONGEST_LINE:
+    if not allows_8bit or max(map(len, lines), default=0) > LONGEST_LINE:
         body = binascii.b2a_qp(body)
         encoding = "quoted-printable"
     return (

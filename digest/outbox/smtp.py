@@ -64,7 +64,9 @@ class SMTPTransport:
         """The first reply that refuses, or the one that accepts the body."""
         session = self.session
         self.step = SENDER
-        options = " BODY=8BITMIME" if session.has_extn("8bitmime") else ""
+        takes_8bit = session.has_extn("8bitmime")
+        options = " BODY=8BITMIME" if takes_8bit else ""
+        wire = message.wire if takes_8bit else message.wire_in_ascii
         commands = [f"MAIL FROM:<{message.return_path}>{options}\r\n", f"RCPT TO:<{message.recipient}>\r\n", "DATA\r\n"]
         # To a distant relay, two round trips in place of four double the rate.
         if is_pipelined := session.has_extn("pipelining"):
@@ -76,7 +78,7 @@ class SMTPTransport:
             if code not in _ACCEPTED[self.step]:
                 return code, text
         self.step = BODY
-        session.send(message.wire.replace(b"\n.", b"\n..") + b".\r\n")
+        session.send(wire.replace(b"\n.", b"\n..") + b".\r\n")
         return session.getreply()
 
     def _start_afresh(self, code: int) -> None:

@@ -6,19 +6,29 @@ LONGEST_REPLY = 1_000
 
 # RFC 3463's codes, but no part of an IP address.
 _STATUS = re.compile(r"(?<![\d.])[45]\.\d{1,3}\.\d{1,3}(?!\.?\d)")
-_NO_SUCH_ADDRESS = {"5.1.1", "5.1.2", "5.1.3", "5.1.6", "5.1.10", "5.2.1"}
-_SAYS_LITTLE = {"5.0.0", "5.1.0", "5.3.0", "5.5.0"}
+_NO_SUCH_ADDRESS = {"5.1.1", "5.1.2", "5.1.3", "5.1.6", "5.1.10", "5.1.351"}
+# 5.2.1 should mean a disabled mailbox, but blocks and limits come with it too. So the words decide.
+_SAYS_LITTLE = {"5.0.0", "5.1.0", "5.2.0", "5.2.1", "5.3.0", "5.5.0", "5.5.1"}
 _WORDS_FOR_NO_SUCH_ADDRESS = re.compile(
-    r"(unknown|invalid|no such|unrouteable) (local )?(user|recipient|mailbox|address(?! error))|"
-    r"(user|recipient|mailbox|address|account) (is |was )?(unknown|not found|unavailable|disabled|does not exist)|"
-    r"user doesn't have a"
+    r"(unknown|invalid|no such|unrouteable|non-?existent|not a valid) (local[ -]|virtual |e-?mail )?"
+    r"(user|recipient|mailbox|account|part|address(?! error))|"
+    r"(user|recipient|mailbox|address|account)( that you tried to reach)? (is |was |has been )?"
+    r"(unknown|(not|n't|could ?n[o']t be) found|unavailable|disabled|inactive|deactivated|discontinued|"
+    r"does ?n[o']t exist|no longer exists)|"
+    r"user doesn't have a|no mailbox here|not listed in (the )?(domino directory|public name)"
 )
+# Whole replies in which a server's own status means a dead address: Microsoft 365's, and Yandex's.
+_OWN_WAYS_TO_SAY_SO = re.compile(r"5\.4\.1 (\S+ )?recipient address rejected: access denied|5\.7\.1 no such user")
 _WORDS_FOR_US = re.compile(
     r"^53\d|relay(ing| access)? (is )?(denied|not)|unable to relay|sender (address|verif)|address is not verified"
 )
 _WORDS_FOR_OTHER_CAUSES = re.compile(
-    r"(^| )4\d\d[ -]|\b(spam|policy|blocked|b(lack|lock) ?list(ed)?|spf|dmarc|quota|full|rate)\b"
+    r"(^| )4\d\d[ -]|\b(spam|policy|blocked|banned|b(lack|lock|an) ?list(ed)?|rbl|dnsbl|reputation|spf|dkim|dmarc|"
+    r"quota|full|rate|limits?|too (many|much|fast|quickly)|exceed(s|ed)|throttled|hourly|try (again )?later|"
+    r"content|virus|procmail|maildrop)\b(?![.-]\w)"
 )
+# Often named only in a link.
+_BLOCKLISTS = re.compile(r"spamhaus|spamcop|barracuda(central|networks)|sorbs\.net|uceprotect|abuseat|surbl|uribl")
 _GREYLISTING = re.compile(r"gr[ae]y[ -]?list")
 
 
@@ -32,13 +42,16 @@ def of_smtp(code: int, text: bytes | str) -> str:
 
 def is_bad_address(reply: str) -> bool:
     """True only where it plainly says so, since the reader then gets no more mail."""
-    says_so = _statuses(reply) & _NO_SUCH_ADDRESS or _WORDS_FOR_NO_SUCH_ADDRESS.search(_words(reply))
-    return bool(says_so) and not names_another_cause(reply)
+    words = _words(reply)
+    says_so = _WORDS_FOR_NO_SUCH_ADDRESS.search(words) or _OWN_WAYS_TO_SAY_SO.search(words)
+    return bool(says_so or _statuses(reply) & _NO_SUCH_ADDRESS) and not names_another_cause(reply)
 
 
 def names_another_cause(reply: str) -> bool:
-    has_other_status = bool(_statuses(reply) - _NO_SUCH_ADDRESS - _SAYS_LITTLE)
-    return has_other_status or is_about_us(reply) or bool(_WORDS_FOR_OTHER_CAUSES.search(_words(reply)))
+    words = _words(reply)
+    has_other_status = _statuses(reply) - _NO_SUCH_ADDRESS - _SAYS_LITTLE and not _OWN_WAYS_TO_SAY_SO.search(words)
+    has_other_words = _WORDS_FOR_OTHER_CAUSES.search(words) or _BLOCKLISTS.search(tidy(reply).lower())
+    return bool(has_other_status or has_other_words) or is_about_us(reply)
 
 
 def is_about_us(reply: str) -> bool:

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from accounts.models import Subscriber
 from digest.outbox.letters import Letter, Message
 from digest.outbox.models import Delivery
+from digest.outbox.operator_mail import send_directly
 from digest.outbox.sender import drain, one_by_one
 from tests.support import NOW
 from tests.support.outbox import WRITERS
@@ -73,3 +74,13 @@ def test_any_letter_reads_back_as_written(subject, text, html):
     mail = email.message_from_bytes(message.wire, policy=email.policy.default)
     assert mail["Subject"] == message.subject
     assert (body(mail).splitlines(), body(mail, "html").splitlines()) == (text.splitlines(), html.splitlines())
+
+
+def test_a_server_without_8bitmime_gets_only_ascii(db, smtp):
+    smtp.takes_8bit = False
+    send_directly("a@example.org", Letter("Nœuds", "Zoë ties\n.knots", "<p>10⁵</p>"))
+    assert smtp.raw[0].isascii()
+    assert [part.get_content().split() for part in smtp.messages[0].iter_parts()] == [
+        ["Zoë", "ties", ".knots"],
+        ["<p>10⁵</p>"],
+    ]

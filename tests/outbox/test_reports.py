@@ -23,9 +23,11 @@ from tests.support.outbox import WRITERS, states
 
 BAD, SOFT, COMPLAINT, OTHER = Finding.BAD_ADDRESS, Finding.NOT_DELIVERED, Finding.COMPLAINT, Finding.NOT_A_REPORT
 REAL = {
-    BAD: "lhost-amazonses-02 lhost-exim-02 lhost-gmail-01 lhost-office365-01 lhost-office365-02 lhost-postfix-01 "
+    BAD: "lhost-amazonses-02 lhost-exim-02 lhost-gmail-01 lhost-office365-01 lhost-office365-02 lhost-office365-07 "
+    "rhost-microsoft-02 "
     "lhost-postfix-02 lhost-postfix-03 lhost-postfix-04 rfc3464-01 rfc3464-06 rhost-google-01 rhost-google-02",
     SOFT: "lhost-amazonses-01 lhost-amazonses-03 lhost-exim-01 lhost-exim-03 lhost-gmail-03 lhost-gmail-04 "
+    "lhost-postfix-01 rhost-godaddy-02 "
     "lhost-office365-03 lhost-postfix-05 lhost-postfix-06 rfc3464-03 rfc3464-04 rfc3464-08 rhost-google-03 "
     "rhost-google-04",
     COMPLAINT: "arf-01 arf-02 arf-11 arf-12 arf-14",
@@ -155,3 +157,25 @@ def test_files_an_mbox_and_a_pipe_are_read(sent, smtp, tmp_path, capsys, monkeyp
     call_command("read_bounces")
     assert [line.partition(": ")[2] for line in capsys.readouterr().out.splitlines()] == [BAD, OTHER, COMPLAINT]
     assert (failure.value.returncode, readers()) == (75, ["bounced", "unsubscribed", "active"])
+
+
+@pytest.mark.parametrize(
+    ("reply", "is_bad"),
+    [
+        ("550 5.4.1 [a@example.org]: Recipient address rejected: Access denied. AS(201806281)", True),
+        ("550 5.1.351 Remote server returned unknown recipient or mailbox unavailable -> 550 No", True),
+        ("550 5.2.1 The email account that you tried to reach is inactive.", True),
+        ("550 5.7.1 No such user!", True),
+        ("mx.spam.example.org said: 550 User does not exist", True),
+        ("550 5.4.1 Relay Access Denied", False),
+        ("554 5.7.1 <a@example.org>: Recipient address rejected: Access denied", False),
+        ("553 5.1.3 see https://check.spamhaus.org/?ip=192.0.2.1", False),
+        ("550 5.2.1 This mailbox has had too many messages this hour", False),
+        ("550 5.1.1 Hourly limit reached", False),
+        ("521 5.2.1 We will not accept delivery of this message", False),
+        ("550 5.1.1 Refused by the content filter", False),
+        ("5.1.1 x-unix; procmail: cannot write to the spool: No such user", False),
+    ],
+)
+def test_microsofts_dead_addresses_are_dead_and_blocks_and_limits_never_are(reply, is_bad):
+    assert is_bad_address(reply) == is_bad

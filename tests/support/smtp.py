@@ -24,6 +24,7 @@ class MailServer:
         self.at_recipient, self.after_body = {}, {}
         self.at_sender = self.at_login = None
         self.pipelines, self.seconds_a_message = False, 0
+        self.takes_8bit = True
         self.envelopes, self.times = [], []
         self.is_hanging = threading.Event()
         self.controller = Controller(
@@ -55,7 +56,8 @@ class MailServer:
 
     async def handle_EHLO(self, server, session, envelope, hostname, responses):
         session.host_name = hostname
-        return [responses[0], *["250-PIPELINING"] * self.pipelines, *responses[1:]]
+        offered = [line for line in responses[1:] if self.takes_8bit or "8BITMIME" not in line]
+        return [responses[0], *["250-PIPELINING"] * self.pipelines, *offered]
 
     async def handle_MAIL(self, server, session, envelope, address, options):
         envelope.mail_from, envelope.mail_options = None if self.at_sender else address, options
