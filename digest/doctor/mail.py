@@ -15,6 +15,7 @@ from digest.outbox.letters import Letter
 from digest.outbox.mime import bare_address
 from digest.outbox.models import Delivery
 from digest.outbox.operator_mail import send_directly
+from digest.outbox.provider_rules import what_will_not_work, why_webhook_fails
 from digest.outbox.sender import new_transport
 from digest.outbox.smtp import SMTPTransport
 from digest.outbox.transport import SetUpError
@@ -55,6 +56,7 @@ def check_sending(send_to: str) -> Iterator[Finding]:
         else:
             if not send_to:
                 yield warning("Only a message can test a provider's key. Add: --send-to ADDRESS")
+        yield from map(warning, what_will_not_work(settings.MAIL_PROVIDER))
     if send_to:
         outcome = send_directly(send_to, Letter("Test: Inbox Papers", f"Mail from {settings.SITE_URL} arrives."))
         is_sent = outcome.state == Delivery.State.SENT
@@ -67,8 +69,8 @@ def check_bounces() -> Iterator[Finding]:
     if settings.BOUNCE_MAILBOX_URL:
         imap_mailbox.try_logging_in()
         yield ok("The bounce mailbox opens.")
-    elif settings.MAIL_PROVIDER and not getattr(settings, "ANYMAIL", {}).get("WEBHOOK_SECRET"):
-        yield warning("The provider cannot report them. Set ANYMAIL_WEBHOOK_SECRET, and give it the webhook.")
+    elif settings.MAIL_PROVIDER and (remedy := why_webhook_fails(settings.MAIL_PROVIDER)):
+        yield warning(f"The provider cannot report them. {remedy}")
     elif not (settings.MAIL_PROVIDER or local_mailbox.is_in_use()):
         yield warning("They are not read, unless you pipe them to read_bounces. Set BOUNCE_MAILBOX_URL.")
 

@@ -1,8 +1,10 @@
 """Hand messages to a mail provider's API, through django-anymail."""
 
+import re
 from typing import Any
 
 from anymail.exceptions import AnymailAPIError, AnymailError, AnymailRecipientsRefused
+from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.mail import get_connection
 from urllib3.exceptions import ConnectTimeoutError, MaxRetryError
@@ -10,11 +12,14 @@ from urllib3.exceptions import ConnectTimeoutError, MaxRetryError
 from digest.outbox import smtp_replies
 from digest.outbox.letters import Message
 from digest.outbox.models import Delivery
+from digest.outbox.provider_rules import for_provider
 from digest.outbox.transport import Outcome, SetUpError
 
 State = Delivery.State
 NOT_ALLOWED = (401, 402, 403, 404)
 NOT_NOW = (408, 429, 503)
+# Postmark's errors for a message stream that is missing, or of the wrong kind.
+_NO_SUCH_STREAM = re.compile(r'"ErrorCode": ?123[56]\b')
 
 
 class ProviderTransport:
@@ -33,7 +38,7 @@ class ProviderTransport:
             self.backend.close()
 
     def send(self, message: Message) -> Outcome:
-        handed = message.for_django()
+        handed = for_provider(message, settings.MAIL_PROVIDER)
         try:
             self.backend.send_messages([handed])
         except AnymailRecipientsRefused as error:
@@ -60,7 +65,7 @@ def _judge(error: AnymailAPIError) -> Outcome:
         code = error.response.get("ResponseMetadata", {}).get("HTTPStatusCode")
     if code is None and _never_connected(error):
         return Outcome(State.DEFERRED, reply, is_drop=True)
-    if code in NOT_ALLOWED:
+    if code in NOT_ALLOWED or _NO_SUCH_STREAM.search(reply):
         raise SetUpError(reply)
     if code in NOT_NOW:
         return Outcome(State.DEFERRED, reply)

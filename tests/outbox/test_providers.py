@@ -80,10 +80,10 @@ def test_one_bad_answer_stops_no_other_message(queue, provider, reply, delivery,
     assert (states(), reader_b()) == (["sent", delivery, "sent"], reader)
 
 
-@pytest.mark.parametrize("fault", ["wrong key", "no key", "down"])
+@pytest.mark.parametrize("fault", ["wrong key", "no key", "no stream", "down"])
 def test_a_fault_of_the_account_pauses_and_leaves_nothing_in_doubt(db, provider, settings, fault):
     queue_for("abcdef")
-    provider.script(refusal(401, 10, "Bad token"))
+    provider.script(refusal(422, 1235, "No such stream") if fault == "no stream" else refusal(401, 10, "Bad token"))
     if fault == "no key":
         del settings.ANYMAIL["POSTMARK_SERVER_TOKEN"]
     if fault == "down":
