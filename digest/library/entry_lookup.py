@@ -41,6 +41,8 @@ def unsaved_likes(upload: Upload, items: Sequence[Item]) -> list[Vote]:
 
 
 def why_unknown(upload: Upload, item: Item) -> str:
+    if item.title and not item.key:
+        return f"no stored paper is called “{item.title[:40]}”; give its whole title"
     if not parse_arxiv_id(item.key):
         return f"{item.key or 'it'} has no title, and only arXiv ids can be looked up; give the title"
     if upload.arxiv_is_down:
@@ -95,6 +97,12 @@ def _ask_arxiv(upload: Upload, ids: list[str]) -> dict[str, PaperRecord]:
     return {}
 
 
+def _is_only_a_label(item: Item) -> bool:
+    """One word such as "BERT" or "asdf" may name a stored paper, but is no title to learn from."""
+    is_one_word = item.title.isascii() and " " not in item.title and (item.title.islower() or item.title.isupper())
+    return is_one_word and not (item.key or item.abstract or item.authors)
+
+
 def _like_for(upload: Upload, item: Item, paper: Paper | None, record: PaperRecord | None) -> Vote:
     like = Vote(subscriber_id=upload.subscriber_id, paper=paper, liked=True, is_imported=True)
     if paper:
@@ -105,9 +113,11 @@ def _like_for(upload: Upload, item: Item, paper: Paper | None, record: PaperReco
         like.categories = list(map(plain_line, record.categories))
         item.authors = item.authors or list(map(clean_text, record.authors))
         item.year = item.year or (record.published.year if record.published else None)
-    else:
+    elif not _is_only_a_label(item):
         like.title = item.title
         like.abstract = item.abstract
+    if not like.title:
+        return like
     item.title = like.title
     item.title_hash = title_hash(like.title)
     item.abstract = ""

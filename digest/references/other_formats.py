@@ -6,7 +6,6 @@ from digest.sources.identifiers import find_arxiv_ids, find_doi
 
 _LOOKED_AT = 50_000
 _SIGNS = {
-    "a PDF": r"\A\s*%PDF",
     "an RTF document": r"\A\s*\{\\rtf",
     "a web page": r"(?i)\A\s*<(?:!doctype html|html|head|body|div|p|ul|ol|table)\b",
     "XML or RDF of another kind than EndNote's": r"\A\s*(?:<[?!]|<rdf|<[\w:.-]+(?:>\s*<|\s+[\w:]+=)|@prefix )",

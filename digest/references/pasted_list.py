@@ -55,5 +55,4 @@ def _read_line(place: str, line: str) -> Iterator[Entry]:
 
 def _is_note(line: str) -> bool:
     words = re.findall(r"[^\W\d_]{2,}", line)
-    is_label = (" " not in line and line.isascii() and not line[:1].isupper()) or (line.isupper() and len(words) == 1)
-    return bool(is_label or _NOTE.match(line) or _NOTE_WORDS.issuperset(word.lower() for word in words))
+    return bool(_NOTE.match(line)) or _NOTE_WORDS.issuperset(word.lower() for word in words)

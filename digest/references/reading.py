@@ -48,6 +48,8 @@ def read_library(name: str, content: bytes) -> list[Entry]:
 def decode(content: bytes) -> str:
     if len(content) > MAX_BYTES:
         raise UnreadableLibraryError(TOO_LARGE)
+    if content.startswith(b"%PDF"):
+        raise _another_format("a PDF")
     try:
         return text_of(content, sign="(?i)title").replace("\N{NO-BREAK SPACE}", " ")
     except UnreadableFileError as error:
@@ -68,5 +70,9 @@ def _reader_for(name: str, text: str) -> Reader:
     if starts:
         return starts[first]
     if other := name_of_format(text):
-        raise UnreadableLibraryError(f"This is {other}, which cannot be read. Export the library as {FORMATS}.")
+        raise _another_format(other)
     return _BY_SUFFIX.get(PurePath(name).suffix.lower(), pasted_list.read)
+
+
+def _another_format(name: str) -> UnreadableLibraryError:
+    return UnreadableLibraryError(f"This is {name}, which cannot be read. Export the library as {FORMATS}.")

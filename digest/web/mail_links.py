@@ -107,4 +107,4 @@ def missing_edition(request: HttpRequest, token: str) -> HttpResponse:
         raise Http404
     why = "Old digests are deleted, and so are those of a deleted account."
     advice = "You can still search for its papers, and vote on them there. Its unsubscribe link still works."
-    return notice(request, "This digest is no longer kept", why, advice, status=410)
+    return notice(request, "This digest is no longer kept", why, advice, status=404)

@@ -146,3 +146,9 @@ def test_an_upload_from_before_likes_were_shared_warns_before_an_earlier_one_goe
     import_module("digest.library.migrations.0002_shared_likes").mark_uploads(apps, None)
     client.cookies["reader"] = key_of(reader, Purpose.BROWSER)
     assert "Upload them again first" in client.get(f"/me/library/{first.pk}/remove").text
+
+
+def test_one_word_that_names_no_stored_paper_is_no_like(reader):
+    make_paper("2603.00001", "KNOT: Tying Rope")
+    upload = add(reader, "KNOT\nasdf")
+    assert (upload.added, upload.problems) == (1, ["line 2: no stored paper is called “asdf”; give its whole title"])

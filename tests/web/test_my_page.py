@@ -137,7 +137,7 @@ def test_an_upload_shows_its_progress_and_then_what_was_not_read(reader, client)
     assert "<b>" not in page.text
     [entry] = bibtexparser.parse_string(client.get("/me/likes.bib").text).entries
     assert (entry["title"], entry["author"], entry["year"]) == ("{Knots}", "Doe, Jo", "1999")
-    assert "not UTF-8" in upload(client, file=SimpleUploadedFile("a.pdf", b"%PDF\xff")).text
+    assert "This is a PDF" in upload(client, file=SimpleUploadedFile("a.pdf", b"%PDF\xff")).text
 
 
 def test_one_reader_can_neither_see_nor_touch_anothers_things(reader, client):
