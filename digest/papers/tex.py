@@ -49,6 +49,9 @@ _FACTOR = re.compile(
     r"\s*(?:[\w(]|\\(?!(?:[lg]e|ne|sim|approx|equiv|in\b|to\b|right|big+r|pm|mp|cdot|times|q?quad|[lc]?dots|"
     r"text\b|less|gtr|[lg]t\b|ll|gg|rangle|rceil|rfloor))[A-Za-z])"
 )
+# The first word stays, since it may be a macro's argument.
+_PLAIN_WORDS = re.compile(r"(?<= )([A-Za-z]{2,}[,.]? )((?:[A-Za-z0-9(),.;:/]++(?:-[A-Za-z0-9(),.;:/]++)*+ ){2,}+)")
+_FIRST_STAND_IN = 0xF0000
 _UNSEEN_ARGUMENTS = re.compile(r"\\(?:textcolor|color|label|begin|end|unicode|[hv]space|hyperlink)\*?\s*\{[^{}]*\}")
 
 
@@ -64,9 +67,10 @@ def to_text(source: str) -> str:
         return source
     walker_context, converter = _parser()
     pieces = _split_math(_repair(source))
+    shortened, set_aside = _without_plain_words(_prepare(pieces))
     try:
-        nodes = latexwalker.LatexWalker(_prepare(pieces), latex_context=walker_context).get_latex_nodes()[0]
-        text: str = converter.nodelist_to_text(nodes)
+        nodes = latexwalker.LatexWalker(shortened, latex_context=walker_context).get_latex_nodes()[0]
+        text: str = converter.nodelist_to_text(nodes).translate(set_aside)
     except Exception:  # pylatexenc raises anything from IndexError up on malformed input.
         return source
     prose = _UNSEEN_ARGUMENTS.sub(" ", " ".join(map(" ".join, pieces)))
@@ -76,6 +80,18 @@ def to_text(source: str) -> str:
         return source
     # The space that ended a macro's name looks lopsided after a symbol with none before it.
     return re.sub(r"(?<=\S[∈≤≥≈→×±⊂⊆≠≲≳≃∝⊗·~])\x1f", "", text).replace(_MACRO_END, " ")
+
+
+def _without_plain_words(source: str) -> tuple[str, dict[int, str]]:
+    """The parser is slow for each character, so one private-use character stands in for each run of plain words."""
+    set_aside: dict[int, str] = {}
+
+    def stand_in(found: re.Match[str]) -> str:
+        code = _FIRST_STAND_IN + len(set_aside)
+        set_aside[code] = found[2].rstrip()
+        return f"{found[1]}{chr(code)} "
+
+    return source if max(source) >= chr(_FIRST_STAND_IN) else _PLAIN_WORDS.sub(stand_in, source), set_aside
 
 
 def _tidy_prose(text: str) -> str:
