@@ -15,6 +15,7 @@ if not settings.REDIS_URL:
     raise SystemExit("REDIS_URL is not set. Set it to use Celery, or run everything in one process with `serve`.")
 
 SECONDS_BETWEEN_WAKES = {"fetch": 10, "rank": 5, "mail": 2}
+MOST_WAITING = 4
 
 # At the default of 700, a fifth of composing goes on searching torch's own objects for garbage.
 gc.set_threshold(50_000)
@@ -23,12 +24,18 @@ Channel.do_restore = False
 
 
 class Scheduler(beat.Scheduler):  # type: ignore[misc]
-    def apply_async(self, *args: Any, **kwargs: Any) -> Any:
+    def apply_async(self, entry: Any, *args: Any, **kwargs: Any) -> Any:
         from digest.jobs import heartbeats  # Django is set up only by now.
 
-        result = super().apply_async(*args, **kwargs)
+        wake(entry.name)
         heartbeats.note(heartbeats.BEAT)
-        return result
+
+
+def wake(queue: str) -> None:
+    """Unless enough wake-ups are waiting already, as they are while the queue's workers are down or busy."""
+    with app.pool.acquire(block=True) as broker:
+        if broker.default_channel.client.llen(queue) < MOST_WAITING:
+            app.send_task(f"digest.tasks.{queue}", connection=broker)
 
 
 app = Celery("digest", broker=settings.REDIS_URL, include=["digest.tasks"])

@@ -2,7 +2,7 @@
 
 import time
 
-from digest.celery import app
+from digest.celery import app, wake
 from digest.jobs import stages
 from digest.jobs.heartbeats import at_work
 from digest.plumbing.stop_signals import holding_stops
@@ -21,10 +21,13 @@ def fetch() -> None:
 @app.task  # type: ignore[untyped-decorator]
 def rank() -> None:
     with at_work("rank"):
+        # Each worker that finds more than it can take wakes the next.
+        if stages.BACKLOG.run():
+            wake("rank")
         has_worked = stages.RANK.run() | stages.LIBRARY.run()
     if has_worked:
-        mail.delay()
-        rank.delay()
+        wake("mail")
+        wake("rank")
 
 
 @app.task  # type: ignore[untyped-decorator]
@@ -35,4 +38,4 @@ def mail() -> None:
         has_sent = stages.MAIL.run(should_stop=lambda: is_stopping() or time.monotonic() > deadline)
     stages.UPKEEP.run()
     if has_sent:
-        mail.delay()
+        wake("mail")

@@ -22,6 +22,7 @@ hypothesis_settings.load_profile("seeded")
 def own_data_dir(settings, tmp_path):
     settings.DIGEST_DATA_DIR = tmp_path
     pool_cache.pool = None
+    pool_cache.by_words = None
     meaning_index._index_of.cache_clear()
     readings._reader_of.cache_clear()
     cache.clear()

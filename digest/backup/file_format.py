@@ -17,7 +17,7 @@ SECRET_KEY = "secret_key"
 # The largest row is a reader's upload, or the ranker's fitted arrays.
 MAX_ROW_BYTES = 200_000_000
 # They are about the processes of the moment.
-_LEFT_OUT = {"dashboard_pulse", "dashboard_listupload"}
+_LEFT_OUT = {"dashboard_pulse", "dashboard_listupload", "editions_claim"}
 # Links and cookies name rows of these by their ids.
 NAMED_IN_LINKS = ("accounts_subscriber", "editions_edition", "membership_confirmation", "membership_onetimelink")
 

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from django.conf import settings
 from django.utils import timezone
 
 from accounts.models import Subscriber
 from accounts.states import end_due_pauses
+from digest.editions.claims import claimed, unclaimed
 from digest.editions.contents import Contents, contents_for
 from digest.editions.due import Round, keep_put_off_due
 from digest.editions.models import Edition
@@ -14,12 +16,24 @@ from digest.editions.stale_sources import hold_for
 from digest.editions.storing import store_editions
 from digest.outbox.ledger import give_up_stale
 from digest.outbox.models import Delivery
-from digest.papers.catalogue import LONGEST_LOOK_BACK, NO_PAPERS, recent_papers, why_not_ready, why_stale
+from digest.papers.catalogue import (
+    LONGEST_LOOK_BACK,
+    NO_PAPERS,
+    WORTH_WAITING_FOR,
+    is_fetching,
+    recent_papers,
+    week_progress,
+    why_not_ready,
+    why_stale,
+)
 from digest.papers.embedding import site_encoder
-from digest.plumbing.locks import lock
 from digest.plumbing.setbacks import Work, putting_off_failures
+from digest.ranking.encoder import WORDS_ALONE
 
 BATCH = 2_000
+EARLY_BATCH = 3
+# The shortlists of more readers would add up to the whole week.
+MOST_EARLY_WELCOMES = 30
 
 
 @dataclass
@@ -55,9 +69,8 @@ def compose_next(everyone: bool = False) -> Composed:
     end_due_pauses()
     if not Round(timezone.now(), everyone).readers().exists():
         return Composed()
-    with lock("compose"):
-        this_round, reason = _narrowed(Round(timezone.now(), everyone))
-        readers = list(this_round.readers().order_by("pk")[:BATCH])
+    this_round, reason = _narrowed(Round(timezone.now(), everyone))
+    with claimed(this_round.readers(), EARLY_BATCH if this_round.is_early else BATCH) as readers:
         if not readers:
             return Composed(waiting_because=reason)
         editions: list[Edition] = []
@@ -72,6 +85,12 @@ def compose_next(everyone: bool = False) -> Composed:
         return Composed(queued, len(editions) - queued, put_off=put_off)
 
 
+def is_more_than_a_batch_due() -> bool:
+    """Beyond those that other workers have taken."""
+    whole = Round(timezone.now())
+    return whole.readers()[BATCH:].exists() and unclaimed(_narrowed(whole)[0].readers())[BATCH:].exists()
+
+
 def _narrowed(whole: Round) -> tuple[Round, str]:
     """The part of the round that can be served now, and why the rest cannot."""
     unready = why_not_ready()
@@ -80,13 +99,22 @@ def _narrowed(whole: Round) -> tuple[Round, str]:
     # `--all` is the operator's own choice of moment.
     is_held = not whole.everyone and scheduled.readers().exists() and hold_for(staleness)
     is_pointless = unready == NO_PAPERS and whole.everyone
+    is_early = bool(unready) and _can_welcome_early(whole)
     this_round = replace(
         whole,
-        with_welcomes=not unready,
+        with_welcomes=not unready or is_early,
+        is_early=is_early,
         with_scheduled=unready in ("", NO_PAPERS) and not is_held and not is_pointless,
         lacks_sources=bool(staleness),
     )
     return this_round, unready or (staleness if is_held else "")
+
+
+def _can_welcome_early(whole: Round) -> bool:
+    progress = week_progress()
+    if progress.total - progress.done <= WORTH_WAITING_FOR or settings.DIGEST_MODEL == WORDS_ALONE or is_fetching():
+        return False
+    return replace(whole, with_scheduled=False).readers().count() <= MOST_EARLY_WELCOMES
 
 
 def _contents_for(this_round: Round, readers: Sequence[Subscriber]) -> dict[int, Contents]:

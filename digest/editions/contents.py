@@ -30,7 +30,7 @@ def contents_for(this_round: Round, readers: Sequence[Subscriber]) -> dict[int, 
     first_days = this_round.first_days(readers)
     picks = {reader.pk: picking.Picked() for reader in readers}
     if recent_papers(LONGEST_LOOK_BACK).exists():
-        picks = picking.pick_for(readers, first_days)
+        picks = picking.pick_for(readers, first_days, this_round.is_early)
     add_pins(readers, picks)
     follow_ups = follow_ups_for(readers)
     notes = notes_for(readers)

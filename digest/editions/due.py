@@ -29,6 +29,8 @@ class Round:
     with_welcomes: bool = True
     with_scheduled: bool = True
     lacks_sources: bool = False
+    # Welcomes alone, from a week that is not embedded yet.
+    is_early: bool = False
 
     def readers(self) -> QuerySet[Subscriber]:
         due = Q(pk__in=[])

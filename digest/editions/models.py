@@ -108,3 +108,14 @@ class Hold(models.Model):
 
     def __str__(self) -> str:
         return f"hold since {self.since}"
+
+
+class Claim(models.Model):
+    """The worker that holds this seat's lock is composing for the due readers in this range of ids."""
+
+    seat = models.PositiveSmallIntegerField(primary_key=True)
+    first_id = models.BigIntegerField()
+    last_id = models.BigIntegerField()
+
+    def __str__(self) -> str:
+        return f"{self.first_id} to {self.last_id}"

@@ -10,7 +10,7 @@ from accounts.models import Subscriber, Topic
 from digest.editions.models import Edition, Pick
 from digest.papers.catalogue import LONGEST_LOOK_BACK
 from digest.recommend import InterestReport, Profile, Recommendations, reader_profiles, recommend, visitor_profile
-from digest.recommend.pool_cache import can_recommend
+from digest.recommend.pool_cache import can_preview, can_recommend
 from digest.recommend.window import a_week_ago
 
 
@@ -18,20 +18,21 @@ class Picked(list[Pick]):
     """The picks, with a report on each of the reader's interests."""
 
     interests: Sequence[InterestReport] = ()
+    is_by_words = False
 
     @property
     def match_counts(self) -> list[tuple[str, int]]:
         return [(one.name, one.count) for one in self.interests if not (one.reading and one.reading.is_exclusion)]
 
 
-def pick_for(readers: Sequence[Subscriber], first_days: Sequence[date]) -> dict[int, Picked]:
+def pick_for(readers: Sequence[Subscriber], first_days: Sequence[date], early: bool = False) -> dict[int, Picked]:
     """By the reader's id, from the papers listed since their first day."""
-    found = recommend(reader_profiles(readers, first_days))
+    found = recommend(reader_profiles(readers, first_days), early=early)
     return {reader.pk: as_picks(own) for reader, own in zip(readers, found, strict=True)}
 
 
 def picks_now(reader: Subscriber) -> Picked | None:
-    """From the last seven days; None while the papers or the model are not ready."""
+    """From the last seven days; None while there are no papers or no model."""
     return _for_page(*reader_profiles([reader], [a_week_ago()]))
 
 
@@ -64,11 +65,12 @@ def as_picks(recommendations: Recommendations) -> Picked:
         for position, one in enumerate(recommendations, 1)
     )
     picked.interests = recommendations.interests
+    picked.is_by_words = recommendations.is_by_words
     return picked
 
 
 def _for_page(profile: Profile) -> Picked | None:
-    if not can_recommend():
+    if not can_preview():
         return None
     [found] = recommend([profile], for_page=True)
     picked = as_picks(found)

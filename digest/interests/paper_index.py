@@ -21,11 +21,11 @@ _PAIR = 2**31
 
 
 class PaperIndex:
-    def __init__(self, corpus: Corpus) -> None:
+    def __init__(self, corpus: Corpus, mean_vector: Floats | None = None) -> None:
         self.documents = corpus.documents
         self.vectors = corpus.vectors.astype(np.float32)
         self._categories = CategoryIndex(corpus.documents)
-        self._mean_vector = self.vectors.sum(0) / (len(corpus) + 10)
+        self._mean_vector = self.vectors.sum(0) / (len(corpus) + 10) if mean_vector is None else mean_vector
         # Hugging Face and journals give no categories.
         self.is_uncategorised = np.array(
             [not any(map(discipline_of, one.categories)) for one in corpus.documents], bool

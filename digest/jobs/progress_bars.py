@@ -54,8 +54,12 @@ def fetch_with_progress(fetch: Callable[[OnPage], list[FetchReport]]) -> list[Fe
         return fetch(lambda report: update(f"Fetching {report}", 0, None))
 
 
-def embed_with_progress(only_recent: bool = False) -> None:
+def embed_with_progress(only_recent: bool = False, between_batches: Callable[[], object] = lambda: None) -> None:
     with progress_bar("Loading the model") as update:
-        embed_all_papers(
-            lambda done, total: update(f"Embedding papers: {done:,} of {total:,}", done, total), only_recent
-        )
+
+        def on_batch(done: int, total: int) -> None:
+            update(f"Embedding papers: {done:,} of {total:,}", done, total)
+            between_batches()
+
+        between_batches()
+        embed_all_papers(on_batch, only_recent)

@@ -96,7 +96,7 @@ def _catch_up(_: stages.ShouldStop) -> bool:
         return False
     for report in fetch_with_progress(fetch_due):
         log.info("%s", report)
-    embed_with_progress(only_recent=True)
+    embed_with_progress(only_recent=True, between_batches=stages.COMPOSE.run)
     if reason := why_not_ready():
         log.warning("Digests wait because %s.", reason)
     else:

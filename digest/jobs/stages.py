@@ -11,7 +11,7 @@ from datetime import timedelta
 
 from django.db import DatabaseError, InterfaceError, connection
 
-from digest.editions.composing import compose_next
+from digest.editions.composing import compose_next, is_more_than_a_batch_due
 from digest.editions.follow_ups import look_after_liked_papers
 from digest.editions.mail import digest_writer
 from digest.errors import OperatorError
@@ -162,14 +162,16 @@ def _warm(_: ShouldStop) -> bool:
     return False
 
 
+COMPOSE = Stage("compose", lambda _: bool(compose_next().total))
 # Each fails and rests by itself.
 _PARTS_OF_RANKING = (
-    Stage("compose", lambda _: bool(compose_next().total)),
+    COMPOSE,
     Stage("embed", lambda _: bool(embed_next_papers())),
     Stage("topics", lambda _: refile_next()),
 )
 FETCH = Stage("fetch", _fetch)
 RANK = Stage("rank", _rank)
+BACKLOG = Stage("backlog", lambda _: is_more_than_a_batch_due())
 LIBRARY = Stage("library", lambda _: read_next_batch())
 MAIL = Stage("mail", _mail, ("mail",))
 BOUNCES = Stage("bounces", _read_bounces)

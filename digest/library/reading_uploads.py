@@ -11,7 +11,7 @@ from digest.errors import OperatorError
 from digest.feedback.models import Vote
 from digest.library.entry_lookup import unsaved_likes, why_unknown
 from digest.library.models import Item, Upload
-from digest.library.uploads import split
+from digest.library.uploads import EMBEDDED_AT_ONCE, split
 from digest.papers.embedding import give_vectors, site_encoder
 from digest.plumbing.locks import lock
 from digest.references.entries import UnreadableLibraryError
@@ -72,7 +72,8 @@ def _add_batch(upload: Upload) -> None:
     upload.problems.sort(key=lambda problem: int(problem.partition(":")[0].rpartition(" ")[2]))
     titled = [(item, like) for item, like in drafts if like.title]
     new = _give_votes(upload, titled)
-    give_vectors(new, site_encoder())
+    # Any other like is embedded when it first counts.
+    give_vectors(new[: max(0, EMBEDDED_AT_ONCE - upload.added)], site_encoder())
     with transaction.atomic():
         # The same lock as for removing an upload, whose likes these items may share.
         Subscriber.objects.select_for_update().filter(pk=upload.subscriber_id).first()

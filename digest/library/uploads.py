@@ -1,6 +1,5 @@
 """Taking an upload in, splitting it into items, and taking it back."""
 
-from dataclasses import asdict
 from datetime import timedelta
 from pathlib import Path
 
@@ -12,9 +11,12 @@ from accounts.models import Subscriber
 from digest.feedback.models import Vote
 from digest.library.models import Item, Upload
 from digest.papers.text import plain_line
+from digest.ranking.documents import turn_of
 from digest.references.entries import Reference, Unread, UnreadableLibraryError
 from digest.references.reading import MAX_BYTES, decode, read_library
 
+# The ranker learns from no more of a library than this.
+EMBEDDED_AT_ONCE = 256
 MAX_WAITING = 3
 MAX_A_DAY = 50
 MAX_ENTRIES_A_READER = 30_000
@@ -46,8 +48,16 @@ def split(upload: Upload) -> None:
     problems = [str(entry) for entry in entries if isinstance(entry, Unread)]
     with transaction.atomic():
         if Upload.objects.filter(pk=upload.pk).update(content=b"", total=len(entries), problems=problems):
-            items = (Item(upload=upload, **asdict(entry)) for entry in entries if isinstance(entry, Reference))
-            Item.objects.bulk_create(items, batch_size=500)
+            references = _those_that_count_first([entry for entry in entries if isinstance(entry, Reference)])
+            Item.objects.bulk_create((Item(upload=upload, **vars(entry)) for entry in references), batch_size=500)
+
+
+def _those_that_count_first(references: list[Reference]) -> list[Reference]:
+    """So that the picks are final after the first few batches, however large the library."""
+    if len(references) <= EMBEDDED_AT_ONCE:
+        return references
+    last_turn = sorted(turn_of(reference.title) for reference in references)[EMBEDDED_AT_ONCE - 1]
+    return sorted(references, key=lambda reference: turn_of(reference.title) > last_turn)
 
 
 def likes_only_from(upload: Upload) -> QuerySet[Vote]:

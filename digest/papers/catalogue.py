@@ -1,6 +1,7 @@
 """Questions that the other rooms ask of the catalogue."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import timedelta
 
 from django.conf import settings
@@ -18,6 +19,8 @@ LONGEST_LOOK_BACK = timedelta(days=28)
 # A fetch that has run longer than this is taken to be stuck, and holds up no digest.
 LONGEST_FETCH = timedelta(hours=1)
 STALE_AFTER = timedelta(hours=24)
+# Embedding so many takes no longer than making a shortlist and embedding that.
+WORTH_WAITING_FOR = 300
 NO_PAPERS = "there are no papers from the last seven days"
 
 
@@ -34,6 +37,26 @@ def unembedded(papers: QuerySet[Paper]) -> QuerySet[Paper]:
     # Two ranges, unlike "not equal", can be read off the index.
     waiting = papers.filter(Q(vector_model__lt=settings.DIGEST_MODEL) | Q(vector_model__gt=settings.DIGEST_MODEL))
     return waiting.exclude(pk__in=put_off_ids(Work.EMBEDDING))
+
+
+@dataclass(frozen=True)
+class Progress:
+    """How far the embedding of the last seven days' papers has come."""
+
+    done: int
+    total: int
+
+    def __str__(self) -> str:
+        return f"We have read {self.done:,} of this week's {self.total:,} papers for their meaning"
+
+    @property
+    def is_far_behind(self) -> bool:
+        return self.total - self.done > WORTH_WAITING_FOR or 2 * self.done < self.total
+
+
+def week_progress() -> Progress:
+    total = recent_papers().count()
+    return Progress(total - unembedded(recent_papers()).count(), total)
 
 
 def is_fetching() -> bool:

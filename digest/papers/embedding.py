@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import Max, QuerySet
 
 from digest.errors import OperatorError
 from digest.papers.catalogue import LONGEST_LOOK_BACK, recent_papers, unembedded
@@ -16,7 +16,8 @@ from digest.plumbing.setbacks import Work, putting_off_failures
 from digest.ranking.documents import Corpus
 from digest.ranking.encoder import Encoder, encoder_of
 
-BATCH = {"cpu": 128, "cuda": 2_048}
+# A reader who has just confirmed waits for the batch in hand.
+BATCH = {"cpu": 64, "cuda": 2_048}
 
 
 def process_encoder() -> Encoder:
@@ -42,12 +43,22 @@ def embed_next_papers() -> int:
     waiting = unembedded(Paper.objects.all())
     if not waiting.exists():
         return 0
+    return len(_embed(waiting.order_by("-listed_on")[: BATCH[site_encoder().device]]))
+
+
+def embed_papers(papers: QuerySet[Paper]) -> list[Paper]:
+    """Ahead of the others that wait. Returns those that now have a vector."""
+    _embed(unembedded(papers))
+    return list(papers.filter(vector_model=settings.DIGEST_MODEL))
+
+
+def _embed(waiting: QuerySet[Paper]) -> list[Paper]:
     encoder = site_encoder()
     with lock("embed"):
-        batch = list(waiting.order_by("-listed_on")[: BATCH[encoder.device]])
+        batch = list(waiting)
         latest = Paper.objects.aggregate(latest=Max("vector_batch", default=0))["latest"]
         putting_off_failures(Work.EMBEDDING, batch, partial(embed_rows, encoder=encoder, vector_batch=latest + 1))
-    return len(batch)
+    return batch
 
 
 def embed_all_papers(
@@ -69,7 +80,8 @@ def embed_rows(rows: Sequence[Embedded], encoder: Encoder, **also: int) -> None:
         return
     give_vectors(stale, encoder)
     with transaction.atomic():
-        for row in stale:
+        # In one order, so that two workers cannot each wait for the other.
+        for row in sorted(stale, key=lambda row: (type(row).__name__, row.pk or 0)):
             # A fetch may have brought its abstract meanwhile.
             unchanged = type(row)._default_manager.filter(pk=row.pk, abstract=row.abstract)
             unchanged.update(vector=row.vector, vector_model=encoder.name, **also)

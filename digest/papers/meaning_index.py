@@ -76,6 +76,11 @@ def _index_of(model: str, month: int) -> MeaningIndex:
     return MeaningIndex(model)
 
 
+def is_first_loading() -> bool:
+    index = _index_of(settings.DIGEST_MODEL, timezone.now().month)
+    return index.loaded_batch < 0 and index.loading.locked()
+
+
 def meaning_index() -> MeaningIndex:
     """It is loaded afresh once a month, which drops the papers that have been deleted."""
     index = _index_of(settings.DIGEST_MODEL, timezone.now().month)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import date
 
 import numpy as np
+from django.conf import settings
 
 from digest.errors import OperatorError
 from digest.interests.matcher import allowed_by
@@ -18,11 +19,12 @@ from digest.papers.authors import looks_like_a_name, papers_by
 from digest.papers.catalogue import papers_in_order
 from digest.papers.embedding import process_encoder
 from digest.papers.look_up import papers_titled
-from digest.papers.meaning_index import Closeness, meaning_index
+from digest.papers.meaning_index import Closeness, is_first_loading, meaning_index
 from digest.papers.models import Paper
 from digest.papers.pinned_and_hidden import shown_papers
 from digest.papers.text import clean_text
 from digest.ranking.documents import Corpus, Document, fold, title_key
+from digest.ranking.encoder import is_being_loaded
 from digest.ranking.mentions import CategoryIndex
 from digest.sources.identifiers import keys_in
 
@@ -109,6 +111,8 @@ def search(
 
 
 def similar_papers(paper: Paper, count: int) -> list[Paper]:
+    if is_first_loading():
+        return []
     index = meaning_index()
     if paper.vector_model != index.model:
         return []
@@ -169,7 +173,14 @@ def _by_meaning_and_words(query: Query, in_heading: list[Paper], meaning: str = 
     return [paper.pk for paper in sorted(in_heading + _newest_first(others), key=merit, reverse=True)]
 
 
+def is_meaning_starting() -> bool:
+    """Just after a start, while another thread loads the model or the vectors. No page waits for that."""
+    return is_being_loaded(settings.DIGEST_MODEL, settings.DIGEST_DEVICE) or is_first_loading()
+
+
 def _closeness_to(text: str) -> Closeness:
+    if is_meaning_starting():
+        return Closeness()
     index = meaning_index()
     try:
         return index.closeness_to(process_encoder().encode([text])[0]) if index.blocks else Closeness()

@@ -3,6 +3,7 @@
 import hashlib
 import re
 import unicodedata
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -42,6 +43,11 @@ class Corpus:
 
     def take(self, rows: Sequence[int]) -> "Corpus":
         return Corpus([self.documents[row] for row in rows], self.vectors[list(rows)])
+
+
+def turn_of(title: str) -> int:
+    """A fixed, shuffled order of titles. Of a library that is too large to learn from whole, the first ones count."""
+    return zlib.crc32("".join(filter(str.isalpha, title[:40])).lower().encode(errors="replace"))
 
 
 def fold(text: str) -> str:

@@ -102,6 +102,10 @@ def encoder_of(name: str, device_setting: str) -> Encoder:
     return _loaded[wanted]
 
 
+def is_being_loaded(name: str, device_setting: str) -> bool:
+    return (name, device_setting) not in _loaded and _loading.locked()
+
+
 def _at_half_precision(model: Any) -> Any:
     import torch
 

@@ -7,7 +7,7 @@ from datetime import date
 from typing import TYPE_CHECKING
 
 from django.conf import settings
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from accounts.models import Subscriber
 from digest.editions.models import Pick
@@ -46,8 +46,16 @@ class Bars:
 
 def pickable_papers(first_day: date) -> Iterator[Paper]:
     """For anyone: papers since that day, and older ones with upvotes, which may yet take off."""
-    embedded = recent_papers(LONGEST_LOOK_BACK).filter(vector_model=settings.DIGEST_MODEL)
-    wanted = embedded.filter(Q(listed_on__gte=first_day) | Q(featured_on__isnull=False), is_withdrawn=False)
+    return _pickable(recent_papers(LONGEST_LOOK_BACK).filter(vector_model=settings.DIGEST_MODEL), first_day)
+
+
+def stored_pickable_papers(first_day: date) -> Iterator[Paper]:
+    """The same, embedded or not."""
+    return _pickable(recent_papers(LONGEST_LOOK_BACK), first_day)
+
+
+def _pickable(papers: QuerySet[Paper], first_day: date) -> Iterator[Paper]:
+    wanted = papers.filter(Q(listed_on__gte=first_day) | Q(featured_on__isnull=False), is_withdrawn=False)
     return (paper for paper in wanted.order_by("pk").iterator() if not is_front_matter(paper.title, paper.key))
 
 

@@ -33,6 +33,10 @@ class Pool:
     first_day: date
     built_on: date
     fingerprint: str
+    # Its papers are then no fair sample of the week's.
+    is_shortlist: bool = False
+    # Although the site has a model.
+    is_by_words: bool = False
     news: News = field(init=False)
 
     @cached_property
@@ -64,7 +68,8 @@ class Pool:
 
     @cached_property
     def subjects(self) -> SubjectMatcher:
-        return SubjectMatcher(self.papers, self.mutes, self.reader.vocabulary)
+        mean_vector = self.candidates.space.mean_vector if self.is_shortlist else None
+        return SubjectMatcher(self.papers, self.mutes, self.reader.vocabulary, mean_vector)
 
     def rows_of(self, paper_ids: Iterable[int]) -> set[int]:
         """Papers that are not in the pool are left out."""

@@ -2,23 +2,27 @@
 
 import gc
 import threading
+from contextlib import suppress
 from datetime import date
 from typing import TYPE_CHECKING
 
+from django.db.models import Count, Max
 from django.utils import timezone
 
 from digest.errors import OperatorError
-from digest.papers.catalogue import WEEK, why_not_ready
+from digest.papers.catalogue import WEEK, is_fetching, recent_papers, week_progress, why_not_ready
 from digest.papers.embedding import process_encoder
 from digest.plumbing.memory import return_freed_memory
-from digest.recommend.eligibility import pickable_papers
-from digest.recommend.window import OVERLAP
+from digest.recommend.eligibility import pickable_papers, stored_pickable_papers
+from digest.recommend.window import OVERLAP, a_week_ago
 
 if TYPE_CHECKING:
     from digest.recommend.pool import Pool
 
 # Pages go on using it while the next is being built.
 pool: "Pool | None" = None
+# In its place while the week is not embedded.
+by_words: "Pool | None" = None
 building = threading.Lock()
 
 
@@ -31,8 +35,9 @@ def current_pool(first_day: date) -> "Pool":
     from digest.recommend.pool import build_pool
     from digest.recommend.stored_space import catalogue_fingerprint
 
-    global pool
+    global pool, by_words
     with building:
+        by_words = None
         today = timezone.now().date()
         fingerprint = catalogue_fingerprint()
         if pool and (pool.built_on, pool.fingerprint) == (today, fingerprint) and pool.first_day <= first_day:
@@ -51,9 +56,26 @@ def current_pool(first_day: date) -> "Pool":
         return pool
 
 
+def word_pool() -> "Pool":
+    """The last seven days by words alone, whether or not they are embedded."""
+    from digest.recommend.early_pools import build_word_pool
+
+    global by_words
+    with building:
+        fingerprint = repr((timezone.now().date(), recent_papers().aggregate(Count("pk"), Max("revised_at"))))
+        if not by_words or by_words.fingerprint != fingerprint:
+            if not (papers := list(stored_pickable_papers(a_week_ago()))):
+                raise NothingToPickError
+            by_words = build_word_pool(papers, fingerprint)
+        return by_words
+
+
 def pool_in_hand(first_day: date) -> "Pool":
     """For a page, which should not wait for a newer one."""
     held = pool
+    if held is None and week_progress().is_far_behind:
+        # During a fetch, each new one would be out of date at once.
+        return by_words if by_words and is_fetching() else word_pool()
     return held if held and held.first_day <= first_day else current_pool(first_day)
 
 
@@ -62,9 +84,20 @@ def can_recommend() -> bool:
     return (pool is not None or not why_not_ready()) and _has_encoder()
 
 
+def can_preview() -> bool:
+    """A page can show picks as soon as there are papers, since those that are not embedded have words."""
+    return can_recommend() or (recent_papers().exists() and _has_encoder())
+
+
 def warm_up() -> bool:
     """Bring the pool up to date, if the papers are ready, so that no visitor waits for it."""
-    if why_not_ready() or not _has_encoder():
+    # The model first, which takes as long to load as a week takes to fetch.
+    if not _has_encoder():
+        return False
+    if why_not_ready():
+        if pool is None and not is_fetching() and week_progress().is_far_behind:
+            with suppress(NothingToPickError):
+                word_pool()
         return False
     import digest.recommend.pool  # noqa: F401
 

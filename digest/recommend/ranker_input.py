@@ -12,6 +12,7 @@ from digest.papers.embedding import corpus_of
 from digest.papers.models import Embedded
 from digest.ranking.author_identity import Work
 from digest.ranking.batch_ranker import Ranker
+from digest.ranking.documents import Corpus
 from digest.ranking.features import Features, featurise
 from digest.ranking.packed_readers import ReaderRows, pack
 from digest.recommend.eligibility import excluded_rows
@@ -95,4 +96,7 @@ def _featurise(rows: Sequence[Embedded], pool: Pool) -> Features:
     candidates = pool.candidates
     if not rows:
         return candidates.features.none()
-    return featurise(corpus_of(rows), candidates.space, candidates.method, candidates.device)
+    corpus = corpus_of(rows)
+    # A pool may go by words alone while the examples have vectors.
+    corpus = Corpus(corpus.documents, corpus.vectors[:, : len(candidates.space.mean_vector)])
+    return featurise(corpus, candidates.space, candidates.method, candidates.device)

@@ -11,12 +11,15 @@ from digest.editions.models import Pick
 from digest.interests.reading import Reading
 from digest.papers.models import Paper
 from digest.recommend.eligibility import still_pickable
-from digest.recommend.pool_cache import NothingToPickError, current_pool, pool_in_hand
+from digest.recommend.pool_cache import NothingToPickError, current_pool, pool_in_hand, word_pool
 from digest.recommend.profiles import Profile
 
 if TYPE_CHECKING:
     from digest.recommend.pool import Pool
     from digest.recommend.tastes import Taste, TasteBatch
+
+# With so many papers embedded for a reader, nearly all their picks are those of the fully embedded week.
+EARLY_SHORTLIST = 128
 
 
 @dataclass(slots=True)
@@ -52,13 +55,18 @@ class Recommendations(list[Recommendation]):
     """Best first, with a report on each of the profile's interests."""
 
     interests: Sequence[InterestReport] = ()
+    # The papers were not embedded yet.
+    is_by_words = False
 
 
-def recommend(profiles: Sequence[Profile], *, rank_all: bool = False, for_page: bool = False) -> list[Recommendations]:
+def recommend(
+    profiles: Sequence[Profile], *, rank_all: bool = False, for_page: bool = False, early: bool = False
+) -> list[Recommendations]:
     """For each profile, what a digest would hold. Give many profiles at once: it is much faster.
 
     With `rank_all`, every paper that the profile may get instead, in the order of relevance alone.
     With `for_page`, papers that came in the last minute may be missing, and the answer does not wait for them.
+    With `early`, the last seven days need not be embedded: the papers that these few profiles need are embedded now.
     """
     if not profiles:
         return []
@@ -66,14 +74,43 @@ def recommend(profiles: Sequence[Profile], *, rank_all: bool = False, for_page: 
 
     first_day = min(profile.first_day for profile in profiles)
     try:
+        if early:
+            return _recommend_early(profiles, rank_all)
         pool = pool_in_hand(first_day) if for_page else current_pool(first_day)
     except NothingToPickError:
         return [Recommendations() for _ in profiles]
     found = recommend_from(pool, tastes_of(profiles, pool.reader), profiles, rank_all)
     if for_page:
+        for own in found:
+            own.is_by_words = pool.is_by_words
         papers = still_pickable([one.paper.pk for own in found for one in own])
         for own in found:
             own[:] = [replace(one, paper=papers[one.paper.pk]) for one in own if one.paper.pk in papers]
+    return found
+
+
+def _recommend_early(profiles: Sequence[Profile], rank_all: bool) -> list[Recommendations]:
+    """Words choose a shortlist, and only that is embedded and ranked as usual."""
+    from digest.recommend.early_pools import shortlist_pool
+    from digest.recommend.tastes import tastes_of
+
+    by_words = word_pool()
+    batch = tastes_of(profiles, by_words.reader)
+    # A longer digest, half of it trending, holds what relevance alone would miss.
+    roomy = [replace(one, size=2 * one.size, trending_dial=max(one.trending_dial, 50)) for one in profiles]
+    digests = recommend_from(by_words, batch, roomy)
+    shortlist: set[int] = set()
+    for profile, digest, ranked in zip(profiles, digests, recommend_from(by_words, batch, profiles, True), strict=True):
+        length = max(EARLY_SHORTLIST, EARLY_SHORTLIST * profile.size // 20, 16 * len(digest.interests))
+        shortlist.update(one.paper.pk for one in [*digest, *ranked[:length]])
+    pool = shortlist_pool(by_words, shortlist)
+    found = recommend_from(pool, batch, profiles, rank_all)
+    for own, digest in zip(found, digests, strict=True):
+        # Of the papers outside the shortlist, only their words can tell which match.
+        own.interests = [
+            replace(sure, paper_ids=np.append(sure.paper_ids, np.setdiff1d(wider.paper_ids, pool.paper_ids)))
+            for sure, wider in zip(own.interests, digest.interests, strict=True)
+        ]
     return found
 
 

@@ -9,13 +9,14 @@ from numpy.typing import NDArray
 
 from accounts.models import Topic
 from digest.interests.matcher import Matcher, Matches, as_matches, excluded_by, matched_words
-from digest.interests.paper_index import PaperIndex
+from digest.interests.paper_index import Floats, PaperIndex
 from digest.interests.reading import Reading, Term
 from digest.interests.rules import rule_for
 from digest.interests.vocabulary import Vocabulary
 from digest.papers.embedding import corpus_of
 from digest.papers.models import Embedded, Paper
 from digest.papers.topic_index import categories_and_keywords, rows_in_topic
+from digest.ranking.encoder import WORDS_ALONE
 from digest.ranking.mentions import MentionIndex
 
 # About 100 MB, if all were broad.
@@ -48,10 +49,14 @@ class _Found:
 
 
 class SubjectMatcher:
-    def __init__(self, papers: Sequence[Paper], mentions: MentionIndex, vocabulary: Vocabulary) -> None:
+    def __init__(
+        self, papers: Sequence[Paper], mentions: MentionIndex, vocabulary: Vocabulary, mean_vector: Floats | None = None
+    ) -> None:
         self.papers = papers
         self.mentions = mentions
-        self.matcher = Matcher(PaperIndex(corpus_of(papers)), vocabulary, rule_for(settings.DIGEST_MODEL))
+        corpus = corpus_of(papers)
+        rule = rule_for(settings.DIGEST_MODEL if corpus.vectors.size else WORDS_ALONE)
+        self.matcher = Matcher(PaperIndex(corpus, mean_vector), vocabulary, rule)
         self._found: dict[Subject, _Found] = {}
 
     def matches(self, subject: Subject, phrase: Embedded) -> Matches:

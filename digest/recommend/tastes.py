@@ -11,7 +11,7 @@ from digest.feedback.interest_vectors import Text, set_readings, stored_phrases
 from digest.feedback.models import Follow, Phrase, Vote
 from digest.papers.embedding import embed_rows, give_vectors, process_encoder
 from digest.papers.models import Embedded
-from digest.ranking.documents import title_key
+from digest.ranking.documents import title_key, turn_of
 from digest.ranking.packed_readers import MAX_VOTES, strongest
 from digest.recommend.profiles import Profile
 from digest.recommend.readings import InterestReader, site_reader
@@ -104,6 +104,7 @@ def _add_votes(by_reader: dict[int, Taste], examples: list[Embedded]) -> None:
     first_vote: dict[tuple[int, str], int] = {}
     votes = Vote.objects.filter(subscriber__in=by_reader).order_by("pk")
     keys: dict[str, str] = {}
+    turns: dict[int, int] = {}
     for pk, reader_id, paper_id, title, liked, is_imported, cast_at in votes.values_list(
         "pk", "subscriber_id", "paper_id", "title", "liked", "is_imported", "created_at"
     ).iterator():
@@ -112,17 +113,21 @@ def _add_votes(by_reader: dict[int, Taste], examples: list[Embedded]) -> None:
         if paper_id:
             taste.known_papers.add(paper_id)
             pk = first_vote.setdefault((paper_id, title), pk)
+        if is_imported:
+            turns[pk] = turn_of(title)
         weighted[reader_id][is_imported].append((pk, vote_weight(cast_at, now, is_imported) * (1 if liked else -1)))
     rows: dict[int, int] = {}
     for reader_id, own in weighted.items():
-        counted = [(rows.setdefault(pk, len(examples) + len(rows)), weight) for pk, weight in _counted(*own)]
+        counted = [(rows.setdefault(pk, len(examples) + len(rows)), weight) for pk, weight in _counted(*own, turns)]
         by_reader[reader_id].votes = counted
     loaded = Vote.objects.in_bulk(rows)
     # A vote deleted since the first query leaves a blank in its place.
     examples += [loaded.get(pk) or Vote() for pk in rows]
 
 
-def _counted(cast: Votes, imported: Votes) -> Votes:
+def _counted(cast: Votes, imported: Votes, turns: dict[int, int]) -> Votes:
     """A large library must not crowd out the reader's own votes, nor they the library."""
     own = strongest(cast, MAX_VOTES - min(len(imported), MAX_VOTES // 2))
-    return [*own, *strongest(imported, MAX_VOTES - len(own))]
+    if len(own) + len(imported) > MAX_VOTES:
+        imported = sorted(imported, key=lambda vote: (-round(vote[1], 2), turns[vote[0]]))[: MAX_VOTES - len(own)]
+    return [*own, *imported]

@@ -7,6 +7,7 @@ from django.conf import settings
 
 from digest.interests.describing import describe, remarks_on
 from digest.interests.reading import Reading
+from digest.papers.catalogue import week_progress
 from digest.ranking.encoder import WORDS_ALONE
 from digest.recommend import InterestReport
 from digest.rendering.wording import counted
@@ -28,3 +29,7 @@ def shown_reading(reading: Reading, count: int | None = None) -> ShownReading:
 def shown_readings(reports: Iterable[InterestReport]) -> list[ShownReading]:
     """For reports on the last seven days."""
     return [shown_reading(report.reading, report.count) for report in reports if report.reading]
+
+
+def progress_note() -> str:
+    return f"{week_progress()}, and go by words alone until that is done."

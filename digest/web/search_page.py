@@ -11,12 +11,12 @@ from accounts.validation import clean_line
 from digest.feedback.followed_authors import followed_on
 from digest.interests.reading import Reading, Term
 from digest.papers.authors import author_on
-from digest.papers.catalogue import papers_in_order
+from digest.papers.catalogue import papers_in_order, week_progress
 from digest.papers.listings import PAGE_SIZE
 from digest.papers.look_up import paper_with_id
 from digest.papers.models import Paper
 from digest.papers.pinned_and_hidden import shown_papers
-from digest.papers.search import MAX_QUERY, MAX_RESULTS, Found, Query, search
+from digest.papers.search import MAX_QUERY, MAX_RESULTS, Found, Query, is_meaning_starting, search
 from digest.recommend.readings import read_search
 from digest.sources.identifiers import MAX_ID
 from digest.web.forms import SignUpForm
@@ -44,6 +44,7 @@ def results(request: HttpRequest) -> HttpResponse:
         return notice(request, "That search is too long", f"It may have {MAX_QUERY:,} characters.", status=400)
     if is_over_limit(request, "search"):
         return too_many_requests(request)
+    note = "" if exact or query.has_quotes or not query.words else _why_by_words()
     with charging_for_time(request, "search"):
         result = search(query, exact, read_search, is_subject=bool(request.GET.get("subject")))
     if paper := not (query.is_an_id and result.ids) and paper_with_id(query.text, shown_papers()):
@@ -55,6 +56,7 @@ def results(request: HttpRequest) -> HttpResponse:
         "search",
         query=query,
         exact=exact,
+        note=note,
         found=found,
         shown=[shown_reading(result.reading)] if result.reading and result.reading != Reading(Term(query.text)) else [],
         is_author=result.is_author,
@@ -64,6 +66,15 @@ def results(request: HttpRequest) -> HttpResponse:
         votes=votes_of(request, papers),
         form=SignUpForm(),
     )
+
+
+def _why_by_words() -> str:
+    if is_meaning_starting():
+        return "The site has just started, so these are found by words alone. In a minute, meaning counts too."
+    progress = week_progress()
+    if not progress.is_far_behind:
+        return ""
+    return f"{progress}. The rest are found by their words."
 
 
 def _author_meant(request: HttpRequest, query: Query, result: Found) -> Author | None:

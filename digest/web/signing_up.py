@@ -24,7 +24,7 @@ from digest.web.limits import (
 )
 from digest.web.pages import notice, page
 from digest.web.reader_cookie import HtmxRequest
-from digest.web.readings import shown_readings
+from digest.web.readings import progress_note, shown_readings
 from digest.web.redirects import posted_from
 from digest.web.repeats import once_a_form
 
@@ -89,9 +89,18 @@ def _preview(request: HttpRequest) -> tuple[dict[str, Any], int]:
     if picks is None:
         return {"says": "This week's papers are still being read. Subscribe now, and your digest follows them."}, 200
     readings = shown_readings(picks.interests)
+    still_reading = f" {progress_note()}" if picks.is_by_words else ""
     if not picks:
         is_unread = any(report.reading and report.reading.unread for report in picks.interests)
         advice = "" if is_unread else " Try broader words, or a topic."
-        return {"says": f"Nothing this week matches that, and we do not pad.{advice}", "readings": readings}, 200
-    says = f"This week you would have got {'these' if picks[1:] else 'this'}:"
+        return {
+            "says": f"Nothing this week matches that, and we do not pad.{advice}{still_reading}",
+            "readings": readings,
+        }, 200
+    these = "these" if picks[1:] else "this"
+    says = (
+        f"{progress_note()} So far you would get {these}:"
+        if still_reading
+        else f"This week you would have got {these}:"
+    )
     return {"says": says, "picks": picks, "readings": readings}, 200

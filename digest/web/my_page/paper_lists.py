@@ -17,6 +17,7 @@ from digest.sources.identifiers import address_of
 from digest.web.limits import charging_for_time, is_over_limit, too_many_requests
 from digest.web.pages import download, page
 from digest.web.reader_cookie import for_reader
+from digest.web.readings import progress_note
 
 
 @require_safe
@@ -27,7 +28,8 @@ def for_you(request: HttpRequest, reader: Subscriber) -> HttpResponse:
     with charging_for_time(request, "preview"):
         picks = picks_now(reader)
     sections = None if picks is None else sections_of(picks)
-    return page(request, "my_page/for_you", sections=sections, unsent=unsent_last_edition(reader))
+    note = progress_note() if picks is not None and picks.is_by_words else ""
+    return page(request, "my_page/for_you", sections=sections, note=note, unsent=unsent_last_edition(reader))
 
 
 @require_safe
