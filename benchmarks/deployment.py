@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from unittest.mock import patch
 
 import django
 import yaml
@@ -36,6 +37,13 @@ class Deployment:
     def start_service(self, name: str, *more_arguments: str) -> Program:
         services = yaml.safe_load((ROOT / "compose.yaml").read_text())["services"]
         return self.start(*shlex.split(services[name]["command"]), *more_arguments)
+
+    def start_composer(self, number: int) -> Program:
+        """One of several `rank` workers, each with one thread."""
+        with patch.dict(os.environ, OMP_NUM_THREADS="1"):
+            composer = self.start_service("rank", "--hostname", f"rank{number}@%h")
+            composer.options["env"] = dict(os.environ)
+        return composer
 
 
 def add_paper_arguments(parser: argparse.ArgumentParser) -> None:

@@ -27,7 +27,7 @@ SECONDS_A_WAVE = 2
 Quirks = dict[str, tuple[str, str]]
 
 
-def drill(site: Deployment, readers: int, chance: random.Random) -> dict[str, bool]:
+def drill(site: Deployment, readers: int, chance: random.Random, composers: int) -> dict[str, bool]:
     from accounts.models import Subscriber
     from benchmarks import subscribers
     from benchmarks.faults import Faults
@@ -36,7 +36,7 @@ def drill(site: Deployment, readers: int, chance: random.Random) -> dict[str, bo
     subscribers.replace_subscribers(readers)
     awkward = [subscribers.address_of(number) for number in range(0, readers, ONE_IN_AWKWARD)]
     quirks = dict(zip(chance.sample(awkward, len(awkward)), (FOR_GOOD + ONCE) * readers, strict=False))
-    faults = Faults(site, chance)
+    faults = Faults(site, chance, composers)
     ids = list(Subscriber.objects.order_by("pk").values_list("pk", flat=True))
     order = chance.sample(faults.all(), len(faults.all()))
     _misbehave(site, faults, dict(quirks), delay=SECONDS_A_WAVE * len(order) / readers)
@@ -96,10 +96,11 @@ def main() -> None:
     add_paper_arguments(parser)
     parser.add_argument("--readers", type=int, default=10_000, help="300 or more")
     parser.add_argument("--seed", type=int, default=0, help="decides the order of the faults and their moments")
+    parser.add_argument("--composers", type=int, default=4, help="how many `rank` workers run")
     arguments = parser.parse_args()
     with deployed(arguments) as site:
         try:
-            verdicts = drill(site, arguments.readers, random.Random(arguments.seed))
+            verdicts = drill(site, arguments.readers, random.Random(arguments.seed), arguments.composers)
         except Exception:
             print(site.log.read_text()[-20_000:], file=sys.stderr)
             raise

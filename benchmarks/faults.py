@@ -26,11 +26,11 @@ Wave = Sequence[int]
 class Faults:
     """Each fault makes a wave of readers due, strikes at a seeded moment, and repairs what an init system would."""
 
-    def __init__(self, site: Deployment, chance: random.Random) -> None:
+    def __init__(self, site: Deployment, chance: random.Random, composers: int) -> None:
         self.site = site
         self.chance = chance
         self.beats = [site.start_service("beat") for _ in range(2)]
-        self.rank = site.start_service("rank")
+        self.composers = [site.start_composer(number) for number in range(composers)]
         self.mail = site.start_service("mail")
         self.connections_killed = 0
         self.leavers: set[str] = set()
@@ -42,6 +42,7 @@ class Faults:
             *(self.terminate_the_mail_worker, self.kill_a_beat, self.deliver_tasks_twice, self.flush_redis),
             *(self.stop_redis, self.restart_postgresql, self.crash_postgresql, self.run_two_jobs_and_kill_one),
             *(self.leave_after_being_queued, self.refuse_the_sender, self.drop_every_connection),
+            self.kill_composers_at_random,
         ]
 
     def kill_the_composer_in_its_transaction(self, wave: Wave) -> None:
@@ -50,8 +51,19 @@ class Faults:
             _make_due(wave)
             blocked = "SELECT 1 FROM pg_locks WHERE NOT granted AND relation = 'editions_pick'::regclass"
             eventually(lambda: cursor.execute(blocked).fetchone(), seconds=300)
-            self.rank.stop()
-        self.rank.start()
+            for composer in self.composers:
+                composer.stop()
+        for composer in self.composers:
+            composer.start()
+
+    def kill_composers_at_random(self, wave: Wave) -> None:
+        """The wave falls due in parts, so that several hold a claim at once."""
+        for place, composer in enumerate(self.chance.sample(self.composers, len(self.composers))):
+            _make_due(wave[place :: len(self.composers)])
+            for _ in self.composers:
+                tasks.rank.delay()
+            time.sleep(self.chance.uniform(0, 1))
+            _restart(composer, signal.SIGKILL)
 
     def kill_the_mail_worker(self, wave: Wave) -> None:
         self._well_into(wave)
@@ -87,7 +99,7 @@ class Faults:
     def stop_redis(self, wave: Wave) -> None:
         self._well_into(wave)
         _restart(self.site.redis, signal.SIGKILL, down_for=2)
-        if any(program.process.poll() is not None for program in (*self.beats, self.rank, self.mail)):
+        if any(program.process.poll() is not None for program in (*self.beats, *self.composers, self.mail)):
             raise AssertionError("A worker or beat died with Redis")
 
     def restart_postgresql(self, wave: Wave, how: signal.Signals = signal.SIGINT) -> None:

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import datetime, timedelta
+from datetime import timedelta
 
-from django.db import connection
 from django.db.models import Exists, OuterRef, Q, QuerySet, TextField, Value
 from django.db.models.functions import Coalesce, Concat
 from django.utils import timezone
@@ -14,6 +13,7 @@ from accounts.states import LEFT
 from digest.errors import OperatorError
 from digest.outbox.models import BULK, WAITING, Delivery, Pause
 from digest.outbox.transport import Outcome
+from digest.plumbing import hot_statements
 from digest.plumbing.locks import lock
 
 MAX_SENDERS = 64
@@ -26,7 +26,7 @@ STILL_NEWS = timedelta(days=7)
 State = Delivery.State
 Kind = Delivery.Kind
 
-# These two run for every message, and the ORM takes longer to write them than the database to run them.
+# These two run for every message.
 # The `|| ''` keeps the planner on the primary key, whatever its statistics say of the index on the state.
 _CLAIM = """
     UPDATE outbox_delivery SET state = 'sending', sender = %s, attempted_at = %s, attempts = attempts + 1
@@ -80,7 +80,7 @@ def claim(delivery: Delivery, slot: int, despite_pause: bool = False) -> bool:
     """Mark it as sending, unless it or its subscriber has changed since it was read, or sending is paused."""
     reader = delivery.subscriber
     unchanged = delivery.pk, delivery.attempts, reader.pk, reader.email + reader.state
-    if not _update(_CLAIM, slot, timezone.now(), *unchanged, despite_pause):
+    if not hot_statements.update(_CLAIM, slot, timezone.now(), *unchanged, despite_pause):
         return False
     delivery.attempts += 1
     return True
@@ -93,7 +93,7 @@ def settle(delivery: Delivery, outcome: Outcome) -> None:
     if outcome.state == State.DEFERRED and not (outcome.is_drop and delivery.attempts == 1):
         not_before = now + min(FIRST_RETRY * 2 ** min(delivery.attempts - 1, 10), LONGEST_RETRY)
     result = outcome.state.value, outcome.reply, outcome.provider_id, now if outcome.state == State.SENT else None
-    _update(_SETTLE, *result, not_before, delivery.pk, delivery.attempts)
+    hot_statements.update(_SETTLE, *result, not_before, delivery.pk, delivery.attempts)
 
 
 def give_up_stale(deliveries: QuerySet[Delivery]) -> None:
@@ -180,10 +180,3 @@ def _give_up_on(slot: int | None) -> None:
     Delivery.objects.filter(state=State.SENDING, sender=slot).update(
         state=State.UNKNOWN, reply="The sender stopped while handing it over; it may or may not have arrived."
     )
-
-
-def _update(statement: str, *values: str | int | datetime | None) -> bool:
-    adapt = connection.ops.adapt_datetimefield_value
-    with connection.cursor() as cursor:
-        cursor.execute(statement, [adapt(value) if isinstance(value, datetime) else value for value in values])
-        return bool(cursor.rowcount)

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import partial
 
 import torch
 from torch import Tensor
@@ -26,6 +25,9 @@ TREND_BOOST = 2
 FOLLOWED_SHARE = 4
 # Where all candidates are put in a digest's order, what is left of the score of one that is no match.
 NO_MATCH_WEIGHT = 0.05
+FEWEST_FOR_ROUGH_PASS = 10_000
+# The rough pass hands on so many papers more than are wanted.
+ROUGH_SURPLUS = 60
 
 
 class Reason(IntEnum):
@@ -169,16 +171,33 @@ class Ranker:
         self, labels: Labels, classifiers: Classifiers, blocked: Tensor, length: int, least_weight: float
     ) -> _Shortlists:
         reader, interest = classifiers.shares.nonzero(as_tuple=True)
-        score = partial(self.candidates.scorer.score, classifiers.documents, classifiers.coefficients)
+        length = min(length, len(self.candidates))
+        scorer = self.candidates.scorer
+        pairs = reader, interest
+        same_as = torch.arange(len(reader), device=reader.device)
         if labels.typed_interests:
             distinct, same_as = labels.distinct_classifiers(reader, interest)
             pairs = reader[distinct], interest[distinct]
-            scores = self._favour_matches(labels.typed_rows(*pairs), score(*pairs), least_weight)
-            scores = scores.index_select(0, same_as)
-        else:
-            scores = score(reader, interest)
-        best = scores.masked_fill_(blocked[reader], -torch.inf).topk(min(length, len(self.candidates)))
-        return _Shortlists(reader, interest, best.indices, best.values)
+        rough = None
+        if self._has_rough_pass(length):
+            rough = scorer.score_roughly(classifiers.documents, classifiers.coefficients, *pairs)
+        scores = rough.scores if rough else scorer.score(classifiers.documents, classifiers.coefficients, *pairs)
+        if labels.typed_interests:
+            scores = self._favour_matches(labels.typed_rows(*pairs), scores, least_weight).index_select(0, same_as)
+        scores.masked_fill_(blocked[reader], -torch.inf)
+        if not rough:
+            best = scores.topk(length)
+            return _Shortlists(reader, interest, best.indices, best.values)
+        near, papers = scores.topk(length + ROUGH_SURPLUS, sorted=False)
+        rows = labels.typed_rows(reader, interest)
+        weights = self.matches.of(rows, papers).clamp(min=least_weight).where(self.matches.covers(rows)[:, None], 1)
+        best = (near + weights * scorer.missing(rough.unused[same_as], papers)).topk(length)
+        return _Shortlists(reader, interest, papers.gather(1, best.indices), best.values)
+
+    def _has_rough_pass(self, length: int) -> bool:
+        """It pays only on a CPU, and only where nearly all the candidates cannot matter."""
+        is_many = len(self.candidates) >= max(FEWEST_FOR_ROUGH_PASS, 50 * length)
+        return is_many and self.candidates.device == "cpu" and self.candidates.space.has_meaning
 
     def _favour_matches(self, rows: Tensor, scores: Tensor, least_weight: float) -> Tensor:
         """A score is weighed by how likely the paper is to answer the interest. Scores from likes stay as they are."""

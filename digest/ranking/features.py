@@ -14,6 +14,8 @@ from digest.ranking.parameters import Method
 
 # When a long document has too many terms, a pair must be this many times as heavy as a word to take its place.
 PAIR_HANDICAP = 3
+# So few that their table stays in a CPU's cache.
+READERS_A_TABLE = 8
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,8 @@ def shared_columns(documents: Features) -> Tensor:
 
     It turns each reader's sparse products into small dense ones.
     """
+    if documents.terms.is_cpu:
+        return _shared_columns_without_sorting(documents.terms)
     ordered, origin = documents.terms.flatten(1).sort(dim=1)
     repeats = ordered[:, 1:] == ordered[:, :-1]
     edge = repeats.new_zeros(len(documents), 1)
@@ -71,6 +75,19 @@ def shared_columns(documents: Features) -> Tensor:
     precedes = torch.cat([repeats, edge], 1)
     columns = (precedes & ~follows).cumsum(1) * (follows | precedes)
     return torch.empty_like(columns).scatter_(1, origin, columns).view_as(documents.terms)
+
+
+def _shared_columns_without_sorting(terms: Tensor) -> Tensor:
+    """Each term's places write themselves into one cell of a table. The place that is left there stands for all."""
+    flat = terms.flatten(1).long()
+    places = torch.arange(flat.shape[1], dtype=torch.int32, device=terms.device).expand(READERS_A_TABLE, -1)
+    table = torch.empty(READERS_A_TABLE, int(terms.max()) + 1, dtype=torch.int32, device=terms.device)
+    parts = flat.split(READERS_A_TABLE)
+    stand_in = torch.cat([table.scatter_(1, part, places).gather(1, part) for part in parts])
+    is_other = stand_in != places[0]
+    stand_in = stand_in.long()
+    is_shared = torch.zeros_like(is_other).scatter_add_(1, stand_in, is_other)
+    return (is_shared.cumsum(1) * is_shared).gather(1, stand_in).view_as(terms)
 
 
 def similarities(documents: Features, columns: Tensor) -> Tensor:

@@ -1,16 +1,28 @@
 """Apply a batch of classifiers to all candidates."""
 
 import warnings
+from dataclasses import dataclass
 from functools import cached_property
 
 import torch
 from torch import Tensor
-from torch.nn.functional import embedding_bag
+from torch.nn.functional import embedding, embedding_bag
 
 from digest.ranking.features import Features
 
 # A CPU is fastest while the busy rows of the weight table stay in its cache.
 CPU_TABLE_WIDTH = 32
+# A rough score reads only so many of the main directions in which the candidates' vectors differ.
+ROUGH_DIRECTIONS = 96
+
+
+@dataclass(frozen=True)
+class RoughScores:
+    """A row for each interest: exact in their words, and near in their meaning."""
+
+    scores: Tensor
+    # The part of each interest's vector that `scores` has not used.
+    unused: Tensor
 
 
 class Scorer:
@@ -28,10 +40,28 @@ class Scorer:
 
     def score(self, labels: Features, coefficients: Tensor, reader: Tensor, interest: Tensor) -> Tensor:
         """A row of scores for each (reader, interest), from readers × interests × labels of coefficients."""
-        dense = torch.cat([coefficients @ labels.meaning, coefficients @ labels.ordinariness], 2)
-        scores = dense[reader, interest] @ self.dense.T
+        scores = _vectors(labels, coefficients)[reader, interest] @ self.dense.T
         self._add_term_scores(scores, labels, reader, coefficients[reader, interest])
         return scores
+
+    def score_roughly(self, labels: Features, coefficients: Tensor, reader: Tensor, interest: Tensor) -> RoughScores:
+        """The same at less cost. `missing` gives the rest, for the few papers that come out well."""
+        directions, main_parts = self._main_directions
+        vectors = _vectors(labels, coefficients)[reader, interest]
+        along = vectors @ directions
+        scores = along @ main_parts.T
+        self._add_term_scores(scores, labels, reader, coefficients[reader, interest])
+        return RoughScores(scores, vectors - along @ directions.T)
+
+    def missing(self, unused: Tensor, papers: Tensor) -> Tensor:
+        """For interests × papers, what the rough score lacks."""
+        parts = zip(unused.split(CPU_TABLE_WIDTH // 4), papers.split(CPU_TABLE_WIDTH // 4), strict=True)
+        return torch.cat([torch.bmm(embedding(rows, self.dense), own[:, :, None])[:, :, 0] for own, rows in parts])
+
+    @cached_property
+    def _main_directions(self) -> tuple[Tensor, Tensor]:
+        directions = torch.linalg.eigh(self.dense.T @ self.dense).eigenvectors[:, -ROUGH_DIRECTIONS:].contiguous()
+        return directions, self.dense @ directions
 
     def _add_term_scores(self, scores: Tensor, labels: Features, reader: Tensor, coefficients: Tensor) -> None:
         """Sum the labels' terms into a table of terms × interests, then look each candidate's terms up in it."""
@@ -59,3 +89,7 @@ class Scorer:
         # torch announces that this layout is in beta.
         with warnings.catch_warnings(action="ignore"):
             return torch.sparse_csr_tensor(bounds, self.term_rows, self.term_weights, shape)
+
+
+def _vectors(labels: Features, coefficients: Tensor) -> Tensor:
+    return torch.cat([coefficients @ labels.meaning, coefficients @ labels.ordinariness], 2)

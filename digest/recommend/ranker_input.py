@@ -96,7 +96,22 @@ def _featurise(rows: Sequence[Embedded], pool: Pool) -> Features:
     candidates = pool.candidates
     if not rows:
         return candidates.features.none()
-    corpus = corpus_of(rows)
-    # A pool may go by words alone while the examples have vectors.
-    corpus = Corpus(corpus.documents, corpus.vectors[:, : len(candidates.space.mean_vector)])
-    return featurise(corpus, candidates.space, candidates.method, candidates.device)
+    # Most votes are on papers that were sent lately, whose features the pool has.
+    in_pool = [_row_in(pool, row) for row in rows]
+    others = corpus_of([row for row, place in zip(rows, in_pool, strict=True) if place < 0])
+    places = torch.tensor(in_pool, device=candidates.device)
+    features = candidates.features[places]
+    if others:
+        # A pool may go by words alone while the examples have vectors.
+        others = Corpus(others.documents, others.vectors[:, : len(candidates.space.mean_vector)])
+        made = featurise(others, candidates.space, candidates.method, candidates.device)
+        for whole, part in zip(features.parts, made.parts, strict=True):
+            whole[places < 0] = part
+    return features
+
+
+def _row_in(pool: Pool, example: Embedded) -> int:
+    """-1 unless the pool has a paper with that very text and vector."""
+    row = pool.rows_by_pk.get(getattr(example, "paper_id", None) or 0, -1)
+    is_same = row >= 0 and pool.papers[row].document == example.document and pool.papers[row].vector == example.vector
+    return row if is_same else -1

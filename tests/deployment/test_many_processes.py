@@ -80,7 +80,10 @@ def test_the_fault_drill(site, postgres_url):
     # PostgreSQL may run as another user, who cannot enter the test's own folder.
     site.env["TMPDIR"] = tempfile.gettempdir()
     drill = subprocess.run(
-        [sys.executable, "-m", "benchmarks.drill", "--readers", "400"], env=site.env, capture_output=True, text=True
+        [sys.executable, "-m", "benchmarks.drill", "--readers", "400", "--composers", "2"],
+        env=site.env,
+        capture_output=True,
+        text=True,
     )
     assert drill.returncode == 0, drill.stdout + drill.stderr
     assert "yes nobody got two" in drill.stdout

@@ -42,3 +42,10 @@ def test_busy_workers_and_beat_outlive_redis(postgres_url, live_site):
 
         eventually(is_all_at_work)
         assert [process.poll() for process in running] == [None] * 4
+
+
+def test_wake_ups_do_not_pile_up_while_no_worker_takes_them(site):
+    with installed(Redis, site.folder) as broker, redis.Redis.from_url(broker.url) as queues:
+        site.env["REDIS_URL"] = broker.url
+        site.run("shell", "-c", "from digest.celery import wake; [wake('rank') for _ in range(50)]")
+        assert queues.llen("rank") == 4

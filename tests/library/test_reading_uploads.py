@@ -6,6 +6,7 @@ from django.apps import apps
 
 from accounts.access import key_of
 from accounts.tokens import Purpose
+from digest.feedback.models import Vote
 from digest.feedback.votes import record_vote
 from digest.library import reading_uploads, uploads
 from digest.library.models import Upload
@@ -152,3 +153,11 @@ def test_one_word_that_names_no_stored_paper_is_no_like(reader):
     make_paper("2603.00001", "KNOT: Tying Rope")
     upload = add(reader, "KNOT\nasdf")
     assert (upload.added, upload.problems) == (1, ["line 2: no stored paper is called “asdf”; give its whole title"])
+
+
+def test_of_a_large_library_only_what_counts_is_embedded_and_it_comes_first(reader):
+    words = ["knots", "ropes", "links", "braids", "loops", "nets", "cords", "ties"]
+    add(reader, "\n".join(f"On {one} {two} and {three}" for one in words for two in words for three in words))
+    embedded = list(Vote.objects.exclude(vector_model="").order_by("pk"))
+    assert embedded == list(Vote.objects.order_by("pk")[:MAX_VOTES])
+    assert set(tastes_of([Profile(reader_id=reader.pk)]).examples) == set(embedded)

@@ -148,3 +148,18 @@ def test_the_smallest_catalogues_can_be_ranked(titles, width, device):
     ranker = Ranker(candidates, candidates.features, pack([ReaderRows([0], [(0, 1)]), ReaderRows()], device))
     assert [sorted(own) for own in ranker.rank(5).tolist()] == [list(range(len(titles)))] * 2
     assert ranker.pick(made_up_news(candidates)).papers.shape == (2, 10)
+
+
+def test_a_rough_first_pass_changes_hardly_any_pick(monkeypatch):
+    listed = made_up_papers(3_000, seed=3)
+    candidates = Candidates(listed, SPACE, Method(), "cpu")
+    readers = [ReaderRows(interests=[row], votes=[(row + 1, 1), (row + 2, 1), (row + 3, -1)]) for row in range(40)]
+    matches = {row: torch.rand(3_000, generator=torch.Generator().manual_seed(row)).round().half() for row in range(20)}
+    ranker = Ranker(candidates, EXAMPLES, pack(readers, "cpu"), matches)
+    exact = ranker.pick(made_up_news(candidates))
+    monkeypatch.setattr("digest.ranking.batch_ranker.FEWEST_FOR_ROUGH_PASS", 0)
+    rough = ranker.pick(made_up_news(candidates))
+    is_same = exact.papers == rough.papers
+    assert "_main_directions" in vars(candidates.scorer)
+    assert is_same.float().mean() > 0.95
+    assert torch.allclose(exact.scores[is_same], rough.scores[is_same], atol=1e-4)
