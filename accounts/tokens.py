@@ -19,6 +19,7 @@ class Purpose(StrEnum):
     NEW_ADDRESS = "new-address"
     BROWSER = "browser"
     FEED = "feed"
+    STOP_ALERTS = "stop-alerts"
 
 
 class _ShortSigner(Signer):

@@ -29,6 +29,10 @@ HF_PAPERS_URL = env.text("HF_PAPERS_URL", "https://huggingface.co")
 ARXIV_OAI_URL = env.text("ARXIV_OAI_URL", "https://oaipmh.arxiv.org/oai")
 BIORXIV_URL = env.text("BIORXIV_URL", "https://api.biorxiv.org")
 ARXIV_API_URL = env.text("ARXIV_API_URL", "https://export.arxiv.org/api/query")
+CROSSREF_URL = env.text("CROSSREF_URL", "https://api.crossref.org")
+OPENALEX_URL = env.text("OPENALEX_URL", "https://api.openalex.org")
+OPENALEX_API_KEY = env.text("OPENALEX_API_KEY")
+ZOTERO_URL = env.text("ZOTERO_URL", "https://api.zotero.org")
 
 SITE_URL = env.site_url()
 _host = urlsplit(SITE_URL).hostname
@@ -39,7 +43,7 @@ SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = SITE_URL.star
 SECURE_PROXY_SSL_HEADER = ("inbox_papers.scheme", "https")
 SECURE_SSL_HOST = urlsplit(SITE_URL).netloc
 # Monitors, mailbox providers and mail providers follow no redirect.
-SECURE_REDIRECT_EXEMPT = ["^unsubscribe/", "^anymail/", "^healthz"]
+SECURE_REDIRECT_EXEMPT = ["^unsubscribe/", "^stop-alerts/", "^anymail/", "^healthz"]
 SECURE_HSTS_SECONDS = 86_400 * (env.number("HSTS_DAYS", 30, least=0) or 0)
 SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 CONTENT_POLICY = "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
@@ -72,6 +76,8 @@ INSTALLED_APPS = [
     "digest.editions",
     "digest.membership",
     "digest.library",
+    "digest.reading_list",
+    "digest.watches",
     "digest.jobs",
     "digest.web",
     "digest.dashboard",

@@ -14,7 +14,7 @@ SECONDS_A_TASK = 10
 @app.task  # type: ignore[untyped-decorator]
 def fetch() -> None:
     with at_work("fetch"):
-        for stage in (stages.FETCH, stages.BOUNCES, stages.RETENTION):
+        for stage in (stages.FETCH, stages.BOUNCES, stages.SERVICES, stages.RETENTION):
             stage.run()
 
 

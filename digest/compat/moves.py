@@ -64,7 +64,7 @@ MOVES: dict[str, str | tuple[str, ...]] = {
     "digest.membership.domains": "digest.membership.signup",
     "digest.membership.flooding": "digest.membership.mail_limits",
     "digest.membership.importing": "digest.membership.list_import",
-    "digest.membership.letters": "digest.membership.mailed_links",
+    "digest.membership.letters": ("digest.membership.mailed_links", "digest.outbox.link_letters"),
     "digest.membership.links": "digest.membership.mailed_links",
     "digest.membership.models": "digest.plumbing.models",
     "digest.membership.moving": "digest.membership.address_change",

@@ -14,6 +14,7 @@ from digest.papers.feed_papers import give_categories, hide_papers_of, papers_on
 from digest.papers.feed_trial import Trial, try_feed
 from digest.papers.models import JournalFeed, SourceState
 from digest.rendering.wording import counted, listed
+from digest.sources import crossref
 from digest.sources.identifiers import web_link
 from digest.sources.records import SourceError
 
@@ -22,7 +23,12 @@ ITEMS_SHOWN = 10
 
 
 class FeedForm(forms.ModelForm):
-    url = forms.CharField(label="Address", max_length=2_000, widget=forms.URLInput({"size": 70}))
+    url = forms.CharField(
+        label="Address or ISSN",
+        max_length=2_000,
+        widget=forms.TextInput({"size": 70}),
+        help_text="A feed's address, or the journal's ISSN to read it from Crossref.",
+    )
     trial: Trial | None = None
 
     class Meta:
@@ -31,8 +37,14 @@ class FeedForm(forms.ModelForm):
 
     def clean_url(self) -> str:
         url: str = self.cleaned_data["url"]
-        if not web_link(url[:400]):
-            raise ValidationError("Give an address that begins with http:// or https://.")
+        try:
+            issn = crossref.parse_issn(url)
+        except ValueError as error:
+            raise ValidationError(str(error)) from error
+        if issn:
+            url = crossref.SCHEME + issn
+        elif not web_link(url[:400]):
+            raise ValidationError("Give an address that begins with http:// or https://, or an ISSN.")
         if not self.instance.pk and JournalFeed.objects.count() >= MAX_FEEDS:
             raise ValidationError(f"A site may have {MAX_FEEDS} feeds. Delete one first.")
         if "_try" in self.data or "url" in self.changed_data:

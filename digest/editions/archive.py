@@ -1,5 +1,7 @@
 """Editions that have been made, for their web copies, My page and the private feed."""
 
+from datetime import date, timedelta
+
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
 
 from accounts.models import Subscriber
@@ -34,3 +36,13 @@ def latest_picks(reader: Subscriber, count: int) -> QuerySet[Pick]:
     picks = Pick.objects.filter(edition__subscriber=reader).exclude(edition__delivery__state__in=NEVER_SENT)
     newest_first = picks.exclude(paper__in=hidden_ids()).order_by("-edition__sequence", "position")
     return newest_first.select_related("paper", "edition").defer("paper__vector")[:count]
+
+
+def weeks_missed(edition: Edition) -> list[date]:
+    """The Monday of each week since the last digest that reached its reader, newest first, for a year at most."""
+    earlier = edition.subscriber.editions.filter(sequence__lt=edition.sequence).exclude(delivery__state__in=NEVER_SENT)
+    last = earlier.order_by("sequence").last()
+    today = edition.created_at.date()
+    since = last.created_at.date() if last else edition.first_day or today
+    mondays = (today - timedelta(days=today.weekday(), weeks=weeks) for weeks in range(53))
+    return [monday for monday in mondays if monday + timedelta(days=6) >= since]

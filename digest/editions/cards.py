@@ -35,6 +35,8 @@ _SHOWN = (
     "doi",
     "is_withdrawn",
     "published",
+    "admirers",
+    "citations",
 )
 
 # All that a card is made from. It is the card's key too, so a paper that changes gets a new card.

@@ -29,6 +29,7 @@ from digest.papers.catalogue import (
 from digest.papers.embedding import site_encoder
 from digest.plumbing.setbacks import Work, putting_off_failures
 from digest.ranking.encoder import WORDS_ALONE
+from digest.watches.catching import check_watches_of
 
 BATCH = 2_000
 EARLY_BATCH = 3
@@ -122,4 +123,5 @@ def _contents_for(this_round: Round, readers: Sequence[Subscriber]) -> dict[int,
     give_up_stale(Delivery.objects.filter(subscriber__in=readers))
     if recent_papers(LONGEST_LOOK_BACK).exists():
         site_encoder()
+    check_watches_of(readers)
     return contents_for(this_round, readers)

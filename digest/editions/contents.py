@@ -7,10 +7,12 @@ from datetime import date
 from accounts.models import Subscriber
 from digest.editions import picking
 from digest.editions.due import Round
+from digest.editions.extras import add_catches
 from digest.editions.follow_ups import follow_ups_for
 from digest.editions.models import FollowUp, Note, Pick
 from digest.editions.pins_and_notes import add_pins, notes_for
 from digest.papers.catalogue import LONGEST_LOOK_BACK, recent_papers
+from digest.watches.waiting import caught_for
 
 
 @dataclass(frozen=True)
@@ -29,8 +31,11 @@ class Contents:
 def contents_for(this_round: Round, readers: Sequence[Subscriber]) -> dict[int, Contents]:
     first_days = this_round.first_days(readers)
     picks = {reader.pk: picking.Picked() for reader in readers}
+    caught = caught_for(list(picks))
     if recent_papers(LONGEST_LOOK_BACK).exists():
-        picks = picking.pick_for(readers, first_days, this_round.is_early)
+        without = {reader_id: own.paper_ids for reader_id, own in caught.items()}
+        picks = picking.pick_for(readers, first_days, this_round.is_early, without)
+    add_catches(picks, caught)
     add_pins(readers, picks)
     follow_ups = follow_ups_for(readers)
     notes = notes_for(readers)

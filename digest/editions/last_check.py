@@ -19,7 +19,9 @@ def drop_barred_picks(picks: Sequence[Pick], readers: Mapping[int, Subscriber]) 
     marked = papers.filter(Q(is_withdrawn=True) | Q(mark__isnull=False)).values_list("pk", "is_withdrawn", "mark__kind")
     gone = {pk for pk, is_withdrawn, kind in marked if is_withdrawn or kind == Mark.Kind.HIDDEN}
     pinned = {pk for pk, _, kind in marked if kind == Mark.Kind.PINNED}
-    barred = _muted([pick for pick in picks if readers[pick.edition_id].mutes], readers)
+    barred = _muted(
+        [pick for pick in picks if readers[pick.edition_id].mutes and pick.reason != Pick.Reason.WATCH], readers
+    )
     for pick in picks:
         if pick.paper_id in gone or (pick.reason == Pick.Reason.EDITOR and pick.paper_id not in pinned):
             barred.add(pick.pk)

@@ -26,6 +26,8 @@ from digest.rendering.wording import counted
 SUBJECT_TITLE_LENGTH = 90
 # The whole message as sent. Gmail clips at about 102 kB, and a relay may encode it again.
 MAX_BYTES = 80_000
+# No more could fit.
+MOST_SHOWN = 70
 SHORTER_SUMMARIES = (260, 180)
 # How many interests the opening names, with matches and without. The web copy names them all.
 MOST_MATCHED = 30
@@ -79,8 +81,8 @@ def write_digest(
 def _ever_smaller(count: int) -> Iterator[tuple[int, int]]:
     """How many papers to show and how long a summary may be. Papers go last, and stay in the web copy."""
     for length in (SUMMARY_LENGTH, *SHORTER_SUMMARIES):
-        yield count, length
-    for shown in reversed(range(count)):
+        yield min(count, MOST_SHOWN), length
+    for shown in reversed(range(min(count, MOST_SHOWN))):
         yield shown, SHORTER_SUMMARIES[-1]
 
 
@@ -112,6 +114,8 @@ def _write(
         "unmatched": overview.unmatched[:MOST_UNMATCHED],
         "unnamed": len(overview.matched[MOST_MATCHED:]) + len(overview.unmatched[MOST_UNMATCHED:]),
         "period": overview.period,
+        "span": overview.span,
+        "catch_up_path": overview.catch_up_path,
         "is_run_in": overview.is_run_in,
         "is_compact": reader.is_compact,
         "site": settings.SITE_URL,

@@ -1,3 +1,4 @@
+from datetime import timedelta
 from functools import lru_cache
 
 from django.db import models
@@ -10,6 +11,8 @@ from digest.papers.text import shorten
 
 REASON_LENGTH = 100
 NOTE_LENGTH = 2_000
+# Digests overlap by two days, and one may be a day or two late.
+USUAL_SLACK = timedelta(days=4)
 
 
 class Note(models.Model):
@@ -44,6 +47,12 @@ class Edition(models.Model):
     def __str__(self) -> str:
         return f"edition {self.sequence}"
 
+    def covers_an_absence(self, reader: Subscriber) -> bool:
+        """Whether it reaches further back than their digests do, as after a pause."""
+        if self.is_welcome or self.sequence == 1 or not self.first_day:
+            return False
+        return self.created_at.date() - self.first_day > reader.schedule.interval + USUAL_SLACK
+
     @property
     def why_empty(self) -> str:
         if self.lacked_sources:
@@ -58,6 +67,8 @@ class Pick(models.Model):
         AUTHOR = "author"
         TRENDING = "trending"
         EDITOR = "editor"
+        WATCH = "watch"
+        LAB = "lab"
 
     edition = models.ForeignKey(Edition, on_delete=models.CASCADE, related_name="picks", db_index=False)
     paper = models.ForeignKey(Paper, on_delete=models.PROTECT, related_name="+")
@@ -87,6 +98,8 @@ def _why(reason: str, because_of: str) -> str:
         return f"Because you liked “{because_of}”"
     if reason == Pick.Reason.AUTHOR:
         return f"You follow {because_of}"
+    if reason in (Pick.Reason.WATCH, Pick.Reason.LAB):
+        return because_of
     return "Chosen by the editor" if reason == Pick.Reason.EDITOR else "Here because it is trending"
 
 

@@ -1,6 +1,6 @@
 """Recommendations as the unsaved picks of a digest: a real one, or one that a page shows."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 
@@ -12,6 +12,8 @@ from digest.papers.catalogue import LONGEST_LOOK_BACK
 from digest.recommend import InterestReport, Profile, Recommendations, reader_profiles, recommend, visitor_profile
 from digest.recommend.pool_cache import can_preview, can_recommend
 from digest.recommend.window import a_week_ago
+
+CATCH_UP_SIZE = 50
 
 
 class Picked(list[Pick]):
@@ -25,9 +27,18 @@ class Picked(list[Pick]):
         return [(one.name, one.count) for one in self.interests if not (one.reading and one.reading.is_exclusion)]
 
 
-def pick_for(readers: Sequence[Subscriber], first_days: Sequence[date], early: bool = False) -> dict[int, Picked]:
-    """By the reader's id, from the papers listed since their first day."""
-    found = recommend(reader_profiles(readers, first_days), early=early)
+def pick_for(
+    readers: Sequence[Subscriber],
+    first_days: Sequence[date],
+    early: bool = False,
+    without: Mapping[int, Collection[int]] | None = None,
+) -> dict[int, Picked]:
+    """By the reader's id, from the papers listed since their first day, other than those that they are `without`."""
+    profiles = reader_profiles(readers, first_days)
+    for place, reader in enumerate(readers):
+        if without and reader.pk in without:
+            profiles[place] = replace(profiles[place], without=without[reader.pk])
+    found = recommend(profiles, early=early)
     return {reader.pk: as_picks(own) for reader, own in zip(readers, found, strict=True)}
 
 
@@ -51,6 +62,18 @@ def matches_in(edition: Edition, name: str) -> list[int] | None:
     [profile] = reader_profiles([edition.subscriber], [edition.first_day])
     [found] = recommend([replace(profile, as_of=edition.created_at)], for_page=True)
     return next((report.paper_ids.tolist() for report in found.interests if report.name == name), None)
+
+
+def catch_up_on(edition: Edition) -> list[Pick] | None:
+    """The next best papers of the edition's days, after those that it held. None if they cannot be ranked now."""
+    if not edition.first_day or not can_recommend():
+        return None
+    first_day = max(edition.first_day, timezone.now().date() - LONGEST_LOOK_BACK)
+    if first_day > edition.created_at.date():
+        return None
+    [profile] = reader_profiles([edition.subscriber], [first_day])
+    held = list(edition.picks.values_list("paper", flat=True))
+    return _for_page(replace(profile, as_of=edition.created_at, size=CATCH_UP_SIZE, without=held))
 
 
 def as_picks(recommendations: Recommendations) -> Picked:

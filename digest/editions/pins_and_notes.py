@@ -13,7 +13,6 @@ from digest.outbox.ledger import withdraw
 from digest.outbox.models import NEVER_SENT, WAITING, Delivery
 from digest.papers.models import Mark, Paper
 from digest.papers.pinned_and_hidden import MAX_PINS, ROUND_OF_DIGESTS, mark, pinned_papers
-from digest.plumbing.locks import lock
 from digest.recommend.eligibility import pins_for
 
 
@@ -27,8 +26,8 @@ def pin(paper: Paper) -> None:
 
 
 def hide(paper: Paper) -> None:
-    """It is also taken out of the digests that have not gone yet."""
-    with lock("compose"), transaction.atomic():
+    """It is also taken out of the digests that have not gone yet. One being composed loses it at its last check."""
+    with transaction.atomic():
         mark(paper, Mark.Kind.HIDDEN)
         Pick.objects.filter(paper=paper, edition__delivery__state__in=WAITING).delete()
         FollowUp.objects.filter(paper=paper, edition__delivery__state__in=WAITING).delete()
@@ -68,7 +67,7 @@ def correct_note(text: str) -> None:
 
 
 def withdraw_note() -> None:
-    with lock("compose"), transaction.atomic():
+    with transaction.atomic():
         if note := current_note():
             Edition.objects.filter(note=note, delivery__state__in=WAITING).update(note=None)
             Note.objects.filter(pk=note.pk).update(ends_at=timezone.now(), is_withdrawn=True)

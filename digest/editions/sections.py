@@ -11,7 +11,7 @@ from digest.editions.links import matches_path
 from digest.editions.models import REASON_LENGTH, Edition, Pick
 from digest.papers.text import shorten
 from digest.rendering.links import path_of
-from digest.rendering.wording import listed
+from digest.rendering.wording import listed, short_date
 
 HEADING_LENGTH = 80
 BEST = 3
@@ -24,7 +24,7 @@ _HEADINGS: dict[str, str] = {
     Pick.Reason.TRENDING: "Trending",
     Pick.Reason.EDITOR: "Pinned for everyone",
 }
-_PLACES: dict[str, int] = {Pick.Reason.EDITOR: -1, Pick.Reason.TRENDING: 1}
+_PLACES: dict[str, int] = {Pick.Reason.EDITOR: -2, Pick.Reason.WATCH: -1, Pick.Reason.TRENDING: 1}
 # The words and the route of the link at a section's end.
 _MORE: dict[str, tuple[str, str]] = {
     Pick.Reason.LIKE: ("More for you", "my-page"),
@@ -34,6 +34,8 @@ _MORE: dict[str, tuple[str, str]] = {
 # An enum's member is slow to look up, and these are compared with every pick of every reader.
 _INTEREST = str(Pick.Reason.INTEREST)
 _NAMING = (str(Pick.Reason.LIKE), str(Pick.Reason.AUTHOR))
+_WATCH = str(Pick.Reason.WATCH)
+_SELF_NAMED = (_INTEREST, _WATCH)
 _POSITION = attrgetter("position")
 
 # As in `Edition.match_counts`: an interest and a number each.
@@ -61,13 +63,16 @@ class Overview:
     unmatched: list[str]
     period: str
     is_run_in: bool
+    # After an absence: the days that it covers, and the page for catching up.
+    span: str = ""
+    catch_up_path: str = ""
 
 
 def sections_of(picks: Iterable[Pick], match_counts: MatchCounts = (), token: str = "") -> list[Section]:
     """The editor's, each interest in the order of its best paper, and what is trending. `token` is the web copy's."""
     groups: dict[tuple[str, str], list[Pick]] = defaultdict(list)
     for pick in sorted(picks, key=_POSITION):
-        groups[pick.reason, pick.because_of if pick.reason == _INTEREST else ""].append(pick)
+        groups[pick.reason, pick.because_of if pick.reason in _SELF_NAMED else ""].append(pick)
     # A topic and a typed interest may be spelled alike. The one with more matches speaks for both.
     counts: dict[str, tuple[int, int]] = {}
     for number, (interest, count) in enumerate(match_counts):
@@ -101,6 +106,10 @@ def overview_of(edition: Edition, reader: Subscriber, sections: Iterable[Section
             matched.append((_name(interest, length), f"{count:,}", path, interest in with_section))
         elif interest not in with_section:
             unmatched.append(_name(interest, RUN_IN_LENGTH))
+    if edition.first_day and edition.covers_an_absence(reader):
+        first = short_date(edition.first_day)
+        span = f"{first} to {short_date(edition.created_at.astimezone(reader.schedule.zone).date())}"
+        return Overview(matched, unmatched, f"since {first}", is_run_in, span, f"/edition/{token}/catch-up")
     # A first digest covers a week, however often the later ones come.
     is_daily = reader.frequency == "daily" and not edition.is_welcome
     return Overview(matched, unmatched, "today" if is_daily else "this week", is_run_in)
@@ -121,6 +130,8 @@ def _name(interest: str, length: int) -> str:
 def _remark(pick: Pick) -> str:
     if pick.reason == _INTEREST:
         return _mentions(pick.matched_words, pick.because_of)
+    if pick.reason == _WATCH:
+        return f"Closest to your draft: “{pick.matched_words}”" if pick.matched_words else ""
     return pick.why if pick.reason in _NAMING else ""
 
 

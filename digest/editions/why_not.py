@@ -17,6 +17,7 @@ from digest.recommend.eligibility import Bars, bars_on, pins_for
 from digest.recommend.window import first_days
 from digest.rendering.wording import listed, long_date, short_date
 from digest.sources.identifiers import keys_in
+from digest.watches.waiting import recent_catches
 
 SOURCES_NAMED = 6
 
@@ -38,7 +39,9 @@ def explain(reader: Subscriber, text: str) -> Answer:
     bars = bars_on(paper, reader)
     if bars.is_hidden:
         return Answer("Taken off the site", "The editor of this site has hidden it, so it goes into no digest.")
-    heading, explanation = _as_mailed(reader, paper) or _as_barred(reader, bars) or _as_ranked(reader, paper)
+    heading, explanation = (
+        _as_mailed(reader, paper) or _as_caught(reader, paper) or _as_barred(reader, bars) or _as_ranked(reader, paper)
+    )
     return Answer(heading, explanation, paper)
 
 
@@ -76,6 +79,19 @@ def _as_mailed(reader: Subscriber, paper: Paper) -> tuple[str, str] | None:
     return (
         f"Sent on {day}",
         f"It was in that day's digest.{doubt} If you cannot find the mail, look in your spam folder.",
+    )
+
+
+def _as_caught(reader: Subscriber, paper: Paper) -> tuple[str, str] | None:
+    catches = list(recent_catches().filter(watch__subscriber=reader, paper=paper).select_related("alert"))
+    for catch in catches:
+        if catch.alert and catch.alert.sent_at and catch.alert.state not in NEVER_SENT:
+            return (
+                f"Sent on {long_date(_own_day(reader, catch.alert.sent_at))}",
+                "It was in your watches' same-day mail.",
+            )
+    return (
+        ("It is on its way", "One of your watches has caught it, and it comes in your next mail.") if catches else None
     )
 
 

@@ -4,7 +4,7 @@ A like can have several origins: a button, and any number of uploads, whose entr
 cast with a button stands over the uploads, and taking it back leaves their like.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -75,6 +75,8 @@ class PaperVotes(dict[int, bool]):
     """Whether the reader likes each paper that they voted on or uploaded, by its id."""
 
     only_uploaded: frozenset[int] = frozenset()
+    # Those on their reading list, and whether each has a note. Pages fill it in.
+    saved: Mapping[int, bool] = {}
 
 
 def votes_on(subscriber_id: int, papers: Iterable[Paper]) -> PaperVotes:

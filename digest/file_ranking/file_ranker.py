@@ -19,6 +19,8 @@ from digest.interests.vocabulary import learn_vocabulary
 from digest.ranking.batch_ranker import Ranker
 from digest.ranking.candidates import Candidates, News
 from digest.ranking.documents import Corpus, Document, title_key
+from digest.ranking.draft_scorer import DraftScorer
+from digest.ranking.drafts import threshold_for
 from digest.ranking.encoder import WORDS_ALONE
 from digest.ranking.feature_space import fit_space
 from digest.ranking.features import Features, concatenate, featurise
@@ -65,6 +67,10 @@ class FileRanker:
         vocabulary = learn_vocabulary(list(islice(self.papers.values(), VOCABULARY_SAMPLE)))
         return Matcher(PaperIndex(self.corpus), vocabulary, rule_for(self.cache.model))
 
+    @cached_property
+    def draft_scorer(self) -> DraftScorer:
+        return DraftScorer(self.candidates, self.corpus)
+
     def readings_of(self, reader: FileReader) -> list[Reading]:
         return read_interests(reader.interests, self.matcher.vocabulary, self.translator) if reader.interests else []
 
@@ -83,7 +89,14 @@ class FileRanker:
             no_news = torch.zeros(len(self.candidates), device=self.candidates.device)
             ranked = ranker.pick(News(no_news, no_news)).papers if as_digest else ranker.rank(top)
             for reader, own in zip(some, ranked.tolist(), strict=True):
-                yield reader, [self.ids[row] for row in own if row >= 0]
+                closest = self._closest_to(reader.draft, as_digest)[:top] if reader.draft else own
+                yield reader, [self.ids[row] for row in closest if row >= 0]
+
+    def _closest_to(self, draft: str, only_close: bool) -> list[int]:
+        scores = self.draft_scorer.scores(draft, self.cache.encoder())
+        rows = (-scores).argsort(kind="stable")
+        is_close = scores[rows] >= threshold_for(self.candidates.space.has_meaning)
+        return list((rows[is_close] if only_close else rows).tolist())
 
     def _with_interests(self, rows: Mapping[Reading, int]) -> tuple[Features, dict[int, Tensor]]:
         """The examples with these interests after them, and each interest's matches."""

@@ -8,6 +8,7 @@ from typing import Any
 
 from digest.errors import OperatorError
 from digest.interests.splitting import split_interests
+from digest.ranking.drafts import MAX_DRAFT
 
 MAX_LINE = 2_000_000
 MAX_INTERESTS = 50
@@ -21,6 +22,7 @@ class FileReader:
     interests: Sequence[str] = ()
     liked: Sequence[str] = ()
     disliked: Sequence[str] = ()
+    draft: str = ""
 
 
 def read_readers(
@@ -62,9 +64,13 @@ def _read_line(line: str, find_paper: Callable[[str], str | None]) -> tuple[File
         raise ValueError(f"a reader may have {MAX_INTERESTS} interests of {MAX_INTEREST_LENGTH:,} characters at most")
     liked, disliked = ({given: find_paper(given) for given in _texts(row, name)} for name in ("liked", "disliked"))
     unknown = [given for given, found in (liked | disliked).items() if found is None]
-    return FileReader(
-        row["id"], interests, *([key for key in own.values() if key] for own in (liked, disliked))
-    ), unknown
+    draft = " ".join(_texts(row, "draft"))
+    if len(draft) > MAX_DRAFT:
+        raise ValueError(f"a draft may have {MAX_DRAFT:,} characters at most")
+    if draft and (interests or liked or disliked):
+        raise ValueError("a draft is ranked alone; put it on a line of its own")
+    likes, dislikes = ([key for key in own.values() if key] for own in (liked, disliked))
+    return FileReader(row["id"], interests, likes, dislikes, draft), unknown
 
 
 def _texts(row: dict[str, Any], name: str) -> list[str]:

@@ -15,11 +15,13 @@ from digest.outbox import local_mailbox
 from digest.outbox.models import LINKS, Delivery
 from digest.papers.models import Mark, Paper, Popularity
 from digest.plumbing.locks import lock
+from digest.reading_list.models import Saved
+from digest.watches.models import Catch
 
 BATCH = 900
 # They record what a reader has been told, for longer than any paper or follow-up could be told again.
 EDITIONS_KEPT_AT_LEAST = timedelta(days=90)
-_USES = Pick, Vote, Follow, FollowUp, Mark
+_USES = Pick, Vote, Follow, FollowUp, Mark, Saved, Catch
 
 
 def delete_expired() -> bool:
@@ -30,11 +32,16 @@ def delete_expired() -> bool:
         return False
     cutoff = timezone.now() - timedelta(days=settings.RETENTION_DAYS)
     local_mailbox.delete_before(cutoff)
-    editions = _delete_some_editions(min(cutoff, timezone.now() - EDITIONS_KEPT_AT_LEAST))
+    told_before = min(cutoff, timezone.now() - EDITIONS_KEPT_AT_LEAST)
+    editions = _delete_some_editions(told_before)
+    catches = _delete_some(Catch.objects.filter(caught_at__lt=told_before))
+    alerts = _delete_some(
+        Delivery.objects.filter(state__in=Delivery.State.values, kind=Delivery.Kind.ALERT, not_before__lt=told_before)
+    )
     with lock("catalogue"):
         papers = _delete_some(_unwanted_papers(cutoff))
     counts = _delete_some(Popularity.objects.filter(day__lt=cutoff.date()))
-    return BATCH in (papers, counts, editions, _delete_some(_spent_links(cutoff)))
+    return BATCH in (papers, counts, editions, catches, alerts, _delete_some(_spent_links(cutoff)))
 
 
 @transaction.atomic

@@ -88,7 +88,7 @@ def whole_schedule() -> list[stages.Stage]:
         return stages.FETCH.run(should_stop) | stages.RANK.run(should_stop)
 
     papers = stages.Stage("papers", fetch_and_rank, ("fetch", "rank"))
-    return [papers, stages.LIBRARY, stages.MAIL, stages.BOUNCES, stages.UPKEEP, stages.RETENTION]
+    return [papers, stages.LIBRARY, stages.SERVICES, stages.MAIL, stages.BOUNCES, stages.UPKEEP, stages.RETENTION]
 
 
 def _catch_up(_: stages.ShouldStop) -> bool:

@@ -20,24 +20,34 @@ from digest.jobs.monitoring.alerts import alert_operator
 from digest.jobs.retention import delete_expired
 from digest.jobs.upkeep import keep_up
 from digest.library.reading_uploads import read_next_batch
+from digest.library.zotero import sync_next_library, write_refusal_notice
 from digest.membership.address_change import write_new_address, write_old_address
 from digest.membership.confirming import write_confirmation
 from digest.membership.signing_in import write_sign_in
 from digest.outbox.bounces import imap_mailbox
 from digest.outbox.models import Delivery
 from digest.outbox.sender import Writers, drain, one_by_one
+from digest.papers.catalogue import why_not_ready
 from digest.papers.embedding import embed_next_papers
 from digest.papers.fetching import fetch_due
 from digest.papers.meaning_index import meaning_index
 from digest.papers.topic_index import refile_next
 from digest.plumbing import setbacks
+from digest.plumbing.locks import lock
 from digest.recommend.pool_cache import warm_up
+from digest.trends.citation_counts import count_next_citations
+from digest.trends.renown import update_renown
+from digest.watches.alerts import queue_alerts, write_alert
+from digest.watches.catching import check_next_watches
+from digest.watches.citers import ask_for_next_citers
 
 SECONDS_AFTER_FAILURE = 30
 SECONDS_FOR_A_RESTART = 3
 SECONDS_BETWEEN_WARMINGS = 60
 SECONDS_BETWEEN_UPKEEP = 60
 SECONDS_BETWEEN_RETENTION = 6 * 3_600
+SECONDS_BETWEEN_ALERT_CHECKS = 30
+SECONDS_BETWEEN_TRENDS = 600
 SECONDS_A_TURN_OF_MAIL = 600
 IDLE_SECONDS = 1
 FAILURE_SHOWN_FOR = timedelta(minutes=10)
@@ -48,6 +58,8 @@ WRITERS: Writers = {
     Delivery.Kind.SIGN_IN: one_by_one(write_sign_in),
     Delivery.Kind.NEW_ADDRESS: one_by_one(write_new_address),
     Delivery.Kind.OLD_ADDRESS: one_by_one(write_old_address),
+    Delivery.Kind.ALERT: one_by_one(write_alert),
+    Delivery.Kind.ZOTERO: one_by_one(write_refusal_notice),
 }
 
 ShouldStop = Callable[[], bool]
@@ -124,6 +136,26 @@ def _rank(_: ShouldStop) -> bool:
     return any(part.run() for part in _PARTS_OF_RANKING)
 
 
+def _queue_alerts(_: ShouldStop) -> bool:
+    # While papers are still coming, the day's one mail would hold only the first of them.
+    if not why_not_ready() and queue_alerts():
+        return True
+    ALERTS.resting_until = time.monotonic() + SECONDS_BETWEEN_ALERT_CHECKS
+    return False
+
+
+def _ask_services(_: ShouldStop) -> bool:
+    return sum(part.run() for part in _OUTSIDE_SERVICES) > 0
+
+
+def _update_trends(_: ShouldStop) -> bool:
+    with lock("trends", wait=False) as taken:
+        if taken:
+            update_renown()
+    TRENDS.resting_until = time.monotonic() + SECONDS_BETWEEN_TRENDS
+    return False
+
+
 def _mail(should_stop: ShouldStop) -> bool:
     deadline = time.monotonic() + SECONDS_A_TURN_OF_MAIL
     outcomes = drain(WRITERS, lambda: should_stop() or time.monotonic() > deadline)
@@ -168,10 +200,19 @@ _PARTS_OF_RANKING = (
     COMPOSE,
     Stage("embed", lambda _: bool(embed_next_papers())),
     Stage("topics", lambda _: refile_next()),
+    Stage("watches", lambda _: check_next_watches()),
+    ALERTS := Stage("same-day mail", _queue_alerts),
+)
+_OUTSIDE_SERVICES = (
+    Stage("Zotero", lambda _: sync_next_library()),
+    Stage("citers", lambda _: ask_for_next_citers()),
+    Stage("citations", lambda _: count_next_citations()),
+    TRENDS := Stage("trends", _update_trends),
 )
 FETCH = Stage("fetch", _fetch)
 RANK = Stage("rank", _rank)
 BACKLOG = Stage("backlog", lambda _: is_more_than_a_batch_due())
+SERVICES = Stage("services", _ask_services)
 LIBRARY = Stage("library", lambda _: read_next_batch())
 MAIL = Stage("mail", _mail, ("mail",))
 BOUNCES = Stage("bounces", _read_bounces)

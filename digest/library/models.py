@@ -59,3 +59,25 @@ class Item(models.Model):
 
     def __str__(self) -> str:
         return self.title or self.key
+
+
+class ZoteroLink(models.Model):
+    """A reader's library at zotero.org. Its papers are the items of one upload, each with Zotero's key as its place."""
+
+    subscriber = models.OneToOneField(Subscriber, on_delete=models.CASCADE, related_name="zotero")
+    upload = models.OneToOneField(Upload, on_delete=models.CASCADE, related_name="zotero")
+    user_id = models.BigIntegerField()
+    # Empty once Zotero has refused it.
+    sealed_key = models.TextField(blank=True)
+    # Each is a key, a name and its parent's key.
+    collections = models.JSONField(default=list)
+    # The keys of those that count, with all that is inside them. If there are none, the whole library does.
+    chosen = models.JSONField(default=list)
+    version = models.BigIntegerField(default=0)
+    synced_at = models.DateTimeField(null=True)
+    # Null while the reader is still choosing collections.
+    next_sync_at = models.DateTimeField(null=True, db_index=True)
+    error = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return "link to Zotero"

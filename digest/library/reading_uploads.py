@@ -1,6 +1,7 @@
 """Turn uploads into likes in the background, a few seconds at a time."""
 
 import logging
+import re
 from collections.abc import Callable, Sequence
 
 from django.db import IntegrityError, InterfaceError, OperationalError, transaction
@@ -69,7 +70,7 @@ def _add_batch(upload: Upload) -> None:
     items = list(upload.items.filter(label=None).order_by("pk")[:BATCH])
     drafts = list(zip(items, unsaved_likes(upload, items), strict=True))
     upload.problems += [f"{item.place}: {why_unknown(upload, item)}" for item, like in drafts if not like.title]
-    upload.problems.sort(key=lambda problem: int(problem.partition(":")[0].rpartition(" ")[2]))
+    upload.problems.sort(key=_line_number)
     titled = [(item, like) for item, like in drafts if like.title]
     new = _give_votes(upload, titled)
     # Any other like is embedded when it first counts.
@@ -109,3 +110,9 @@ def _give_votes(upload: Upload, drafts: Sequence[Draft]) -> list[Vote]:
 def _marks(item: Item) -> list[int | str]:
     # Not a DOI, which all the chapters of a book may share.
     return [item.title_hash, item.key] if parse_arxiv_id(item.key) else [item.title_hash]
+
+
+def _line_number(problem: str) -> int:
+    """0 for an item of Zotero's, which has a key in its place."""
+    number = re.match(r"\w+ (\d+):", problem)
+    return int(number[1]) if number else 0

@@ -48,11 +48,11 @@ def split(upload: Upload) -> None:
     problems = [str(entry) for entry in entries if isinstance(entry, Unread)]
     with transaction.atomic():
         if Upload.objects.filter(pk=upload.pk).update(content=b"", total=len(entries), problems=problems):
-            references = _those_that_count_first([entry for entry in entries if isinstance(entry, Reference)])
+            references = those_that_count_first([entry for entry in entries if isinstance(entry, Reference)])
             Item.objects.bulk_create((Item(upload=upload, **vars(entry)) for entry in references), batch_size=500)
 
 
-def _those_that_count_first(references: list[Reference]) -> list[Reference]:
+def those_that_count_first(references: list[Reference]) -> list[Reference]:
     """So that the picks are final after the first few batches, however large the library."""
     if len(references) <= EMBEDDED_AT_ONCE:
         return references

@@ -11,11 +11,12 @@ from accounts.erasure import welcome_back
 from accounts.models import Subscriber
 from accounts.tokens import Purpose, make_token
 from digest.feedback.models import Vote
-from digest.membership.mailed_links import queue_link, spend, write_link_letter
+from digest.membership.mailed_links import queue_link, spend
 from digest.membership.models import OneTimeLink
 from digest.membership.signup import require_allowed
 from digest.outbox.ledger import withdraw
 from digest.outbox.letters import Letter
+from digest.outbox.link_letters import write_link_letter
 from digest.outbox.models import Delivery
 from digest.plumbing.quotas import Quota, may_use
 from digest.rendering.links import site_link

@@ -9,10 +9,10 @@ from accounts.models import Subscriber, Topic
 from accounts.states import SUBSCRIBED, subscribe
 from accounts.tokens import Purpose, make_token, read_token
 from digest.membership.choice_changes import Change, apply_change, plan_change
-from digest.membership.mailed_links import write_link_letter
 from digest.membership.models import Confirmation
 from digest.membership.signup import Choices
 from digest.outbox.letters import Letter
+from digest.outbox.link_letters import write_link_letter
 from digest.outbox.models import Delivery
 from digest.rendering.links import site_link
 from digest.rendering.wording import long_date

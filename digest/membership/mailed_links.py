@@ -1,4 +1,4 @@
-"""The short mail that carries one link, and the links that work only once."""
+"""The links in mail that work only once."""
 
 from datetime import timedelta
 
@@ -9,11 +9,7 @@ from accounts.models import Subscriber
 from accounts.tokens import Purpose, read_token
 from digest.membership.mail_limits import SiteBusyError, may_mail
 from digest.membership.models import OneTimeLink
-from digest.outbox.letters import Letter
 from digest.outbox.models import Delivery
-from digest.rendering.jinja import render
-
-IGNORE_IT = "If you do not want this, ignore this mail and nothing will change."
 
 
 @transaction.atomic
@@ -39,12 +35,3 @@ def find_link(purpose: Purpose, token: str) -> OneTimeLink | None:
 def spend(link: OneTimeLink) -> bool:
     """True for the one caller who was first."""
     return link.is_live and bool(OneTimeLink.objects.filter(pk=link.pk, used_at=None).update(used_at=timezone.now()))
-
-
-def write_link_letter(
-    *, subject: str, heading: str, text: str, button: str, link: str, small_print: str, otherwise: str = IGNORE_IT
-) -> Letter:
-    """It holds nothing that a visitor typed, so no form can be used to write to a stranger."""
-    small_print = f"{small_print} {otherwise}"
-    context = {"heading": heading, "text": text, "button": button, "link": link, "small_print": small_print}
-    return Letter(subject, render("email/link.txt", **context), render("email/link.html", subject=subject, **context))

@@ -12,8 +12,10 @@ from digest.editions.models import FollowUp, Pick
 from digest.feedback.interest_vectors import forget_unused_phrases
 from digest.feedback.models import Vote
 from digest.library.citations import VOTES_AT_ONCE, citable_votes, cite_vote
+from digest.library.models import ZoteroLink
 from digest.membership.models import Confirmation
 from digest.plumbing import setbacks
+from digest.reading_list.models import Saved
 
 # Keys to the account, which say nothing about its owner.
 _NOT_EXPORTED = {"id", "sign_in_epoch", "feed_epoch"}
@@ -30,6 +32,19 @@ def export(reader: Subscriber) -> dict[str, Any]:
         "followed_authors": list(reader.follows.order_by("pk").values("name", "title")),
         "ratings": _votes(reader),
         "uploads": list(reader.uploads.order_by("pk").values(*uploads)),
+        "zotero": ZoteroLink.objects.filter(subscriber=reader)
+        .values("user_id", "collections", "chosen", "synced_at")
+        .first(),
+        "reading_list": list(
+            Saved.objects.filter(subscriber=reader)
+            .order_by("pk")
+            .values("paper__key", "paper__title", "saved_at", "is_read", "note")
+        ),
+        "watches": [
+            {name: getattr(watch, name) for name in ("kind", "text", "is_same_day", "created_at")}
+            | {"caught": list(watch.catches.order_by("pk").values("paper__key", "caught_at", "sentence"))}
+            for watch in reader.watches.order_by("pk")
+        ],
         "editions": _editions(reader),
         "mail": list(reader.deliveries.order_by("pk").values(*mail)),
         "sign_ups": list(sign_ups.order_by("pk").values("created_at", "used_at", "choices")),
@@ -55,7 +70,11 @@ def delete_account(reader: Subscriber, may_be_imported_again: bool) -> None:
 
 def _votes(reader: Subscriber) -> list[dict[str, Any]]:
     return [
-        {name: value for name, value in asdict(cite_vote(vote)).items() if name not in ("place", "tex_title")}
+        {
+            name: value
+            for name, value in asdict(cite_vote(vote)).items()
+            if name not in ("place", "tex_title", "annotation")
+        }
         | {"abstract": vote.abstract, "liked": vote.liked, "uploaded": vote.is_imported, "at": vote.created_at}
         for vote in citable_votes(reader).iterator(VOTES_AT_ONCE)
     ]

@@ -168,7 +168,7 @@ def mark_returned(deliveries: QuerySet[Delivery], cause: str) -> None:
 
 def _is_wanted(delivery: Delivery) -> bool:
     reader = delivery.subscriber
-    if delivery.kind == Kind.DIGEST:
+    if delivery.kind in (Kind.DIGEST, Kind.ALERT):
         return reader.state == Subscriber.State.ACTIVE
     if delivery.kind == Kind.INVITATION:
         return reader.state == Subscriber.State.PENDING

@@ -91,13 +91,21 @@ def unsubscribe_link(subscriber_id: int) -> str:
     return token_link("unsubscribe", make_token(Purpose.UNSUBSCRIBE, subscriber_id))
 
 
+def stop_alerts_link(subscriber_id: int) -> str:
+    return token_link("stop-alerts", make_token(Purpose.STOP_ALERTS, subscriber_id))
+
+
 def build_message(delivery: Delivery, letter: Letter) -> Message:
     # Gmail reports complaints only as totals for each Feedback-ID.
     headers = {"Feedback-ID": f"{delivery.kind}:inbox-papers"}
     if delivery.kind in BULK:
+        # Same-day mail is a list of its own, and leaving it leaves the digest as it is.
+        name, way_out = (
+            ("alerts", stop_alerts_link) if delivery.kind == Delivery.Kind.ALERT else ("digest", unsubscribe_link)
+        )
         headers |= {
-            "List-Id": f"Inbox Papers <digest.{_domain()}>",
-            "List-Unsubscribe": f"<{unsubscribe_link(delivery.subscriber_id)}>",
+            "List-Id": f"Inbox Papers <{name}.{_domain()}>",
+            "List-Unsubscribe": f"<{way_out(delivery.subscriber_id)}>",
             "List-Unsubscribe-Post": "List-Unsubscribe=One-Click",
         }
     return Message(letter, delivery.recipient, delivery.uid.hex, headers)

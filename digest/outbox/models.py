@@ -26,6 +26,9 @@ class Delivery(models.Model):
         SIGN_IN = "sign-in"
         NEW_ADDRESS = "new-address"
         OLD_ADDRESS = "old-address"
+        ALERT = "alert"
+        ZOTERO = "zotero"
+        LAB_INVITATION = "lab-invitation"
 
     subscriber = models.ForeignKey(Subscriber, on_delete=models.CASCADE, related_name="deliveries")
     kind = models.CharField(max_length=20, choices=Kind)
@@ -133,6 +136,13 @@ class BounceMailbox(models.Model):
 
 WAITING = (Delivery.State.QUEUED, Delivery.State.DEFERRED)
 # These cannot wait.
-LINKS = (Delivery.Kind.SIGN_IN, Delivery.Kind.CONFIRMATION, Delivery.Kind.NEW_ADDRESS, Delivery.Kind.OLD_ADDRESS)
-BULK = (Delivery.Kind.DIGEST, Delivery.Kind.INVITATION)
+LINKS = (
+    Delivery.Kind.SIGN_IN,
+    Delivery.Kind.CONFIRMATION,
+    Delivery.Kind.NEW_ADDRESS,
+    Delivery.Kind.OLD_ADDRESS,
+    Delivery.Kind.ZOTERO,
+    Delivery.Kind.LAB_INVITATION,
+)
+BULK = (Delivery.Kind.ALERT, Delivery.Kind.DIGEST, Delivery.Kind.INVITATION)
 NEVER_SENT = (Delivery.State.FAILED, Delivery.State.CANCELLED)

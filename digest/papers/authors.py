@@ -28,6 +28,11 @@ def papers_by(typed: str) -> list[Paper]:
     parts = name_parts(typed)
     if not 0 < len(parts) <= LONGEST_NAME_WORDS or (len(parts) == 1 and not _is_mostly_a_name(typed)):
         return []
+    return papers_bearing(typed)
+
+
+def papers_bearing(typed: str) -> list[Paper]:
+    """The same for a text that is known to be a name."""
     words = [word for word in re.findall(r"[^\s.,]+", typed) if len(word) > 1]
     ids = word_index.with_all(words, word_index.MOST_READ, in_heading=True)
     papers = shown_papers().filter(pk__in=ids).only("key", "title", "authors", "listed_on", "published")

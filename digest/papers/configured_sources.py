@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import timedelta
+from email.utils import parseaddr
 from functools import partial
 
 from django.conf import settings
@@ -14,7 +15,7 @@ from accounts.models import Topic
 from digest.errors import OperatorError
 from digest.papers.models import JournalFeed
 from digest.papers.source_rate_limit import wait_turn
-from digest.sources import arxiv, biorxiv, feeds
+from digest.sources import arxiv, biorxiv, crossref, feeds
 from digest.sources.http import Http
 from digest.sources.huggingface import HuggingFace
 from digest.sources.records import Source
@@ -50,8 +51,13 @@ def _feed(feed: JournalFeed, http: Http) -> Source:
     # arXiv's rule covers all its servers together.
     if re.match(r"https?://(?:[\w-]+\.)*arxiv\.org(?:[:/?]|$)", feed.url, re.IGNORECASE):
         http = arxiv_http(http)
-    brief = {"attempts": min(http.attempts, FEED_ATTEMPTS), "timeout": FEED_SECONDS, "longest_wait": FEED_SECONDS}
-    return feeds.Feed(feed.url, replace(http, **brief), feed.categories.replace(",", " ").split())  # type: ignore[arg-type]
+    http = replace(http, attempts=min(http.attempts, FEED_ATTEMPTS), timeout=FEED_SECONDS, longest_wait=FEED_SECONDS)
+    categories = feed.categories.replace(",", " ").split()
+    if not feed.url.startswith(crossref.SCHEME):
+        return feeds.Feed(feed.url, http, categories)
+    http = replace(http, wait_turn=lambda: wait_turn("crossref", crossref.SECONDS_BETWEEN_REQUESTS))
+    issn = feed.url.removeprefix(crossref.SCHEME)
+    return crossref.Crossref(settings.CROSSREF_URL, http, issn, categories, parseaddr(settings.OPERATOR_EMAIL)[1])
 
 
 SOURCES = {

@@ -1,6 +1,7 @@
 """Fetch a feed once and say what is in it. Nothing is stored."""
 
 from dataclasses import dataclass
+from datetime import timedelta
 
 from django.utils import timezone
 
@@ -9,6 +10,9 @@ from digest.papers.models import JournalFeed, Paper
 from digest.papers.record_merging import authors_of, merge, title_of
 from digest.rendering.wording import counted
 from digest.sources.http import Http
+
+# For a journal that is named by its ISSN.
+DAYS_TRIED = timedelta(days=31)
 
 
 @dataclass(frozen=True)
@@ -28,7 +32,7 @@ def try_feed(url: str) -> Trial:
     """Raises SourceError."""
     today = timezone.now().date()
     papers = []
-    [page] = kind_of_feed(JournalFeed(url=url)).build(Http(attempts=1)).pages(today, None, {})
+    page = next(kind_of_feed(JournalFeed(url=url)).build(Http(attempts=1)).pages(today - DAYS_TRIED, None, {}))
     for record in page.records:
         papers.append(Paper(key=record.id, published=today))
         merge(papers[-1], record, title_of(record), authors_of(record))

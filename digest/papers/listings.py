@@ -1,12 +1,13 @@
 """The catalogue a day, a week or a month at a time."""
 
+from bisect import bisect_right
 from calendar import monthrange
 from dataclasses import dataclass
 from datetime import date, timedelta
 from enum import StrEnum
 
 from django.core.paginator import Page, Paginator
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from accounts.models import Topic
 from digest.papers.catalogue import papers_in_order
@@ -45,20 +46,22 @@ class _Ids:
 
     def __init__(self, first: date, last: date, order: Order, topic: Topic | None) -> None:
         papers = shown_papers().filter(listed_on__range=(first, last)).order_by("-listed_on", "-published", "-pk")
+        renowned = Paper.objects.filter(listed_on__range=(first, last), renown__isnull=False)
+        renown = {pk: rank or 0 for pk, rank in renowned.values_list("pk", "renown")} if order is Order.TRENDING else {}
         if topic:
             # Counting a topic's papers takes as long as fetching their ids, so all are fetched.
             head = papers.filter(Exists(Filing.objects.filter(topic=topic, paper=OuterRef("pk"))))
             rest = papers.none()
         elif order is Order.TRENDING:
-            head = papers.filter(upvotes__gt=0)
-            rest = papers.filter(upvotes=0)
+            has_signal = Q(upvotes__gt=0) | (Q(pk__in=renowned.values("pk")) if renown else Q())
+            head = papers.filter(has_signal)
+            rest = papers.exclude(has_signal)
         else:
             head = papers.none()
             rest = papers
-        rows = list(head.values_list("pk", "upvotes"))
-        if order is Order.TRENDING:
-            rows.sort(key=lambda row: -row[1])
-        self.head = [pk for pk, _ in rows]
+        upvotes = dict(head.values_list("pk", "upvotes"))
+        self.head = _by_trend(upvotes, renown) if order is Order.TRENDING else list(upvotes)
+        self.has_signal = any(count or pk in renown for pk, count in upvotes.items())
         self.rest = rest.values_list("pk", flat=True)
 
     def count(self) -> int:
@@ -67,6 +70,14 @@ class _Ids:
     def __getitem__(self, places: slice) -> list[int]:
         start, stop = (max(0, (place or 0) - len(self.head)) for place in (places.start, places.stop))
         return [*self.head[places], *self.rest[start:stop]]
+
+
+def _by_trend(upvotes: dict[int, int], renown: dict[int, float]) -> list[int]:
+    """Renown is a rank between 0 and 1, so upvotes are made into one too."""
+    counts = sorted(filter(None, upvotes.values()))
+    return sorted(
+        upvotes, key=lambda pk: -max(bisect_right(counts, upvotes[pk]) / (len(counts) + 1), renown.get(pk, 0))
+    )
 
 
 @dataclass(frozen=True)
@@ -80,6 +91,8 @@ class Listing:
     later: date | None
     page: Page
     papers: list[Paper]
+    # Whether any of its papers has upvotes, readers or citations to trend by.
+    has_signal: bool = True
 
 
 def list_papers(wanted: date | None, span: Span, order: Order, topic: Topic | None, page_number: str) -> Listing | None:
@@ -94,7 +107,8 @@ def list_papers(wanted: date | None, span: Span, order: Order, topic: Topic | No
     if topic and not wanted:
         day = _nearest_day_of(topic, day)
     first, last = span.around(day)
-    page: Page = Paginator(_Ids(first, last, order, topic), PAGE_SIZE).get_page(page_number)  # type: ignore[arg-type]
+    ids = _Ids(first, last, order, topic)
+    page: Page = Paginator(ids, PAGE_SIZE).get_page(page_number)  # type: ignore[arg-type]
     return Listing(
         day=day,
         first=first,
@@ -103,6 +117,7 @@ def list_papers(wanted: date | None, span: Span, order: Order, topic: Topic | No
         later=_days().filter(listed_on__gt=last).order_by("listed_on").first(),
         page=page,
         papers=papers_in_order(list(page)),
+        has_signal=ids.has_signal,
     )
 
 

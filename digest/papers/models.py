@@ -1,4 +1,5 @@
 from django.db import models
+from django.db.models import Q
 from django.utils import timezone
 
 from accounts.models import Topic
@@ -66,6 +67,10 @@ class Paper(Embedded):
     upvotes = models.PositiveIntegerField(default=0)
     comments = models.PositiveIntegerField(default=0)
     stars = models.PositiveIntegerField(default=0)
+    # These three are null for most papers. digest/trends keeps them.
+    admirers = models.PositiveIntegerField(null=True, editable=False, help_text="Readers who liked or saved it.")
+    citations = models.PositiveIntegerField(null=True, editable=False)
+    renown = models.FloatField(null=True, editable=False, help_text="Its rank by either, in its field and month.")
     code_url = models.URLField(max_length=500, blank=True)
     project_url = models.URLField(max_length=500, blank=True)
     organisation = models.CharField(max_length=MAX_NAME, blank=True)
@@ -75,6 +80,7 @@ class Paper(Embedded):
             # It holds all that a listing sorts and filters by.
             models.Index(fields=["listed_on", "published", "id", "upvotes"], name="papers_for_listings"),
             models.Index(fields=["vector_model", "listed_on"]),
+            models.Index(fields=["listed_on", "renown"], condition=Q(renown__isnull=False), name="papers_with_renown"),
         ]
 
     @property

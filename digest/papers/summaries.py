@@ -118,7 +118,7 @@ def summarise(abstract: str, length: int = SUMMARY_LENGTH) -> str:
     """The sentence that says what the authors did, with its background if it needs that, or else what came of it."""
     if len(abstract) <= length * 3 // 4:
         return abstract
-    sentences = _sentences(abstract)
+    sentences = sentences_of(abstract)
     main = [(index, sentence) for index, sentence in enumerate(sentences) if not _AFTERTHOUGHT.match(sentence)]
     start = next((index for sign in _CONTRIBUTIONS for index, sentence in main if sign.search(sentence)), 0)
     lead = _without(_CONTRAST, _without(_LEAD_IN, sentences[start]))
@@ -134,7 +134,7 @@ def one_sentence(abstract: str, length: int = SENTENCE_LENGTH) -> str:
     """The most telling sentence that needs no other. Empty if each of them leans on another."""
     length = min(length, SENTENCE_LENGTH)
     ranked = []
-    for index, written in enumerate(_sentences(_MISSING_SPACE.sub(" ", abstract))):
+    for index, written in enumerate(sentences_of(_MISSING_SPACE.sub(" ", abstract))):
         sentence = _standing_part(_unlinked(written), length)
         # Nothing comes before the first sentence, so what it points at is within it, or is the title.
         if sentence and not (index and _dangles(sentence)):
@@ -142,7 +142,7 @@ def one_sentence(abstract: str, length: int = SENTENCE_LENGTH) -> str:
     return min(ranked)[2] if ranked else ""
 
 
-def _sentences(text: str) -> list[str]:
+def sentences_of(text: str) -> list[str]:
     outside = _BRACKETED.sub(lambda found: found[0].replace(" ", "\0"), text)
     return [sentence.replace("\0", " ") for sentence in _FULL_STOP.split(outside)]
 

@@ -21,6 +21,10 @@ def plain_line(text: str) -> str:
     return " ".join(_CONTROLS.sub("", text).split())
 
 
+def plain_lines(text: str) -> str:
+    return "\n".join(map(plain_line, text.splitlines())).strip()
+
+
 def tex_in(source: str) -> str:
     """The source on one line if it holds TeX, and otherwise empty."""
     return _unescaped(source) if has_tex(source) else ""

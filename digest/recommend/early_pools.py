@@ -11,7 +11,7 @@ from digest.interests.vocabulary import learn_vocabulary
 from digest.papers.embedding import corpus_of, embed_papers, process_encoder
 from digest.papers.models import FittedSpace, Paper
 from digest.ranking.candidates import Candidates, News
-from digest.ranking.feature_space import fit_space
+from digest.ranking.feature_space import Space, fit_space
 from digest.ranking.parameters import Method
 from digest.recommend.pool import Pool
 from digest.recommend.readings import InterestReader
@@ -43,9 +43,15 @@ def shortlist_pool(by_words: Pool, paper_ids: Collection[int]) -> Pool:
     # So few papers cannot tell what ordinary ones have in common, beyond their words.
     background = np.pad(words.background, ((0, len(mean_vector)), (0, 0)))
     space = replace(words, mean_vector=mean_vector, background=background)
-    candidates = Candidates(corpus_of(papers), space, Method(), by_words.candidates.device)
-    pool = Pool(papers, candidates, by_words.first_day, by_words.built_on, "", is_shortlist=True)
-    pool.reader = by_words.reader
-    rows = torch.tensor([by_words.rows_by_pk[paper.pk] for paper in papers], device=candidates.device)
+    pool = part_pool(by_words, papers, space)
+    rows = torch.tensor([by_words.rows_by_pk[paper.pk] for paper in papers], device=pool.candidates.device)
     pool.news = News(by_words.news.days[rows], by_words.news.trend[rows])
+    return pool
+
+
+def part_pool(whole: Pool, papers: list[Paper], space: Space) -> Pool:
+    """Of chosen papers, which are judged by what was learned from all. It has no news."""
+    candidates = Candidates(corpus_of(papers), space, Method(), whole.candidates.device)
+    pool = Pool(papers, candidates, whole.first_day, whole.built_on, "", is_shortlist=True)
+    pool.reader = whole.reader
     return pool

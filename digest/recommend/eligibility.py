@@ -54,6 +54,10 @@ def stored_pickable_papers(first_day: date) -> Iterator[Paper]:
     return _pickable(recent_papers(LONGEST_LOOK_BACK), first_day)
 
 
+def pickable_among(paper_ids: Iterable[int]) -> list[Paper]:
+    return list(_pickable(Paper.objects.filter(pk__in=paper_ids, vector_model=settings.DIGEST_MODEL), date.min))
+
+
 def _pickable(papers: QuerySet[Paper], first_day: date) -> Iterator[Paper]:
     wanted = papers.filter(Q(listed_on__gte=first_day) | Q(featured_on__isnull=False), is_withdrawn=False)
     return (paper for paper in wanted.order_by("pk").iterator() if not is_front_matter(paper.title, paper.key))
@@ -79,6 +83,7 @@ def excluded_rows(pool: "Pool", profiles: Sequence[Profile], tastes: Sequence["T
             since = Pick.objects.filter(edition__subscriber=profile.reader_id, edition__created_at__gte=profile.as_of)
             rows -= pool.rows_of(since.values_list("paper", flat=True))
             rows.update(row for row, paper in enumerate(pool.papers) if paper.stored_at > profile.as_of)
+        rows |= pool.rows_of(profile.without)
         if profile.only is not None:
             rows |= set(range(len(pool.papers))) - pool.rows_of(profile.only)
         excluded.append(rows)

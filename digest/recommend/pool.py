@@ -18,6 +18,7 @@ from digest.plumbing.memory import return_freed_memory
 from digest.ranking.author_identity import AuthorIndex, Work
 from digest.ranking.candidates import Candidates, News
 from digest.ranking.documents import title_key
+from digest.ranking.draft_scorer import DraftScorer
 from digest.ranking.mentions import MentionIndex
 from digest.ranking.parameters import Method
 from digest.ranking.trend_scores import Counts, History, trend_scores
@@ -71,6 +72,10 @@ class Pool:
         mean_vector = self.candidates.space.mean_vector if self.is_shortlist else None
         return SubjectMatcher(self.papers, self.mutes, self.reader.vocabulary, mean_vector)
 
+    @cached_property
+    def draft_scorer(self) -> DraftScorer:
+        return DraftScorer(self.candidates, corpus_of(self.papers))
+
     def rows_of(self, paper_ids: Iterable[int]) -> set[int]:
         """Papers that are not in the pool are left out."""
         return {self.rows_by_pk[pk] for pk in paper_ids if pk in self.rows_by_pk}
@@ -85,6 +90,9 @@ class Pool:
             trend[row] = score
             if history.has_taken_off(today):
                 days[row] = today.toordinal()
+        for pk, renown in recent_papers(LONGEST_LOOK_BACK).filter(renown__isnull=False).values_list("pk", "renown"):
+            if pk in self.rows_by_pk:
+                trend[self.rows_by_pk[pk]] = max(trend[self.rows_by_pk[pk]], renown or 0)
         device = self.candidates.device
         self.news = News(torch.tensor(days, device=device), torch.tensor(trend, device=device))
 

@@ -25,6 +25,8 @@ class Profile:
     as_of: datetime | None = None
     # The ids of the only papers to consider.
     only: Collection[int] | None = None
+    # The ids of papers to leave out.
+    without: Collection[int] = ()
 
 
 def reader_profiles(readers: Sequence[Subscriber], first_days: Sequence[date]) -> list[Profile]:

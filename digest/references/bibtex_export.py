@@ -27,6 +27,8 @@ class PaperReference(Reference):
     is_withdrawn: bool = False
     # The title as its source wrote it, if that was TeX.
     tex_title: str = ""
+    # The reader's own note.
+    annotation: str = ""
 
 
 def to_bibtex(references: Iterable[Reference]) -> str:
@@ -56,6 +58,7 @@ def _entry(key: str, reference: Reference) -> str:
     if isinstance(reference, PaperReference):
         fields["url"] = fields["url"] or re.sub(r"[{}\\]", "", reference.link)
         fields["note"] = "Withdrawn" if reference.is_withdrawn else ""
+        fields["annote"] = escape(" ".join(reference.annotation.split()))
     body = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
     return f"@misc{{{key},\n{body}}}\n"
 
@@ -64,6 +67,16 @@ def _title(reference: Reference) -> str:
     # A dollar sign that is left in the plain title is a price, which TeX would take for a formula.
     tex = reference.tex_title if isinstance(reference, PaperReference) and "$" not in reference.title else ""
     return checked(tex) or escape(reference.title)
+
+
+def family_name_first(name: str) -> str:
+    """As "van Doe, Jo", which reference managers need in order to tell the parts. A group's name stays as it is."""
+    if _GROUP.search(name) or "," in name or " " not in name:
+        return name
+    suffixed = _SUFFIXED.fullmatch(name)
+    words = (f"{suffixed[1]} {suffixed[2]}" if suffixed else name).split()
+    family = next((place for place, word in enumerate(words) if place and word.islower()), len(words) - 1)
+    return ", ".join([" ".join(words[family:]), " ".join(words[:family]), *([suffixed[3]] if suffixed else [])])
 
 
 def _author(name: str) -> str:

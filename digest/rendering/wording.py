@@ -41,6 +41,12 @@ def field_of(paper: Any) -> str:
     return field_name(paper.categories[0])[:FIELD_LENGTH] if paper.categories else ""
 
 
+def signals_of(paper: Any) -> list[str]:
+    """What it is trending by, other than Hugging Face's upvotes."""
+    readers = f"Liked or saved by {paper.admirers:,} readers here" if paper.admirers else ""
+    return list(filter(None, [readers, counted(paper.citations, "citation") if paper.citations else ""]))
+
+
 def venue_of(paper: Any) -> str:
     venue = textwrap.shorten(paper.venue, 80, placeholder="…")
     return f"Accepted by {venue}" if paper.standing == paper.Standing.ACCEPTED else venue

@@ -40,7 +40,7 @@ class Feed:
     def pages(self, since: date, until: date | None, checkpoint: Checkpoint) -> Iterator[Page]:
         """A feed has no days to ask for: it gives what it holds."""
         http = replace(self.http, max_bytes=MAX_BYTES)
-        page = http.get_with_charset(self.url, {}, lambda body, charset: parse_feed(body, self.url, charset))
+        page = http.get_reply(self.url, {}, lambda reply: parse_feed(reply.body, self.url, reply.charset))
         today = datetime.now(UTC).date()
         for place, record in enumerate(page.records):
             if record.categories == (JOURNAL,):

@@ -1,10 +1,11 @@
 """Polite, bounded HTTP: time-outs, a size limit, and back-off that listens to the server."""
 
+import json
 import re
 import time
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from email.utils import mktime_tz, parsedate_tz
 from typing import TypeVar
 
@@ -30,11 +31,19 @@ class RefusedError(SourceError):
     """The server understood and said no."""
 
     def __init__(self, status: int, body: bytes) -> None:
+        self.status = status
         self.body = body.decode(errors="replace")
         # A page meant for a browser says no more than its status does.
         is_page = self.body.lstrip("\ufeff \t\r\n").startswith("<")
         words = "" if is_page else " ".join(self.body[:200].split())
         super().__init__(f"HTTP {status}: {words or httpx.codes.get_reason_phrase(status)}")
+
+
+@dataclass(frozen=True)
+class Reply:
+    body: bytes
+    headers: Mapping[str, str]
+    charset: str
 
 
 @dataclass
@@ -48,14 +57,14 @@ class Http:
     max_bytes: int | None = None
     # With these the server says "not now".
     busy_statuses: tuple[int, ...] = (408, 429)
+    # They may hold a key, which must not show in a traceback.
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
 
     def get(self, url: str, params: Mapping[str, str | int], parse: Callable[[bytes], Parsed]) -> Parsed:
         """Parsing is part of the attempt, since outage pages also arrive as HTTP 200."""
-        return self.get_with_charset(url, params, lambda body, charset: parse(body))
+        return self.get_reply(url, params, lambda reply: parse(reply.body))
 
-    def get_with_charset(
-        self, url: str, params: Mapping[str, str | int], parse: Callable[[bytes, str], Parsed]
-    ) -> Parsed:
+    def get_reply(self, url: str, params: Mapping[str, str | int], parse: Callable[[Reply], Parsed]) -> Parsed:
         retrying = tenacity.Retrying(
             retry=tenacity.retry_if_exception(self._is_worth_retrying),
             stop=tenacity.stop_after_attempt(self.attempts),
@@ -63,12 +72,12 @@ class Http:
             sleep=self.sleep,
             reraise=True,
         )
-        return retrying(lambda: parse(*self._download(url, params)))
+        return retrying(lambda: parse(self._download(url, params)))
 
     def _is_worth_retrying(self, error: BaseException) -> bool:
         return isinstance(error, TemporaryError) and error.retry_after <= self.longest_wait
 
-    def _download(self, url: str, params: Mapping[str, str | int]) -> tuple[bytes, str]:
+    def _download(self, url: str, params: Mapping[str, str | int]) -> Reply:
         try:
             with (
                 self.wait_turn(),
@@ -77,7 +86,11 @@ class Http:
                     url,
                     # Even empty ones would replace the query that a feed's address has.
                     params=params or None,
-                    headers={"User-Agent": USER_AGENT, "Accept": "application/json, application/xml, */*"},
+                    headers={
+                        "User-Agent": USER_AGENT,
+                        "Accept": "application/json, application/xml, */*",
+                        **self.headers,
+                    },
                     timeout=httpx.Timeout(self.timeout, connect=min(10, self.timeout)),
                     follow_redirects=True,
                 ) as response,
@@ -91,7 +104,18 @@ class Http:
             raise TemporaryError(f"no answer from {url} ({str(error) or type(error).__name__})") from error
         if not response.is_success:
             raise RefusedError(response.status_code, body)
-        return body, response.charset_encoding or ""
+        return Reply(body, response.headers, response.charset_encoding or "")
+
+
+def read_json(body: bytes, kind: type[Parsed]) -> Parsed:
+    """`kind` is what the whole must be: a dict or a list."""
+    try:
+        found = json.loads(body)
+    except (ValueError, RecursionError) as error:
+        raise TemporaryError("the reply is not JSON") from error
+    if not isinstance(found, kind):
+        raise TemporaryError("the reply is not what was asked for")
+    return found
 
 
 def _read_bounded(response: httpx.Response, max_bytes: int, seconds: float) -> bytes:

@@ -64,7 +64,7 @@ def front_page(request: HttpRequest, form: Any, status: int = 200, **context: An
         topics=by_field(topics),
         spans=Span,
         orders=Order,
-        notices=[*_missed_day(place, listing), *_notices(listing)],
+        notices=[*_missed_day(place, listing), *_notices(listing), *_no_trend(place, listing)],
         papers=papers,
         pins=pins,
         votes=votes_of(request, papers),
@@ -98,6 +98,13 @@ def _missed_day(place: Place, listing: Listing | None) -> list[str]:
     when = f"on {wanted}" if place.span is Span.DAY else f"in the {place.span} of {wanted}"
     which = f"last {place.span} before it" if listing.last < place.day else f"first {place.span}"
     return [f"No papers were listed {when}. This is the {which} that has some."]
+
+
+def _no_trend(place: Place, listing: Listing | None) -> list[str]:
+    if not (listing and listing.papers) or listing.has_signal or place.order is not Order.TRENDING:
+        return []
+    where = f"in {place.topic.name} that {place.span}" if place.topic else f"that {place.span}"
+    return [f"Nothing is trending {where}: no paper has upvotes, readers or citations to go by. These are the newest."]
 
 
 def _notices(listing: Listing | None) -> list[str]:

@@ -19,12 +19,15 @@ from digest.editions.archive import picks_of
 from digest.editions.follow_ups import updates_in
 from digest.editions.links import find_edition, find_pick, is_deleted, vote_path
 from digest.editions.sections import overview_of, sections_of
-from digest.feedback.votes import UNDO, PaperVotes, cast_vote, is_like, votes_on
+from digest.feedback.votes import UNDO, cast_vote, is_like, votes_on
 from digest.papers.pinned_and_hidden import hidden_ids
 from digest.plumbing.quotas import Quota, is_used_up, may_use
+from digest.reading_list.saving import save_paper, saved_among
+from digest.watches.watching import has_same_day_mail, stop_same_day_mail
 from digest.web.pages import notice, page
 from digest.web.reader_cookie import reader_of
 from digest.web.redirects import go_back
+from digest.web.voting import votes_of
 
 # A vote's page posts by itself only the first time, or Back and a reload would cast an undone vote again.
 ONE_TAP = Quota("one-tap-vote", 1, timedelta(days=365))
@@ -77,12 +80,50 @@ def vote(request: HttpRequest, token: str, position: str, choice: str) -> HttpRe
     return page(request, "vote", paper=pick.paper, choice=choice, state=state, is_in_library=bool(votes.only_uploaded))
 
 
+@csrf_exempt
+@never_cache
+def save(request: HttpRequest, token: str, position: str) -> HttpResponse:
+    """As with a vote, it is for the signed-in reader, and otherwise for the one who was sent the digest."""
+    pick = find_pick(token, int(position))
+    if pick is None or hidden_ids().filter(paper=pick.paper).exists():
+        return missing_edition(request, token)
+    visitor = reader_of(request)
+    saver = visitor.pk if visitor else pick.edition.subscriber_id
+    link = f"{saver}/{pick.pk}/save"
+    if request.method == "POST":
+        try:
+            save_paper(saver, pick.paper)
+        except ValidationError as error:
+            return notice(request, "It was not saved", error.messages[0], status=400)
+        may_use(ONE_TAP, link)
+        if "next" in request.POST:
+            return go_back(request)
+    # Someone who was forwarded the digest does not learn what its reader had saved.
+    may_know = visitor or request.method == "POST" or ("done" in request.GET and is_used_up(ONE_TAP, link))
+    is_saved = bool(may_know and saved_among(saver, [pick.paper]))
+    is_sending = visitor is not None and saver == pick.edition.subscriber_id and not is_used_up(ONE_TAP, link)
+    return page(request, "save", paper=pick.paper, is_saved=is_saved, is_sending=is_sending)
+
+
+@csrf_exempt
+@never_cache
+def stop_alerts(request: HttpRequest, token: str) -> HttpResponse:
+    """Only the same-day mail stops. The watches and the digest go on."""
+    subscriber_id = read_token(Purpose.STOP_ALERTS, token)
+    if subscriber_id is None:
+        raise Http404
+    if request.method == "POST":
+        stop_same_day_mail(subscriber_id)
+        if "next" in request.POST:
+            return go_back(request)
+    return page(request, "stop_alerts", has_stopped=not has_same_day_mail(subscriber_id))
+
+
 @require_safe
 @never_cache
 def web_copy(request: HttpRequest, token: str) -> HttpResponse:
     """It holds what the mail holds, and nothing more of the account."""
     edition = find_edition(token)
-    visitor = reader_of(request)
     if edition is None:
         return missing_edition(request, token)
     picks = picks_of(edition)
@@ -98,7 +139,7 @@ def web_copy(request: HttpRequest, token: str) -> HttpResponse:
         sections=sections,
         overview=overview_of(edition, edition.subscriber, sections, token),
         vote_link=lambda pick, choice: vote_path(vote_token, pick, choice),
-        votes=votes_on(visitor.pk, [pick.paper for pick in picks]) if visitor else PaperVotes(),
+        votes=votes_of(request, [pick.paper for pick in picks]),
     )
 
 

@@ -1,13 +1,15 @@
-"""Where a digest's "25 more" leads: all the papers that matched one interest."""
+"""The papers that a digest had no room for: all that matched one interest, or the best of an absence."""
 
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
+from digest.editions.archive import weeks_missed
 from digest.editions.links import find_edition
 from digest.editions.models import Pick
-from digest.editions.picking import matches_in
+from digest.editions.picking import catch_up_on, matches_in
+from digest.editions.sections import overview_of
 from digest.papers.catalogue import papers_in_order
 from digest.papers.listings import PAGE_SIZE
 from digest.web.limits import charging_for_time, is_over_limit, too_many_requests
@@ -42,5 +44,28 @@ def show(request: HttpRequest, token: str, number: int) -> HttpResponse:
         has_others=bool(shown),
         found=found,
         papers=papers,
+        votes=votes_of(request, papers),
+    )
+
+
+@require_safe
+@never_cache
+def catch_up(request: HttpRequest, token: str) -> HttpResponse:
+    edition = find_edition(token)
+    if edition is None:
+        return missing_edition(request, token)
+    if is_over_limit(request, "preview"):
+        return too_many_requests(request)
+    with charging_for_time(request, "preview"):
+        picks = catch_up_on(edition)
+    papers = [pick.paper for pick in picks or ()]
+    return page(
+        request,
+        "catch_up",
+        token=token,
+        overview=overview_of(edition, edition.subscriber, (), token),
+        papers=papers,
+        is_known=picks is not None,
+        weeks=weeks_missed(edition),
         votes=votes_of(request, papers),
     )

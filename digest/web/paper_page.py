@@ -1,12 +1,14 @@
 """One paper: its text, its BibTeX and the papers like it."""
 
+from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
 from digest.feedback.followed_authors import followed_on
-from digest.library.citations import cite_paper
+from digest.library.citations import citation_tags, cite_paper
 from digest.papers.look_up import paper_with_id
 from digest.papers.models import Paper
+from digest.papers.openalex_access import dois_of
 from digest.papers.pinned_and_hidden import shown_papers
 from digest.papers.search import similar_papers
 from digest.references.bibtex_export import to_bibtex
@@ -37,6 +39,8 @@ def show(request: HttpRequest, key: str) -> HttpResponse:
         "paper",
         paper=paper,
         similar=similar,
+        has_citations=bool(settings.OPENALEX_API_KEY and dois_of(paper)),
+        citation_tags=citation_tags(paper),
         bibtex=to_bibtex([cite_paper(paper)]),
         topics=[filing.topic for filing in paper.filings.select_related("topic").order_by("topic")],
         followed=list(followed_on(reader.pk, paper)) if reader else [],

@@ -13,7 +13,7 @@ from digest.web import (
     voting,
     webhooks,
 )
-from digest.web.my_page import account, library, paper_lists, preferences, why
+from digest.web.my_page import account, library, paper_lists, preferences, reading_list, watches, why, zotero
 
 urlpatterns = [
     path("", front_page.home, name="home"),
@@ -30,9 +30,12 @@ urlpatterns = [
     # These are in mail already sent and in feed readers, and must keep working.
     path("confirm/<token>", confirming.confirm, name="confirm"),
     path("unsubscribe/<token>", mail_links.unsubscribe, name="unsubscribe"),
+    path("stop-alerts/<token>", mail_links.stop_alerts, name="stop-alerts"),
+    re_path(r"^vote/(?P<token>[^/]+)/(?P<position>[0-9]{1,3})/save$", mail_links.save),
     re_path(r"^vote/(?P<token>[^/]+)/(?P<position>[0-9]{1,3})/(?P<choice>[a-z]{4})$", mail_links.vote, name="vote"),
     path("edition/<token>", mail_links.web_copy, name="edition"),
     path("edition/<token>/matches/<int:number>", matches_page.show, name="matches"),
+    path("edition/<token>/catch-up", matches_page.catch_up, name="catch-up"),
     path("sign-in/<token>", signing_in.follow_link, name="sign-in-link"),
     path("new-address/<token>", signing_in.confirm_new_address, name="new-address"),
     path("anymail/<slug:provider>/tracking/", webhooks.tracking),
@@ -58,6 +61,15 @@ urlpatterns = [
     path("me/library/<int:upload_id>", library.progress, name="upload"),
     path("me/library/<int:upload_id>/not-read.txt", library.problems, name="upload-problems"),
     path("me/library/<int:upload_id>/remove", library.remove, name="remove-upload"),
+    path("me/zotero", zotero.connect, name="connect-zotero"),
+    path("me/zotero/collections", zotero.choose, name="choose-zotero"),
+    path("me/zotero/disconnect", zotero.disconnect, name="disconnect-zotero"),
+    path("me/saved", reading_list.show, name="my-reading-list"),
+    re_path(r"^me/saved\.(?P<suffix>bib|ris)$", reading_list.export, name="export-reading-list"),
+    path("me/save/<int:paper_id>", reading_list.save, name="save"),
+    path("me/watches", watches.show, name="my-watches"),
+    path("me/watches/<int:watch_id>", watches.one, name="watch"),
+    path("me/watches/<int:watch_id>/remove", watches.remove, name="remove-watch"),
     path("me/pause", account.pause, name="pause"),
     path("me/resume", account.resume, name="resume"),
     path("me/leave", account.leave, name="leave"),

@@ -11,6 +11,7 @@ from accounts.models import Subscriber
 from digest.feedback.votes import PaperVotes, cast_by, cast_vote, remove_vote, take_back, votes_on
 from digest.papers.models import Paper
 from digest.papers.pinned_and_hidden import shown_papers
+from digest.reading_list.saving import saved_among
 from digest.rendering.wording import counted
 from digest.web.pages import ask_first, page
 from digest.web.reader_cookie import HtmxRequest, for_reader, reader_of
@@ -19,7 +20,12 @@ from digest.web.redirects import go_back, posted_from
 
 def votes_of(request: HttpRequest, papers: Iterable[Paper]) -> PaperVotes:
     reader = reader_of(request)
-    return votes_on(reader.pk, papers) if reader else PaperVotes()
+    if reader is None:
+        return PaperVotes()
+    papers = list(papers)
+    votes = votes_on(reader.pk, papers)
+    votes.saved = saved_among(reader.pk, papers)
+    return votes
 
 
 @posted_from("my-votes")
@@ -31,7 +37,7 @@ def vote(request: HtmxRequest, reader: Subscriber, paper_id: int) -> HttpRespons
     except ValidationError as error:
         raise Http404 from error
     if request.htmx:
-        return page(request, "vote_buttons", paper=paper, votes=votes_on(reader.pk, [paper]))
+        return page(request, "vote_buttons", paper=paper, votes=votes_of(request, [paper]))
     return go_back(request)
 
 

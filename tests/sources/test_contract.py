@@ -29,6 +29,7 @@ CASES = {
     "biorxiv": Case(lambda number, title: web.biorxiv_row(number, title=title), web.biorxiv_reply),
     "medrxiv": Case(lambda number, title: web.biorxiv_row(number, title=title), web.biorxiv_reply),
     "feed": Case(lambda number, title: web.feed_item(title, f"https://example.org/{number}"), web.feed_reply),
+    "crossref": Case(web.crossref_work, web.crossref_reply),
 }
 
 
@@ -40,8 +41,8 @@ def name(request):
 @pytest.fixture
 def source(name, source_server, settings, clock, monkeypatch):
     monkeypatch.setattr("digest.papers.configured_sources.wait_turn", lambda *_: Http().wait_turn())
-    settings.HF_PAPERS_URL = settings.ARXIV_OAI_URL = settings.BIORXIV_URL = source_server.url
-    kind = SOURCES.get(name) or kind_of_feed(JournalFeed(url=source_server.url))
+    settings.HF_PAPERS_URL = settings.ARXIV_OAI_URL = settings.BIORXIV_URL = settings.CROSSREF_URL = source_server.url
+    kind = SOURCES.get(name) or kind_of_feed(JournalFeed(url=source_server.url if name == "feed" else "issn:0036-8075"))
     return kind.build(Http(sleep=lambda seconds: None))
 
 
@@ -56,7 +57,7 @@ def read(source, checkpoint=None):
 
 
 def test_no_source_is_left_out():
-    assert set(CASES) == {*SOURCES, "feed"}
+    assert set(CASES) == {*SOURCES, "feed", "crossref"}
 
 
 def test_it_gives_whole_records_and_says_who_is_asking(source, source_server, listing):

@@ -118,3 +118,17 @@ def feed_item(title="Knots in the Cell Nucleus", link="https://journal.example.o
 def feed_reply(*items, name="Journal of Examples"):
     channel = f"<channel><title>{name}</title>{''.join(items)}</channel>"
     return f'<rss xmlns:dc="http://purl.org/dc/elements/1.1/" xmlns:prism="urn:any">{channel}</rss>'
+
+
+def crossref_work(number, title):
+    created = {"date-time": "2026-03-24T03:00:00Z"}
+    return {
+        "DOI": f"10.1000/{number}",
+        "title": [title],
+        "author": [{"given": "Jo", "family": "Doe"}],
+        "created": created,
+    }
+
+
+def crossref_reply(*works):
+    return json.dumps({"status": "ok", "message": {"next-cursor": "next", "items": works}})

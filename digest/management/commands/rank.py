@@ -21,7 +21,11 @@ class Command(ProductCommand):
         parser.add_argument("--library", type=Path, required=True, metavar="F", help="the papers that likes point to")
         parser.add_argument("--candidates", type=Path, required=True, metavar="F", help="the papers to rank")
         parser.add_argument(
-            "--readers", type=Path, required=True, metavar="F", help="id, typed, interests, liked, disliked"
+            "--readers",
+            type=Path,
+            required=True,
+            metavar="F",
+            help="id, typed, interests, liked, disliked; or id, draft",
         )
         parser.add_argument("--top", type=int, default=10, metavar="N", help="papers a reader (default: %(default)s)")
         parser.add_argument("--digest", action="store_true", help="print only the papers that a digest would hold")

@@ -7,7 +7,7 @@ from django.views.decorators.http import require_safe
 from django_htmx.http import HTMX_STOP_POLLING
 
 from accounts.models import Subscriber
-from digest.library.models import Upload
+from digest.library.models import Upload, ZoteroLink
 from digest.library.uploads import accept_upload, likes_only_from, remove_upload
 from digest.references.entries import MAX_ENTRIES, UnreadableLibraryError
 from digest.references.reading import MAX_BYTES, TOO_LARGE
@@ -29,10 +29,17 @@ def library(request: HttpRequest, reader: Subscriber) -> HttpResponse:
             return redirect("my-library")
         except UnreadableLibraryError as problem:
             error = str(problem)
-    uploads = reader.uploads.defer("content").order_by("-pk")[:UPLOADS_SHOWN]
+    uploads = reader.uploads.filter(zotero=None).defer("content").order_by("-pk")[:UPLOADS_SHOWN]
     limits = {"bytes": MAX_BYTES, "entries": MAX_ENTRIES, "too_large": TOO_LARGE}
     return page(
-        request, "my_page/library", 400 if error else 200, uploads=uploads, pasted=pasted, error=error, limits=limits
+        request,
+        "my_page/library",
+        400 if error else 200,
+        uploads=uploads,
+        pasted=pasted,
+        error=error,
+        limits=limits,
+        zotero=ZoteroLink.objects.filter(subscriber=reader).first(),
     )
 
 

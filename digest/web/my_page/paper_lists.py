@@ -18,6 +18,7 @@ from digest.web.limits import charging_for_time, is_over_limit, too_many_request
 from digest.web.pages import download, page
 from digest.web.reader_cookie import for_reader
 from digest.web.readings import progress_note
+from digest.web.voting import votes_of
 
 
 @require_safe
@@ -29,7 +30,14 @@ def for_you(request: HttpRequest, reader: Subscriber) -> HttpResponse:
         picks = picks_now(reader)
     sections = None if picks is None else sections_of(picks)
     note = progress_note() if picks is not None and picks.is_by_words else ""
-    return page(request, "my_page/for_you", sections=sections, note=note, unsent=unsent_last_edition(reader))
+    return page(
+        request,
+        "my_page/for_you",
+        sections=sections,
+        note=note,
+        votes=votes_of(request, [pick.paper for pick in picks or ()]),
+        unsent=unsent_last_edition(reader),
+    )
 
 
 @require_safe

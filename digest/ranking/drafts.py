@@ -1,0 +1,57 @@
+"""The abstract of a reader's own draft: its vector, its nearest sentence in a paper, and how close is close."""
+
+import re
+import textwrap
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from digest.ranking.documents import Document, fold
+from digest.ranking.encoder import Encoder
+
+MAX_DRAFT = 5_000
+# A paper that scores this much is worth telling of. `python -m benchmarks.drafts` shows what each value gives.
+THRESHOLD = 0.36
+THRESHOLD_BY_WORDS = 0.14
+MOST_SENTENCES = 40
+LONGEST_SENTENCE = 400
+
+
+def threshold_for(has_meaning: bool) -> float:
+    return THRESHOLD if has_meaning else THRESHOLD_BY_WORDS
+
+
+def as_document(draft: str) -> Document:
+    """Its first sentence counts as its title, which it often is."""
+    first, *rest = _sentences(draft)
+    return Document(first, " ".join(rest))
+
+
+def draft_vector(draft: str, encoder: Encoder) -> NDArray[np.float32]:
+    """The model reads only the start of a long text, so the mean of the sentences counts as much as the whole."""
+    whole, *sentences = encoder.encode([draft, *_sentences(draft)[:MOST_SENTENCES]]).astype(np.float32)
+    mean = np.mean(sentences, axis=0)
+    return np.asarray((whole + mean / (np.linalg.norm(mean) + 1e-9)) / 2, np.float32)
+
+
+def closest_sentence(draft: str, sentences: Sequence[str], encoder: Encoder) -> str:
+    """Without a model, the one that shares the most words."""
+    sentences = list(filter(None, sentences))[:MOST_SENTENCES]
+    if not sentences:
+        return ""
+    if encoder.model is None:
+        words = _long_words(draft)
+        closeness = np.array([len(words & _long_words(sentence)) for sentence in sentences])
+    else:
+        vectors = encoder.encode([draft, *sentences]).astype(np.float32)
+        closeness = vectors[1:] @ vectors[0]
+    return textwrap.shorten(sentences[int(closeness.argmax())], LONGEST_SENTENCE, placeholder="…")
+
+
+def _sentences(draft: str) -> list[str]:
+    return re.split(r"(?<=[.!?])\s+(?=[A-Z])", draft.strip())
+
+
+def _long_words(text: str) -> set[str]:
+    return set(re.findall(r"\w{5,}", fold(text)))

@@ -1,0 +1,134 @@
+"""A journal's new articles by its ISSN, from Crossref. It serves where a publisher's feed refuses servers."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, timedelta
+from typing import Any
+
+from digest.sources import feeds
+from digest.sources.html_to_text import line_of
+from digest.sources.http import Http, RefusedError, Reply, TemporaryError, read_json
+from digest.sources.identifiers import find_doi
+from digest.sources.records import JOURNAL, MAX_NAME, Checkpoint, Page, PaperRecord, Publication, SourceError, read_each
+from digest.sources.remarks import is_marked_retracted, is_news_item, split_withdrawn
+
+# What a feed's address starts with if it is an ISSN.
+SCHEME = "issn:"
+SECONDS_BETWEEN_REQUESTS = 1
+LONGEST_PAUSE = 60
+# Articles can turn up a day or two after the date that they are given.
+OVERLAP = timedelta(days=2)
+ROWS = 200
+MAX_PAGES = 100
+_FIELDS = "DOI,title,subtitle,author,abstract,container-title,created,published"
+
+
+def parse_issn(text: str) -> str:
+    """As 1234-5679; empty if the text is no ISSN. Raises ValueError if it only looks like one."""
+    found = re.fullmatch(r"(?:[ep]?-?issn[: ]*)?([0-9]{4})[-–‐ ]?([0-9]{3})([0-9x])", text.strip(), re.IGNORECASE)
+    if not found:
+        return ""
+    check = -sum(int(digit) * (8 - place) for place, digit in enumerate(found[1] + found[2])) % 11
+    if found[3].upper() != "0123456789X"[check]:
+        raise ValueError("That ISSN has a slip in it: its last character does not fit the others.")
+    return f"{found[1]}-{found[2]}{found[3].upper()}"
+
+
+@dataclass
+class Crossref:
+    url: str
+    http: Http
+    issn: str
+    categories: Sequence[str] = ()
+    # Crossref gives more room to those whom it can write to.
+    contact: str = ""
+
+    def pages(self, since: date, until: date | None, checkpoint: Checkpoint) -> Iterator[Page]:
+        """A cursor lasts five minutes, so an interrupted fetch reads its days again."""
+        first = checkpoint.get("since", since.isoformat())
+        last = until or datetime.now(UTC).date()
+        days = f"from-created-date:{first},until-created-date:{last},type:journal-article"
+        query: dict[str, str | int] = {"filter": days, "rows": ROWS, "select": _FIELDS, "cursor": "*"}
+        for _ in range(MAX_PAGES):
+            page, query["cursor"] = self._get(query | ({"mailto": self.contact} if self.contact else {}))
+            is_last = len(page.records) + len(page.problems) < ROWS or not query["cursor"]
+            page.checkpoint = {"since": max(first, str(last - OVERLAP)) if is_last else first}
+            yield page
+            if is_last:
+                return
+        raise SourceError(f"the list goes on past {MAX_PAGES * ROWS:,} articles")
+
+    def look_up(self, key: str) -> Page:
+        return Page()
+
+    def _get(self, query: dict[str, str | int]) -> tuple[Page, str]:
+        try:
+            return self.http.get_reply(f"{self.url.rstrip('/')}/journals/{self.issn}/works", query, self._read)
+        except RefusedError as error:
+            if error.status == 404:
+                raise SourceError(f"Crossref knows no journal with the ISSN {self.issn}") from error
+            raise
+
+    def _read(self, reply: Reply) -> tuple[Page, str]:
+        if (pause := _asked_pause(reply)) > SECONDS_BETWEEN_REQUESTS:
+            self.http.sleep(min(pause, LONGEST_PAUSE))
+        return parse_works(reply.body, self.categories)
+
+
+def parse_works(body: bytes, categories: Sequence[str] = ()) -> tuple[Page, str]:
+    """The page, and the cursor of the next."""
+    message = read_json(body, dict).get("message")
+    if not isinstance(message, dict) or not isinstance(message.get("items"), list):
+        raise TemporaryError("the reply is not a list of articles")
+    named = ((f"item {number}", item) for number, item in enumerate(message["items"], 1))
+    page = read_each(named, lambda item: _read_work(item, categories))
+    page.keeps_old = True
+    return page, str(message.get("next-cursor") or "")
+
+
+def _asked_pause(reply: Reply) -> float:
+    rate = f"{reply.headers.get('x-rate-limit-limit')}/{reply.headers.get('x-rate-limit-interval')}"
+    found = re.fullmatch(r"([1-9][0-9]{0,5})/([0-9]{1,5})s", rate)
+    return int(found[2]) / int(found[1]) if found else 0
+
+
+def _read_work(item: dict[str, Any], categories: Sequence[str]) -> PaperRecord:
+    if not (doi := find_doi(item["DOI"])):
+        raise ValueError("it has no DOI")
+    marked_title = ": ".join(filter(None, (_first(item, name) for name in ("title", "subtitle"))))
+    title, is_withdrawn = split_withdrawn(marked_title)
+    created = date.fromisoformat(item["created"]["date-time"][:10])
+    [parts] = item.get("published", {}).get("date-parts") or [[]]
+    published = min(date(*(*parts, 1, 1)[:3]), created) if parts and parts[0] else created
+    venue = _first(item, "container-title")[:MAX_NAME]
+    return PaperRecord(
+        id=doi,
+        title=title,
+        abstract=_abstract(item.get("abstract") or ""),
+        authors=tuple(filter(None, map(_name, item.get("author") or ()))),
+        categories=(*categories, JOURNAL),
+        published=published,
+        # Publishers register their back issues too, and those are no news.
+        listed_on=created if created.year - published.year <= 1 else published,
+        source=feeds.NAME,
+        only_fills_gaps=True,
+        publication=Publication(venue, doi, is_retracted=is_marked_retracted(marked_title)),
+        is_withdrawn=is_withdrawn or None,
+        is_front_matter=is_news_item(doi),
+    )
+
+
+def _first(item: dict[str, Any], name: str) -> str:
+    return line_of(next(iter(item.get(name) or ()), ""))
+
+
+def _name(author: dict[str, Any]) -> str:
+    return str(
+        author.get("name") or " ".join(filter(None, (author.get(part) for part in ("given", "family", "suffix"))))
+    )
+
+
+def _abstract(jats: str) -> str:
+    jats = re.sub(r"(?i)<((?:jats:)?title)>\s*(?:abstract|summary)\s*</\1>", "", jats)
+    return line_of(re.sub(r"[:.]?\s{0,9}</((?:jats:)?title)>", r": </\1>", jats))

@@ -1,0 +1,49 @@
+"""Ask OpenAlex once a week how often each paper of the last year has been cited."""
+
+from datetime import datetime, timedelta
+
+from django.utils import timezone
+
+from digest.papers.catalogue import recent_papers
+from digest.papers.models import Paper, SourceState
+from digest.papers.openalex_access import asking_openalex, dois_of, is_openalex_open
+from digest.sources.openalex import KEYS_A_CALL, NAME
+
+COUNTED_FOR = timedelta(days=365)
+A_PASS_EVERY = timedelta(days=7)
+CALLS_A_TURN = 5
+
+
+def count_next_citations() -> bool:
+    """A few calls of the pass in hand. False if there was nothing to do."""
+    if not is_openalex_open():
+        return False
+    now = timezone.now()
+    place = SourceState.objects.get_or_create(name=NAME)[0].checkpoint
+    if not place or (place["is_done"] and now - datetime.fromisoformat(place["began"]) > A_PASS_EVERY):
+        place = {"began": now.isoformat(), "after": 0, "is_done": False}
+    if place["is_done"]:
+        return False
+    counted = recent_papers(COUNTED_FOR).filter(is_sample=False).only("key", "doi", "citations").order_by("pk")
+    with asking_openalex() as openalex:
+        for _ in range(CALLS_A_TURN):
+            papers = list(counted.filter(pk__gt=place["after"])[:KEYS_A_CALL])
+            dois = [doi for paper in papers for doi in dois_of(paper)]
+            counts: dict[str, int] = {}
+            for start in range(0, len(dois), KEYS_A_CALL):
+                counts |= openalex.citation_counts(dois[start : start + KEYS_A_CALL])
+            _store(papers, counts)
+            place |= {"after": papers[-1].pk if papers else 0, "is_done": len(papers) < KEYS_A_CALL}
+            # A pass over an empty catalogue does not count.
+            SourceState.objects.filter(name=NAME).update(checkpoint=place if counted.exists() else {})
+            if place["is_done"]:
+                break
+    return not place["is_done"]
+
+
+def _store(papers: list[Paper], counts: dict[str, int]) -> None:
+    for paper in papers:
+        # The larger of the preprint's and the journal's, since a citation may count for both.
+        count = max((counts.get(doi, 0) for doi in dois_of(paper)), default=0) or None
+        if count != paper.citations:
+            Paper.objects.filter(pk=paper.pk).update(citations=count)

@@ -1,0 +1,84 @@
+"""The same-day mail: at most one in 24 hours, through the ledger like any other."""
+
+from collections import defaultdict
+from datetime import timedelta
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q
+from django.utils import timezone
+
+from accounts.models import Subscriber
+from digest.editions.models import Pick
+from digest.outbox.letters import Letter, stop_alerts_link
+from digest.outbox.models import NEVER_SENT, Delivery
+from digest.outbox.sender import NothingLeftError
+from digest.papers.summaries import summarise
+from digest.papers.text import shorten
+from digest.plumbing.locks import lock
+from digest.recommend.eligibility import sent_to
+from digest.rendering.jinja import render
+from digest.rendering.links import site_link
+from digest.rendering.wording import counted
+from digest.watches.models import Catch
+from digest.watches.waiting import caught_for, recent_catches
+
+BETWEEN_ALERTS = timedelta(hours=24)
+# Then its papers go back to the next alert or digest.
+SHELF_LIFE = timedelta(hours=20)
+BATCH = 500
+# So that Gmail does not clip the mail. Past the first a paper has no summary, and past the second it waits.
+MOST_IN_FULL = 20
+MOST_NAMED = 60
+SUBJECT_TITLE_LENGTH = 90
+
+
+def queue_alerts() -> int:
+    """Returns how many were queued."""
+    now = timezone.now()
+    reader = OuterRef("watch__subscriber")
+    lately = Q(created_at__gt=now - BETWEEN_ALERTS) | Q(sent_at__gt=now - BETWEEN_ALERTS)
+    had_one = Delivery.objects.filter(lately, subscriber=reader, kind=Delivery.Kind.ALERT)
+    picked = Pick.objects.filter(edition__subscriber=reader, paper=OuterRef("paper"))
+    alerted = Catch.objects.filter(watch__subscriber=reader, paper=OuterRef("paper"), alert__isnull=False)
+    waiting = recent_catches().filter(
+        ~Exists(had_one),
+        ~Exists(picked.exclude(edition__delivery__state__in=NEVER_SENT)),
+        ~Exists(alerted.exclude(alert__state__in=NEVER_SENT)),
+        watch__is_same_day=True,
+        watch__subscriber__state=Subscriber.State.ACTIVE,
+    )
+    with lock("alerts"), transaction.atomic():
+        due = list(waiting.values_list("watch__subscriber", flat=True).distinct()[:BATCH])
+        for reader_id, caught in caught_for(due).items():
+            if catches := [catch.pk for catch in caught.untold if catch.watch.is_same_day][:MOST_NAMED]:
+                alert = Delivery.objects.create(
+                    subscriber_id=reader_id, kind=Delivery.Kind.ALERT, expires_at=now + SHELF_LIFE
+                )
+                Catch.objects.filter(pk__in=catches).update(alert=alert)
+    return len(due)
+
+
+def write_alert(delivery: Delivery) -> Letter:
+    own = recent_catches().filter(alert=delivery)
+    # Those whose watch has since been set back to the digest wait for that.
+    own.filter(watch__is_same_day=False).update(alert=None)
+    in_digests = sent_to([delivery.subscriber_id], own.values("paper"))[delivery.subscriber_id]  # type: ignore[arg-type]
+    catches = list(own.exclude(paper__in=in_digests).select_related("watch", "paper").order_by("watch", "pk"))
+    if not catches:
+        raise NothingLeftError
+    sections = defaultdict(list)
+    for place, catch in enumerate(catches):
+        summary = summarise(catch.paper.abstract) if place < MOST_IN_FULL else ""
+        sections[catch.watch.name].append((catch, site_link("paper", catch.paper.key), summary))
+    others = f" (and {counted(len(catches) - 1, 'more paper')})" if catches[1:] else ""
+    subject = f"New for your watch: {shorten(catches[0].paper.title, SUBJECT_TITLE_LENGTH)}{others}"
+    context = {
+        "subject": subject,
+        "count": len(catches),
+        "sections": sections,
+        "watches_link": site_link("my-watches"),
+        "stop_link": stop_alerts_link(delivery.subscriber_id),
+        "postal_address": settings.POSTAL_ADDRESS[:1_000],
+    }
+    return Letter(subject, render("email/alert.txt", **context), render("email/alert.html", **context))

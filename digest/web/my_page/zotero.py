@@ -1,0 +1,49 @@
+"""The forms that tie a Zotero library to a reader's likes."""
+
+from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.debug import sensitive_post_parameters
+
+from accounts.models import Subscriber
+from digest.library import zotero
+from digest.library.models import ZoteroLink
+from digest.web.limits import one_of_a_few
+from digest.web.reader_cookie import for_reader
+from digest.web.redirects import posted_from
+
+
+@sensitive_post_parameters("key")
+@posted_from("my-library")
+@for_reader
+def connect(request: HttpRequest, reader: Subscriber) -> HttpResponse:
+    try:
+        with one_of_a_few(request):
+            link = zotero.connect(reader, request.POST.get("key", ""))
+        messages.success(
+            request, "Zotero is connected." + ("" if link.next_sync_at else " Now say which papers count.")
+        )
+    except ValidationError as error:
+        messages.error(request, error.messages[0])
+    return redirect("my-library")
+
+
+@posted_from("my-library")
+@for_reader
+def choose(request: HttpRequest, reader: Subscriber) -> HttpResponse:
+    try:
+        if link := ZoteroLink.objects.filter(subscriber=reader).first():
+            zotero.choose_collections(link, set(request.POST.getlist("collections")))
+            messages.success(request, "Your likes will follow within a few minutes.")
+    except ValidationError as error:
+        messages.error(request, error.messages[0])
+    return redirect("my-library")
+
+
+@posted_from("my-library")
+@for_reader
+def disconnect(request: HttpRequest, reader: Subscriber) -> HttpResponse:
+    zotero.disconnect(reader)
+    messages.success(request, "Zotero is disconnected, and its key erased. Its likes stay, among your uploads.")
+    return redirect("my-library")

@@ -1,0 +1,7 @@
+from accounts.access import key_of
+from accounts.tokens import Purpose
+
+
+def sign_in(client, reader):
+    client.cookies["reader"] = key_of(reader, Purpose.BROWSER)
+    return client

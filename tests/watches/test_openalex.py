@@ -1,0 +1,95 @@
+"""Against a server on loopback that answers as OpenAlex does."""
+
+import json
+from datetime import timedelta
+
+import pytest
+
+from digest.papers import openalex_access
+from digest.papers.models import Paper, SourceState
+from digest.plumbing.quotas import Quota
+from digest.sources.openalex import _parse_works, _read_work
+from digest.trends.citation_counts import count_next_citations
+from digest.trends.renown import update_renown
+from digest.watches.citers import ask_for_next_citers
+from digest.watches.watching import add_watch, unsaved_watch
+from tests.support.factories import latest_picks, make_paper, make_reader, send_digests
+from tests.support.web_server import Reply
+
+CITER = {
+    "doi": "https://doi.org/10.1000/Citer",
+    "title": "Knots, <i>again</i>",
+    "publication_date": "2026-03-20",
+    "authorships": [{"author": {"display_name": "Wei Li"}}],
+    "abstract_inverted_index": {"hold.": [1], "Knots": [0]},
+}
+
+
+def works(*results):
+    return json.dumps({"meta": {}, "results": results})
+
+
+@pytest.fixture
+def openalex(db, clock, settings, source_server):
+    settings.OPENALEX_URL = source_server.url
+    settings.OPENALEX_API_KEY = "secret-key"
+    make_paper("2603.00001", "On knots")
+    return source_server
+
+
+def test_it_is_off_without_a_key(openalex, settings):
+    settings.OPENALEX_API_KEY = ""
+    assert (count_next_citations(), ask_for_next_citers(), openalex.requests) == (False, False, [])
+
+
+def test_citations_are_counted_once_a_week_and_named_on_the_card(openalex, clock, client):
+    openalex.script(works({"doi": "https://doi.org/10.48550/arXiv.2603.00001", "cited_by_count": 7}))
+    count_next_citations()
+    count_next_citations()
+    update_renown()
+    assert [request.query["filter"] for request in openalex.requests] == ["doi:10.48550/arxiv.2603.00001"]
+    page = client.get("/").text
+    assert ("7 citations" in page, "Nothing is trending" in page) == (True, False)
+    clock.shift(timedelta(days=8))
+    count_next_citations()
+    assert len(openalex.requests) == 2
+
+
+@pytest.mark.parametrize(
+    ("reply", "words"), [(Reply("", 429), "budget is spent"), (Reply("bad key secret-key", 401), "bad key [key]")]
+)
+def test_a_refusal_rests_it_and_holds_back_no_digest(openalex, mailoutbox, reply, words):
+    openalex.script(reply)
+    make_reader(interests=["knots"])
+    for _ in range(3):
+        count_next_citations()
+    assert (len(openalex.requests), words in SourceState.objects.get(name="openalex").error) == (1, True)
+    assert send_digests().queued == 1
+
+
+def test_it_keeps_within_its_budget(openalex, monkeypatch):
+    monkeypatch.setattr(openalex_access, "BUDGET", Quota("openalex", 0, timedelta(days=1)))
+    count_next_citations()
+    assert (openalex.requests, Paper.objects.get().citations) == ([], None)
+
+
+def test_a_reader_hears_once_of_a_paper_that_cites_theirs(openalex, clock, mailoutbox):
+    reader = make_reader(interests=["galaxies"])
+    add_watch(unsaved_watch(reader, "citing", "https://arxiv.org/abs/2603.00001v2"))
+    own = {"id": "https://openalex.org/W1"}
+    openalex.answer = lambda request: (
+        works(CITER, {"doi": None}) if "cites:W1," in request.query["filter"] else works(own)
+    )
+    told = []
+    for _ in range(2):
+        ask_for_next_citers()
+        make_paper(f"2603.0001{len(told)}", f"Filler {len(told)}")
+        send_digests()
+        told.append([(pick.paper.title, pick.paper.abstract, pick.why) for pick in latest_picks(reader)])
+        clock.shift(timedelta(days=7))
+    assert told == [[("Knots, again", "Knots hold.", "Citing 2603.00001")], []]
+
+
+def test_a_recorded_reply_is_read(shared):
+    found, _ = _parse_works((shared / "data/replies/openalex/search.json").read_bytes())
+    assert _read_work(found[0]).id == "10.1016/j.neucom.2021.03.091"
