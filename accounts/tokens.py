@@ -20,6 +20,8 @@ class Purpose(StrEnum):
     BROWSER = "browser"
     FEED = "feed"
     STOP_ALERTS = "stop-alerts"
+    LAB_INVITATION = "lab-invitation"
+    LAB_FEED = "lab-feed"
 
 
 class _ShortSigner(Signer):

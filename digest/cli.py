@@ -20,7 +20,7 @@ def main() -> None:
         sys.stdout.reconfigure(errors="replace")
     command = sys.argv[1] if len(sys.argv) > 1 else "help"
     with ExitStack() as cleanup:
-        if command in ("help", "rank", "version") or {"-h", "--help", "--version"} & set(sys.argv):
+        if command in ("help", "mcp", "rank", "version") or {"-h", "--help", "--version"} & set(sys.argv):
             isolate(Path(cleanup.enter_context(tempfile.TemporaryDirectory())))
         elif command == "demo":  # Its folder outlives it, with the saved digests.
             isolate(Path(tempfile.mkdtemp(prefix="inbox-papers-demo-")))

@@ -91,7 +91,7 @@ def isolate(folder: Path) -> None:
     """Keep this process away from the real site's database, queue and mail server."""
     os.environ.update(dict.fromkeys(("DATABASE_URL", "REDIS_URL", "EMAIL_URL", "SECRET_KEY", "SITE_URL"), ""))
     os.environ.update(dict.fromkeys(("BOUNCE_MAILBOX_URL", "OPERATOR_EMAIL", "SEND_RATE", "DAILY_CAP"), ""))
-    os.environ["SIGNUP_DOMAINS"] = ""
+    os.environ.update(SIGNUP_DOMAINS="", OPENALEX_API_KEY="")
     os.environ["DIGEST_DATA_DIR"] = os.environ["DIGEST_ISOLATED_IN"] = str(folder)
 
 

@@ -33,6 +33,8 @@ CROSSREF_URL = env.text("CROSSREF_URL", "https://api.crossref.org")
 OPENALEX_URL = env.text("OPENALEX_URL", "https://api.openalex.org")
 OPENALEX_API_KEY = env.text("OPENALEX_API_KEY")
 ZOTERO_URL = env.text("ZOTERO_URL", "https://api.zotero.org")
+CHAT_HOSTS = [host.lower() for host in env.names("CHAT_HOSTS")]
+METRICS_TOKEN = env.text("METRICS_TOKEN")
 
 SITE_URL = env.site_url()
 _host = urlsplit(SITE_URL).hostname
@@ -43,7 +45,7 @@ SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = SITE_URL.star
 SECURE_PROXY_SSL_HEADER = ("inbox_papers.scheme", "https")
 SECURE_SSL_HOST = urlsplit(SITE_URL).netloc
 # Monitors, mailbox providers and mail providers follow no redirect.
-SECURE_REDIRECT_EXEMPT = ["^unsubscribe/", "^stop-alerts/", "^anymail/", "^healthz"]
+SECURE_REDIRECT_EXEMPT = ["^unsubscribe/", "^stop-alerts/", "^anymail/", "^healthz", "^metrics"]
 SECURE_HSTS_SECONDS = 86_400 * (env.number("HSTS_DAYS", 30, least=0) or 0)
 SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 CONTENT_POLICY = "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
@@ -78,6 +80,7 @@ INSTALLED_APPS = [
     "digest.library",
     "digest.reading_list",
     "digest.watches",
+    "digest.labs",
     "digest.jobs",
     "digest.web",
     "digest.dashboard",

@@ -1,11 +1,15 @@
 from django.contrib import admin
 from django.urls import include, path, re_path
 
+from digest.api.root import api
 from digest.dashboard.health import healthz
+from digest.dashboard.metrics import metrics
 from digest.web.admin_login import throttled_login
 
 urlpatterns = [
     path("", include("digest.web.urls")),
+    path("api/v1/", api.urls),
+    path("metrics", metrics),
     re_path("^healthz/?$", healthz),
     path("admin/", include("digest.dashboard.urls")),
     path("admin/login/", throttled_login),

@@ -12,10 +12,22 @@ _folder = Path(tempfile.mkdtemp(prefix="inbox-papers-tests-"))
 atexit.register(shutil.rmtree, _folder, ignore_errors=True)
 environment.isolate(_folder)
 os.environ.update(
-    dict.fromkeys(("HF_PAPERS_URL", "ARXIV_OAI_URL", "ARXIV_API_URL", "BIORXIV_URL"), "http://127.0.0.1:9")
+    dict.fromkeys(
+        (
+            "HF_PAPERS_URL",
+            "ARXIV_OAI_URL",
+            "ARXIV_API_URL",
+            "BIORXIV_URL",
+            "CROSSREF_URL",
+            "OPENALEX_URL",
+            "ZOTERO_URL",
+        ),
+        "http://127.0.0.1:9",
+    )
 )
 os.environ.update(dict.fromkeys(("DIGEST_SOURCES", "ARXIV_SETS", "FROM_EMAIL", "REPLY_TO", "POSTAL_ADDRESS"), ""))
 os.environ.update(TRUSTED_PROXIES="", BOUNCE_ADDRESS="", EMAIL_TIMEOUT="", HSTS_DAYS="", RETENTION_DAYS="")
+os.environ.update(CHAT_HOSTS="", METRICS_TOKEN="")
 os.environ.update(
     DIGEST_MODEL="none", DIGEST_MULTILINGUAL_MODEL="none", DIGEST_DEVICE="cpu", SITE_URL="https://papers.example.org"
 )

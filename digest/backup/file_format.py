@@ -19,7 +19,14 @@ MAX_ROW_BYTES = 200_000_000
 # They are about the processes of the moment.
 _LEFT_OUT = {"dashboard_pulse", "dashboard_listupload", "editions_claim"}
 # Links and cookies name rows of these by their ids.
-NAMED_IN_LINKS = ("accounts_subscriber", "editions_edition", "membership_confirmation", "membership_onetimelink")
+NAMED_IN_LINKS = (
+    "accounts_subscriber",
+    "editions_edition",
+    "membership_confirmation",
+    "membership_onetimelink",
+    "labs_member",
+    "labs_invitation",
+)
 
 Migration = tuple[str, str]
 

@@ -62,7 +62,7 @@ MOVES: dict[str, str | tuple[str, ...]] = {
     "digest.locks": "digest.plumbing.locks",
     "digest.logs": "digest.plumbing.logs",
     "digest.membership.domains": "digest.membership.signup",
-    "digest.membership.flooding": "digest.membership.mail_limits",
+    "digest.membership.flooding": "digest.outbox.mail_limits",
     "digest.membership.importing": "digest.membership.list_import",
     "digest.membership.letters": ("digest.membership.mailed_links", "digest.outbox.link_letters"),
     "digest.membership.links": "digest.membership.mailed_links",

@@ -16,6 +16,7 @@ from digest.dashboard.pins_and_notes import MAX_AT_ONCE, mark_papers, question_b
 from digest.dashboard.subscriber_admin import SubscriberAdmin
 from digest.dashboard.topic_admin import TopicAdmin
 from digest.editions.models import Edition, Pick
+from digest.labs.models import Post
 from digest.outbox import ledger
 from digest.outbox.letters import message_id
 from digest.outbox.models import Delivery, Report
@@ -125,6 +126,12 @@ class ReportAdmin(ReadOnly, admin.ModelAdmin):
     list_select_related = ["delivery__subscriber"]
     list_filter = ["kind"]
     search_fields = ["delivery__subscriber__email"]
+
+
+@admin.register(Post)
+class PostAdmin(ReadOnly, admin.ModelAdmin):
+    list_display = ["created_at", "lab", "state", "attempts", "reply"]
+    list_filter = ["state"]
 
 
 @admin.register(SourceState)

@@ -7,10 +7,11 @@ from datetime import date
 from accounts.models import Subscriber
 from digest.editions import picking
 from digest.editions.due import Round
-from digest.editions.extras import add_catches
+from digest.editions.extras import add_catches, add_shares
 from digest.editions.follow_ups import follow_ups_for
 from digest.editions.models import FollowUp, Note, Pick
 from digest.editions.pins_and_notes import add_pins, notes_for
+from digest.labs.sharing import news_from_labs
 from digest.papers.catalogue import LONGEST_LOOK_BACK, recent_papers
 from digest.watches.waiting import caught_for
 
@@ -32,10 +33,14 @@ def contents_for(this_round: Round, readers: Sequence[Subscriber]) -> dict[int, 
     first_days = this_round.first_days(readers)
     picks = {reader.pk: picking.Picked() for reader in readers}
     caught = caught_for(list(picks))
+    shared = news_from_labs(list(picks))
     if recent_papers(LONGEST_LOOK_BACK).exists():
-        without = {reader_id: own.paper_ids for reader_id, own in caught.items()}
+        without = {reader_id: set(own.paper_ids) for reader_id, own in caught.items()}
+        for reader_id, shares in shared.items():
+            without.setdefault(reader_id, set()).update(share.paper_id for share in shares)
         picks = picking.pick_for(readers, first_days, this_round.is_early, without)
     add_catches(picks, caught)
+    add_shares(picks, shared)
     add_pins(readers, picks)
     follow_ups = follow_ups_for(readers)
     notes = notes_for(readers)

@@ -9,6 +9,9 @@ from digest.editions.models import Edition, Pick
 from digest.papers.models import Mark, Paper
 from digest.ranking.mentions import MentionIndex
 
+# A mute is for what the ranker picks.
+_ASKED_FOR = (Pick.Reason.WATCH, Pick.Reason.LAB)
+
 
 def drop_barred_picks(picks: Sequence[Pick], readers: Mapping[int, Subscriber]) -> list[Pick]:
     """Delete those whose paper has since been hidden, withdrawn, unpinned or muted, and return the rest.
@@ -20,7 +23,7 @@ def drop_barred_picks(picks: Sequence[Pick], readers: Mapping[int, Subscriber]) 
     gone = {pk for pk, is_withdrawn, kind in marked if is_withdrawn or kind == Mark.Kind.HIDDEN}
     pinned = {pk for pk, _, kind in marked if kind == Mark.Kind.PINNED}
     barred = _muted(
-        [pick for pick in picks if readers[pick.edition_id].mutes and pick.reason != Pick.Reason.WATCH], readers
+        [pick for pick in picks if readers[pick.edition_id].mutes and pick.reason not in _ASKED_FOR], readers
     )
     for pick in picks:
         if pick.paper_id in gone or (pick.reason == Pick.Reason.EDITOR and pick.paper_id not in pinned):

@@ -14,6 +14,7 @@ from digest.editions.last_check import drop_barred_picks, drop_withdrawn_note
 from digest.editions.links import votes_path, web_copy_token
 from digest.editions.models import Edition, Pick
 from digest.editions.sections import Section, best_of, overview_of, sections_of
+from digest.labs.models import Member
 from digest.outbox.letters import Letter, unsubscribe_link
 from digest.outbox.models import Delivery
 from digest.outbox.sender import NothingLeftError, Write
@@ -46,13 +47,21 @@ def digest_writer(batch: Sequence[Delivery]) -> Write:
     facts = facts_of(all_picks.order_by().values_list("paper", flat=True))
 
     updates = updates_in(editions.values())
+    in_labs = set(Member.objects.filter(subscriber__in=readers.values()).values_list("subscriber", flat=True))
 
     def write(delivery: Delivery) -> Letter:
         edition = editions[delivery.pk]
         if not (picks[edition.pk] or updates[edition.pk] or edition.is_welcome):
             raise NothingLeftError
         drop_withdrawn_note(edition)
-        return write_digest(delivery.subscriber, edition, picks[edition.pk], facts, updates[edition.pk])
+        return write_digest(
+            delivery.subscriber,
+            edition,
+            picks[edition.pk],
+            facts,
+            updates[edition.pk],
+            delivery.subscriber_id in in_labs,
+        )
 
     return write
 
@@ -63,6 +72,7 @@ def write_digest(
     picks: Sequence[Pick],
     facts: Mapping[int, Facts],
     updates: Sequence[Update] = (),
+    has_lab: bool = False,
 ) -> Letter:
     letters = (
         _write(
@@ -72,6 +82,7 @@ def write_digest(
             shown,
             {pick.paper_id: card_of(facts[pick.paper_id], length, reader.is_compact) for pick in picks},
             updates,
+            has_lab,
         )
         for shown, length in _ever_smaller(len(picks))
     )
@@ -93,6 +104,7 @@ def _write(
     shown: int,
     cards: dict[int, Card],
     updates: Sequence[Update],
+    has_lab: bool,
 ) -> Letter:
     top = cards[picks[0].paper_id] if picks else None
     schedule = reader.schedule
@@ -107,6 +119,7 @@ def _write(
         "day": edition.created_at.astimezone(schedule.zone).date(),
         "top": top,
         "updates": updates,
+        "has_lab": has_lab,
         "note": edition.note.text if edition.note else "",
         "size": len(picks),
         "best": [cards[pick.paper_id] for pick in best_of(picks)],

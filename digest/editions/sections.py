@@ -23,18 +23,21 @@ _HEADINGS: dict[str, str] = {
     Pick.Reason.AUTHOR: "Authors you follow",
     Pick.Reason.TRENDING: "Trending",
     Pick.Reason.EDITOR: "Pinned for everyone",
+    Pick.Reason.LAB: "From your lab",
 }
-_PLACES: dict[str, int] = {Pick.Reason.EDITOR: -2, Pick.Reason.WATCH: -1, Pick.Reason.TRENDING: 1}
+_PLACES: dict[str, int] = {Pick.Reason.EDITOR: -2, Pick.Reason.WATCH: -1, Pick.Reason.LAB: 1, Pick.Reason.TRENDING: 2}
 # The words and the route of the link at a section's end.
 _MORE: dict[str, tuple[str, str]] = {
     Pick.Reason.LIKE: ("More for you", "my-page"),
     Pick.Reason.AUTHOR: ("More for you", "my-page"),
     Pick.Reason.TRENDING: ("More on the front page", "home"),
+    Pick.Reason.LAB: ("Your lab", "my-labs"),
 }
 # An enum's member is slow to look up, and these are compared with every pick of every reader.
 _INTEREST = str(Pick.Reason.INTEREST)
 _NAMING = (str(Pick.Reason.LIKE), str(Pick.Reason.AUTHOR))
 _WATCH = str(Pick.Reason.WATCH)
+_LAB = str(Pick.Reason.LAB)
 _SELF_NAMED = (_INTEREST, _WATCH)
 _POSITION = attrgetter("position")
 
@@ -130,6 +133,8 @@ def _name(interest: str, length: int) -> str:
 def _remark(pick: Pick) -> str:
     if pick.reason == _INTEREST:
         return _mentions(pick.matched_words, pick.because_of)
+    if pick.reason == _LAB:
+        return f"{pick.because_of}: “{pick.matched_words}”" if pick.matched_words else pick.because_of
     if pick.reason == _WATCH:
         return f"Closest to your draft: “{pick.matched_words}”" if pick.matched_words else ""
     return pick.why if pick.reason in _NAMING else ""

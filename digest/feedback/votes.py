@@ -77,6 +77,7 @@ class PaperVotes(dict[int, bool]):
     only_uploaded: frozenset[int] = frozenset()
     # Those on their reading list, and whether each has a note. Pages fill it in.
     saved: Mapping[int, bool] = {}
+    has_lab = False
 
 
 def votes_on(subscriber_id: int, papers: Iterable[Paper]) -> PaperVotes:

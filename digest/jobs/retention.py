@@ -11,6 +11,7 @@ from django.utils import timezone
 from digest.editions.models import Edition, FollowUp, Pick
 from digest.feedback.interest_vectors import forget_unused_phrases
 from digest.feedback.models import Follow, Vote
+from digest.labs.models import Post, Share, Shortlisted
 from digest.outbox import local_mailbox
 from digest.outbox.models import LINKS, Delivery
 from digest.papers.models import Mark, Paper, Popularity
@@ -21,7 +22,7 @@ from digest.watches.models import Catch
 BATCH = 900
 # They record what a reader has been told, for longer than any paper or follow-up could be told again.
 EDITIONS_KEPT_AT_LEAST = timedelta(days=90)
-_USES = Pick, Vote, Follow, FollowUp, Mark, Saved, Catch
+_USES = Pick, Vote, Follow, FollowUp, Mark, Saved, Catch, Share, Shortlisted
 
 
 def delete_expired() -> bool:
@@ -34,6 +35,7 @@ def delete_expired() -> bool:
     local_mailbox.delete_before(cutoff)
     told_before = min(cutoff, timezone.now() - EDITIONS_KEPT_AT_LEAST)
     editions = _delete_some_editions(told_before)
+    Post.objects.filter(created_at__lt=told_before).delete()
     catches = _delete_some(Catch.objects.filter(caught_at__lt=told_before))
     alerts = _delete_some(
         Delivery.objects.filter(state__in=Delivery.State.values, kind=Delivery.Kind.ALERT, not_before__lt=told_before)

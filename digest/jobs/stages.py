@@ -19,6 +19,8 @@ from digest.jobs.heartbeats import at_work
 from digest.jobs.monitoring.alerts import alert_operator
 from digest.jobs.retention import delete_expired
 from digest.jobs.upkeep import keep_up
+from digest.labs.members import write_invitation
+from digest.labs.posting import compose_next_post, send_next_post
 from digest.library.reading_uploads import read_next_batch
 from digest.library.zotero import sync_next_library, write_refusal_notice
 from digest.membership.address_change import write_new_address, write_old_address
@@ -60,6 +62,7 @@ WRITERS: Writers = {
     Delivery.Kind.OLD_ADDRESS: one_by_one(write_old_address),
     Delivery.Kind.ALERT: one_by_one(write_alert),
     Delivery.Kind.ZOTERO: one_by_one(write_refusal_notice),
+    Delivery.Kind.LAB_INVITATION: one_by_one(write_invitation),
 }
 
 ShouldStop = Callable[[], bool]
@@ -202,8 +205,10 @@ _PARTS_OF_RANKING = (
     Stage("topics", lambda _: refile_next()),
     Stage("watches", lambda _: check_next_watches()),
     ALERTS := Stage("same-day mail", _queue_alerts),
+    Stage("chat picks", lambda _: compose_next_post()),
 )
 _OUTSIDE_SERVICES = (
+    Stage("chat", lambda _: send_next_post()),
     Stage("Zotero", lambda _: sync_next_library()),
     Stage("citers", lambda _: ask_for_next_citers()),
     Stage("citations", lambda _: count_next_citations()),

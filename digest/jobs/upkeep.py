@@ -3,6 +3,7 @@
 from digest.editions import stale_sources
 from digest.jobs.monitoring.alerts import alert_operator
 from digest.jobs.monitoring.daily_figures import count_what_is_due
+from digest.labs.members import purge_invitations
 from digest.membership.list_import import forget_old_previews
 from digest.membership.unconfirmed_accounts import purge_unconfirmed
 from digest.outbox.ledger import give_up_stale
@@ -18,7 +19,7 @@ def keep_up() -> None:
     with lock("upkeep", wait=False) as taken:
         if not taken:
             return
-        purges = [purge_ended, purge_past, purge_unconfirmed, forget_old_previews]
+        purges = [purge_ended, purge_past, purge_unconfirmed, forget_old_previews, purge_invitations]
         try_each([_give_up_stale_mail, _end_hold, note_cut_off_fetches, *purges, count_what_is_due, alert_operator])
 
 

@@ -7,8 +7,8 @@ from django.utils import timezone
 
 from accounts.models import Subscriber
 from accounts.tokens import Purpose, read_token
-from digest.membership.mail_limits import SiteBusyError, may_mail
 from digest.membership.models import OneTimeLink
+from digest.outbox.mail_limits import SiteBusyError, may_mail
 from digest.outbox.models import Delivery
 
 

@@ -2,6 +2,7 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
+from accounts.models import Subscriber
 from digest.outbox.models import Delivery
 
 
@@ -48,3 +49,20 @@ class ListUpload(models.Model):
 
     def __str__(self) -> str:
         return f"list {self.pk}"
+
+
+class ApiToken(models.Model):
+    """A program's key to one reader's things. Only its hash is kept."""
+
+    subscriber = models.ForeignKey(Subscriber, on_delete=models.CASCADE, related_name="api_tokens")
+    name = models.CharField(max_length=80)
+    hashed = models.CharField(max_length=64, unique=True)
+    may_write = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now)
+    used_on = models.DateField(null=True)
+
+    class Meta:
+        verbose_name = "API token"
+
+    def __str__(self) -> str:
+        return f"token {self.pk}"

@@ -11,9 +11,11 @@ from accounts.models import Subscriber
 from digest.editions.models import FollowUp, Pick
 from digest.feedback.interest_vectors import forget_unused_phrases
 from digest.feedback.models import Vote
+from digest.labs.members import forget_reader
+from digest.labs.models import Member
 from digest.library.citations import VOTES_AT_ONCE, citable_votes, cite_vote
 from digest.library.models import ZoteroLink
-from digest.membership.models import Confirmation
+from digest.membership.models import ApiToken, Confirmation
 from digest.plumbing import setbacks
 from digest.reading_list.models import Saved
 
@@ -45,6 +47,14 @@ def export(reader: Subscriber) -> dict[str, Any]:
             | {"caught": list(watch.catches.order_by("pk").values("paper__key", "caught_at", "sentence"))}
             for watch in reader.watches.order_by("pk")
         ],
+        "labs": [
+            {"name": member.lab.name, "joined_at": member.joined_at}
+            | {"shared": list(member.shares.order_by("pk").values("paper__key", "comment", "shared_at"))}
+            for member in Member.objects.filter(subscriber=reader).select_related("lab").order_by("pk")
+        ],
+        "api_tokens": list(
+            ApiToken.objects.filter(subscriber=reader).values("name", "may_write", "created_at", "used_on")
+        ),
         "editions": _editions(reader),
         "mail": list(reader.deliveries.order_by("pk").values(*mail)),
         "sign_ups": list(sign_ups.order_by("pk").values("created_at", "used_at", "choices")),
@@ -61,6 +71,7 @@ def delete_account(reader: Subscriber, may_be_imported_again: bool) -> None:
     """Call `forget_unused_phrases` after the last account. It reads every subscriber, so it is not done for each."""
     if not may_be_imported_again:
         remember_erased(reader.email)
+    forget_reader(reader)
     setbacks.forget(setbacks.Work.COMPOSING, reader.pk)
     # The admin's history names whom it edited.
     LogEntry.objects.filter(content_type__model="subscriber", object_id=str(reader.pk)).delete()

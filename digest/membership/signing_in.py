@@ -7,11 +7,11 @@ from django.db import transaction
 from accounts import access
 from accounts.models import Subscriber
 from accounts.tokens import Purpose, make_token
-from digest.membership.mail_limits import THE_SITE
 from digest.membership.mailed_links import queue_link
 from digest.outbox.ledger import withdraw
 from digest.outbox.letters import Letter
 from digest.outbox.link_letters import write_link_letter
+from digest.outbox.mail_limits import THE_SITE
 from digest.outbox.models import LINKS, Delivery
 from digest.plumbing.quotas import is_used_up
 from digest.rendering.links import site_link

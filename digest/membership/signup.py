@@ -9,8 +9,8 @@ from django.db import transaction
 from django.utils import timezone
 
 from accounts.models import DEFAULT_DIAL, Subscriber
-from digest.membership.mail_limits import may_mail
 from digest.membership.models import Confirmation
+from digest.outbox.mail_limits import may_mail
 from digest.outbox.models import Delivery
 
 LINK_LIFE = timedelta(days=7)

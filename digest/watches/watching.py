@@ -3,20 +3,21 @@
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import Max, QuerySet
 
 from accounts.models import Subscriber
 from digest.editions.models import Pick
 from digest.papers.authors import LONGEST_NAME_WORDS
 from digest.papers.look_up import paper_named
 from digest.papers.models import Paper
+from digest.papers.pinned_and_hidden import hidden_ids
 from digest.papers.search import Query
 from digest.papers.text import plain_line
 from digest.ranking.documents import name_parts
 from digest.ranking.drafts import MAX_DRAFT
 from digest.sources.identifiers import keys_in
 from digest.sources.openalex import doi_of
-from digest.watches.models import Watch
+from digest.watches.models import Catch, Watch
 
 Kind = Watch.Kind
 MAX_WATCHES = 30
@@ -78,6 +79,11 @@ def remove_watch(reader_id: int, watch_id: int) -> None:
         picks = Pick.objects.filter(edition__subscriber=reader_id, reason=Pick.Reason.WATCH, because_of=watch.name)
         picks.update(matched_words="")
         watch.delete()
+
+
+def catches_of(watch: Watch) -> QuerySet[Catch]:
+    """Newest first."""
+    return watch.catches.exclude(paper__in=hidden_ids()).select_related("paper").order_by("-pk")
 
 
 def stop_same_day_mail(reader_id: int) -> None:

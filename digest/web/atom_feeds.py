@@ -1,4 +1,4 @@
-"""Atom feeds: the front page, each topic, and a reader's own editions."""
+"""Atom feeds: the front page, each topic, a reader's own editions, and a lab's shared papers."""
 
 from collections.abc import Sequence
 from datetime import UTC, datetime, time
@@ -13,8 +13,10 @@ from django.views.decorators.http import conditional_page, require_safe
 
 from accounts import access
 from accounts.models import Topic
-from accounts.tokens import Purpose
+from accounts.tokens import Purpose, read_revocable_token
 from digest.editions.archive import latest_picks
+from digest.labs.models import Member
+from digest.labs.sharing import shares_of
 from digest.papers.listings import front_pages
 from digest.papers.models import Paper
 from digest.papers.text import plain_line, shorten
@@ -48,6 +50,20 @@ def private(request: HttpRequest, key: str) -> HttpResponse:
         raise Http404
     entries = [(pick.paper, pick.edition.created_at, pick.why) for pick in latest_picks(reader, PRIVATE_ENTRIES)]
     return _feed(request, "For you", f"{site_link('my-page')}#feed-{reader.pk}", site_link("my-page"), entries)
+
+
+@require_safe
+@conditional_page
+@cache_control(private=True, no_cache=True)
+def of_lab(request: HttpRequest, key: str) -> HttpResponse:
+    """Each member has an address of their own, which ends when they leave."""
+    member_id, epoch = read_revocable_token(Purpose.LAB_FEED, key) or (0, 0)
+    lab = get_object_or_404(Member, pk=member_id, feed_epoch=epoch).lab
+    entries: dict[int, Entry] = {}
+    for share in shares_of(lab)[:PRIVATE_ENTRIES]:
+        why = f"Shared by {share.member.name}" + (f": “{share.comment}”" if share.comment else "")
+        entries.setdefault(share.paper_id, (share.paper, share.shared_at, why))
+    return _feed(request, lab.name, site_link("lab", lab.pk), site_link("lab", lab.pk), list(entries.values()))
 
 
 class _PaperFeed(Atom1Feed):

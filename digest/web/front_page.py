@@ -117,5 +117,5 @@ def _notices(listing: Listing | None) -> list[str]:
 
 @require_safe
 def robots(request: HttpRequest) -> HttpResponse:
-    rules = "".join(f"Disallow: {path}\n" for path in ("/?", "/search", "/bibtex/", "/me", "/admin/"))
+    rules = "".join(f"Disallow: {path}\n" for path in ("/?", "/search", "/bibtex/", "/me", "/admin/", "/api/"))
     return HttpResponse(f"User-agent: *\n{rules}", "text/plain")

@@ -11,13 +11,13 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
 from accounts.csv_table import MAX_UPLOAD_BYTES, UPLOAD_TOO_LARGE
-from digest.membership.mail_limits import A_CLIENT
+from digest.outbox.mail_limits import A_CLIENT
 from digest.plumbing.quotas import may_use
 from digest.references.reading import MAX_BYTES, TOO_LARGE
 from digest.web.pages import notice
 from digest.web.proxies import client_of
 
-A_MINUTE = {"search": 60, "preview": 60, "paper": 120, "export": 10}
+A_MINUTE = {"search": 60, "preview": 60, "paper": 120, "export": 10, "api": 120}
 SECONDS_A_REQUEST = 0.5
 TOO_MUCH_MAIL = "A lot of mail has been asked for from your network. Please try again in an hour."
 _UPLOADS = {"my-library": (MAX_BYTES, TOO_LARGE), "import-list": (MAX_UPLOAD_BYTES, UPLOAD_TOO_LARGE)}
@@ -64,8 +64,13 @@ def one_of_a_few(request: HttpRequest) -> Iterator[None]:
             _at_work.remove(client)
 
 
-def _count(request: HttpRequest, kind: str, requests: int) -> int:
-    key = f"{kind}/{client_of(request)}/{int(time.time() // 60)}"
+def is_token_over_limit(request: HttpRequest, token_id: int) -> bool:
+    """Wherever it is used from."""
+    return _count(request, "api", 1, f"token-{token_id}") > A_MINUTE["api"]
+
+
+def _count(request: HttpRequest, kind: str, requests: int, whose: str = "") -> int:
+    key = f"{kind}/{whose or client_of(request)}/{int(time.time() // 60)}"
     cache.add(key, 0, timeout=120)
     return cache.incr(key, requests)
 

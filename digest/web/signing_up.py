@@ -8,8 +8,8 @@ from django.views.decorators.http import require_safe
 
 from accounts.models import Subscriber, Topic
 from digest.editions.picking import preview
-from digest.membership.mail_limits import SiteBusyError
 from digest.membership.signup import Choices, sign_up
+from digest.outbox.mail_limits import SiteBusyError
 from digest.web.forms import ChoicesForm, SignUpForm
 from digest.web.front_page import front_page
 from digest.web.inbox_notice import named_address, redirect_naming

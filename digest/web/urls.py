@@ -13,7 +13,18 @@ from digest.web import (
     voting,
     webhooks,
 )
-from digest.web.my_page import account, library, paper_lists, preferences, reading_list, watches, why, zotero
+from digest.web.labs import chat, lab_page, people
+from digest.web.my_page import (
+    account,
+    api_tokens,
+    library,
+    paper_lists,
+    preferences,
+    reading_list,
+    watches,
+    why,
+    zotero,
+)
 
 urlpatterns = [
     path("", front_page.home, name="home"),
@@ -33,6 +44,9 @@ urlpatterns = [
     path("stop-alerts/<token>", mail_links.stop_alerts, name="stop-alerts"),
     re_path(r"^vote/(?P<token>[^/]+)/(?P<position>[0-9]{1,3})/save$", mail_links.save),
     re_path(r"^vote/(?P<token>[^/]+)/(?P<position>[0-9]{1,3})/(?P<choice>[a-z]{4})$", mail_links.vote, name="vote"),
+    re_path(r"^vote/(?P<token>[^/]+)/(?P<position>[0-9]{1,3})/share$", lab_page.share_from_mail),
+    path("join/<token>", people.join, name="join-lab"),
+    path("feeds/labs/<key>.atom", atom_feeds.of_lab, name="lab-feed"),
     path("edition/<token>", mail_links.web_copy, name="edition"),
     path("edition/<token>/matches/<int:number>", matches_page.show, name="matches"),
     path("edition/<token>/catch-up", matches_page.catch_up, name="catch-up"),
@@ -70,6 +84,16 @@ urlpatterns = [
     path("me/watches", watches.show, name="my-watches"),
     path("me/watches/<int:watch_id>", watches.one, name="watch"),
     path("me/watches/<int:watch_id>/remove", watches.remove, name="remove-watch"),
+    path("me/labs", lab_page.labs, name="my-labs"),
+    path("me/labs/<int:lab_id>", lab_page.show, name="lab"),
+    path("me/labs/<int:lab_id>.bib", lab_page.bibtex, name="lab-bibtex"),
+    path("me/labs/<int:lab_id>/papers/<int:paper_id>", lab_page.mark, name="lab-paper"),
+    path("me/labs/<int:lab_id>/people", people.people, name="lab-people"),
+    path("me/labs/<int:lab_id>/change", people.change, name="change-lab"),
+    path("me/labs/<int:lab_id>/chat", chat.chat, name="lab-chat"),
+    path("me/labs/members/<int:member_id>/remove", people.remove, name="remove-member"),
+    path("me/share/<int:paper_id>", lab_page.share, name="share"),
+    path("me/tokens", api_tokens.tokens, name="my-tokens"),
     path("me/pause", account.pause, name="pause"),
     path("me/resume", account.resume, name="resume"),
     path("me/leave", account.leave, name="leave"),

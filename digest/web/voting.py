@@ -9,6 +9,7 @@ from django.shortcuts import get_object_or_404, redirect
 
 from accounts.models import Subscriber
 from digest.feedback.votes import PaperVotes, cast_by, cast_vote, remove_vote, take_back, votes_on
+from digest.labs.models import Member
 from digest.papers.models import Paper
 from digest.papers.pinned_and_hidden import shown_papers
 from digest.reading_list.saving import saved_among
@@ -25,6 +26,7 @@ def votes_of(request: HttpRequest, papers: Iterable[Paper]) -> PaperVotes:
     papers = list(papers)
     votes = votes_on(reader.pk, papers)
     votes.saved = saved_among(reader.pk, papers)
+    votes.has_lab = Member.objects.filter(subscriber=reader).exists()
     return votes
 
 

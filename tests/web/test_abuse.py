@@ -9,9 +9,9 @@ from accounts.states import unsubscribe
 from digest.jobs.monitoring.status import collect_status
 from digest.jobs.stages import WRITERS
 from digest.jobs.upkeep import keep_up
-from digest.membership import mail_limits
 from digest.membership.list_import import import_list
 from digest.membership.models import Confirmation
+from digest.outbox import mail_limits
 from digest.outbox.letters import unsubscribe_link
 from digest.outbox.models import Delivery
 from digest.outbox.sender import drain
@@ -66,7 +66,7 @@ def test_one_client_is_refused_after_thirty_whether_the_addresses_are_known_or_n
 
 def test_the_site_has_a_limit_too_which_spares_sign_ins_and_is_reported(ask, monkeypatch):
     make_reader("ada@example.org")
-    for module in ("membership.mail_limits", "jobs.monitoring.diagnosis"):
+    for module in ("outbox.mail_limits", "jobs.monitoring.diagnosis"):
         monkeypatch.setattr(f"digest.{module}.THE_SITE", replace(mail_limits.THE_SITE, limit=2))
     assert [ask("/subscribe", f"{name}@example.org") for name in ("a", "b", "c", "ada")] == [302, 302, 429, 429]
     assert (ask("/sign-in", "ada@example.org"), Delivery.objects.count()) == (302, 3)

@@ -14,9 +14,9 @@ from digest.jobs.monitoring.bounce_rates import rates_over_their_limits
 from digest.jobs.monitoring.problem import AT_ONCE, HOURS, Problem
 from digest.jobs.monitoring.source_health import health_of_sources
 from digest.jobs.monitoring.stopped_work import low_disk, stopped_work
-from digest.membership.mail_limits import THE_SITE
 from digest.outbox import ledger, pausing, rate_and_cap, refused_recipients
 from digest.outbox.bounces import imap_mailbox
+from digest.outbox.mail_limits import THE_SITE
 from digest.outbox.models import LINKS, WAITING, Delivery
 from digest.papers.catalogue import why_not_ready
 from digest.papers.fetching import note_cut_off_fetches

@@ -107,7 +107,7 @@ def export(request: HttpRequest, reader: Subscriber) -> HttpResponse:
 @for_reader
 def delete(request: HttpRequest, reader: Subscriber) -> HttpResponse:
     if request.method != "POST":
-        gone = "Your address, choices, votes, uploads and editions are deleted at once and for good."
+        gone = "Your address, choices, votes, lists, watches, shares and editions are deleted at once and for good."
         kept = "We keep only a keyed hash of the address, so that no imported list brings it back."
         return ask_first(request, "Delete your account?", gone, kept, button="Delete everything", cancel="my-account")
     personal_data.erase(reader)

@@ -12,10 +12,9 @@ from django.views.decorators.debug import sensitive_post_parameters
 
 from accounts.models import Subscriber
 from digest.papers.listings import PAGE_SIZE
-from digest.papers.pinned_and_hidden import hidden_ids
 from digest.watches.catching import last_month, sentence_for
 from digest.watches.models import Watch
-from digest.watches.watching import add_watch, offered_kinds, remove_watch, set_same_day, unsaved_watch
+from digest.watches.watching import add_watch, catches_of, offered_kinds, remove_watch, set_same_day, unsaved_watch
 from digest.web.limits import SLOW_DOWN, charging_for_time, is_over_limit
 from digest.web.pages import ask_first, page
 from digest.web.reader_cookie import for_reader
@@ -56,8 +55,7 @@ def one(request: HttpRequest, reader: Subscriber, watch_id: int) -> HttpResponse
     if request.method == "POST":
         set_same_day(watch, request.POST.get("same_day") == "1")
         return redirect("my-watches")
-    catches = watch.catches.exclude(paper__in=hidden_ids()).select_related("paper").order_by("-pk")
-    found = Paginator(catches, PAGE_SIZE).get_page(request.GET.get("page"))
+    found = Paginator(catches_of(watch), PAGE_SIZE).get_page(request.GET.get("page"))
     return page(
         request, "my_page/watch", watch=watch, found=found, votes=votes_of(request, [one.paper for one in found])
     )

@@ -1,0 +1,129 @@
+"""A reader's own things. Every query starts from the token's reader."""
+
+from typing import Annotated, Any
+
+from django.core.exceptions import ValidationError
+from django.shortcuts import get_object_or_404
+from ninja import Field, Path, Query, Router, Status
+from ninja.errors import HttpError
+
+from accounts.models import Topic
+from accounts.validation import clean_line
+from digest.api import shapes
+from digest.api.guards import READERS_PROBLEMS, ReaderRequest, ReaderToken, costly
+from digest.api.public import stored_paper
+from digest.api.shapes import Paged, PageNumber, RowId, paged
+from digest.editions.picking import picks_now
+from digest.editions.why_not import Answer, explain
+from digest.feedback.preferences import change_preferences, preferences_of
+from digest.feedback.votes import UNDO, cast_vote, record_vote
+from digest.library.citations import shown_votes
+from digest.reading_list.models import Saved
+from digest.reading_list.saving import annotate, reading_list, unsave_paper
+from digest.sources.records import MAX_TITLE
+from digest.watches.models import Watch
+from digest.watches.watching import add_watch, catches_of, remove_watch, set_same_day, unsaved_watch
+
+router = Router(auth=ReaderToken(), tags=["me"])
+NOTHING = {204: None, **READERS_PROBLEMS}
+
+
+def _giving(shape: Any) -> dict[Any, Any]:
+    return {200: shape, **READERS_PROBLEMS}
+
+
+@router.get("/picks", response=_giving(Paged[shapes.PickOut]))
+def picks(request: ReaderRequest, page: PageNumber = 1) -> dict[str, Any]:
+    """The best of the last seven days that the reader has not been sent or voted on."""
+    with costly(request, "preview"):
+        found = picks_now(request.auth)
+    if found is None:
+        raise HttpError(503, "This week's papers are still being read. Ask again in a few minutes.")
+    return paged(found, page)
+
+
+@router.get("/interests", response=_giving(shapes.InterestsOut))
+def interests(request: ReaderRequest) -> dict[str, Any]:
+    return preferences_of(request.auth, shapes.InterestsOut.model_fields)
+
+
+@router.patch("/interests", response=_giving(shapes.InterestsOut))
+def change_interests(request: ReaderRequest, wanted: shapes.InterestsIn) -> dict[str, Any]:
+    """Each list that is given replaces the one that the reader has."""
+    if wanted.topics and Topic.objects.filter(pk__in=wanted.topics).count() < len(set(wanted.topics)):
+        raise ValidationError("One of those topics does not exist. /topics lists them.")
+    change_preferences(request.auth, wanted.model_dump(exclude_none=True))
+    return preferences_of(request.auth, shapes.InterestsOut.model_fields)
+
+
+@router.get("/votes", response=_giving(Paged[shapes.VoteOut]))
+def votes(request: ReaderRequest, liked: bool = True, page: PageNumber = 1) -> dict[str, Any]:
+    """Likes, or dislikes, newest first."""
+    return paged(shown_votes(request.auth, liked), page)
+
+
+@router.put("/votes/{path:paper_id}", response=NOTHING)
+def vote(request: ReaderRequest, paper_id: str, wanted: shapes.VoteIn) -> Status[None]:
+    record_vote(request.auth.pk, stored_paper(paper_id), wanted.liked)
+    return Status(204, None)
+
+
+@router.delete("/votes/{path:paper_id}", response=NOTHING)
+def undo_vote(request: ReaderRequest, paper_id: str) -> Status[None]:
+    cast_vote(request.auth.pk, stored_paper(paper_id), UNDO)
+    return Status(204, None)
+
+
+@router.get("/watches", response=_giving(Paged[shapes.WatchOut]))
+def watches(request: ReaderRequest, page: PageNumber = 1) -> dict[str, Any]:
+    return paged(request.auth.watches.order_by("pk"), page)
+
+
+@router.post("/watches", response=_giving(shapes.WatchOut))
+def watch(request: ReaderRequest, wanted: shapes.WatchIn) -> Watch:
+    """The same watch again makes no second one."""
+    return add_watch(unsaved_watch(request.auth, wanted.kind, wanted.text, wanted.is_same_day))
+
+
+@router.patch("/watches/{watch_id}", response=_giving(shapes.WatchOut))
+def change_watch(request: ReaderRequest, watch_id: Path[RowId], wanted: shapes.WatchChange) -> Watch:
+    own = get_object_or_404(request.auth.watches, pk=watch_id)
+    set_same_day(own, wanted.is_same_day)
+    return own
+
+
+@router.delete("/watches/{watch_id}", response=NOTHING)
+def unwatch(request: ReaderRequest, watch_id: Path[RowId]) -> Status[None]:
+    remove_watch(request.auth.pk, get_object_or_404(request.auth.watches, pk=watch_id).pk)
+    return Status(204, None)
+
+
+@router.get("/watches/{watch_id}/papers", response=_giving(Paged[shapes.CatchOut]))
+def caught(request: ReaderRequest, watch_id: Path[RowId], page: PageNumber = 1) -> dict[str, Any]:
+    """What the watch has caught, newest first."""
+    return paged(catches_of(get_object_or_404(request.auth.watches, pk=watch_id)), page)
+
+
+@router.get("/reading-list", response=_giving(Paged[shapes.SavedOut]))
+def saved(request: ReaderRequest, is_read: bool | None = None, page: PageNumber = 1) -> dict[str, Any]:
+    own = reading_list(request.auth.pk)
+    return paged(own if is_read is None else own.filter(is_read=is_read), page)
+
+
+@router.put("/reading-list/{path:paper_id}", response=_giving(shapes.SavedOut))
+def save(request: ReaderRequest, paper_id: str, wanted: shapes.SavedIn) -> Saved:
+    """Save a paper, mark it read or change its note. The ranker learns nothing from it."""
+    return annotate(request.auth.pk, stored_paper(paper_id), wanted.is_read, wanted.note)
+
+
+@router.delete("/reading-list/{path:paper_id}", response=NOTHING)
+def unsave(request: ReaderRequest, paper_id: str) -> Status[None]:
+    unsave_paper(request.auth.pk, stored_paper(paper_id).pk)
+    return Status(204, None)
+
+
+@router.get("/why", response=_giving(shapes.WhyOut))
+def why(request: ReaderRequest, q: Query[Annotated[str, Field(min_length=1, max_length=MAX_TITLE)]]) -> Answer:
+    """Why the reader did not get the paper with this link, id or title."""
+    with costly(request, "preview"):
+        return explain(request.auth, clean_line(q))

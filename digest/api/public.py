@@ -1,0 +1,101 @@
+"""The catalogue, for anyone."""
+
+from datetime import date
+from typing import Annotated, Any
+
+from django.http import Http404, HttpRequest
+from ninja import Field, Query, Router
+
+from accounts.validation import clean_line
+from digest.api.guards import PROBLEMS, costly, count_request
+from digest.api.shapes import Paged, PageNumber, PaperOut, PapersOut, TopicId, TopicOut, paged
+from digest.papers import search as searching
+from digest.papers.catalogue import papers_in_order
+from digest.papers.configured_sources import offered_topics
+from digest.papers.listings import Order, Span, list_papers
+from digest.papers.look_up import paper_with_id
+from digest.papers.models import Paper
+from digest.papers.pinned_and_hidden import shown_papers
+from digest.recommend.readings import read_search
+
+router = Router(tags=["papers"])
+LONGEST_ID = 1_000
+
+
+def stored_paper(paper_id: str) -> Paper:
+    paper = paper_with_id(clean_line(paper_id), shown_papers()) if len(paper_id) <= LONGEST_ID else None
+    if paper is None:
+        raise Http404
+    return paper
+
+
+@router.get("/papers", response={200: PapersOut, **PROBLEMS})
+def papers(
+    request: HttpRequest,
+    day: date | None = None,
+    by: Span = Span.DAY,
+    topic: TopicId = None,
+    page: PageNumber = 1,
+) -> dict[str, Any]:
+    """Newest first, from the day, week or month around the latest day with papers up to `day`."""
+    return _listing(request, day, by, Order.NEWEST, topic, page)
+
+
+@router.get("/trending", response={200: PapersOut, **PROBLEMS})
+def trending(
+    request: HttpRequest,
+    day: date | None = None,
+    by: Span = Span.WEEK,
+    topic: TopicId = None,
+    page: PageNumber = 1,
+) -> dict[str, Any]:
+    """The same, by upvotes, this site's readers and citations."""
+    return _listing(request, day, by, Order.TRENDING, topic, page)
+
+
+@router.get("/papers/{path:paper_id}", response={200: PaperOut, **PROBLEMS})
+def paper(request: HttpRequest, paper_id: str) -> Paper:
+    count_request(request)
+    return stored_paper(paper_id)
+
+
+@router.get("/search", response={200: Paged[PaperOut], **PROBLEMS})
+def search(
+    request: HttpRequest,
+    q: Query[Annotated[str, Field(max_length=searching.MAX_QUERY)]],
+    exact: bool = False,
+    page: PageNumber = 1,
+) -> dict[str, Any]:
+    """By subject, title, author or id. With `exact`, only papers that have those very words, newest first."""
+    query = searching.Query(clean_line(q))
+    with costly(request, "search"):
+        ids = searching.search(query, exact, read_search).ids
+    named = None if ids and query.is_an_id else paper_with_id(query.text, shown_papers())
+    return paged([named.pk] if named else ids, page, papers_in_order)
+
+
+@router.get("/topics", response={200: Paged[TopicOut], **PROBLEMS})
+def topics(request: HttpRequest, page: PageNumber = 1) -> dict[str, Any]:
+    count_request(request)
+    return paged(offered_topics(), page)
+
+
+def _listing(
+    request: HttpRequest, day: date | None, span: Span, order: Order, topic_id: int | None, page: int
+) -> dict[str, Any]:
+    count_request(request)
+    topic = offered_topics().filter(pk=topic_id).first() if topic_id else None
+    if topic_id and topic is None:
+        raise Http404
+    listing = list_papers(day, span, order, topic, str(page))
+    if listing is None:
+        return paged([], page) | {"first_day": None, "last_day": None, "has_trend": False}
+    is_there = listing.page.number == page
+    return {
+        "count": listing.page.paginator.count,
+        "next_page": page + 1 if is_there and listing.page.has_next() else None,
+        "items": listing.papers if is_there else [],
+        "first_day": listing.first,
+        "last_day": listing.last,
+        "has_trend": listing.has_signal,
+    }

@@ -1,0 +1,52 @@
+"""The API as a whole. Every error is an object with one sentence, in `detail`."""
+
+from django.core.exceptions import ValidationError
+from django.http import Http404, HttpRequest, HttpResponse
+from ninja import NinjaAPI, errors
+
+from digest.api import me, public
+from digest.web.limits import BUSY, TooManyAtOnceError
+
+# Without the page of documentation, which would load another site's scripts.
+api = NinjaAPI(title="Inbox Papers", version="1", docs_url=None, urls_namespace="api")
+api.add_router("", public.router)
+api.add_router("/me", me.router)
+
+
+def _problem(request: HttpRequest, status: int, detail: str) -> HttpResponse:
+    response = api.create_response(request, {"detail": detail}, status=status)
+    if status == 401:
+        response["WWW-Authenticate"] = "Bearer"
+    if status in (429, 503):
+        response["Retry-After"] = 60
+    return response
+
+
+@api.exception_handler(errors.HttpError)
+def _refused(request: HttpRequest, error: errors.HttpError) -> HttpResponse:
+    return _problem(request, error.status_code, str(error))
+
+
+@api.exception_handler(errors.AuthenticationError)
+def _without_token(request: HttpRequest, error: Exception) -> HttpResponse:
+    return _problem(request, 401, "Make a token on My page, and send it as “Authorization: Bearer TOKEN”.")
+
+
+@api.exception_handler(errors.ValidationError)
+def _misshapen(request: HttpRequest, error: errors.ValidationError) -> HttpResponse:
+    return _problem(request, 422, "; ".join(f"{one['loc'][-1]}: {one['msg']}" for one in error.errors[:5]))
+
+
+@api.exception_handler(ValidationError)
+def _not_allowed(request: HttpRequest, error: ValidationError) -> HttpResponse:
+    return _problem(request, 400, " ".join(error.messages))
+
+
+@api.exception_handler(Http404)
+def _not_found(request: HttpRequest, error: Exception) -> HttpResponse:
+    return _problem(request, 404, "There is no such paper, topic or watch.")
+
+
+@api.exception_handler(TooManyAtOnceError)
+def _busy(request: HttpRequest, error: Exception) -> HttpResponse:
+    return _problem(request, 429, BUSY)

@@ -1,0 +1,149 @@
+"""What the API takes and gives."""
+
+from collections.abc import Callable, Sequence
+from datetime import date, datetime
+from typing import Annotated, Any, Generic, TypeVar
+
+from ninja import Field, Query, Schema
+
+from accounts.validation import MAX_INTEREST_LENGTH, MAX_INTERESTS, MAX_MUTE_LENGTH, MAX_MUTES
+from digest.papers.listings import PAGE_SIZE
+from digest.papers.models import Paper
+from digest.ranking.drafts import MAX_DRAFT
+from digest.reading_list.saving import MAX_NOTE
+from digest.watches.models import Watch
+
+Item = TypeVar("Item")
+MAX_PAGE = 100_000
+PageNumber = Annotated[int, Query(1, ge=1, le=MAX_PAGE)]
+TopicId = Annotated[int | None, Query(None, ge=1, le=2**53)]
+RowId = Annotated[int, Field(ge=1, le=2**53)]
+
+
+class Problem(Schema):
+    detail: str
+
+
+class Paged(Schema, Generic[Item]):
+    count: int
+    next_page: int | None
+    items: list[Item]
+
+
+def paged(rows: Any, number: int, shape: Callable[[Sequence[Any]], Sequence[Any]] = list) -> dict[str, Any]:
+    """`rows` is a list or a query, and `shape` is given one page of them. A page past the end is empty."""
+    count = len(rows) if isinstance(rows, list) else rows.count()
+    items = shape(list(rows[(number - 1) * PAGE_SIZE : number * PAGE_SIZE]))
+    return {"count": count, "next_page": number + 1 if number * PAGE_SIZE < count else None, "items": items}
+
+
+class PaperOut(Schema):
+    id: str = Field(description="An arXiv id, a DOI, or the address of its page.")
+    title: str
+    authors: list[str]
+    abstract: str
+    categories: list[str]
+    published: date
+    listed_on: date
+    url: str
+    venue: str
+    doi: str
+    code_url: str
+    is_withdrawn: bool
+    upvotes: int = Field(description="On Hugging Face.")
+    admirers: int | None = Field(description="This site's readers who liked or saved it, from three up.")
+    citations: int | None
+
+    @staticmethod
+    def resolve_id(paper: Paper) -> str:
+        return paper.key
+
+
+class PapersOut(Paged[PaperOut]):
+    first_day: date | None
+    last_day: date | None
+    has_trend: bool = Field(description="False if no paper has upvotes, readers or citations to trend by.")
+
+
+class TopicOut(Schema):
+    id: int
+    name: str
+    field: str
+
+
+class PickOut(Schema):
+    paper: PaperOut
+    reason: str
+    why: str
+
+
+class InterestsOut(Schema):
+    interests: list[str]
+    topics: list[int]
+    mutes: list[str]
+
+
+class InterestsIn(Schema):
+    """A part that is left out stays as it is."""
+
+    interests: list[Annotated[str, Field(max_length=MAX_INTEREST_LENGTH)]] | None = Field(
+        None, max_length=MAX_INTERESTS
+    )
+    topics: list[RowId] | None = Field(None, max_length=500)
+    mutes: list[Annotated[str, Field(max_length=MAX_MUTE_LENGTH)]] | None = Field(None, max_length=MAX_MUTES)
+
+
+class VoteOut(Schema):
+    title: str
+    paper: PaperOut | None = Field(description="Null for an uploaded paper that this site does not hold.")
+    liked: bool
+    is_imported: bool
+    created_at: datetime
+
+
+class VoteIn(Schema):
+    liked: bool
+
+
+class WatchIn(Schema):
+    kind: Watch.Kind
+    text: str = Field(max_length=2 * MAX_DRAFT)
+    is_same_day: bool = False
+
+
+class WatchChange(Schema):
+    is_same_day: bool
+
+
+class WatchOut(Schema):
+    id: int
+    kind: Watch.Kind
+    text: str
+    is_same_day: bool
+    created_at: datetime
+
+
+class CatchOut(Schema):
+    paper: PaperOut
+    caught_at: datetime
+    sentence: str = Field(description="For a draft, the paper's sentence that is closest to it.")
+
+
+class SavedIn(Schema):
+    """A part that is left out stays as it is."""
+
+    is_read: bool | None = None
+    note: str | None = Field(None, max_length=MAX_NOTE)
+
+
+class SavedOut(Schema):
+    paper: PaperOut
+    is_read: bool
+    note: str
+    saved_at: datetime
+
+
+class WhyOut(Schema):
+    heading: str
+    text: str
+    paper: PaperOut | None

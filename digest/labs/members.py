@@ -1,0 +1,150 @@
+"""Starting a lab, inviting to it, joining it and leaving it."""
+
+from collections.abc import Iterable
+from datetime import timedelta
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.utils import timezone
+
+from accounts import states
+from accounts.erasure import erased_among
+from accounts.models import Subscriber
+from accounts.tokens import Purpose, make_token, read_token
+from digest.labs.models import MAX_LAB_NAME, Invitation, Lab, Member, Share
+from digest.labs.sharing import forget_shares
+from digest.outbox.ledger import withdraw
+from digest.outbox.letters import Letter
+from digest.outbox.link_letters import write_link_letter
+from digest.outbox.mail_limits import SiteBusyError, may_mail
+from digest.outbox.models import Delivery, Report
+from digest.outbox.sender import NothingLeftError
+from digest.papers.text import plain_line
+from digest.plumbing.quotas import Quota, may_use
+from digest.rendering.links import site_link
+
+MAX_LABS = 10
+MAX_MEMBERS = 100
+INVITATION_LIFE = timedelta(days=14)
+INVITATIONS = Quota("lab-invitations", 40, timedelta(days=1))
+
+
+def clean_lab_name(text: str) -> str:
+    if not 0 < len(name := plain_line(text)) <= MAX_LAB_NAME:
+        raise ValidationError(f"Give the lab a name of up to {MAX_LAB_NAME} characters.")
+    return name
+
+
+@transaction.atomic
+def start_lab(reader: Subscriber, name: str) -> Member:
+    """The same name again leads to the same lab. Raises ValidationError."""
+    name = clean_lab_name(name)
+    Subscriber.objects.select_for_update().filter(pk=reader.pk).first()
+    if same := Member.objects.filter(subscriber=reader, lab__name=name).first():
+        return same
+    _require_room_for_a_lab(reader)
+    return Member.objects.create(lab=Lab.objects.create(name=name, timezone=reader.timezone), subscriber=reader)
+
+
+def is_leader(member: Member) -> bool:
+    return member == member.lab.members.order_by("pk").first()
+
+
+@transaction.atomic
+def invite(inviter: Member, address: str) -> None:
+    """For a cleaned address. The inviter learns nothing of whose it is. Raises ValidationError."""
+    now = timezone.now()
+    lab = Lab.objects.select_for_update().get(pk=inviter.lab_id)
+    waiting = lab.invitations.filter(expires_at__gt=now)
+    if waiting.filter(address=address).exists() or lab.members.filter(subscriber__email=address).exists():
+        return
+    if inviter.subscriber.confirmed_at is None:
+        raise ValidationError("Confirm your own address first.")
+    if lab.members.count() + waiting.count() >= MAX_MEMBERS:
+        raise ValidationError(f"A lab may have {MAX_MEMBERS} members and open invitations.")
+    if not may_use(INVITATIONS, str(inviter.subscriber_id)):
+        raise ValidationError(f"You may invite {INVITATIONS.limit} people a day.")
+    invitation = Invitation(lab=lab, inviter=inviter, address=address, expires_at=now + INVITATION_LIFE)
+    try:
+        if not _has_refused_mail(address) and may_mail(address, Delivery.Kind.LAB_INVITATION):
+            invitation.delivery = Delivery.objects.create(
+                subscriber_id=inviter.subscriber_id,
+                kind=Delivery.Kind.LAB_INVITATION,
+                address=address,
+                expires_at=invitation.expires_at,
+            )
+    except SiteBusyError as error:
+        raise ValidationError("This site has sent many invitations in the last hour. Try again later.") from error
+    invitation.save()
+
+
+def write_invitation(delivery: Delivery) -> Letter:
+    """Without the lab's name, so that nobody can use it to write to a stranger."""
+    invitation = Invitation.objects.filter(delivery=delivery).first()
+    if invitation is None:
+        raise NothingLeftError
+    return write_link_letter(
+        subject="An invitation to a lab on Inbox Papers",
+        heading="Join a lab?",
+        text=f"{delivery.subscriber.email} invites you to their lab, whose members share research papers.",
+        button="See the invitation",
+        link=site_link("join-lab", make_token(Purpose.LAB_INVITATION, invitation.pk)),
+        small_print=f"The link works for {INVITATION_LIFE.days} days.",
+    )
+
+
+def find_invitation(token: str) -> Invitation | None:
+    """None once it is used, withdrawn or expired."""
+    waiting = Invitation.objects.filter(expires_at__gt=timezone.now()).select_related("lab", "inviter__subscriber")
+    return waiting.filter(pk=read_token(Purpose.LAB_INVITATION, token) or 0).first()
+
+
+@transaction.atomic
+def join(invitation: Invitation) -> Member:
+    """A newcomer to the site is subscribed too; someone who has unsubscribed stays so. Raises ValidationError."""
+    reader = Subscriber.objects.select_for_update().get_or_create(email=invitation.address)[0]
+    if reader.state == Subscriber.State.PENDING:
+        reader.timezone = invitation.lab.timezone
+        states.subscribe(reader)
+    if not (member := Member.objects.filter(lab=invitation.lab, subscriber=reader).first()):
+        _require_room_for_a_lab(reader)
+        member = Member.objects.create(lab=invitation.lab, subscriber=reader)
+    invitation.delete()
+    return member
+
+
+def cancel_invitation(lab: Lab, invitation_id: int) -> None:
+    invitations = lab.invitations.filter(pk=invitation_id)
+    withdraw(Delivery.objects.filter(lab_invitation__in=invitations))
+    invitations.delete()
+
+
+@transaction.atomic
+def leave(members: Iterable[Member]) -> None:
+    """What they shared goes with them, and a lab goes with its last member."""
+    for member in members:
+        forget_shares(Share.objects.filter(member=member))
+        member.delete()
+        Lab.objects.filter(pk=member.lab_id, members=None).delete()
+
+
+def forget_reader(reader: Subscriber) -> None:
+    leave(list(Member.objects.filter(subscriber=reader)))
+    Invitation.objects.filter(address=reader.email).delete()
+    Delivery.objects.filter(kind=Delivery.Kind.LAB_INVITATION, address=reader.email).delete()
+
+
+def purge_invitations() -> None:
+    Invitation.objects.filter(expires_at__lte=timezone.now()).delete()
+
+
+def _require_room_for_a_lab(reader: Subscriber) -> None:
+    if Member.objects.filter(subscriber=reader).count() >= MAX_LABS:
+        raise ValidationError(f"A reader may be in {MAX_LABS} labs. Leave one first.")
+
+
+def _has_refused_mail(address: str) -> bool:
+    refusals = (Report.Kind.BAD_ADDRESS, Report.Kind.COMPLAINT)
+    has_reported = Report.objects.filter(kind__in=refusals, delivery__address=address).exists()
+    has_left = Subscriber.objects.filter(email=address, state__in=states.LEFT).exists()
+    return has_reported or has_left or bool(erased_among([address]))

@@ -1,0 +1,98 @@
+"""The papers that a lab's members have shared, and its shortlist."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from datetime import timedelta
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import Max, QuerySet
+from django.utils import timezone
+
+from digest.editions.models import Pick
+from digest.labs.models import Lab, Member, Share, Shortlisted
+from digest.outbox.models import WAITING
+from digest.papers.models import Paper
+from digest.papers.pinned_and_hidden import hidden_ids
+from digest.papers.text import plain_line, shorten
+from digest.plumbing.quotas import Quota, may_use
+from digest.recommend.eligibility import sent_to
+
+MAX_COMMENT = 300
+MAX_SHORTLIST = 50
+SHARES = Quota("lab-shares", 100, timedelta(days=1))
+A_DIGEST = 5
+STILL_NEWS = timedelta(days=35)
+NAME_LENGTH = 40
+
+
+def share(member: Member, paper: Paper, comment: str) -> None:
+    """Sharing it again changes only the comment. Raises ValidationError."""
+    if len(comment := plain_line(comment)) > MAX_COMMENT:
+        raise ValidationError(f"A comment may have {MAX_COMMENT} characters, and that one has {len(comment):,}.")
+    if not may_use(SHARES, str(member.subscriber_id)):
+        raise ValidationError(f"You may share {SHARES.limit} papers a day.")
+    Share.objects.update_or_create(member=member, paper=paper, defaults={"comment": comment})
+
+
+@transaction.atomic
+def forget_shares(shares: QuerySet[Share]) -> None:
+    """The sharer's name and comment also leave the others' digests, as far as those are still ours to change."""
+    for one in shares.select_related("member"):
+        lab_id = one.member.lab_id
+        picks = Pick.objects.filter(reason=Pick.Reason.LAB, paper=one.paper_id)
+        picks = picks.filter(edition__subscriber__memberships__lab=lab_id)
+        picks.filter(edition__delivery__state__in=WAITING).delete()
+        picks.update(because_of="Shared with your lab", matched_words="")
+        one.delete()
+
+
+def shares_of(lab: Lab) -> QuerySet[Share]:
+    """Newest first."""
+    shares = Share.objects.filter(member__lab=lab).exclude(paper__in=hidden_ids())
+    return shares.select_related("member__subscriber", "paper").defer("paper__vector").order_by("-pk")
+
+
+def shared_paper_ids(lab: Lab) -> list[int]:
+    """Each once, by when it was last shared."""
+    return [pk for pk, _ in shares_of(lab).values_list("paper").annotate(last=Max("pk")).order_by("-last")]
+
+
+def shortlisted_ids(lab: Lab) -> list[int]:
+    return list(lab.shortlist.order_by("pk").values_list("paper", flat=True))
+
+
+def set_shortlisted(lab: Lab, paper_id: int, is_on: bool) -> None:
+    """Raises ValidationError."""
+    if not is_on:
+        lab.shortlist.filter(paper=paper_id).delete()
+    elif lab.shortlist.exclude(paper=paper_id).count() >= MAX_SHORTLIST:
+        raise ValidationError(f"The shortlist may hold {MAX_SHORTLIST} papers. Take some off first.")
+    elif shares_of(lab).filter(paper=paper_id).exists():
+        Shortlisted.objects.get_or_create(lab=lab, paper_id=paper_id)
+
+
+def credit_for(one: Share) -> str:
+    return f"{shorten(one.member.name, NAME_LENGTH)} shared it with {shorten(one.member.lab.name, NAME_LENGTH)}"
+
+
+def news_from_labs(reader_ids: Collection[int]) -> dict[int, list[Share]]:
+    """For each reader, the oldest few papers that others have shared, and that no digest has brought them."""
+    labs = defaultdict(list)
+    for reader_id, lab_id in Member.objects.filter(subscriber__in=reader_ids).values_list("subscriber", "lab"):
+        labs[lab_id].append(reader_id)
+    if not labs:
+        return {}
+    recent = Share.objects.filter(member__lab__in=labs, shared_at__gt=timezone.now() - STILL_NEWS)
+    recent = recent.filter(paper__is_withdrawn=False).exclude(paper__in=hidden_ids())
+    shares = list(recent.select_related("member__subscriber", "member__lab").order_by("pk"))
+    known = sent_to(reader_ids, Paper.objects.filter(pk__in=recent.values("paper")))
+    for one in shares:
+        known[one.member.subscriber_id].add(one.paper_id)
+    news: dict[int, list[Share]] = defaultdict(list)
+    for one in shares:
+        for reader_id in labs[one.member.lab_id]:
+            if one.paper_id not in known[reader_id] and len(news[reader_id]) < A_DIGEST:
+                news[reader_id].append(one)
+                known[reader_id].add(one.paper_id)
+    return news

@@ -1,0 +1,115 @@
+"""A lab's page: its shared papers, its shortlist, and their BibTeX. Only its members get further than the address."""
+
+from collections import defaultdict
+
+from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_safe
+
+from accounts.models import Subscriber
+from digest.editions.links import find_pick
+from digest.labs import sharing
+from digest.labs.members import start_lab
+from digest.labs.models import MAX_LAB_NAME, Member
+from digest.library.citations import cite_paper
+from digest.papers.catalogue import papers_in_order
+from digest.papers.listings import PAGE_SIZE
+from digest.papers.pinned_and_hidden import shown_papers
+from digest.references.bibtex_export import to_bibtex
+from digest.web.limits import is_over_limit, too_many_requests
+from digest.web.mail_links import missing_edition
+from digest.web.pages import download, page
+from digest.web.reader_cookie import for_reader
+from digest.web.redirects import go_back, posted_from
+from digest.web.voting import votes_of
+
+
+def member_of(reader: Subscriber, lab_id: int) -> Member:
+    return get_object_or_404(Member.objects.select_related("lab", "subscriber"), subscriber=reader, lab=lab_id)
+
+
+@for_reader
+def labs(request: HttpRequest, reader: Subscriber) -> HttpResponse:
+    own = [member.lab for member in Member.objects.filter(subscriber=reader).select_related("lab").order_by("pk")]
+    error = ""
+    if request.method == "POST":
+        try:
+            return redirect("lab-people", start_lab(reader, request.POST.get("name", "")).lab_id)
+        except ValidationError as problem:
+            error = problem.messages[0]
+    elif len(own) == 1 and "all" not in request.GET:
+        return redirect("lab", own[0].pk)
+    return page(request, "labs/labs", 400 if error else 200, labs=own, error=error, longest=MAX_LAB_NAME)
+
+
+@require_safe
+@for_reader
+def show(request: HttpRequest, reader: Subscriber, lab_id: int) -> HttpResponse:
+    member = member_of(reader, lab_id)
+    shortlist = sharing.shortlisted_ids(member.lab)
+    others = [pk for pk in sharing.shared_paper_ids(member.lab) if pk not in shortlist]
+    found = Paginator(others, PAGE_SIZE).get_page(request.GET.get("page"))
+    listed = [] if found.has_previous() else papers_in_order(shortlist)
+    papers = papers_in_order(list(found))
+    shares = defaultdict(list)
+    for share in sharing.shares_of(member.lab).filter(paper__in=[*listed, *papers]).reverse():
+        shares[share.paper_id].append(share)
+    votes = votes_of(request, [*listed, *papers])
+    context = {"member": member, "shortlist": listed, "papers": papers, "found": found, "shares": shares}
+    return page(request, "labs/lab", 200, lab=member.lab, votes=votes, **context)
+
+
+@posted_from("my-labs")
+@for_reader
+def mark(request: HttpRequest, reader: Subscriber, lab_id: int, paper_id: int) -> HttpResponse:
+    member = member_of(reader, lab_id)
+    try:
+        if "unshare" in request.POST:
+            sharing.forget_shares(member.shares.filter(paper=paper_id))
+        else:
+            sharing.set_shortlisted(member.lab, paper_id, request.POST.get("shortlist") == "1")
+    except ValidationError as error:
+        messages.error(request, error.messages[0])
+    return go_back(request)
+
+
+@require_safe
+@for_reader
+def bibtex(request: HttpRequest, reader: Subscriber, lab_id: int) -> HttpResponse:
+    lab = member_of(reader, lab_id).lab
+    if is_over_limit(request, "export"):
+        return too_many_requests(request)
+    ids = sharing.shortlisted_ids(lab) if "shortlist" in request.GET else sharing.shared_paper_ids(lab)
+    return download("lab.bib", "application/x-bibtex", to_bibtex(map(cite_paper, papers_in_order(ids))))
+
+
+@for_reader
+def share(request: HttpRequest, reader: Subscriber, paper_id: int) -> HttpResponse:
+    paper = get_object_or_404(shown_papers(), pk=paper_id)
+    own = list(Member.objects.filter(subscriber=reader).select_related("lab").order_by("pk"))
+    if not own:
+        return redirect("my-labs")
+    comment = request.POST.get("comment", "")
+    error = ""
+    if request.method == "POST":
+        member = next((one for one in own if str(one.lab_id) == request.POST.get("lab")), None)
+        if member is None:
+            raise Http404
+        try:
+            sharing.share(member, paper, comment)
+            messages.success(request, "It is shared, and will be in the others' next digests.")
+            return redirect("lab", member.lab_id)
+        except ValidationError as problem:
+            error = problem.messages[0]
+    context = {"paper": paper, "members": own, "comment": comment, "error": error, "longest": sharing.MAX_COMMENT}
+    return page(request, "labs/share", 400 if error else 200, **context)
+
+
+@require_safe
+def share_from_mail(request: HttpRequest, token: str, position: str) -> HttpResponse:
+    """A digest may have been forwarded, so sharing takes signing in."""
+    pick = find_pick(token, int(position))
+    return redirect("share", pick.paper_id) if pick else missing_edition(request, token)

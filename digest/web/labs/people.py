@@ -1,0 +1,125 @@
+"""A lab's members and invitations, and the page that an invitation leads to."""
+
+import re
+
+from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.db.models import F
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils import timezone
+from django.views.decorators.cache import never_cache
+from django.views.decorators.csrf import csrf_exempt
+
+from accounts.models import Subscriber
+from accounts.tokens import Purpose, make_revocable_token, read_token
+from accounts.validation import clean_address
+from digest.labs import members
+from digest.labs.models import Lab, Member
+from digest.membership.signup import require_allowed
+from digest.rendering.links import site_link
+from digest.web.labs.lab_page import member_of
+from digest.web.pages import ask_first, notice, page
+from digest.web.reader_cookie import for_reader, reader_of
+from digest.web.redirects import posted_from
+from digest.web.repeats import once_a_form
+
+MOST_AT_ONCE = 40
+# With or without a name before it, as mail programs copy them.
+_ADDRESS = re.compile(r"[^\s,;<>\"']+@[^\s,;<>\"']*")
+
+
+@for_reader
+def people(request: HttpRequest, reader: Subscriber, lab_id: int) -> HttpResponse:
+    member = member_of(reader, lab_id)
+    typed = request.POST.get("addresses", "")
+    errors = _invite_all(member, typed) if request.method == "POST" else []
+    if request.method == "POST" and not errors:
+        messages.success(request, "They are invited. No mail goes to an address that has opted out, or has had many.")
+        return redirect("lab-people", lab_id)
+    return page(
+        request,
+        "labs/people",
+        400 if errors else 200,
+        lab=member.lab,
+        member=member,
+        members=member.lab.members.select_related("subscriber").order_by("pk"),
+        invitations=member.lab.invitations.filter(expires_at__gt=timezone.now()).order_by("pk"),
+        is_leader=members.is_leader(member),
+        feed=site_link("lab-feed", make_revocable_token(Purpose.LAB_FEED, member.pk, member.feed_epoch)),
+        typed=typed,
+        errors=errors,
+    )
+
+
+@posted_from("my-labs")
+@for_reader
+def change(request: HttpRequest, reader: Subscriber, lab_id: int) -> HttpResponse:
+    member = member_of(reader, lab_id)
+    form = request.POST
+    if (invitation := form.get("cancel", "")[:18]).isdecimal():
+        members.cancel_invitation(member.lab, int(invitation))
+    elif "reset_feed" in form:
+        once_a_form(request, lambda: Member.objects.filter(pk=member.pk).update(feed_epoch=F("feed_epoch") + 1))
+        messages.success(request, "Your feed of the lab has a new address, and the old one no longer works.")
+    elif "name" in form and members.is_leader(member):
+        try:
+            Lab.objects.filter(pk=lab_id).update(name=members.clean_lab_name(form.get("name", "")))
+        except ValidationError as error:
+            messages.error(request, error.messages[0])
+    return redirect("lab-people", lab_id)
+
+
+@for_reader
+def remove(request: HttpRequest, reader: Subscriber, member_id: int) -> HttpResponse:
+    """Oneself, or anyone if one leads the lab."""
+    gone = Member.objects.filter(pk=member_id, lab__members__subscriber=reader).first()
+    if gone is None:
+        return redirect("my-labs")
+    is_own = gone.subscriber_id == reader.pk
+    if not (is_own or members.is_leader(member_of(reader, gone.lab_id))):
+        raise Http404
+    if request.method != "POST":
+        heading = f"Leave {gone.lab.name}?" if is_own else f"Remove {gone.name} from {gone.lab.name}?"
+        what_goes = f"The papers and comments that {'you' if is_own else 'they'} shared are removed from its page."
+        last = ["You are its last member, so the lab is deleted."] if gone.lab.members.count() == 1 else []
+        return ask_first(request, heading, what_goes, *last, button="Leave" if is_own else "Remove", cancel="my-labs")
+    members.leave([gone])
+    return redirect("my-labs") if is_own else redirect("lab-people", gone.lab_id)
+
+
+@csrf_exempt
+@never_cache
+def join(request: HttpRequest, token: str) -> HttpResponse:
+    """It adds the person who was invited, and signs nobody in, since invitations get passed on."""
+    if read_token(Purpose.LAB_INVITATION, token) is None:
+        raise Http404
+    invitation = members.find_invitation(token)
+    if invitation is None:
+        where = "If you accepted it, the lab is on your page. If not, ask its members for a new one."
+        return notice(request, "This invitation is no longer open", where, status=410)
+    if request.method != "POST":
+        known = Subscriber.objects.filter(email=invitation.address).exclude(state=Subscriber.State.PENDING)
+        return page(request, "labs/join", invitation=invitation, is_newcomer=not known.exists())
+    try:
+        member = members.join(invitation)
+    except ValidationError as error:
+        return notice(request, "You have not joined", error.messages[0], status=400)
+    is_here = reader_of(request) == member.subscriber
+    how = "" if is_here else f" Sign in as {member.subscriber.email} to see its page."
+    messages.success(request, f"You have joined {member.lab.name}.{how}")
+    return redirect("lab", member.lab_id) if is_here or not reader_of(request) else redirect("my-account")
+
+
+def _invite_all(member: Member, typed: str) -> list[str]:
+    """A problem for each address that could not be invited. The others are."""
+    addresses = list(dict.fromkeys(_ADDRESS.findall(typed))) if len(typed) <= 300 * MOST_AT_ONCE else []
+    if not 0 < len(addresses) <= MOST_AT_ONCE:
+        return [f"Give from 1 to {MOST_AT_ONCE} email addresses."]
+    errors = []
+    for address in addresses:
+        try:
+            members.invite(member, require_allowed(clean_address(address)))
+        except ValidationError as error:
+            errors.append(f"{address[:80]} was not invited. {error.messages[0]}")
+    return errors
