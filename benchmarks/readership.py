@@ -14,13 +14,30 @@ from accounts.models import Subscriber, Topic
 from accounts.states import activate
 from digest.editions.models import Edition, Pick
 from digest.feedback.votes import record_vote
+from digest.labs.members import start_lab
+from digest.labs.models import Member
+from digest.labs.sharing import share
 from digest.outbox import local_mailbox
 from digest.papers.models import Paper
 from digest.ranking.documents import title_key
+from digest.watches.models import Catch
+from digest.watches.watching import add_watch, unsaved_watch
 
 LIKES = 0.2
 DISLIKES = 0.3
 GARBLED = re.compile(r"\\[A-Za-z]{2}|\$.*\$|&[a-z]+;|</?[a-z]+>|\ufffd|Ã.")
+DRAFT = (
+    "We present a neural decoder for quantum LDPC codes that runs in real time. Under circuit-level noise, it reaches "
+    "lower logical error rates than belief propagation with ordered statistics on bivariate bicycle codes."
+)
+# A kind, a text, and whether it is told the same day.
+WATCHES = {
+    "qubits": [("draft", DRAFT, True)],
+    "galaxies": [("search", '"little red dots"', False)],
+    "primes": [("author", "Terence Tao", True), ("interest", "Riemann zeta function", False)],
+    "ciphers": [("interest", "lattice-based signatures", True)],
+}
+LAB = ("agents", "video", "robots")
 
 
 @dataclass
@@ -83,22 +100,45 @@ class Readership:
             activate(row, Subscriber.Consent.MAIL, timezone.now())
             row.save()
             row.topics.set(Topic.objects.filter(name__in=reader.topics))
+            for kind, text, is_same_day in WATCHES.get(reader.name, ()):
+                add_watch(unsaved_watch(row, kind, text, is_same_day))
+        first, *others = Subscriber.objects.filter(email__in=[f"{name}@example.org" for name in LAB]).order_by("pk")
+        lab = start_lab(first, "Embodied AI").lab
+        Member.objects.bulk_create(Member(lab=lab, subscriber=other) for other in others)
 
     def read_new_mail(self, folder: Path) -> None:
         for name in sorted(set(local_mailbox.message_names()) - self.opened):
             self.opened.add(name)
             mail = local_mailbox.read_message(name)
             reader = self.readers[mail["To"]]
-            edition = Edition.objects.get(delivery__uid=mail["X-Delivery-Id"])
             with (folder / f"{reader.name}.txt").open("a", encoding="utf-8") as file:
                 file.write(f"\n\nSubject: {mail['Subject']}\n{local_mailbox.body_of(mail, 'plain')}")
+            edition = Edition.objects.filter(delivery__uid=mail["X-Delivery-Id"]).first()
+            if edition is None:
+                titles = Catch.objects.filter(alert__uid=mail["X-Delivery-Id"]).values_list("paper__title", flat=True)
+                reader.titles += titles
+                reader.tally.update({"alerts": 1, "watched": len(titles)})
+                continue
             reader.tally["digests"] += 1
             for pick in edition.picks.select_related("paper"):
                 self._judge(reader, edition, pick)
 
     def report(self) -> bool:
         """False if anyone got a repeat, a gap or a late digest."""
-        columns = "digests", "empty", "papers", "own field", "votes", "garbled", "repeats", "gaps", "late"
+        columns = (
+            "digests",
+            "empty",
+            "papers",
+            "own field",
+            "votes",
+            "alerts",
+            "watched",
+            "from lab",
+            "garbled",
+            "repeats",
+            "gaps",
+            "late",
+        )
         for address, reader in self.readers.items():
             reader.tally["repeats"] = len(reader.titles) - len(set(map(title_key, reader.titles)))
             reader.tally += _check_schedule(Subscriber.objects.get(email=address))
@@ -112,6 +152,11 @@ class Readership:
     def _judge(self, reader: Reader, edition: Edition, pick: Pick) -> None:
         is_own = reader.counts_as_own(pick.paper)
         reader.titles.append(pick.paper.title)
+        if pick.reason in (Pick.Reason.WATCH, Pick.Reason.LAB):
+            reader.tally["watched" if pick.reason == Pick.Reason.WATCH else "from lab"] += 1
+            return
+        if pick.position == 1 and edition.sequence % 3 == 0 and reader.name in LAB:
+            share(Member.objects.get(subscriber=edition.subscriber_id), pick.paper, "For the reading group?")
         reader.tally.update({"papers": 1, "own field": is_own, "garbled": bool(GARBLED.search(pick.paper.title))})
         # Nothing says whose field a paper without categories is in.
         if pick.paper.categories and self.chance.random() < (LIKES if is_own else DISLIKES):

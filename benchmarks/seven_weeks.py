@@ -45,6 +45,8 @@ def play(arguments: argparse.Namespace) -> bool:
     from digest.jobs.first_start import migrate
     from digest.jobs.stages import WRITERS
     from digest.outbox.sender import drain
+    from digest.watches.alerts import queue_alerts
+    from digest.watches.catching import check_next_watches
 
     start = datetime(arguments.first.year, arguments.first.month, arguments.first.day, FETCH_AT_HOUR, tzinfo=UTC)
     cache = open_cache(arguments.vectors)
@@ -56,6 +58,9 @@ def play(arguments: argparse.Namespace) -> bool:
             if now.time() == start.time():
                 fetch(arguments.replay, now.date(), cache)
             compose_all()
+            while check_next_watches():
+                continue
+            queue_alerts()
             if drain(WRITERS):
                 readership.read_new_mail(arguments.out)
         return readership.report()

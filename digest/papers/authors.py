@@ -14,11 +14,16 @@ SAMPLE = 100
 
 def author_on(paper: Paper, typed: str) -> str | None:
     """The author whom a whole name, a name with initials or a single name stands for, as the paper spells them."""
-    wanted = name_parts(typed)
-    if not wanted or typed in paper.authors:
+    return _author_among(paper.authors, typed, name_parts(typed))
+
+
+def _author_among(authors: list[str], typed: str, wanted: list[str]) -> str | None:
+    if not wanted or typed in authors:
         return typed if wanted else None
-    # A collaboration has thousands of authors, so the cheap test comes first.
-    likely = (name for name in paper.authors if wanted[-1] in re.sub("[-'’]", "", fold(name).translate(PLAIN_LETTERS)))
+    # Most papers lack the name, and a collaboration has thousands of authors, so the cheap tests come first.
+    if wanted[-1] not in (plain := _plain("\0".join(authors))):
+        return None
+    likely = (name for name, own in zip(authors, plain.split("\0"), strict=False) if wanted[-1] in own)
     fitting = [name for name in likely if _fits(wanted, name_parts(name))]
     return min(fitting, key=lambda name: name_parts(name)[0] != wanted[0], default=None)
 
@@ -28,15 +33,20 @@ def papers_by(typed: str) -> list[Paper]:
     parts = name_parts(typed)
     if not 0 < len(parts) <= LONGEST_NAME_WORDS or (len(parts) == 1 and not _is_mostly_a_name(typed)):
         return []
+    # Words that many titles have, and none of their authors, are a subject.
+    sample = word_index.with_all(_words_of(typed), SAMPLE, in_heading=True)
+    if len(sample) == SAMPLE and len(parts) > 1 and not _written_by(parts[-1], sample):
+        return []
     return papers_bearing(typed)
 
 
 def papers_bearing(typed: str) -> list[Paper]:
     """The same for a text that is known to be a name."""
-    words = [word for word in re.findall(r"[^\s.,]+", typed) if len(word) > 1]
-    ids = word_index.with_all(words, word_index.MOST_READ, in_heading=True)
-    papers = shown_papers().filter(pk__in=ids).only("key", "title", "authors", "listed_on", "published")
-    return [paper for paper in papers.order_by("-listed_on", "-published", "-pk") if author_on(paper, typed)]
+    ids = word_index.with_all(_words_of(typed), word_index.MOST_READ, in_heading=True)
+    papers = (
+        shown_papers().filter(pk__in=_written_by(typed, ids)).only("key", "title", "authors", "listed_on", "published")
+    )
+    return list(papers.order_by("-listed_on", "-published", "-pk"))
 
 
 def looks_like_a_name(typed: str) -> bool:
@@ -47,6 +57,8 @@ def looks_like_a_name(typed: str) -> bool:
     if re.match(r"[^\W\d]\.", typed):
         return not word_index.with_all([typed], 1)
     is_capitalised = words[0].istitle() and words[-1][0].isupper()
+    if not is_capitalised and not _is_mostly_a_name(words[0]):
+        return False
     is_known = [bool(word_index.with_all([word], 1)) for word in words]
     is_name = [_is_mostly_a_name(word) for word in words]
     if is_name[0]:
@@ -65,5 +77,19 @@ def _fits(wanted: list[str], name: list[str]) -> bool:
 def _is_mostly_a_name(word: str) -> bool:
     """As “LeCun” is, and “Hamiltonian” or “Kalman” is not."""
     ids = word_index.with_all([word], SAMPLE)
-    papers = Paper.objects.filter(pk__in=ids).only("authors")
-    return 2 * sum(author_on(paper, word) is not None for paper in papers) > len(ids)
+    return 2 * len(_written_by(word, ids)) > len(ids)
+
+
+def _words_of(typed: str) -> list[str]:
+    return [word for word in re.findall(r"[^\s.,]+", typed) if len(word) > 1]
+
+
+def _written_by(typed: str, ids: list[int]) -> list[int]:
+    wanted = name_parts(typed)
+    rows = Paper.objects.filter(pk__in=ids).values_list("pk", "authors")
+    return [pk for pk, authors in rows if _author_among(authors, typed, wanted)]
+
+
+def _plain(names: str) -> str:
+    folded = fold(names)
+    return re.sub("[-'’]", "", folded if folded.isascii() else folded.translate(PLAIN_LETTERS))

@@ -56,7 +56,9 @@ class Progress:
 
 def week_progress() -> Progress:
     total = recent_papers().count()
-    return Progress(total - unembedded(recent_papers()).count(), total)
+    # Most often none is waiting, which the index tells at once.
+    waiting = unembedded(recent_papers()).count() if unembedded(Paper.objects.all()).exists() else 0
+    return Progress(total - waiting, total)
 
 
 def is_fetching() -> bool:

@@ -57,7 +57,10 @@ def _with_short_name(name: str, papers: QuerySet[Paper]) -> Sequence[Paper]:
         return []
     ids = word_index.with_all([name], word_index.MOST_READ, in_heading=True)
     titles = papers.filter(pk__in=ids, title__contains=":").values_list("pk", "title")
-    named = [pk for pk, title in titles if title_key(_short_name(title)) == title_key(name)]
+    wanted = title_key(name)
+    named = [
+        pk for pk, title in titles if title.find(":") < 2 * len(name) + 5 and title_key(_short_name(title)) == wanted
+    ]
     return list(papers.filter(pk__in=named[:MOST_FOUND])) if named else []
 
 

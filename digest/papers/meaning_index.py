@@ -2,6 +2,7 @@
 
 import threading
 from array import array
+from collections.abc import Collection
 from functools import lru_cache
 
 import numpy as np
@@ -15,6 +16,8 @@ from digest.papers.models import Paper
 BLOCK = 1_024
 # No number in a unit vector of text comes near 127 / SCALE.
 SCALE = 320
+# So many papers have their cosine worked out, which is enough to hold nearly all of the nearest 150.
+NEAR_BY_SIGNS = 5_000
 
 
 class Closeness:
@@ -39,6 +42,7 @@ class MeaningIndex:
         self.loaded_batch = -1
         self.blocks: list[NDArray[np.int8]] = []
         self.ids = array("q")
+        self.signs: NDArray[np.uint64] | None = None
         self.loading = threading.Lock()
 
     def catch_up(self) -> None:
@@ -64,11 +68,49 @@ class MeaningIndex:
         cosines[ids] = by_row[: len(ids)]
         return Closeness(cosines)
 
+    def near(self, vector: NDArray[np.floating], also: Collection[int] = ()) -> Closeness:
+        """The same for the papers that could be among the nearest, and for those in `also`; 0 for the rest.
+
+        The share of two vectors' numbers that have the same sign tells their cosine roughly, at a tenth of the cost.
+        """
+        count = len(self.ids)
+        if count <= 4 * NEAR_BY_SIGNS or not len(vector):
+            return self.closeness_to(vector)
+        ids = np.frombuffer(self.ids[:count], np.int64)
+        signs = self._signs_of_whole_blocks(count // BLOCK)
+        unlike = np.zeros(count, np.uint16)
+        for own, word in zip(signs, _signs(np.asarray(vector)[None])[:, 0], strict=True):
+            unlike[: len(own)] += np.bitwise_count(own ^ word)
+        most = np.searchsorted(np.bincount(unlike).cumsum(), NEAR_BY_SIGNS + BLOCK)
+        cosines = np.zeros(ids.max() + 1, np.float32)
+        is_asked = np.zeros(len(cosines), bool)
+        is_asked[[pk for pk in also if pk < len(cosines)]] = True
+        rows = np.flatnonzero((unlike <= most) | is_asked[ids])
+        by_block = np.split(rows % BLOCK, np.searchsorted(rows, np.arange(BLOCK, count, BLOCK)))
+        chosen = np.concatenate([block[own] for block, own in zip(self.blocks, by_block, strict=False)])
+        cosines[ids[rows]] = np.vecdot(chosen.astype(np.float32), np.asarray(vector, np.float32) / SCALE)
+        return Closeness(cosines)
+
+    def _signs_of_whole_blocks(self, count: int) -> NDArray[np.uint64]:
+        """The block that is still being filled has none, so all its rows count as near."""
+        signs = self.signs
+        if signs is None or signs.shape[1] < count * BLOCK:
+            known = [] if signs is None else [signs]
+            new = self.blocks[sum(part.shape[1] for part in known) // BLOCK : count]
+            signs = self.signs = np.concatenate([*known, *map(_signs, new)], axis=1)
+        return signs[:, : count * BLOCK]
+
     def _add(self, pk: int, vector: NDArray[np.float16]) -> None:
         if len(self.ids) % BLOCK == 0:
             self.blocks.append(np.zeros((BLOCK, len(vector)), np.int8))
         self.blocks[-1][len(self.ids) % BLOCK] = (vector.astype(np.float32) * SCALE).round().clip(-127, 127)
         self.ids.append(pk)
+
+
+def _signs(rows: NDArray[np.number]) -> NDArray[np.uint64]:
+    """A bit for each number, in words of 64. A column for each row, so that one word of all is read in one sweep."""
+    bits = np.packbits(rows > 0, axis=1)
+    return np.ascontiguousarray(np.pad(bits, ((0, 0), (0, -bits.shape[1] % 8))).view(np.uint64).T)
 
 
 @lru_cache(maxsize=1)

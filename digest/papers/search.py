@@ -2,9 +2,10 @@
 
 import logging
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
+from typing import NamedTuple
 
 import numpy as np
 from django.conf import settings
@@ -83,6 +84,15 @@ class Found:
     reading: Reading | None = None
 
 
+class _Hit(NamedTuple):
+    """Hits sort by their age."""
+
+    listed_on: date
+    published: date
+    pk: int
+    title: str
+
+
 def search(
     query: Query, exact: bool = False, read: Callable[[str], Reading] | None = None, is_subject: bool = False
 ) -> Found:
@@ -116,7 +126,7 @@ def similar_papers(paper: Paper, count: int) -> list[Paper]:
     index = meaning_index()
     if paper.vector_model != index.model:
         return []
-    nearest = index.closeness_to(np.frombuffer(paper.vector, "<f2")).nearest(count + 1, SIMILAR)
+    nearest = index.near(np.frombuffer(paper.vector, "<f2")).nearest(count + 1, SIMILAR)
     return papers_in_order([pk for pk in nearest if pk != paper.pk][:count])
 
 
@@ -124,16 +134,12 @@ def _exactly(query: Query) -> list[int]:
     return [paper.pk for paper in _newest_first(word_index.with_all(query.phrases, MAX_RESULTS))]
 
 
-def _newest_first(ids: Collection[int]) -> list[Paper]:
-    papers = shown_papers().filter(pk__in=ids).only("title", "abstract", "authors", "listed_on", "published")
-    return sorted(papers, key=_newness, reverse=True)
+def _newest_first(ids: Collection[int]) -> list[_Hit]:
+    rows = shown_papers().filter(pk__in=ids).values_list(*_Hit._fields)
+    return sorted(map(_Hit._make, rows), reverse=True)
 
 
-def _newness(paper: Paper) -> tuple[date, date, int]:
-    return paper.listed_on, paper.published, paper.pk
-
-
-def _as_read(typed: Query, reading: Reading, in_heading: list[Paper]) -> list[int]:
+def _as_read(typed: Query, reading: Reading, in_heading: list[_Hit]) -> list[int]:
     wanted = reading.wanted
     if wanted.text:
         query = Query(wanted.text)
@@ -159,18 +165,29 @@ def _newest_in(categories: Sequence[str]) -> list[int]:
     return [rows[row][0] for row in sorted(set().union(*map(index.in_category, categories)))[:MAX_RESULTS]]
 
 
-def _by_meaning_and_words(query: Query, in_heading: list[Paper], meaning: str = "") -> list[int]:
-    closeness = _closeness_to(meaning or query.text)
-    headed = {paper.pk for paper in in_heading}
+def _by_meaning_and_words(query: Query, in_heading: list[_Hit], meaning: str = "") -> list[int]:
+    headed = {hit.pk for hit in in_heading}
     anywhere = word_index.with_all(query.phrases, MAX_RESULTS)
+    worded = {*headed, *anywhere}
+    closeness = _closeness_to(meaning or query.text, worded)
     others = {*sorted(anywhere, key=closeness.of)[-SHORTLIST:], *closeness.nearest(SHORTLIST, RELATED)} - headed
     words = query.words
-    worded = {*headed, *anywhere}
+    # The word index gave only the newest, so an older paper may have all the words too.
+    if len(anywhere) == MAX_RESULTS:
+        worded.update(_having_all(words, others - worded))
 
-    def merit(paper: Paper) -> tuple[float, tuple[date, date, int]]:
-        return closeness.of(paper.pk) + _word_bonus(paper, words, paper.pk in worded), _newness(paper)
+    def merit(hit: _Hit) -> tuple[float, _Hit]:
+        return closeness.of(hit.pk) + _word_bonus(hit.title, words, hit.pk in worded), hit
 
-    return [paper.pk for paper in sorted(in_heading + _newest_first(others), key=merit, reverse=True)]
+    return [hit.pk for hit in sorted(in_heading + _newest_first(others), key=merit, reverse=True)]
+
+
+def _having_all(words: list[str], ids: Collection[int]) -> Iterator[int]:
+    whole_words = [re.compile(rf"{word}(?![^\W_])(?<![^\W_]{word})") for word in words]
+    for pk, *parts in Paper.objects.filter(pk__in=ids).values_list("pk", "title", "abstract"):
+        text = fold(" ".join(parts))
+        if all(word.search(text) for word in whole_words):
+            yield pk
 
 
 def is_meaning_starting() -> bool:
@@ -178,23 +195,21 @@ def is_meaning_starting() -> bool:
     return is_being_loaded(settings.DIGEST_MODEL, settings.DIGEST_DEVICE) or is_first_loading()
 
 
-def _closeness_to(text: str) -> Closeness:
+def _closeness_to(text: str, also: Collection[int]) -> Closeness:
     if is_meaning_starting():
         return Closeness()
     index = meaning_index()
     try:
-        return index.closeness_to(process_encoder().encode([text])[0]) if index.blocks else Closeness()
+        return index.near(process_encoder().encode([text])[0], also) if index.blocks else Closeness()
     except OperatorError as error:
         log.warning("Searching by words alone: %s", error)
         return Closeness()
 
 
-def _word_bonus(paper: Paper, words: list[str], has_all: bool) -> float:
-    title = _words(paper.title)
-    if set(words) <= set(title):
-        return ALL_WORDS + IN_TITLE + (AS_PHRASE if " ".join(words) in " ".join(title) else 0)
-    text = fold(f"{paper.title} {paper.abstract}")
-    has_all = has_all or (all(word in text for word in words) and set(words) <= set(_words(text)))
+def _word_bonus(title: str, words: list[str], has_all: bool) -> float:
+    in_title = _words(title)
+    if set(words) <= set(in_title):
+        return ALL_WORDS + IN_TITLE + (AS_PHRASE if " ".join(words) in " ".join(in_title) else 0)
     return ALL_WORDS if has_all else 0
 
 
