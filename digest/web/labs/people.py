@@ -35,7 +35,9 @@ def people(request: HttpRequest, reader: Subscriber, lab_id: int) -> HttpRespons
     typed = request.POST.get("addresses", "")
     errors = _invite_all(member, typed) if request.method == "POST" else []
     if request.method == "POST" and not errors:
-        messages.success(request, "They are invited. No mail goes to an address that has opted out, or has had many.")
+        messages.success(
+            request, "They are invited. Each gets a mail, unless they have opted out or had too many from us lately."
+        )
         return redirect("lab-people", lab_id)
     return page(
         request,
