@@ -12,8 +12,9 @@ demo: $(INSTALLED)
 run: $(INSTALLED)
 	@$(BIN)/inbox-papers serve $(if $(PORT),--port $(PORT))
 
+# The tests start hundreds of processes, which go faster with cached bytecode and one thread each.
 test: $(INSTALLED)
-	$(BIN)/pytest --numprocesses 2 --dist worksteal
+	PYTHONDONTWRITEBYTECODE= OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist worksteal
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 from django.core.management import call_command
 
-from benchmarks.servers import free_port
 from digest.demo.sample_papers import SAMPLES
 from digest.ranking.encoder import DEFAULT_MODEL
 from tests.support.processes import ROOT
@@ -63,8 +62,7 @@ def test_a_source_that_fails_makes_the_fetch_fail(site, source_server):
 
 
 def test_the_demo_ranks_by_words_without_the_model_and_touches_nothing_real(site, smtp):
-    closed = f"http://127.0.0.1:{free_port()}"
-    settings = {"DIGEST_MODEL": DEFAULT_MODEL, "HF_ENDPOINT": closed, "HF_HUB_CACHE": str(site.folder / "hub")}
+    settings = {"DIGEST_MODEL": DEFAULT_MODEL, "HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(site.folder / "hub")}
     output = site.run("demo", "--no-serve", EMAIL_URL=f"smtp://127.0.0.1:{smtp.port}", **settings)
     assert "ranking by words alone" in output
     assert output.count("Matches your interest in") == 9

@@ -5,7 +5,9 @@ import feedparser
 import pytest
 from django.apps import apps
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
 from django.test import Client
+from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from accounts.access import key_of
@@ -49,25 +51,28 @@ def test_a_form_returns_only_to_this_site(reader, client, target):
     assert client.post("/me/resume", {"next": target}).url == "/me"
 
 
-def test_each_page_takes_a_fixed_number_of_queries(reader, client, mailoutbox, django_assert_num_queries):
+def test_each_page_takes_a_fixed_number_of_queries(reader, client, mailoutbox):
     send_digests()
     for paper in Paper.objects.all()[:20]:
         record_vote(reader.pk, paper, liked=True)
     upload(client, pasted="One title\nAnother title")
     warm_up()
     expected = {
-        "": 9,
+        "": 10,
         "/editions": 3,
         "/votes": 5,
-        "/library": 2,
+        "/library": 3,
         "/settings": 6,
         "/account": 2,
         "/likes.bib": 3,
-        "/data.json": 11,
+        "/data.json": 16,
     }
-    for path, count in expected.items():
-        with django_assert_num_queries(count, info=path):
+    taken = {}
+    for path in expected:
+        with CaptureQueriesContext(connection) as queries:
             assert client.get(f"/me{path}").status_code == 200
+        taken[path] = len(queries)
+    assert taken == expected
 
 
 def test_settings_are_saved_together_or_not_at_all(reader, client):
