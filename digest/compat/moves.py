@@ -126,6 +126,7 @@ MOVES: dict[str, str | tuple[str, ...]] = {
     "digest.sources.markup": "digest.sources.html_to_text",
     "digest.sources.xml": "digest.sources.safe_xml",
     "digest.stages": "digest.jobs.stages",
+    "digest.stages:WATCH": "digest.jobs.stages:MONITORING",
     "digest.upkeep": "digest.jobs.upkeep",
     "digest.web.feeds": ("digest.web.atom_feeds", "digest.web.front_page"),
     "digest.web.mail_links:confirm": "digest.web.confirming:confirm",

@@ -184,9 +184,9 @@ def _delete_expired(_: ShouldStop) -> bool:
     return False
 
 
-def _watch(_: ShouldStop) -> bool:
+def _monitor(_: ShouldStop) -> bool:
     alert_operator()
-    WATCH.resting_until = time.monotonic() + SECONDS_BETWEEN_UPKEEP
+    MONITORING.resting_until = time.monotonic() + SECONDS_BETWEEN_UPKEEP
     return False
 
 
@@ -224,5 +224,5 @@ BOUNCES = Stage("bounces", _read_bounces)
 UPKEEP = Stage("upkeep", _keep_up)
 RETENTION = Stage("retention", _delete_expired)
 # These two run in each process that serves pages: dead workers cannot report their own death.
-WATCH = Stage("alerts", _watch)
+MONITORING = Stage("monitoring", _monitor)
 WARM = Stage("warm-up", _warm)

@@ -26,4 +26,4 @@ class Command(ProductCommand):
         if settings.REDIS_URL:
             self.stdout.write("REDIS_URL is set, so fetching, ranking and mail are left to Celery's workers and beat.")
         self.stdout.flush()
-        serve(listener, [stages.WATCH] if settings.REDIS_URL else whole_schedule())
+        serve(listener, [stages.MONITORING] if settings.REDIS_URL else whole_schedule())
