@@ -18,6 +18,12 @@ hypothesis_settings.register_profile("seeded", derandomize=True, max_examples=10
 hypothesis_settings.load_profile("seeded")
 
 
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """The long tests of whole deployments go first, so that one worker is not left with them at the end."""
+    items.sort(key=lambda item: item.path.parent.name != "deployment")
+
+
 @pytest.fixture(autouse=True)
 def own_data_dir(settings, tmp_path):
     settings.DIGEST_DATA_DIR = tmp_path
