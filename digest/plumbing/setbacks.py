@@ -32,6 +32,7 @@ log = logging.getLogger(__name__)
 class Work(StrEnum):
     COMPOSING = "composing"
     EMBEDDING = "embedding"
+    CHECKING = "checking"
 
 
 def sparing_the_rest(items: Sequence[Item], act: Callable[[Sequence[Item]], object]) -> list[tuple[Item, Exception]]:

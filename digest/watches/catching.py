@@ -10,6 +10,7 @@ from django.db.models import Max, Min, QuerySet
 from django.utils import timezone
 
 from accounts.models import Subscriber
+from digest.errors import OperatorError
 from digest.papers import word_index
 from digest.papers.authors import papers_bearing
 from digest.papers.catalogue import LONGEST_LOOK_BACK, recent_papers, unembedded, why_not_ready
@@ -18,7 +19,7 @@ from digest.papers.models import Paper
 from digest.papers.pinned_and_hidden import shown_papers
 from digest.papers.search import Query
 from digest.papers.summaries import sentences_of
-from digest.plumbing.setbacks import NOT_THE_ITEMS
+from digest.plumbing.setbacks import NOT_THE_ITEMS, Work, put_off, put_off_ids
 from digest.ranking.drafts import closest_sentence
 from digest.recommend.pool_cache import NothingToPickError, can_recommend, current_pool
 from digest.recommend.watched import close_to_draft, matching_interest, month_pool
@@ -63,7 +64,8 @@ def sentence_for(watch: Watch, paper: Paper) -> str:
 
 
 def _behind(watches: QuerySet[Watch]) -> QuerySet[Watch]:
-    return watches.filter(checked_to__lt=_last_paper_id()).exclude(kind=Kind.CITING)
+    behind = watches.filter(checked_to__lt=_last_paper_id()).exclude(kind=Kind.CITING)
+    return behind.exclude(pk__in=put_off_ids(Work.CHECKING))
 
 
 def _last_paper_id() -> int:
@@ -84,9 +86,11 @@ def _check(watches: Sequence[Watch]) -> None:
             catches = [Catch(watch=watch, paper=paper, sentence=sentence_for(watch, paper)) for paper in papers]
         except NOT_THE_ITEMS:
             raise
-        except Exception as error:  # Its words may quote a draft, so only its kind is logged.
-            log.error("Watch %s could not be checked: %s", watch.pk, type(error).__name__)
-            catches = []
+        except Exception as error:  # Its words may quote a draft, so only its kind is told.
+            kind = type(error).__name__
+            log.error("Watch %s could not be checked: %s", watch.pk, kind)
+            put_off(Work.CHECKING, watch.pk, OperatorError(kind))
+            continue
         with transaction.atomic():
             # It may have been removed meanwhile.
             if Watch.objects.filter(pk=watch.pk).update(checked_to=last):

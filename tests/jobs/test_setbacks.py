@@ -18,8 +18,12 @@ from digest.papers.models import FetchProblem, JournalFeed, Paper
 from digest.papers.store import Stored, store_records
 from digest.plumbing.setbacks import sparing_the_rest
 from digest.sources.records import PaperRecord
-from tests.support.factories import make_reader, send_digests
+from digest.watches import catching
+from digest.watches.watching import add_watch, unsaved_watch
+from tests.support.factories import make_paper, make_reader, send_digests
 from tests.support.web_server import feed_item, feed_reply
+
+NAMES = ("Odobenus", "Rosmarus")
 
 
 def problems():
@@ -68,6 +72,22 @@ def test_a_paper_that_cannot_be_embedded_holds_up_no_digest(sample_papers, monke
     embed_all_papers()
     assert (why_not_ready(), [paper.key for paper in Paper.objects.filter(vector_model="")]) == ("", ["bad"])
     assert "Embedding failed for 1 paper" in problems()
+
+
+def test_a_watch_that_raises_is_put_off_and_misses_nothing(sample_papers, clock, monkeypatch, caplog):
+    broken, sound = (add_watch(unsaved_watch(make_reader(f"{name}@example.org"), "author", name)) for name in NAMES)
+    paper = make_paper("2603.90001", "Walrus tusks", "They have rings.", authors=NAMES)
+    with monkeypatch.context() as patch:
+        patch.setattr(
+            catching, "papers_bearing", raising_for(catching.papers_bearing, lambda name: name == broken.text)
+        )
+        assert [catching.check_next_watches(), catching.check_next_watches()] == [True, False]
+    assert (broken.catches.count(), sound.catches.count()) == (0, 1)
+    assert f"Checking failed for 1 watch, and the rest went on. The first is watch {broken.pk}" in problems()
+    assert "It cannot be done" not in problems() + caplog.text
+    clock.shift(timedelta(minutes=30))
+    catching.check_next_watches()
+    assert ([catch.paper for catch in broken.catches.all()], "Checking" in problems()) == ([paper], False)
 
 
 def test_a_record_that_cannot_be_stored_costs_only_itself(db, clock, source_server, monkeypatch):

@@ -26,6 +26,11 @@ from digest.plumbing.quotas import is_used_up
 from digest.rendering.wording import counted
 
 State = Delivery.State
+_ITEMS_OF_WORK = {
+    setbacks.Work.COMPOSING: ("subscriber", "subscribers"),
+    setbacks.Work.EMBEDDING: ("paper", "papers"),
+    setbacks.Work.CHECKING: ("watch", "watches"),
+}
 
 
 def current_problems() -> list[Problem]:
@@ -50,12 +55,12 @@ def _of_errors() -> Iterator[Problem]:
     for setback in setbacks.standing().filter(item=setbacks.WHOLE):
         text = f"The {setback.work} stage stopped with an error, and keeps trying: {setback.error}. Read the log."
         yield Problem(f"error-{setback.work}", text)
-    for work, noun in ((setbacks.Work.COMPOSING, "subscriber"), (setbacks.Work.EMBEDDING, "paper")):
+    for work, (noun, plural) in _ITEMS_OF_WORK.items():
         failed = setbacks.standing().filter(work=work).order_by("item")
         if first := failed.first():
             text = (
-                f"{work.capitalize()} failed for {counted(failed.count(), noun)}, and the rest went on. The first is "
-                f"{noun} {first.item}, with: {first.error}. It is tried again every half hour."
+                f"{work.capitalize()} failed for {counted(failed.count(), noun, plural)}, and the rest went on. "
+                f"The first is {noun} {first.item}, with: {first.error}. It is tried again every half hour."
             )
             yield Problem(f"put-off-{work}", text, AT_ONCE)
 
