@@ -3,9 +3,14 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from django.apps import apps
 from django.core.cache import cache
+from django.core.management.color import no_style
+from django.db import connection
+from django.db.models.signals import post_migrate
 from hypothesis import settings as hypothesis_settings
 
+from accounts.models import Topic
 from digest.papers import meaning_index
 from digest.ranking.encoder import DEFAULT_MODEL, ModelUnavailableError, load_encoder
 from digest.recommend import pool_cache, readings
@@ -22,6 +27,22 @@ hypothesis_settings.load_profile("seeded")
 def pytest_collection_modifyitems(items):
     """The long tests of whole deployments go first, so that one worker is not left with them at the end."""
     items.sort(key=lambda item: item.path.parent.name != "deployment")
+
+
+@pytest.fixture(scope="session")
+def django_db_setup(django_db_setup, django_db_blocker):
+    """A test with real transactions empties every table, and later ones need the topics that migrations made."""
+    with django_db_blocker.unblock():
+        topics = list(Topic.objects.all())
+
+    def put_topics_back(**_):
+        Topic.objects.bulk_create(topics, ignore_conflicts=True)
+        with connection.cursor() as cursor:
+            for statement in connection.ops.sequence_reset_sql(no_style(), [Topic]):
+                cursor.execute(statement)
+
+    # Django sends this signal after emptying the tables, too.
+    post_migrate.connect(put_topics_back, sender=apps.get_app_config("accounts"), weak=False)
 
 
 @pytest.fixture(autouse=True)

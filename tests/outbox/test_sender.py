@@ -2,11 +2,10 @@ import threading
 from datetime import timedelta
 
 import pytest
-from django.core.management.color import no_style
 from django.db import connection
 from django.utils import timezone
 
-from accounts.models import Subscriber, Topic
+from accounts.models import Subscriber
 from accounts.states import unsubscribe
 from digest.outbox import ledger
 from digest.outbox.letters import Letter
@@ -163,20 +162,7 @@ def test_a_dead_sender_is_told_from_a_slow_one(queue, smtp):
     assert states() == ["sending", "unknown", "sent"]
 
 
-@pytest.fixture
-def topics_put_back(django_db_setup, django_db_blocker):
-    """A test with real transactions empties every table, and a later one needs the topics that migrations made."""
-    with django_db_blocker.unblock():
-        topics = list(Topic.objects.all())
-    yield
-    with django_db_blocker.unblock():
-        Topic.objects.bulk_create(topics)
-        with connection.cursor() as cursor:
-            for statement in connection.ops.sequence_reset_sql(no_style(), [Topic]):
-                cursor.execute(statement)
-
-
-def test_senders_running_at_once_share_the_queue(topics_put_back, transactional_db, smtp):
+def test_senders_running_at_once_share_the_queue(transactional_db, smtp):
     for number in range(40):
         make_delivery(make_reader(f"reader{number}@example.org"))
     threads = [threading.Thread(target=lambda: (drain(WRITERS), connection.close())) for _ in range(4)]
