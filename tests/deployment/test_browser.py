@@ -18,6 +18,8 @@ def audit(page):
     for scheme, width in (("dark", 320), ("light", 1200)):
         page.emulate_media(color_scheme=scheme)
         page.set_viewport_size({"width": width, "height": 900})
+        # The admin's links fade to the new scheme's colour, and are too faint on the way.
+        page.evaluate("document.getAnimations().forEach(one => one instanceof CSSTransition && one.finish())")
         violations = Axe().run(page).response["violations"]
         assert [(one["id"], one["nodes"][0]["html"]) for one in violations] == [], (page.url, scheme)
         assert page.evaluate("document.documentElement.scrollWidth") <= width, page.url
