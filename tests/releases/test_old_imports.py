@@ -4,6 +4,7 @@ import subprocess
 import sys
 from datetime import timedelta
 from importlib import import_module
+from pkgutil import resolve_name
 from unittest.mock import patch
 
 import pytest
@@ -26,7 +27,7 @@ def test_every_entry_of_the_table_leads_to_something(old):
     path, _, name = old.partition(":")
     module = import_module(path)
     if name:
-        assert callable(getattr(module, name))
+        assert getattr(module, name) is resolve_name(MOVES[old])
     else:
         parts = [MOVES[old]] if isinstance(MOVES[old], str) else MOVES[old]
         names = [name for part in parts for name in vars(import_module(part)) if not name.startswith("_")]
