@@ -19,14 +19,16 @@ from tests.support.processes import Site
 from tests.support.smtp import MailServer
 from tests.support.web_server import ScriptedServer
 
+SLOWEST_FILES = ("test_postgresql.py", "test_many_processes.py")
+
 hypothesis_settings.register_profile("seeded", derandomize=True, max_examples=100, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
 
 
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(items):
-    """The long tests of whole deployments go first, so that one worker is not left with them at the end."""
-    items.sort(key=lambda item: item.path.parent.name != "deployment")
+    """The longest tests go first, so that one worker is not left with them at the end."""
+    items.sort(key=lambda item: (item.path.name not in SLOWEST_FILES, item.path.parent.name != "deployment"))
 
 
 @pytest.fixture(scope="session")
