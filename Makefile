@@ -13,8 +13,9 @@ run: $(INSTALLED)
 	@$(BIN)/inbox-papers serve $(if $(PORT),--port $(PORT))
 
 # The tests start hundreds of processes, which go faster with cached bytecode and one thread each.
+# They also wait on servers, so three at a time keep two cores busy.
 test: $(INSTALLED)
-	PYTHONDONTWRITEBYTECODE= OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist worksteal
+	PYTHONDONTWRITEBYTECODE= OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 3 --dist worksteal
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
