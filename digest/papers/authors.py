@@ -55,15 +55,19 @@ def looks_like_a_name(typed: str) -> bool:
     if not 2 <= len(words) <= LONGEST_NAME_WORDS or re.search(r"[^\w\s.,'’-]|\d", typed):
         return False
     if re.match(r"[^\W\d]\.", typed):
-        return not word_index.with_all([typed], 1)
+        return not _is_in_a_paper(typed)
     is_capitalised = words[0].istitle() and words[-1][0].isupper()
-    if not is_capitalised and not _is_mostly_a_name(words[0]):
-        return False
-    is_known = [bool(word_index.with_all([word], 1)) for word in words]
-    is_name = [_is_mostly_a_name(word) for word in words]
-    if is_name[0]:
-        return not word_index.with_all([typed], 1) and (is_capitalised or is_name[-1] or not is_known[-1])
-    return is_capitalised and is_name == is_known
+    if _is_mostly_a_name(words[0]):
+        return not _is_in_a_paper(typed) and (is_capitalised or _could_be_a_name(words[-1]))
+    return is_capitalised and all(map(_could_be_a_name, words))
+
+
+def _could_be_a_name(word: str) -> bool:
+    return not _is_in_a_paper(word) or _is_mostly_a_name(word)
+
+
+def _is_in_a_paper(phrase: str) -> bool:
+    return bool(word_index.with_all([phrase], 1))
 
 
 def _fits(wanted: list[str], name: list[str]) -> bool:
