@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from django.db import connection
+from django.db import connection, transaction
 
 from digest.ranking.documents import PLAIN_LETTERS
 
@@ -37,8 +37,15 @@ def _on_postgresql(phrases: Sequence[str], limit: int, column: str) -> list[int]
     if len(found) == limit or since <= 0:
         return found
     pairs = " || ".join(["papers_pairs(to_tsvector('simple', papers_fold(%s)))"] * len(several_words))
-    older = f"WITH found AS MATERIALIZED ({matching} AND papers_pairs(everything) @> ({pairs})) SELECT * FROM found"
-    return _ids(f"{older} {newest}", [*phrases, *several_words, limit])
+    # The two indexes settle this without reading any text. Only then is the order of words checked, newest first.
+    likely = f"""SELECT paper_id, everything FROM papers_words
+        WHERE everything @@ plainto_tsquery('simple', papers_fold(%s)) AND papers_pairs(everything) @> ({pairs})
+        ORDER BY paper_id DESC"""
+    older = f"WITH likely AS MATERIALIZED ({likely}) SELECT paper_id FROM likely WHERE everything @@ ({query}) LIMIT %s"
+    with transaction.atomic(), connection.cursor() as cursor:
+        # In the default 4 MB, a common pair's rows do not fit, and the pairs of each are then worked out again.
+        cursor.execute("SET LOCAL work_mem = '32MB'")
+        return _ids(older, [" ".join(phrases), *several_words, *phrases, limit])
 
 
 def _ids(sql: str, values: Sequence[str | int]) -> list[int]:

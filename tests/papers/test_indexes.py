@@ -25,3 +25,10 @@ def test_a_phrase_is_found_however_old_its_paper(db, monkeypatch):
     old, _, _ = (make_paper(f"2603.0000{number}", f"Knots {number}", text) for number, text in enumerate(texts))
     for phrases in (["model the data"], ["knots", "data naively", "We model"]):
         assert word_index.with_all(phrases, 10) == [old.pk]
+
+
+def test_older_papers_with_a_phrase_come_newest_first_past_those_with_only_its_pairs(db, monkeypatch):
+    monkeypatch.setattr(word_index, "LATEST", 1)
+    texts = ["We model the data."] * 3 + ["We model the rope, and the data."] * 3
+    papers = [make_paper(f"2603.0000{number}", f"Knots {number}", text) for number, text in enumerate(texts)]
+    assert word_index.with_all(["model the data"], 2) == [papers[2].pk, papers[1].pk]
