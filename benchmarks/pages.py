@@ -23,6 +23,7 @@ from digest.sources.records import PaperRecord
 REQUESTS = 200
 WARM_UP = 10
 COMMON_WORDS = ("model", "the", "large language model", "results show", "learning", "we propose a method", "data")
+COMMONEST_WORDS = "the of and a to in we for that is with on this by as model data are from which".split()
 
 Request = Callable[[], httpx.Request]
 
@@ -106,6 +107,9 @@ def kinds_of_request(client: httpx.Client, records: Sequence[PaperRecord], topic
         "A paper, with similar ones": lambda: get(f"/papers/2501.{chance.randrange(1_000):05}"),
         "Search by meaning and words": lambda: get("/search", q=query()),
         "Search by exact words": lambda: get("/search", q=chance.choice(["{}", '"{}"']).format(query()[:290]), exact=1),
+        "A phrase of the commonest words": lambda: get(
+            "/search", q='"{}"'.format(" ".join(chance.sample(COMMONEST_WORDS, chance.randint(2, 3))))
+        ),
     }
 
 
@@ -135,7 +139,7 @@ def main() -> None:
         for name, make in kinds_of_request(client, records, topics).items():
             median, slow, worst = np.percentile(milliseconds(client, make), [50, 95, 100])
             print(
-                f"{name:30} median {median:4.0f} ms, 95th percentile {slow:4.0f} ms, worst {worst:5.0f} ms", flush=True
+                f"{name:32} median {median:4.0f} ms, 95th percentile {slow:4.0f} ms, worst {worst:5.0f} ms", flush=True
             )
         with suppress(OSError):
             print(f"Peak memory: {peak_megabytes(pid):,.0f} MB")
