@@ -14,7 +14,7 @@ from digest.editions.models import Edition, Pick
 from digest.feedback.models import Vote
 from digest.outbox.models import Delivery, Report
 from digest.papers.models import Paper
-from digest.plumbing.bulk_inserts import insert_rows
+from digest.plumbing.bulk_inserts import insert_like
 
 OUTCOMES = {"sent": 985, "failed": 10, "cancelled": 5}
 ONE_IN_WHO_LEFT = 20
@@ -29,16 +29,15 @@ def add_weeks(weeks: int, votes: int, with_picks: bool = False) -> None:
     now = timezone.now()
     readers = list(Subscriber.objects.order_by("pk").values_list("pk", flat=True))
     _date_readers(readers, weeks, chance, now)
-    columns = ["subscriber_id", "kind", "address", "state", "uid", "attempts", "reply"]
-    columns += ["created_at", "not_before", "expires_at", "attempted_at", "sent_at"]
-    insert_rows(Delivery._meta.db_table, columns, _deliveries(readers, weeks, chance, now))
+    digest = Delivery(kind=Delivery.Kind.DIGEST, attempts=1, reply="250 2.0.0 Ok: queued as 4XyZ")
+    columns = ["subscriber_id", "state", "uid", "created_at", "not_before", "expires_at", "attempted_at", "sent_at"]
+    insert_like(digest, columns, _deliveries(readers, weeks, chance, now))
     with connection.cursor() as cursor:
         cursor.execute(
-            """INSERT INTO editions_edition
-            (subscriber_id, delivery_id, created_at, is_welcome, lacked_sources, sequence)
-            SELECT subscriber_id, id, created_at, false, false, rank() OVER (PARTITION BY subscriber_id ORDER BY id)
+            """SELECT subscriber_id, id, created_at, rank() OVER (PARTITION BY subscriber_id ORDER BY id)
             FROM outbox_delivery ORDER BY id"""
         )
+        insert_like(Edition(), ["subscriber_id", "delivery_id", "created_at", "sequence"], cursor.fetchall())
     Subscriber.objects.update(last_sequence=weeks)
     ids = Delivery.objects.values_list("pk", flat=True)
     complained = Delivery.objects.in_bulk(range(min(ids.order_by("pk")[:1]), ids.latest("pk"), ONE_IN_WHO_COMPLAINS))
@@ -74,7 +73,7 @@ def _deliveries(readers: list[int], weeks: int, chance: random.Random, now: date
             # Today is the busiest day, since it is the one that the page counts itself.
             at = days[reader % 7 if reader % 4 == 0 else 0]
             uid = uuid.UUID(int=chance.getrandbits(128)).hex
-            yield reader, "digest", "", state, uid, 1, "250 2.0.0 Ok: queued as 4XyZ", at, at, at, at, at
+            yield reader, state, uid, at, at, at, at, at
 
 
 def _add_votes(readers: list[int], papers: list[int], count: int, weeks: int, chance: random.Random) -> None:
