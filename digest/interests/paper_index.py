@@ -4,6 +4,7 @@ from array import array
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 import scipy.sparse
@@ -18,6 +19,15 @@ from digest.ranking.mentions import CategoryIndex
 Floats = NDArray[np.float32]
 # Two stems' numbers make one number for the pair.
 _PAIR = 2**31
+# Papers are indexed so many at a time, since a month of them at once takes 400 MB on the way.
+BATCH = 2_000
+
+
+class _Counted(NamedTuple):
+    """A row for each text, and a column for each stem and pair that these texts have."""
+
+    keys: NDArray[np.int64]
+    counts: scipy.sparse.csr_matrix
 
 
 class PaperIndex:
@@ -31,11 +41,13 @@ class PaperIndex:
             [not any(map(discipline_of, one.categories)) for one in corpus.documents], bool
         )
         self._numbers: dict[str, int] = {}
-        titles = self._keys_in([document.title for document in corpus.documents])
-        abstracts = self._keys_in([document.abstract[:ABSTRACT_READ] for document in corpus.documents])
-        self._keys = np.union1d(titles[1], abstracts[1])
-        self._titles = self._count(*titles)
-        self._abstracts = self._count(*abstracts)
+        batches = [corpus.documents[start : start + BATCH] for start in range(0, len(corpus) or 1, BATCH)]
+        titles = [self._count([one.title for one in batch]) for batch in batches]
+        abstracts = [self._count([one.abstract[:ABSTRACT_READ] for one in batch]) for batch in batches]
+        keys = np.sort(np.concatenate([batch.keys for batch in titles + abstracts]))
+        self._keys = keys[np.diff(keys, prepend=0) > 0]
+        self._titles = self._joined(titles)
+        self._abstracts = self._joined(abstracts)
 
     def __len__(self) -> int:
         return len(self.documents)
@@ -71,8 +83,7 @@ class PaperIndex:
         unit: Floats = centred / np.linalg.norm(centred, axis=1, keepdims=True).clip(min=1e-9)
         return unit
 
-    def _keys_in(self, texts: Sequence[str]) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
-        """The row and the key of every stem and pair."""
+    def _count(self, texts: Sequence[str]) -> _Counted:
         numbers = array("q")
         lengths = []
         for text in texts:
@@ -83,11 +94,19 @@ class PaperIndex:
         rows = np.repeat(np.arange(len(texts), dtype=np.int32), lengths)
         is_pair = rows[:-1] == rows[1:]
         keys = np.concatenate([single, (single[:-1] * _PAIR + single[1:])[is_pair]])
-        return np.concatenate([rows, rows[1:][is_pair]]), keys
+        distinct, columns = np.unique(keys, return_inverse=True)
+        cells = np.concatenate([rows, rows[1:][is_pair]]), columns
+        counts = scipy.sparse.csr_matrix((np.ones(len(keys), np.int16), cells), (len(texts), len(distinct)))
+        return _Counted(distinct, counts)
 
-    def _count(self, rows: NDArray[np.int32], keys: NDArray[np.int64]) -> scipy.sparse.csc_matrix:
-        cells = rows, np.searchsorted(self._keys, keys).astype(np.int32)
-        return scipy.sparse.csc_matrix((np.ones(len(keys), np.int16), cells), (len(self), len(self._keys)))
+    def _joined(self, batches: Sequence[_Counted]) -> scipy.sparse.csc_matrix:
+        """With a column for each of all the keys."""
+        parts = []
+        for keys, counts in batches:
+            columns = np.searchsorted(self._keys, keys).astype(np.int32)[counts.indices]
+            shape = counts.shape[0], len(self._keys)
+            parts.append(scipy.sparse.csr_matrix((counts.data, columns, counts.indptr), shape))
+        return scipy.sparse.vstack(parts).tocsc()
 
 
 def _tf_idf(counts: scipy.sparse.csc_matrix) -> scipy.sparse.csr_matrix:

@@ -70,7 +70,9 @@ class Pool:
     @cached_property
     def subjects(self) -> SubjectMatcher:
         mean_vector = self.candidates.space.mean_vector if self.is_shortlist else None
-        return SubjectMatcher(self.papers, self.mutes, self.reader.vocabulary, mean_vector)
+        subjects = SubjectMatcher(self.papers, self.mutes, self.reader.vocabulary, mean_vector)
+        return_freed_memory()
+        return subjects
 
     @cached_property
     def draft_scorer(self) -> DraftScorer:
