@@ -24,7 +24,7 @@ DAYS_OF_VOTES = 14
 def fill(records: Sequence[PaperRecord], vectors: NDArray[np.float16], count: int, days: int = 365) -> None:
     while refile_next():
         pass
-    papers = _papers(records, vectors, count, days)
+    papers = made_up_papers(records, vectors, count, days)
     topics = list(Topic.objects.all())
     today = timezone.now().date()
     while batch := list(islice(papers, 2_000)):
@@ -37,7 +37,9 @@ def fill(records: Sequence[PaperRecord], vectors: NDArray[np.float16], count: in
         cursor.execute("VACUUM ANALYZE" if connection.vendor == "postgresql" else "PRAGMA wal_checkpoint(TRUNCATE)")
 
 
-def _papers(records: Sequence[PaperRecord], vectors: NDArray[np.float16], count: int, span: int) -> Iterator[Paper]:
+def made_up_papers(
+    records: Sequence[PaperRecord], vectors: NDArray[np.float16], count: int, span: int
+) -> Iterator[Paper]:
     chance = np.random.default_rng(0)
     today = timezone.now().date()
     days = [day for age in reversed(range(span)) if (day := today - timedelta(days=age)).weekday() < 5]

@@ -53,8 +53,8 @@ def add_past(weeks: int, votes: int) -> None:
     from django.db import connection
 
     from benchmarks.past import add_weeks
+    from digest.jobs.daily_figures import count_what_is_due
     from digest.jobs.models import Day
-    from digest.jobs.monitoring.daily_figures import count_what_is_due
 
     User.objects.create_superuser("admin", password=PASSWORD)
     add_weeks(weeks, votes)

@@ -43,7 +43,7 @@ def play(arguments: argparse.Namespace) -> bool:
     from benchmarks.readership import Readership
     from digest.editions.composing import compose_all
     from digest.jobs.first_start import migrate
-    from digest.jobs.stages import WRITERS
+    from digest.jobs.mailing import WRITERS
     from digest.outbox.sender import drain
     from digest.watches.alerts import queue_alerts
     from digest.watches.catching import check_next_watches

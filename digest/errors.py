@@ -1,5 +1,13 @@
-"""The one exception that commands print without a traceback."""
+"""The exceptions that commands print without a traceback."""
 
 
 class OperatorError(Exception):
     """Something the operator can put right. The message names the cause and the remedy."""
+
+
+class ServiceError(OperatorError):
+    """An outside service gave no usable answer. `retry_after` is how many seconds it asked to be left alone."""
+
+    def __init__(self, message: str, retry_after: float = 0) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after

@@ -1,41 +1,42 @@
-"""The stages as Celery tasks, a queue each."""
+"""A Celery task for each queue. It only wakes that queue's worker."""
 
-import time
+from typing import Any
+
+from celery.signals import worker_shutdown
 
 from digest.celery import app, wake
-from digest.jobs import stages
-from digest.jobs.heartbeats import at_work
+from digest.editions.composing import is_more_than_a_batch_due
+from digest.jobs.workers import Runner, Worker, finish_turns
+from digest.plumbing.jobs import Job, Queue
 from digest.plumbing.stop_signals import holding_stops
 
-# A task hands its worker back this soon, so that a shutdown never waits long.
-SECONDS_A_TASK = 10
+WORKERS = {queue: Worker(queue) for queue in (Queue.FETCH, Queue.RANK, Queue.MAIL)}
+# Each composer that finds more than it can take wakes the next.
+BACKLOG = Runner(Job(name="waking workers", queue=Queue.RANK, due=is_more_than_a_batch_due, run=lambda _: wake("rank")))
 
 
 @app.task  # type: ignore[untyped-decorator]
 def fetch() -> None:
-    with at_work("fetch"):
-        for stage in (stages.FETCH, stages.BOUNCES, stages.SERVICES, stages.RETENTION):
-            stage.run()
+    WORKERS[Queue.FETCH].wake()
 
 
 @app.task  # type: ignore[untyped-decorator]
 def rank() -> None:
-    with at_work("rank"):
-        # Each worker that finds more than it can take wakes the next.
-        if stages.BACKLOG.run():
-            wake("rank")
-        has_worked = stages.RANK.run() | stages.LIBRARY.run()
-    if has_worked:
+    BACKLOG.run()
+    if WORKERS[Queue.RANK].wake():
         wake("mail")
         wake("rank")
 
 
 @app.task  # type: ignore[untyped-decorator]
 def mail() -> None:
-    deadline = time.monotonic() + SECONDS_A_TASK
     # systemd sends SIGTERM to each of a worker's children too, which Celery would end at once.
-    with at_work("mail"), holding_stops() as is_stopping:
-        has_sent = stages.MAIL.run(should_stop=lambda: is_stopping() or time.monotonic() > deadline)
-    stages.UPKEEP.run()
-    if has_sent:
+    with holding_stops() as is_stopping:
+        has_more = WORKERS[Queue.MAIL].wake(is_stopping)
+    if has_more:
         wake("mail")
+
+
+@worker_shutdown.connect  # type: ignore[untyped-decorator]
+def on_shutdown(**_: Any) -> None:
+    finish_turns()

@@ -8,7 +8,7 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "digest.settings")
 os.environ["DIGEST_DEVICE"] = "cpu"
 application = get_wsgi_application()
 
-from digest.jobs.stages import MONITORING, WARM  # noqa: E402
+from digest.jobs.workers import Worker  # noqa: E402
+from digest.plumbing.jobs import Queue  # noqa: E402
 
-for stage in (WARM, MONITORING):
-    stage.start(threading.Event())
+Worker(Queue.WEB).start(threading.Event())

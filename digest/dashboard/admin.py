@@ -1,4 +1,4 @@
-"""The admin's lists. The ledger and the catalogue are read-only here: only the stages write them."""
+"""The admin's lists. The ledger and the catalogue are read-only here: only the jobs write them."""
 
 import re
 from typing import Any

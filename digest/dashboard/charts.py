@@ -12,8 +12,8 @@ from django.utils import timezone
 from accounts.models import Subscriber, Topic
 from digest.dashboard.chart_geometry import Plot, Series
 from digest.feedback.models import Vote
+from digest.jobs.daily_figures import OTHER_SOURCE, Figures, count_day, stored_days
 from digest.jobs.monitoring import bounce_rates
-from digest.jobs.monitoring.daily_figures import OTHER_SOURCE, Figures, count_day, stored_days
 from digest.papers.catalogue import WEEK, papers_in_order
 from digest.papers.configured_sources import SOURCES
 from digest.papers.fetching import FEEDS

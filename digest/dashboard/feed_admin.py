@@ -12,6 +12,7 @@ from django.http import HttpRequest
 from digest.dashboard.action_log import announce
 from digest.papers.feed_papers import give_categories, hide_papers_of, papers_only_from
 from digest.papers.feed_trial import Trial, try_feed
+from digest.papers.fetching import forget_sources
 from digest.papers.models import JournalFeed, SourceState
 from digest.rendering.wording import counted, listed
 from digest.sources import crossref
@@ -81,7 +82,7 @@ class FeedAdmin(admin.ModelAdmin):
                 request, f"Its categories are now those of {counted(give_categories(obj), 'stored paper')}."
             )
         if form.trial:
-            SourceState.objects.filter(name=obj.source_name).delete()
+            forget_sources([obj.source_name])
             self.message_user(request, f"{form.trial.summary} It is fetched in a moment, and then every six hours.")
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[Any, Any, set[str], Any]:
@@ -99,7 +100,7 @@ class FeedAdmin(admin.ModelAdmin):
             announce(request, names, f"{counted(hide_papers_of(feeds), 'paper')} of {names} hidden.")
         else:
             announce(request, names, f"The papers of {names} stay on the site, and recent ones may go into digests.")
-        SourceState.objects.filter(name__in=[feed.source_name for feed in feeds]).delete()
+        forget_sources([feed.source_name for feed in feeds])
         queryset.delete()
 
     def last_fetch(self, feed: JournalFeed) -> str:

@@ -13,8 +13,8 @@ from digest.editions.mail import digest_writer
 from digest.editions.models import Edition
 from digest.errors import OperatorError
 from digest.jobs.first_start import migrate
+from digest.jobs.mailing import WRITERS
 from digest.jobs.progress_bars import embed_with_progress, progress_bar
-from digest.jobs.stages import WRITERS
 from digest.membership.confirming import confirm
 from digest.membership.models import Confirmation
 from digest.membership.signup import Choices, sign_up

@@ -1,6 +1,7 @@
 """Make the editions that are due, a batch of readers at a time."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 
 from django.conf import settings
@@ -23,13 +24,15 @@ from digest.papers.catalogue import (
     is_fetching,
     recent_papers,
     week_progress,
+    why_not_embedded,
     why_not_ready,
     why_stale,
 )
 from digest.papers.embedding import site_encoder
+from digest.plumbing.jobs import Job, Queue
 from digest.plumbing.setbacks import Work, putting_off_failures
 from digest.ranking.encoder import WORDS_ALONE
-from digest.watches.catching import check_watches_of
+from digest.watches.catching import those_with_watches_checked
 
 BATCH = 2_000
 EARLY_BATCH = 3
@@ -71,15 +74,20 @@ def compose_next(everyone: bool = False) -> Composed:
     if not Round(timezone.now(), everyone).readers().exists():
         return Composed()
     this_round, reason = _narrowed(Round(timezone.now(), everyone))
-    with claimed(this_round.readers(), EARLY_BATCH if this_round.is_early else BATCH) as readers:
+    with ExitStack() as held:
+        most = EARLY_BATCH if this_round.is_early else BATCH
+        # Someone who has just confirmed is looking at their inbox, so welcomes go first.
+        welcomes = replace(this_round, with_scheduled=False).readers()
+        readers = held.enter_context(claimed(welcomes, most)) or held.enter_context(claimed(this_round.readers(), most))
         if not readers:
             return Composed(waiting_because=reason)
+        readers = those_with_watches_checked(readers)
         editions: list[Edition] = []
 
         def compose(some: Sequence[Subscriber]) -> None:
             editions.extend(store_editions(this_round, some, _contents_for(this_round, some)))
 
-        put_off = putting_off_failures(Work.COMPOSING, readers, compose)
+        put_off = putting_off_failures(Work.COMPOSING, COMPOSING.back_off, readers, compose)
         if put_off and everyone:
             keep_put_off_due(this_round.now)
         queued = sum(edition.delivery is not None for edition in editions)
@@ -100,10 +108,13 @@ def _narrowed(whole: Round) -> tuple[Round, str]:
     # `--all` is the operator's own choice of moment.
     is_held = not whole.everyone and scheduled.readers().exists() and hold_for(staleness)
     is_pointless = unready == NO_PAPERS and whole.everyone
-    is_early = bool(unready) and _can_welcome_early(whole)
+    # A welcome waits for a fetch only if the papers in hand are old.
+    awaits_papers = bool(staleness) and is_fetching()
+    is_unembedded = bool(unready) and bool(why_not_embedded())
+    is_early = is_unembedded and not awaits_papers and _can_welcome_early(whole)
     this_round = replace(
         whole,
-        with_welcomes=not unready or is_early,
+        with_welcomes=not (awaits_papers or is_unembedded) or is_early,
         is_early=is_early,
         with_scheduled=unready in ("", NO_PAPERS) and not is_held and not is_pointless,
         lacks_sources=bool(staleness),
@@ -113,7 +124,7 @@ def _narrowed(whole: Round) -> tuple[Round, str]:
 
 def _can_welcome_early(whole: Round) -> bool:
     progress = week_progress()
-    if progress.total - progress.done <= WORTH_WAITING_FOR or settings.DIGEST_MODEL == WORDS_ALONE or is_fetching():
+    if progress.total - progress.done <= WORTH_WAITING_FOR or settings.DIGEST_MODEL == WORDS_ALONE:
         return False
     return replace(whole, with_scheduled=False).readers().count() <= MOST_EARLY_WELCOMES
 
@@ -123,5 +134,9 @@ def _contents_for(this_round: Round, readers: Sequence[Subscriber]) -> dict[int,
     give_up_stale(Delivery.objects.filter(subscriber__in=readers))
     if recent_papers(LONGEST_LOOK_BACK).exists():
         site_encoder()
-    check_watches_of(readers)
     return contents_for(this_round, readers)
+
+
+COMPOSING = Job(
+    name=Work.COMPOSING, queue=Queue.RANK, run=lambda _: compose_next().total, items=("subscriber", "subscribers")
+)

@@ -15,6 +15,7 @@ from digest.outbox.models import NEVER_SENT
 from digest.papers.fetching import look_again
 from digest.papers.models import Development, Paper
 from digest.papers.pinned_and_hidden import hidden_ids
+from digest.plumbing.jobs import Job, Queue
 from digest.rendering.links import site_link
 from digest.sources.identifiers import address_of
 
@@ -24,7 +25,7 @@ A_DIGEST = 5
 STILL_NEWS = timedelta(days=60)
 WATCHED_FOR = timedelta(days=730)
 LOOK_AGAIN_AFTER = timedelta(days=14)
-LOOKS_A_FETCH = 20
+LOOKS_AN_HOUR = 30
 
 
 @dataclass(frozen=True)
@@ -84,10 +85,20 @@ def update_of(follow_up: FollowUp) -> Update:
 
 
 def look_after_liked_papers() -> None:
-    """Sources do not list a paper again when it is published or gets code, so a few are asked for at each fetch."""
+    """Sources do not list a paper again when it is published or gets code, so a few are asked for each hour."""
     now = timezone.now()
     liked = Vote.objects.filter(liked=True, created_at__gt=now - WATCHED_FOR).values("paper")
     wanting = Q(standing=Paper.Standing.PREPRINT, key__startswith="10.") | Q(featured_on__isnull=False, code_url="")
     due = Paper.objects.filter(wanting, pk__in=liked, stored_at__lt=now - LOOK_AGAIN_AFTER, is_withdrawn=False)
     due = due.exclude(looked_up_at__gt=now - LOOK_AGAIN_AFTER).order_by(F("looked_up_at").asc(nulls_first=True))
-    look_again(list(due.values_list("pk", flat=True)[:LOOKS_A_FETCH]))
+    look_again(list(due.values_list("pk", flat=True)[:LOOKS_AN_HOUR]))
+
+
+ASKING_AFTER_LIKED_PAPERS = Job(
+    name="asking after liked papers",
+    queue=Queue.FETCH,
+    run=lambda _: look_after_liked_papers(),
+    every=timedelta(hours=1),
+    threads=1,
+    longest_turn=timedelta(hours=1),
+)

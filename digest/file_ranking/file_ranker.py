@@ -20,7 +20,7 @@ from digest.ranking.batch_ranker import Ranker
 from digest.ranking.candidates import Candidates, News
 from digest.ranking.documents import Corpus, Document, title_key
 from digest.ranking.draft_scorer import DraftScorer
-from digest.ranking.drafts import threshold_for
+from digest.ranking.drafts import embed_draft, threshold_for
 from digest.ranking.encoder import WORDS_ALONE
 from digest.ranking.feature_space import fit_space
 from digest.ranking.features import Features, concatenate, featurise
@@ -93,7 +93,7 @@ class FileRanker:
                 yield reader, [self.ids[row] for row in closest if row >= 0]
 
     def _closest_to(self, draft: str, only_close: bool) -> list[int]:
-        scores = self.draft_scorer.scores(draft, self.cache.encoder())
+        [scores] = self.draft_scorer.scores([embed_draft(draft, self.cache.encoder())])
         rows = (-scores).argsort(kind="stable")
         is_close = scores[rows] >= threshold_for(self.candidates.space.has_meaning)
         return list((rows[is_close] if only_close else rows).tolist())

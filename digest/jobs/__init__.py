@@ -1,1 +1,1 @@
-"""The work that runs unattended: its stages, what watches over them, and the single process that can run it all."""
+"""Unattended work: the list of jobs, their workers, what watches over them, and `serve`."""

@@ -2,21 +2,23 @@
 
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.db import Error, connection
+from django.db.models import QuerySet
 from django.utils import timezone
 
-from digest.jobs.models import Heartbeat
+from digest.jobs.models import Heartbeat, StuckJob
+from digest.plumbing.jobs import Job
 
 BEAT = "beat"
 WORKERS = ("fetch", "rank", "mail")
 SECONDS_BETWEEN = 8
 SILENT_AFTER = timedelta(minutes=2)
-# One turn of a stage that takes longer is stuck, and shows no more life.
+# A worker whose own thread is in one turn for longer shows no more life.
 LONGEST_TURN = timedelta(hours=2)
 
 _noted_at: dict[tuple[str, ...], float] = {}
@@ -46,19 +48,56 @@ def note(*names: str) -> None:
         connection.close_if_unusable_or_obsolete()
 
 
+def stuck_jobs() -> QuerySet[StuckJob]:
+    return StuckJob.objects.filter(seen_at__gt=timezone.now() - SILENT_AFTER).order_by("since")
+
+
 @contextmanager
 def at_work(*names: str) -> Iterator[None]:
-    """A thread goes on giving signs meanwhile, so that a long fetch is not taken for a dead worker."""
-    is_over = threading.Event()
+    """Signs go on meanwhile, so that a long turn is not taken for a dead worker."""
     deadline = time.monotonic() + LONGEST_TURN.total_seconds()
 
-    def keep_noting() -> None:
-        while not is_over.wait(SECONDS_BETWEEN) and time.monotonic() < deadline:
+    def note_in_time() -> None:
+        if time.monotonic() < deadline:
             note(*names)
-            connection.close()
 
     note(*names)
-    threading.Thread(target=keep_noting, daemon=True).start()
+    with _meanwhile(note_in_time, first_after=SECONDS_BETWEEN):
+        yield
+
+
+@contextmanager
+def reporting_if_stuck(job: Job) -> Iterator[None]:
+    began_at = timezone.now()
+    is_reported = threading.Event()
+
+    def report() -> None:
+        is_reported.set()
+        found = {"queue": job.queue, "since": began_at, "seen_at": timezone.now()}
+        with suppress(Error):
+            StuckJob.objects.update_or_create(name=job.name, defaults=found)
+
+    try:
+        with _meanwhile(report, first_after=job.longest_turn.total_seconds()):
+            yield
+    finally:
+        if is_reported.is_set():
+            with suppress(Error):
+                StuckJob.objects.filter(name=job.name).delete()
+
+
+@contextmanager
+def _meanwhile(act: Callable[[], None], first_after: float) -> Iterator[None]:
+    is_over = threading.Event()
+
+    def repeat() -> None:
+        seconds = first_after
+        while not is_over.wait(seconds):
+            act()
+            connection.close()
+            seconds = SECONDS_BETWEEN
+
+    threading.Thread(target=repeat, daemon=True).start()
     try:
         yield
     finally:

@@ -33,6 +33,21 @@ class Heartbeat(models.Model):
         return self.job
 
 
+class StuckJob(models.Model):
+    """A turn that has taken longer than its job allows. Its process renews the row for as long as the turn lasts."""
+
+    name = models.CharField(max_length=40, primary_key=True)
+    queue = models.CharField(max_length=10)
+    since = models.DateTimeField()
+    seen_at = models.DateTimeField()
+
+    class Meta:
+        app_label = "dashboard"
+
+    def __str__(self) -> str:
+        return self.name
+
+
 class Day(models.Model):
     """One day's figures, in UTC. They outlast the rows that they were counted from."""
 

@@ -4,18 +4,24 @@ import logging
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from typing import TextIO
 
+from django.conf import settings
+from django.db import Error, connection
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
+from digest.papers.catalogue import LONGEST_LOOK_BACK, recent_papers, unembedded, why_not_ready
 from digest.papers.embedding import embed_all_papers
-from digest.papers.fetching import FetchReport, OnPage
+from digest.papers.fetching import FetchReport, OnPage, due_sources
+from digest.papers.models import EncoderState
 
 SECONDS_BETWEEN_LINES = 15
 
 Update = Callable[[str, int, int | None], None]
+
+log = logging.getLogger(__name__)
 
 
 @contextmanager
@@ -54,12 +60,31 @@ def fetch_with_progress(fetch: Callable[[OnPage], list[FetchReport]]) -> list[Fe
         return fetch(lambda report: update(f"Fetching {report}", 0, None))
 
 
-def embed_with_progress(only_recent: bool = False, between_batches: Callable[[], object] = lambda: None) -> None:
+def embed_with_progress(only_recent: bool = False) -> None:
     with progress_bar("Loading the model") as update:
+        embed_all_papers(lambda done, total: update(_embedding(done, total), done, total), only_recent)
 
-        def on_batch(done: int, total: int) -> None:
-            update(f"Embedding papers: {done:,} of {total:,}", done, total)
-            between_batches()
 
-        between_batches()
-        embed_all_papers(on_batch, only_recent)
+def show_catching_up() -> None:
+    """Follow the jobs of a site that starts without its papers, until digests can go or only a fault holds them up."""
+    with suppress(Error), closing(connection):
+        if not why_not_ready():
+            return
+        with progress_bar("Fetching papers") as update:
+            while due_sources():
+                update(f"Fetching papers: {recent_papers(LONGEST_LOOK_BACK).count():,} so far", 0, None)
+                time.sleep(1)
+            papers = recent_papers(LONGEST_LOOK_BACK)
+            faults = EncoderState.objects.filter(model=settings.DIGEST_MODEL).exclude(error="")
+            while (left := unembedded(papers).count()) and not faults.exists():
+                done = (total := papers.count()) - left
+                update(_embedding(done, total), done, total)
+                time.sleep(1)
+        if reason := why_not_ready():
+            log.warning("Digests wait because %s.", reason)
+        else:
+            log.info("Ready, with %s papers from the last seven days.", f"{recent_papers().count():,}")
+
+
+def _embedding(done: int, total: int) -> str:
+    return f"Embedding papers: {done:,} of {total:,}"

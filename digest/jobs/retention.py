@@ -1,5 +1,6 @@
 """Delete what is older than RETENTION_DAYS and of no more use."""
 
+import time
 from datetime import datetime, timedelta
 
 from django.conf import settings
@@ -15,11 +16,14 @@ from digest.labs.models import Post, Share, Shortlisted
 from digest.outbox import local_mailbox
 from digest.outbox.models import LINKS, Delivery
 from digest.papers.models import Mark, Paper, Popularity
+from digest.plumbing.jobs import Job, Queue, ShouldStop
 from digest.plumbing.locks import lock
 from digest.reading_list.models import Saved
 from digest.watches.models import Catch
 
 BATCH = 900
+# Other writers get their turn at SQLite meanwhile.
+SECONDS_BETWEEN_BATCHES = 1
 # They record what a reader has been told, for longer than any paper or follow-up could be told again.
 EDITIONS_KEPT_AT_LEAST = timedelta(days=90)
 _USES = Pick, Vote, Follow, FollowUp, Mark, Saved, Catch, Share, Shortlisted
@@ -72,3 +76,14 @@ def _delete_some(rows: QuerySet) -> int:
     ids = list(rows.values_list("pk", flat=True)[:BATCH])
     rows.filter(pk__in=ids).only("pk").delete()
     return len(ids)
+
+
+def _delete_and_pause(_: ShouldStop) -> bool:
+    if has_more := delete_expired():
+        time.sleep(SECONDS_BETWEEN_BATCHES)
+    return has_more
+
+
+DELETING_OLD_ROWS = Job(
+    name="deleting old rows", queue=Queue.FETCH, run=_delete_and_pause, every=timedelta(hours=6), threads=1
+)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from django.utils import timezone
 
 from digest.errors import OperatorError
-from digest.jobs.stages import WRITERS, describe_outcomes
+from digest.jobs.mailing import WRITERS, describe_outcomes
 from digest.outbox import pausing, rate_and_cap, send_queue
 from digest.outbox.models import WAITING, Delivery
 from digest.outbox.sender import drain

@@ -1,6 +1,5 @@
 """The site and the schedule in one process."""
 
-import logging
 import os
 import signal
 import socket
@@ -18,17 +17,14 @@ from waitress.server import create_server
 
 from digest import environment
 from digest.errors import OperatorError
-from digest.jobs import stages
-from digest.jobs.progress_bars import embed_with_progress, fetch_with_progress
+from digest.jobs.progress_bars import show_catching_up
+from digest.jobs.workers import Worker, finish_turns
 from digest.outbox import pausing
-from digest.papers.catalogue import recent_papers, why_not_ready
-from digest.papers.fetching import fetch_due
+from digest.plumbing.jobs import Queue
 from digest.plumbing.memory import share_freed_memory
 from digest.references.reading import MAX_BYTES
 
 WEB_THREADS = 8
-
-log = logging.getLogger(__name__)
 
 
 def listen(host: str, port: int | None) -> socket.socket:
@@ -45,8 +41,8 @@ def listen(host: str, port: int | None) -> socket.socket:
     return listener
 
 
-def serve(listener: socket.socket, work: Sequence[stages.Stage]) -> NoReturn:
-    """Run until Ctrl-C or SIGTERM. Each stage has a thread, so a confirmation never waits behind a fetch."""
+def serve(listener: socket.socket, work: Sequence[Worker]) -> NoReturn:
+    """Run until Ctrl-C or SIGTERM. Each worker has a thread, so a confirmation never waits behind a digest."""
     share_freed_memory()
     stopping = threading.Event()
     threads = {}
@@ -61,44 +57,23 @@ def serve(listener: socket.socket, work: Sequence[stages.Stage]) -> NoReturn:
     )
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
-        for stage in (*work, stages.WARM):
-            threads[stage.name] = stage.start(stopping)
+        for worker in (*work, Worker(Queue.WEB)):
+            threads[worker.name] = worker.start(stopping)
+        if Queue.RANK in threads:
+            threading.Thread(target=show_catching_up, daemon=True).start()
         server.run()
     stopping.set()
-    if stages.MAIL.name in threads:
-        threads[stages.MAIL.name].join()
+    # The message or the post in hand is finished.
+    if Queue.MAIL in threads:
+        threads[Queue.MAIL].join()
+    finish_turns()
     Console(stderr=True).show_cursor()
     sys.stdout.flush()
-    # The other stages resume from the database, and Python's own exit would abort a thread that is inside torch.
+    # The other jobs resume from the database, and Python's own exit would abort a thread that is inside torch.
     os._exit(0)
 
 
-def whole_schedule() -> list[stages.Stage]:
-    """Fetching and ranking take turns, which keeps the peak of memory low and the terminal readable."""
+def whole_schedule() -> list[Worker]:
     # A restart is how a repaired setting arrives.
     pausing.bring_trial_forward()
-    catch_up = stages.Stage("first fetch", _catch_up)
-    has_caught_up = False
-
-    def fetch_and_rank(should_stop: stages.ShouldStop) -> bool:
-        nonlocal has_caught_up
-        if not has_caught_up:
-            has_caught_up = True
-            catch_up.run(should_stop)
-        return stages.FETCH.run(should_stop) | stages.RANK.run(should_stop)
-
-    papers = stages.Stage("papers", fetch_and_rank, ("fetch", "rank"))
-    return [papers, stages.LIBRARY, stages.SERVICES, stages.MAIL, stages.BOUNCES, stages.UPKEEP, stages.RETENTION]
-
-
-def _catch_up(_: stages.ShouldStop) -> bool:
-    if not why_not_ready():
-        return False
-    for report in fetch_with_progress(fetch_due):
-        log.info("%s", report)
-    embed_with_progress(only_recent=True, between_batches=stages.COMPOSE.run)
-    if reason := why_not_ready():
-        log.warning("Digests wait because %s.", reason)
-    else:
-        log.info("Ready, with %s papers from the last seven days.", f"{recent_papers().count():,}")
-    return True
+    return [Worker(Queue.FETCH), Worker(Queue.RANK), Worker(Queue.MAIL)]

@@ -1,8 +1,9 @@
-"""The small jobs that are done once a minute."""
+"""The chores that are done once a minute."""
+
+from datetime import timedelta
 
 from digest.editions import stale_sources
-from digest.jobs.monitoring.alerts import alert_operator
-from digest.jobs.monitoring.daily_figures import count_what_is_due
+from digest.jobs.daily_figures import count_what_is_due
 from digest.labs.members import purge_invitations
 from digest.membership.list_import import forget_old_previews
 from digest.membership.unconfirmed_accounts import purge_unconfirmed
@@ -10,6 +11,7 @@ from digest.outbox.ledger import give_up_stale
 from digest.outbox.models import Delivery
 from digest.papers.catalogue import why_stale
 from digest.papers.fetching import note_cut_off_fetches
+from digest.plumbing.jobs import Job, Queue
 from digest.plumbing.locks import lock
 from digest.plumbing.quotas import purge_ended
 from digest.plumbing.setbacks import purge_past, try_each
@@ -20,7 +22,7 @@ def keep_up() -> None:
         if not taken:
             return
         purges = [purge_ended, purge_past, purge_unconfirmed, forget_old_previews, purge_invitations]
-        try_each([_give_up_stale_mail, _end_hold, note_cut_off_fetches, *purges, count_what_is_due, alert_operator])
+        try_each([_give_up_stale_mail, _end_hold, note_cut_off_fetches, *purges, count_what_is_due])
 
 
 def _give_up_stale_mail() -> None:
@@ -31,3 +33,6 @@ def _give_up_stale_mail() -> None:
 def _end_hold() -> None:
     if not why_stale():
         stale_sources.release()
+
+
+UPKEEP = Job(name="upkeep", queue=Queue.FETCH, run=lambda _: keep_up(), every=timedelta(minutes=1), threads=1)

@@ -37,15 +37,16 @@ def papers_by(typed: str) -> list[Paper]:
     sample = word_index.with_all(_words_of(typed), SAMPLE, in_heading=True)
     if len(sample) == SAMPLE and len(parts) > 1 and not _written_by(parts[-1], sample):
         return []
-    return papers_bearing(typed)
+    return newest_first(ids_bearing(typed))
 
 
-def papers_bearing(typed: str) -> list[Paper]:
-    """The same for a text that is known to be a name."""
-    ids = word_index.with_all(_words_of(typed), word_index.MOST_READ, in_heading=True)
-    papers = (
-        shown_papers().filter(pk__in=_written_by(typed, ids)).only("key", "title", "authors", "listed_on", "published")
-    )
+def ids_bearing(typed: str, after: int = 0) -> list[int]:
+    """For a text that is known to be a name."""
+    return _written_by(typed, word_index.with_all(_words_of(typed), word_index.MOST_READ, in_heading=True, after=after))
+
+
+def newest_first(ids: list[int]) -> list[Paper]:
+    papers = shown_papers().filter(pk__in=ids).only("key", "title", "authors", "listed_on", "published")
     return list(papers.order_by("-listed_on", "-published", "-pk"))
 
 

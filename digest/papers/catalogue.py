@@ -16,8 +16,8 @@ from digest.plumbing.setbacks import Work, put_off_ids
 WEEK = timedelta(days=7)
 # Nothing older is ever picked, however long a reader went unserved.
 LONGEST_LOOK_BACK = timedelta(days=28)
-# A fetch that has run longer than this is taken to be stuck, and holds up no digest.
-LONGEST_FETCH = timedelta(hours=1)
+# A fetch that has brought no page for this long holds up no digest. What it brings later goes into the next.
+FETCH_PATIENCE = timedelta(minutes=2)
 STALE_AFTER = timedelta(hours=24)
 # Embedding so many takes no longer than making a shortlist and embedding that.
 WORTH_WAITING_FOR = 300
@@ -62,7 +62,7 @@ def week_progress() -> Progress:
 
 
 def is_fetching() -> bool:
-    return _source_states().filter(fetching_since__gt=timezone.now() - LONGEST_FETCH).exists()
+    return _source_states().filter(fetching_since__gt=timezone.now() - FETCH_PATIENCE).exists()
 
 
 def failing_sources() -> list[str]:
@@ -75,8 +75,11 @@ def has_source_never_answered() -> bool:
 
 def why_not_ready() -> str:
     """Why no digest should be composed just now; empty if one can."""
-    if is_fetching():
-        return "papers are being fetched"
+    return "papers are being fetched" if is_fetching() else why_not_embedded()
+
+
+def why_not_embedded() -> str:
+    """The same, but for a fetch that is running."""
     if waiting := unembedded(recent_papers(LONGEST_LOOK_BACK)).count():
         return f"{waiting:,} new papers are not embedded yet"
     return "" if recent_papers().exists() else NO_PAPERS

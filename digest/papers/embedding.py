@@ -11,6 +11,7 @@ from django.db.models import Max, QuerySet
 from digest.errors import OperatorError
 from digest.papers.catalogue import LONGEST_LOOK_BACK, recent_papers, unembedded
 from digest.papers.models import Embedded, EncoderState, Paper
+from digest.plumbing.jobs import Job, Queue
 from digest.plumbing.locks import lock
 from digest.plumbing.setbacks import Work, putting_off_failures
 from digest.ranking.documents import Corpus
@@ -57,7 +58,8 @@ def _embed(waiting: QuerySet[Paper]) -> list[Paper]:
     with lock("embed"):
         batch = list(waiting)
         latest = Paper.objects.aggregate(latest=Max("vector_batch", default=0))["latest"]
-        putting_off_failures(Work.EMBEDDING, batch, partial(embed_rows, encoder=encoder, vector_batch=latest + 1))
+        embed = partial(embed_rows, encoder=encoder, vector_batch=latest + 1)
+        putting_off_failures(Work.EMBEDDING, EMBEDDING.back_off, batch, embed)
     return batch
 
 
@@ -99,3 +101,12 @@ def corpus_of(rows: Sequence[Embedded]) -> Corpus:
     width = len(rows[0].vector) // 2 if rows else 0
     vectors = np.frombuffer(b"".join(row.vector for row in rows), dtype="<f2").reshape(len(rows), width)
     return Corpus([row.document for row in rows], vectors)
+
+
+EMBEDDING = Job(
+    name=Work.EMBEDDING,
+    queue=Queue.RANK,
+    due=lambda: unembedded(Paper.objects.all()).exists(),
+    run=lambda _: embed_next_papers(),
+    items=("paper", "papers"),
+)

@@ -1,9 +1,11 @@
 """Fetch from the sources page by page, saving the place after each, and record what goes wrong."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from datetime import date, timedelta
+from functools import partial
 
 from django.conf import settings
 from django.db import InterfaceError, OperationalError
@@ -17,18 +19,20 @@ from digest.papers.mending import mend
 from digest.papers.models import FetchProblem, Paper, SourceState
 from digest.papers.store import Stored, store_records
 from digest.papers.text import plain_line
+from digest.plumbing.jobs import Job, Queue, ShouldStop
 from digest.plumbing.locks import lock
-from digest.plumbing.setbacks import describe, sparing_the_rest
+from digest.plumbing.models import Setback
+from digest.plumbing.setbacks import WHOLE, BackOff, describe, forget, put_off, sparing_the_rest, standing
 from digest.sources import arxiv_api
 from digest.sources.http import Http
 from digest.sources.records import PaperRecord, Source, SourceError
 
-RETRY_AFTER_FAILURE = timedelta(minutes=10)
-MAX_PAUSE = timedelta(days=1)
+BACK_OFF = BackOff(timedelta(minutes=5), timedelta(minutes=30))
+# A fetch that goes on for longer holds up no digest, and is shown as stuck.
+LONGEST_FETCH = timedelta(hours=1)
 PROBLEMS_KEPT = timedelta(days=30)
 FEEDS = "feeds"
-# In one process, digests are composed between turns, and must not wait for a long row of slow journals.
-FEEDS_A_TURN = 5
+FEEDS_AT_ONCE = 3
 MAX_DAYS = 366
 FIRST_DAY = date(2005, 9, 16)
 
@@ -76,30 +80,34 @@ OnPage = Callable[[FetchReport], None]
 
 
 def fetch_due(on_page: OnPage = lambda report: None) -> list[FetchReport]:
-    with lock("fetch", wait=False) as taken:
-        if not taken:
-            return []
-        # We hold the lock, so a source still marked as fetching belongs to a process that died.
-        resting = SourceState.objects.filter(next_fetch_at__gt=timezone.now(), fetching_since=None)
-        skipped = set(resting.values_list("name", flat=True))
-        due = {name: kind for name, kind in all_sources().items() if name not in skipped}
-        for name in [name for name in due if name not in SOURCES][FEEDS_A_TURN:]:
-            del due[name]
-        return _fetch(due, None, on_page) if due else []
+    return [report for kinds in _in_turns(_due(all_sources())) for report in _fetch_if_due(kinds, on_page)]
+
+
+def due_sources() -> list[str]:
+    """Without the feeds."""
+    return list(_due({name: SOURCES[name] for name in enabled_sources()}))
 
 
 def note_cut_off_fetches() -> None:
-    """A fetch that is still marked as running, while nobody holds the lock, was killed."""
+    """A fetch that is still marked as running, while nobody holds its lock, was killed."""
     marked = SourceState.objects.exclude(fetching_since=None)
-    if marked.exists():
-        with lock("fetch", wait=False) as is_free:
+    for name in marked.values_list("name", flat=True):
+        with lock(f"fetch-{name}", wait=False) as is_free:
             if is_free:
-                marked.update(fetching_since=None, next_fetch_at=timezone.now(), error="the last fetch was cut off")
+                outcome = {"next_fetch_at": timezone.now(), "error": "the last fetch was cut off"}
+                marked.filter(name=name).update(fetching_since=None, **outcome)
 
 
 def fetch_soon() -> None:
     """Make every source due, for the schedule to fetch."""
     SourceState.objects.update(next_fetch_at=timezone.now())
+    Setback.objects.filter(work__in=all_sources()).delete()
+
+
+def forget_sources(names: Collection[str]) -> None:
+    """Any of them that is still on is fetched afresh."""
+    SourceState.objects.filter(name__in=names).delete()
+    Setback.objects.filter(work__in=names).delete()
 
 
 def sources_named(name: str | None) -> dict[str, SourceKind]:
@@ -108,8 +116,35 @@ def sources_named(name: str | None) -> dict[str, SourceKind]:
 
 
 def fetch_now(name: str | None, window: Window | None, on_page: OnPage = lambda report: None) -> list[FetchReport]:
-    with lock("fetch"):
-        return _fetch(sources_named(name), window, on_page)
+    reports = []
+    for kinds in _in_turns(sources_named(name)):
+        with ExitStack() as held:
+            for source in kinds:
+                held.enter_context(lock(f"fetch-{source}"))
+            reports += _fetch(kinds, window, on_page)
+    return reports
+
+
+def _due(kinds: dict[str, SourceKind]) -> dict[str, SourceKind]:
+    """One that is marked as running counts too, since its process may have died."""
+    if not kinds:
+        return {}
+    resting = SourceState.objects.filter(next_fetch_at__gt=timezone.now(), fetching_since=None)
+    skipped = {*resting.values_list("name", flat=True), *standing().filter(item=WHOLE).values_list("work", flat=True)}
+    return {name: kind for name, kind in kinds.items() if name not in skipped}
+
+
+def _in_turns(kinds: dict[str, SourceKind]) -> list[dict[str, SourceKind]]:
+    """Those that digests wait for go together, and then each feed alone."""
+    awaited = {name: kind for name, kind in kinds.items() if name in SOURCES}
+    return [awaited, *({name: kind} for name, kind in kinds.items() if name not in SOURCES)]
+
+
+def _fetch_if_due(kinds: dict[str, SourceKind], on_page: OnPage = lambda report: None) -> list[FetchReport]:
+    """Those that nobody else is fetching, or has just fetched."""
+    with ExitStack() as held:
+        taken = {name: kind for name, kind in kinds.items() if held.enter_context(lock(f"fetch-{name}", wait=False))}
+        return _fetch(due, None, on_page) if (due := _due(taken)) else []
 
 
 def _fetch(kinds: dict[str, SourceKind], window: Window | None, on_page: OnPage) -> list[FetchReport]:
@@ -128,18 +163,17 @@ def _fetch(kinds: dict[str, SourceKind], window: Window | None, on_page: OnPage)
 
 def _fetch_source(state: SourceState, kind: SourceKind, window: Window | None, on_page: OnPage) -> FetchReport:
     report = FetchReport(state.name, kind.label)
-    pause = kind.every
     try:
         _read_pages(kind.build(Http()), state, window, report, on_page)
-    except SourceError as error:
-        report.error = plain_line(str(error))
-        pause = min(max(RETRY_AFTER_FAILURE, timedelta(seconds=error.retry_after)), MAX_PAUSE)
+        forget(state.name, WHOLE)
     except (OperationalError, InterfaceError):
         raise
     except Exception as error:  # Whatever one source does, the others are still fetched.
-        log.exception("Fetching %s failed", state.name)
-        report.error = plain_line(f"{type(error).__name__}: {error}")
-        pause = RETRY_AFTER_FAILURE
+        if not isinstance(error, SourceError):
+            log.exception("Fetching %s failed", state.name)
+        report.error = plain_line(str(error) if isinstance(error, SourceError) else f"{type(error).__name__}: {error}")
+        if window is None:
+            put_off(state.name, WHOLE, error, BACK_OFF)
     state.error = report.error
     state.fetching_since = None
     if report.error:
@@ -147,7 +181,7 @@ def _fetch_source(state: SourceState, kind: SourceKind, window: Window | None, o
     elif window is None or _leaves_no_gap(window, state):
         state.succeeded_at = timezone.now()
     if window is None:
-        state.next_fetch_at = timezone.now() + pause
+        state.next_fetch_at = timezone.now() + (timedelta(0) if report.error else kind.every)
     state.save()
     return report
 
@@ -162,6 +196,7 @@ def _leaves_no_gap(window: Window, state: SourceState) -> bool:
 def _read_pages(
     source: Source, state: SourceState, window: Window | None, report: FetchReport, on_page: OnPage
 ) -> None:
+    patient_until = timezone.now() + LONGEST_FETCH
     since = window.since if window else timezone.now().date() - WEEK
     # After downtime the checkpoint lies further back than a week.
     news_since = min(since, state.succeeded_at.date()) if state.succeeded_at else since
@@ -175,6 +210,8 @@ def _read_pages(
         if window is None and page.checkpoint is not None:
             state.checkpoint = page.checkpoint
             state.save(update_fields=["checkpoint"])
+        if timezone.now() < patient_until:
+            SourceState.objects.filter(name=state.name).update(fetching_since=timezone.now())
         on_page(report)
 
 
@@ -224,3 +261,33 @@ def _record_problems(source: str, messages: Sequence[str]) -> None:
         unique_fields=["source", "message"],
         update_fields=["seen_at"],
     )
+
+
+def _job_for(name: str, kinds: Callable[[], dict[str, SourceKind]], threads: int = 1) -> Job:
+    def fetch_next(_: ShouldStop) -> bool:
+        for source, kind in _due(kinds()).items():
+            for report in _fetch_if_due({source: kind}):
+                log.log(logging.WARNING if report.error else logging.INFO, "%s", report)
+                return True
+        return False
+
+    return Job(
+        name=f"fetching {name}",
+        queue=Queue.FETCH,
+        due=lambda: _due(kinds()),
+        run=fetch_next,
+        back_off=BACK_OFF,
+        threads=threads,
+        longest_turn=LONGEST_FETCH,
+    )
+
+
+def _if_on(name: str) -> dict[str, SourceKind]:
+    return {name: SOURCES[name]} if name in enabled_sources() else {}
+
+
+# A job for each, so that none waits for another's server.
+FETCHING = (
+    *(_job_for(f"from {kind.label}", partial(_if_on, name)) for name, kind in SOURCES.items()),
+    _job_for("journals", feed_sources, FEEDS_AT_ONCE),
+)

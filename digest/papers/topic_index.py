@@ -8,6 +8,7 @@ from django.db.models import Max
 from accounts.models import Topic
 from accounts.validation import split_list
 from digest.papers.models import Filing, FilingProgress, Paper
+from digest.plumbing.jobs import Job, Queue
 from digest.plumbing.locks import lock
 from digest.ranking.mentions import MentionIndex
 from digest.sources.records import JOURNAL
@@ -84,3 +85,6 @@ def rows_in_topic(topic: Topic, papers: Sequence[Paper], index: MentionIndex) ->
         return in_category
     with_words = set().union(*map(index.with_words, keywords))
     return {row for row in with_words if row in in_category or not categories or is_uncategorised(papers[row])}
+
+
+FILING = Job(name="filing papers under topics", queue=Queue.RANK, due=_unfinished, run=lambda _: refile_next())

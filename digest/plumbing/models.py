@@ -22,9 +22,12 @@ class Setback(models.Model):
     """Some work raised an error for this item, which is left out until `retry_at`."""
 
     work = models.CharField(max_length=40)
-    # The id of a reader or a paper; 0 where the work failed as a whole.
+    # The id of a row, such as a reader or a paper; 0 where the work failed as a whole.
     item = models.BigIntegerField()
     error = models.TextField()
+    is_of_a_service = models.BooleanField(default=False)
+    # In a row.
+    failures = models.PositiveIntegerField(default=1)
     retry_at = models.DateTimeField()
 
     class Meta:

@@ -1,9 +1,11 @@
-"""One item that raises an error is put off and reported, and the rest of its batch goes on."""
+"""The one way to try again: what fails is put off and reported, for longer each time, and the rest goes on."""
 
 import logging
 import random
-from collections.abc import Callable, Iterable, Sequence
-from datetime import timedelta
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import TypeVar
 
@@ -11,11 +13,14 @@ from django.db import InterfaceError, OperationalError
 from django.db.models import Model, QuerySet
 from django.utils import timezone
 
-from digest.errors import OperatorError
+from digest.errors import OperatorError, ServiceError
 from digest.plumbing.logs import scrub
 from digest.plumbing.models import Setback
 
-RETRY_AFTER = timedelta(minutes=30)
+# However long a service asks us to stay away.
+LONGEST_ASKED = timedelta(days=1)
+# So that a problem does not seem to end while it is being tried again.
+SHOWN_AFTER_ITS_TIME = timedelta(minutes=10)
 # If so many items, taken at random, fail before one succeeds, the fault is not theirs.
 MOST_IN_VAIN = 20
 LONGEST_ERROR = 300
@@ -30,9 +35,38 @@ log = logging.getLogger(__name__)
 
 
 class Work(StrEnum):
+    """The names of the jobs whose put-off items other code must leave out."""
+
     COMPOSING = "composing"
     EMBEDDING = "embedding"
     CHECKING = "checking"
+
+
+@dataclass(frozen=True)
+class BackOff:
+    """The wait doubles with each failure in a row."""
+
+    first: timedelta
+    longest: timedelta
+
+    def wait(self, failures: int, seconds_asked: float = 0) -> timedelta:
+        """A service that names a wait is taken at its word once. If it then fails again, the longer wait holds."""
+        asked = timedelta(seconds=min(seconds_asked, LONGEST_ASKED.total_seconds()))
+        if asked and failures == 1:
+            return asked
+        return max(asked, min(self.first * (1 << min(failures - 1, 20)), self.longest))
+
+
+USUAL_BACK_OFF = BackOff(timedelta(minutes=1), timedelta(minutes=30))
+
+
+class PrivateError(Exception):
+    """It stands for an error whose words may be a reader's own, and names only its kind."""
+
+
+def is_fault_of_the_site(error: Exception) -> bool:
+    """Nothing is put off for one of these, since it ends for all at once."""
+    return isinstance(error, NOT_THE_ITEMS) and not isinstance(error, ServiceError)
 
 
 def sparing_the_rest(items: Sequence[Item], act: Callable[[Sequence[Item]], object]) -> list[tuple[Item, Exception]]:
@@ -61,6 +95,16 @@ def sparing_the_rest(items: Sequence[Item], act: Callable[[Sequence[Item]], obje
     return failures
 
 
+@contextmanager
+def without_its_words() -> Iterator[None]:
+    try:
+        yield
+    except NOT_THE_ITEMS:
+        raise
+    except Exception as error:
+        raise PrivateError(type(error).__name__) from None
+
+
 def try_each(acts: Iterable[Callable[[], object]]) -> None:
     """Raises the first error, but only once all have had their turn."""
     errors = []
@@ -75,22 +119,32 @@ def try_each(acts: Iterable[Callable[[], object]]) -> None:
         raise errors[0]
 
 
-def putting_off_failures(work: Work, rows: Sequence[Row], act: Callable[[Sequence[Row]], object]) -> int:
+def putting_off_failures(
+    work: str, back_off: BackOff, rows: Sequence[Row], act: Callable[[Sequence[Row]], object]
+) -> int:
     """Returns how many were put off."""
     failures = sparing_the_rest(rows, act)
     for row, error in failures:
         log.error("%s failed for %s %s", work.capitalize(), row._meta.verbose_name, row.pk, exc_info=error)
-        put_off(work, row.pk, error)
+        put_off(work, row.pk, error, back_off)
+    forget(work, *{row.pk for row in rows} - {row.pk for row, _ in failures})
     return len(failures)
 
 
-def put_off(work: str, item: int, error: Exception, wait: timedelta = RETRY_AFTER) -> None:
-    found = {"error": describe(error), "retry_at": timezone.now() + wait}
+def put_off(work: str, item: int, error: Exception, back_off: BackOff) -> None:
+    failures = 1 + sum(Setback.objects.filter(work=work, item=item).values_list("failures", flat=True))
+    asked = error.retry_after if isinstance(error, ServiceError) else 0
+    found = {
+        "error": describe(error),
+        "is_of_a_service": isinstance(error, ServiceError),
+        "failures": failures,
+        "retry_at": timezone.now() + back_off.wait(failures, asked),
+    }
     Setback.objects.update_or_create(work=work, item=item, defaults=found)
 
 
 def describe(error: Exception) -> str:
-    words = str(error) if isinstance(error, OperatorError) else f"{type(error).__name__}: {error}"
+    words = str(error) if isinstance(error, OperatorError | PrivateError) else f"{type(error).__name__}: {error}"
     return scrub(" ".join(words.replace("\0", "").split())[:LONGEST_ERROR]).rstrip(".")
 
 
@@ -98,17 +152,29 @@ def standing() -> QuerySet[Setback]:
     return Setback.objects.filter(retry_at__gt=timezone.now())
 
 
-def put_off_ids(work: Work) -> QuerySet[Setback, int]:
+def unresolved(work: str) -> QuerySet[Setback]:
+    return Setback.objects.filter(work=work, retry_at__gt=timezone.now() - SHOWN_AFTER_ITS_TIME)
+
+
+def put_off_ids(work: str) -> QuerySet[Setback, int]:
     return standing().filter(work=work).values_list("item", flat=True)
 
 
-def forget(work: str, item: int) -> None:
-    Setback.objects.filter(work=work, item=item).delete()
+def put_off_until(work: str, item: int = WHOLE) -> datetime | None:
+    return standing().filter(work=work, item=item).values_list("retry_at", flat=True).first()
+
+
+def forget(work: str, *items: int) -> None:
+    """It reads first, since there is seldom one, and a write would wait for SQLite's lock."""
+    own = Setback.objects.filter(work=work)
+    if known := set(own.values_list("item", flat=True)).intersection(items):
+        own.filter(item__in=known).delete()
 
 
 def retry_now() -> int:
-    return standing().exclude(item=WHOLE).delete()[0]
+    return Setback.objects.all().delete()[0]
 
 
 def purge_past() -> None:
-    Setback.objects.filter(retry_at__lte=timezone.now()).delete()
+    """Those whose item was not tried again, since it is gone or no longer due."""
+    Setback.objects.filter(retry_at__lte=timezone.now() - LONGEST_ASKED).delete()

@@ -1,5 +1,6 @@
 """How close each candidate is to a draft: half by meaning, and half by words."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,8 +9,7 @@ from numpy.typing import NDArray
 
 from digest.ranking.candidates import Candidates
 from digest.ranking.documents import Corpus
-from digest.ranking.drafts import as_document, draft_vector
-from digest.ranking.encoder import Encoder
+from digest.ranking.drafts import Draft, as_document
 from digest.ranking.features import featurise
 
 
@@ -18,15 +18,17 @@ class DraftScorer:
         self.candidates = candidates
         self.vectors = corpus.vectors.astype(np.float32)
 
-    def scores(self, draft: str, encoder: Encoder) -> NDArray[np.float32]:
+    def scores(self, drafts: Sequence[Draft]) -> NDArray[np.float32]:
+        """A row for each draft."""
         candidates = self.candidates
-        vector = draft_vector(draft, encoder)[: self.vectors.shape[1]]
-        corpus = Corpus([as_document(draft)], vector[None].astype(np.float16))
-        first = torch.zeros(1, dtype=torch.int64, device=candidates.device)
-        own = featurise(corpus, candidates.space, candidates.method, candidates.device)[first[None]]
+        vectors = np.stack([draft.vector[: self.vectors.shape[1]] for draft in drafts])
+        corpus = Corpus([as_document(draft.text) for draft in drafts], vectors.astype(np.float16))
+        rows = torch.arange(len(drafts), device=candidates.device)
+        own = featurise(corpus, candidates.space, candidates.method, candidates.device)[rows[:, None]]
         own = replace(own, meaning=own.meaning * 0, ordinariness=own.ordinariness * 0)
-        alone = torch.ones(1, 1, 1, device=candidates.device)
-        by_words: NDArray[np.float32] = candidates.scorer.score(own, alone, first, first)[0].cpu().numpy()
+        alone = torch.ones(len(drafts), 1, 1, device=candidates.device)
+        by_words: NDArray[np.float32] = candidates.scorer.score(own, alone, rows, rows * 0).cpu().numpy()
         if not candidates.space.has_meaning:
             return by_words
-        return np.asarray((self.vectors @ vector + by_words / (1 - candidates.method.embedding_share)) / 2, np.float32)
+        by_meaning = vectors @ self.vectors.T
+        return np.asarray((by_meaning + by_words / (1 - candidates.method.embedding_share)) / 2, np.float32)

@@ -3,6 +3,8 @@
 import re
 import textwrap
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +18,17 @@ THRESHOLD = 0.36
 THRESHOLD_BY_WORDS = 0.14
 MOST_SENTENCES = 40
 LONGEST_SENTENCE = 400
+# The vectors of so many papers' sentences are kept, in about 12 MB, since one paper is close to many drafts.
+PAPERS_KEPT = 2_000
+
+
+@dataclass(frozen=True)
+class Draft:
+    text: str
+    # Of the text as it stands, which sentences are compared with.
+    whole: NDArray[np.float32]
+    # Of the text and its sentences together, which papers are compared with.
+    vector: NDArray[np.float32]
 
 
 def threshold_for(has_meaning: bool) -> float:
@@ -28,25 +41,29 @@ def as_document(draft: str) -> Document:
     return Document(first, " ".join(rest))
 
 
-def draft_vector(draft: str, encoder: Encoder) -> NDArray[np.float32]:
+def embed_draft(text: str, encoder: Encoder) -> Draft:
     """The model reads only the start of a long text, so the mean of the sentences counts as much as the whole."""
-    whole, *sentences = encoder.encode([draft, *_sentences(draft)[:MOST_SENTENCES]]).astype(np.float32)
-    mean = np.mean(sentences, axis=0)
-    return np.asarray((whole + mean / (np.linalg.norm(mean) + 1e-9)) / 2, np.float32)
+    [whole] = encoder.encode([text]).astype(np.float32)
+    mean = encoder.encode(_sentences(text)[:MOST_SENTENCES]).astype(np.float32).mean(0)
+    return Draft(text, whole, np.asarray((whole + mean / (np.linalg.norm(mean) + 1e-9)) / 2, np.float32))
 
 
-def closest_sentence(draft: str, sentences: Sequence[str], encoder: Encoder) -> str:
+def closest_sentence(draft: Draft, sentences: Sequence[str], encoder: Encoder) -> str:
     """Without a model, the one that shares the most words."""
-    sentences = list(filter(None, sentences))[:MOST_SENTENCES]
+    sentences = tuple(filter(None, sentences))[:MOST_SENTENCES]
     if not sentences:
         return ""
     if encoder.model is None:
-        words = _long_words(draft)
+        words = _long_words(draft.text)
         closeness = np.array([len(words & _long_words(sentence)) for sentence in sentences])
     else:
-        vectors = encoder.encode([draft, *sentences]).astype(np.float32)
-        closeness = vectors[1:] @ vectors[0]
+        closeness = _vectors_of(sentences, encoder).astype(np.float32) @ draft.whole
     return textwrap.shorten(sentences[int(closeness.argmax())], LONGEST_SENTENCE, placeholder="…")
+
+
+@lru_cache(PAPERS_KEPT)
+def _vectors_of(sentences: tuple[str, ...], encoder: Encoder) -> NDArray[np.float16]:
+    return encoder.encode(sentences)
 
 
 def _sentences(draft: str) -> list[str]:

@@ -1,14 +1,16 @@
-"""All the papers that match one interest or one draft, for watches. The ranker is imported when it is first needed."""
+"""All the papers that match an interest or a draft, for watches. The ranker is imported when it is first needed."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
+
+import numpy as np
 
 from digest.papers import word_index
 from digest.papers.catalogue import LONGEST_LOOK_BACK, recent_papers
 from digest.papers.embedding import process_encoder
 from digest.papers.meaning_index import meaning_index
 from digest.papers.search import Query
-from digest.ranking import drafts
+from digest.ranking.drafts import Draft, threshold_for
 from digest.recommend.eligibility import pickable_among
 from digest.recommend.pool_cache import NothingToPickError, pool_in_hand
 from digest.recommend.profiles import Profile
@@ -21,33 +23,43 @@ if TYPE_CHECKING:
 MONTH_SHORTLIST = 600
 
 
-def matching_interest(pool: "Pool", text: str) -> list[int]:
-    """Ids, likeliest first."""
+def matching_interests(pool: "Pool", texts: Sequence[str]) -> list[list[int]]:
+    """Ids for each, likeliest first."""
     from digest.recommend.tastes import tastes_of
 
-    batch = tastes_of([Profile(interests=[text])], pool.reader)
-    rows = (pool.subjects.matches(subject, batch.examples[row]).papers for row, subject in batch.subjects.items())
-    return [pk for own in rows for pk in pool.paper_ids[own].tolist()]
+    batch = tastes_of([Profile(interests=[text]) for text in texts], pool.reader)
+    ids = {
+        row: pool.paper_ids[pool.subjects.matches(subject, batch.examples[row]).papers].tolist()
+        for row, subject in batch.subjects.items()
+    }
+    return [[pk for row in taste.interests.values() for pk in ids[row]] for taste in batch.tastes]
 
 
-def close_to_draft(pool: "Pool", draft: str) -> list[int]:
-    """Ids, closest first."""
-    scores = pool.draft_scorer.scores(draft, process_encoder())
-    rows = (scores >= drafts.threshold_for(pool.candidates.space.has_meaning)).nonzero()[0]
-    return list(pool.paper_ids[rows[(-scores[rows]).argsort()]].tolist())
+def close_to_drafts(pool: "Pool", drafts: Sequence[Draft]) -> list[list[int]]:
+    """Ids for each, closest first."""
+    threshold = threshold_for(pool.candidates.space.has_meaning)
+    found = []
+    for scores in pool.draft_scorer.scores(drafts):
+        rows = (scores >= threshold).nonzero()[0]
+        found.append(pool.paper_ids[rows[(-scores[rows]).argsort()]].tolist())
+    return found
 
 
-def month_pool(text: str, is_draft: bool) -> "Pool":
+def month_pool(watched: str | Draft) -> "Pool":
     """The papers of the last four weeks that could match, since a pool of them all takes too long for a page."""
     from digest.recommend.early_pools import part_pool
 
     week = pool_in_hand(a_week_ago())
-    read = text if is_draft else week.reader.read([text])[0].wanted.spelled_out or text
+    if isinstance(watched, Draft):
+        vector, phrases = watched.whole.astype(np.float16), []
+    else:
+        read = week.reader.read([watched])[0].wanted.spelled_out or watched
+        vector, phrases = process_encoder().encode([read])[0], Query(watched).phrases
     recent = set(recent_papers(LONGEST_LOOK_BACK).values_list("pk", flat=True))
-    closeness = meaning_index().closeness_to(process_encoder().encode([read])[0])
+    closeness = meaning_index().closeness_to(vector)
     ids: Iterable[int] = {
         *sorted(recent, key=lambda pk: (closeness.of(pk), pk))[-MONTH_SHORTLIST:],
-        *recent.intersection(word_index.with_all([] if is_draft else Query(text).phrases, MONTH_SHORTLIST)),
+        *recent.intersection(word_index.with_all(phrases, MONTH_SHORTLIST)),
     }
     if not (papers := pickable_among(ids)):
         raise NothingToPickError

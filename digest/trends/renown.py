@@ -3,12 +3,14 @@
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping
-from datetime import date
+from datetime import date, timedelta
 
 from django.db.models import Count, Exists, OuterRef, Q
 
 from digest.feedback.models import Vote
 from digest.papers.models import Paper
+from digest.plumbing.jobs import Job, Queue, ShouldStop
+from digest.plumbing.locks import lock
 from digest.reading_list.models import Saved
 
 # With fewer, a colleague could tell who they are.
@@ -60,3 +62,14 @@ def _admirers() -> dict[int, int]:
     for rows in (likes, Saved.objects.filter(~also_liked)):
         people.update(dict(rows.order_by().values_list("paper").annotate(Count("paper"))))
     return {pk: count for pk, count in people.items() if count >= FEWEST_READERS}
+
+
+def _update_alone(_: ShouldStop) -> None:
+    with lock("trends", wait=False) as taken:
+        if taken:
+            update_renown()
+
+
+UPDATING_TRENDS = Job(
+    name="updating trends", queue=Queue.FETCH, run=_update_alone, every=timedelta(minutes=10), threads=1
+)

@@ -13,8 +13,10 @@ from digest.editions.models import Pick
 from digest.outbox.letters import Letter, stop_alerts_link
 from digest.outbox.models import NEVER_SENT, Delivery
 from digest.outbox.sender import NothingLeftError
+from digest.papers.catalogue import why_not_ready
 from digest.papers.summaries import summarise
 from digest.papers.text import shorten
+from digest.plumbing.jobs import Job, Queue
 from digest.plumbing.locks import lock
 from digest.recommend.eligibility import sent_to
 from digest.rendering.jinja import render
@@ -48,7 +50,7 @@ def queue_alerts() -> int:
         watch__is_same_day=True,
         watch__subscriber__state=Subscriber.State.ACTIVE,
     )
-    with lock("alerts"), transaction.atomic():
+    with lock("same-day mail"), transaction.atomic():
         due = list(waiting.values_list("watch__subscriber", flat=True).distinct()[:BATCH])
         for reader_id, caught in caught_for(due).items():
             if catches := [catch.pk for catch in caught.untold if catch.watch.is_same_day][:MOST_NAMED]:
@@ -82,3 +84,12 @@ def write_alert(delivery: Delivery) -> Letter:
         "postal_address": settings.POSTAL_ADDRESS[:1_000],
     }
     return Letter(subject, render("email/alert.txt", **context), render("email/alert.html", **context))
+
+
+QUEUEING_ALERTS = Job(
+    name="queueing same-day mail",
+    queue=Queue.RANK,
+    # While papers are still coming, the day's one mail would hold only the first of them.
+    run=lambda _: not why_not_ready() and queue_alerts(),
+    every=timedelta(seconds=30),
+)

@@ -1,70 +1,61 @@
-"""Compare watches with the papers that have come since, and with last month's for someone who sets one up."""
+"""Compare watches with the papers that have come since they were last checked."""
 
-import logging
-from collections.abc import Callable, Sequence
-from functools import cache
+import time
+from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
+from django.conf import settings
 from django.db import transaction
-from django.db.models import Max, Min, QuerySet
+from django.db.models import Max, Min, Q, QuerySet
 from django.utils import timezone
 
 from accounts.models import Subscriber
-from digest.errors import OperatorError
-from digest.papers import word_index
-from digest.papers.authors import papers_bearing
-from digest.papers.catalogue import LONGEST_LOOK_BACK, recent_papers, unembedded, why_not_ready
-from digest.papers.embedding import process_encoder
+from digest.papers.catalogue import LONGEST_LOOK_BACK, recent_papers, why_not_ready
 from digest.papers.models import Paper
-from digest.papers.pinned_and_hidden import shown_papers
-from digest.papers.search import Query
-from digest.papers.summaries import sentences_of
-from digest.plumbing.setbacks import NOT_THE_ITEMS, Work, put_off, put_off_ids
-from digest.ranking.drafts import closest_sentence
-from digest.recommend.pool_cache import NothingToPickError, can_recommend, current_pool
-from digest.recommend.watched import close_to_draft, matching_interest, month_pool
-from digest.sources.remarks import is_front_matter
+from digest.plumbing.jobs import Job, Queue
+from digest.plumbing.locks import lock
+from digest.plumbing.setbacks import Work, put_off_ids, putting_off_failures, without_its_words
+from digest.recommend.pool_cache import NothingToPickError, current_pool
+from digest.watches.matching import BY_MEANING, new_papers_for, sentence_for
 from digest.watches.models import Catch, Watch
 
 if TYPE_CHECKING:
     from digest.recommend.pool import Pool
 
-Kind = Watch.Kind
-BATCH = 200
+# More than one reader may have, so that each batch completes at least one reader's.
+BATCH = 50
+SECONDS_BEFORE_COMPOSING = 3
 # A paused reader's watches go on, so that nothing is missed during a holiday.
 WATCHING = (Subscriber.State.ACTIVE, Subscriber.State.PAUSED)
 
-log = logging.getLogger(__name__)
-
 
 def check_next_watches() -> bool:
-    watches = list(_behind(Watch.objects.filter(subscriber__state__in=WATCHING)).order_by("pk")[:BATCH])
-    if not watches or why_not_ready():
-        return False
-    _check(watches)
-    return True
+    with lock("watches", wait=False) as taken:
+        return taken and _check(list(_watched_and_behind().order_by("pk").values_list("pk", flat=True)[:BATCH]))
 
 
-def check_watches_of(readers: Sequence[Subscriber]) -> None:
-    """Before their digests are composed."""
-    if (watches := list(_behind(Watch.objects.filter(subscriber__in=readers)))) and not why_not_ready():
-        _check(watches)
+def those_with_watches_checked(readers: Sequence[Subscriber]) -> list[Subscriber]:
+    """A digest waits for its own reader's watches and for no others: after a few seconds, those who are ready go."""
+    behind = _behind(Watch.objects.filter(subscriber__in=readers)).order_by("subscriber", "pk")
+    left = list(behind.values_list("pk", "subscriber"))
+    deadline = time.monotonic() + SECONDS_BEFORE_COMPOSING
+    while _check([pk for pk, _ in left[:BATCH]]):
+        left = left[BATCH:]
+        if time.monotonic() > deadline:
+            waiting = {reader_id for _, reader_id in left}
+            return [reader for reader in readers if reader.pk not in waiting]
+    return list(readers)
 
 
-def last_month(watch: Watch) -> list[Paper] | None:
-    """What it would have caught in the last four weeks; None if that cannot be told."""
-    if watch.kind == Kind.CITING or (watch.kind in (Kind.INTEREST, Kind.DRAFT) and not can_recommend()):
-        return None
-    return _matches(watch, lambda: month_pool(watch.text, watch.kind == Kind.DRAFT), after=0)
-
-
-def sentence_for(watch: Watch, paper: Paper) -> str:
-    is_draft = watch.kind == Kind.DRAFT
-    return closest_sentence(watch.text, sentences_of(paper.abstract), process_encoder()) if is_draft else ""
+def _watched_and_behind() -> QuerySet[Watch]:
+    return _behind(Watch.objects.filter(subscriber__state__in=WATCHING))
 
 
 def _behind(watches: QuerySet[Watch]) -> QuerySet[Watch]:
-    behind = watches.filter(checked_to__lt=_last_paper_id()).exclude(kind=Kind.CITING)
+    # A new draft is embedded at once, and not when papers come and digests wait.
+    is_unembedded = Q(kind=Watch.Kind.DRAFT) & ~Q(vector_model=settings.DIGEST_MODEL)
+    behind = watches.filter(Q(checked_to__lt=_last_paper_id()) | is_unembedded).exclude(kind=Watch.Kind.CITING)
     return behind.exclude(pk__in=put_off_ids(Work.CHECKING))
 
 
@@ -72,41 +63,51 @@ def _last_paper_id() -> int:
     return int(Paper.objects.aggregate(last=Max("pk", default=0))["last"])
 
 
-def _check(watches: Sequence[Watch]) -> None:
-    # A paper that is stored but not embedded is in no pool yet, and must not be passed over.
+def _check(ids: Sequence[int]) -> bool:
+    """False if there are none, or the papers are not ready."""
+    if not ids:
+        return False
+    # In this order, since a paper that is stored but not embedded is in no pool yet, and must not be passed over.
     last = _last_paper_id()
-    if unembedded(recent_papers(LONGEST_LOOK_BACK)).exists():
-        return
-    unchecked = recent_papers(LONGEST_LOOK_BACK).filter(pk__gt=min(watch.checked_to for watch in watches))
-    first_day = unchecked.aggregate(first=Min("listed_on", default=timezone.now().date()))["first"]
-    pool = cache(lambda: current_pool(first_day))
-    for watch in watches:
-        try:
-            papers = [paper for paper in _matches(watch, pool, watch.checked_to) if paper.pk <= last]
-            catches = [Catch(watch=watch, paper=paper, sentence=sentence_for(watch, paper)) for paper in papers]
-        except NOT_THE_ITEMS:
-            raise
-        except Exception as error:  # Its words may quote a draft, so only its kind is told.
-            kind = type(error).__name__
-            log.error("Watch %s could not be checked: %s", watch.pk, kind)
-            put_off(Work.CHECKING, watch.pk, OperatorError(kind))
-            continue
-        with transaction.atomic():
-            # It may have been removed meanwhile.
-            if Watch.objects.filter(pk=watch.pk).update(checked_to=last):
-                Catch.objects.bulk_create(catches, ignore_conflicts=True)
+    if why_not_ready():
+        return False
+    watches = list(Watch.objects.filter(pk__in=ids).order_by("pk"))
+    catch = partial(_catch, pool=_pool_for(watches), last=last)
+    putting_off_failures(Work.CHECKING, CHECKING.back_off, watches, catch)
+    return True
 
 
-def _matches(watch: Watch, pool: Callable[[], "Pool"], after: int) -> list[Paper]:
-    if watch.kind == Kind.SEARCH:
-        ids = word_index.with_all(Query(watch.text).phrases, word_index.MOST_READ)
-    elif watch.kind == Kind.AUTHOR:
-        ids = [paper.pk for paper in papers_bearing(watch.text)]
-    else:
-        try:
-            ids = (close_to_draft if watch.kind == Kind.DRAFT else matching_interest)(pool(), watch.text)
-        except NothingToPickError:
-            ids = []
-    recent = shown_papers().filter(listed_on__gte=timezone.now().date() - LONGEST_LOOK_BACK, is_withdrawn=False)
-    papers = recent.defer("vector").in_bulk([pk for pk in ids if pk > after])
-    return [papers[pk] for pk in ids if pk in papers and not is_front_matter(papers[pk].title, papers[pk].key)]
+def _pool_for(watches: Sequence[Watch]) -> "Pool | None":
+    if not (checked_to := [watch.checked_to for watch in watches if watch.kind in BY_MEANING]):
+        return None
+    unchecked = recent_papers(LONGEST_LOOK_BACK).filter(pk__gt=min(checked_to))
+    try:
+        return current_pool(unchecked.aggregate(first=Min("listed_on", default=timezone.now().date()))["first"])
+    except NothingToPickError:
+        return None
+
+
+def _catch(watches: Sequence[Watch], pool: "Pool | None", last: int) -> None:
+    # An error's words may quote a draft.
+    with without_its_words():
+        catches = [
+            Catch(watch=watch, paper=paper, sentence=sentence_for(watch, paper))
+            for watch, papers in zip(watches, new_papers_for(watches, pool), strict=True)
+            for paper in papers
+            if paper.pk <= last
+        ]
+    with transaction.atomic():
+        # Some may have been removed meanwhile.
+        rows = Watch.objects.filter(pk__in=[watch.pk for watch in watches])
+        kept = set(rows.select_for_update().order_by("pk").values_list("pk", flat=True))
+        rows.update(checked_to=last)
+        Catch.objects.bulk_create([catch for catch in catches if catch.watch_id in kept], ignore_conflicts=True)
+
+
+CHECKING = Job(
+    name=Work.CHECKING,
+    queue=Queue.RANK,
+    due=lambda: _watched_and_behind().exists(),
+    run=lambda _: check_next_watches(),
+    items=("watch", "watches"),
+)

@@ -25,6 +25,9 @@ class Watch(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
     # Papers up to this id have been compared with it.
     checked_to = models.BigIntegerField(default=0)
+    # Only for a draft: its two vectors as float32 values, and the name of the model that made them.
+    vectors = models.BinaryField(default=b"")
+    vector_model = models.CharField(max_length=500, blank=True)
     # Only for citations, which are asked for.
     next_ask_at = models.DateTimeField(default=timezone.now)
     # Which of the reader's drafts it is.

@@ -33,7 +33,8 @@ def recent_catches() -> QuerySet[Catch]:
 def caught_for(reader_ids: Collection[int]) -> dict[int, Caught]:
     own = recent_catches().filter(watch__subscriber__in=reader_ids)
     # Of two catches of one paper, a same-day one stands, and then a draft's, which has a sentence to show.
-    catches = list(own.select_related("watch", "alert").order_by("-watch__is_same_day", "-sentence", "pk"))
+    rows = own.select_related("watch", "alert").defer("watch__vectors")
+    catches = list(rows.order_by("-watch__is_same_day", "-sentence", "pk"))
     told = sent_to(reader_ids, own.values("paper")) if catches else {}  # type: ignore[arg-type]
     for catch in catches:
         if catch.alert and catch.alert.state not in NEVER_SENT:

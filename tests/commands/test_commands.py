@@ -99,7 +99,7 @@ def test_rank_needs_no_database_and_keeps_its_vectors(site):
 
 
 def test_pages_and_mail_do_not_import_torch(site):
-    code = "import sys, digest.wsgi, digest.urls, digest.jobs.stages; sys.exit('torch' in sys.modules)"
+    code = "import sys, digest.wsgi, digest.urls, digest.jobs.workers; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], env=site.env, cwd=site.folder).returncode == 0
 
 

@@ -10,7 +10,7 @@ from accounts import states
 from accounts.models import Subscriber, Topic
 from digest.editions.composing import compose_all
 from digest.editions.pins_and_notes import add_note, current_note, hide
-from digest.jobs.stages import WRITERS
+from digest.jobs.mailing import WRITERS
 from digest.membership.list_import import import_list
 from digest.membership.unconfirmed_accounts import purge_unconfirmed
 from digest.outbox import pausing

@@ -6,8 +6,8 @@ from accounts import states
 from accounts.models import Subscriber, Topic
 from digest.dashboard.charts import Charts, top_papers, top_topics
 from digest.feedback.votes import record_vote
+from digest.jobs.daily_figures import count_what_is_due
 from digest.jobs.monitoring.bounce_rates import rates_over_their_limits
-from digest.jobs.monitoring.daily_figures import count_what_is_due
 from digest.outbox.bounces.reports import record
 from digest.outbox.models import Delivery, Report
 from digest.outbox.sender import drain

@@ -72,10 +72,10 @@ def test_topics_for_biology_and_medicine_appear_with_their_sources(db, clock, cl
     assert titles(client.get("/", {"topic": Topic.objects.get(name="Cell biology").pk})) == ["Preprint 1 on cells"]
 
 
-def test_many_feeds_are_fetched_a_few_at_a_time(add, source_server, admin_client):
+def test_many_feeds_are_summed_up_in_one_line(add, source_server, admin_client):
     for number in range(7):
         JournalFeed.objects.create(name=f"Journal {number}", url=f"{source_server.url}/{number}")
-    assert [len(fetch_due()) for _ in range(3)] == [5, 2, 0]
+    assert [len(fetch_due()) for _ in range(2)] == [7, 0]
     assert "7 feeds, of which none failed" in admin_client.get("/admin/").text
 
 

@@ -5,7 +5,7 @@ import pytest
 from accounts.models import Subscriber
 from digest.editions.composing import compose_all
 from digest.editions.pins_and_notes import add_note, hide, pin, withdraw_note
-from digest.jobs.stages import WRITERS
+from digest.jobs.mailing import WRITERS
 from digest.outbox import ledger
 from digest.outbox.models import Delivery
 from digest.outbox.sender import drain

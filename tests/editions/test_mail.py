@@ -7,7 +7,7 @@ import pytest
 
 from accounts.models import MAX_PAPERS_A_DIGEST
 from digest.editions.composing import compose_all
-from digest.jobs.stages import WRITERS
+from digest.jobs.mailing import WRITERS
 from digest.outbox.sender import drain
 from digest.papers.embedding import embed_all_papers
 from digest.papers.models import Paper, Popularity

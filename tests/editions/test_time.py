@@ -8,8 +8,8 @@ import pytest
 from accounts.models import Subscriber
 from accounts.states import save_preferences
 from digest.editions.models import Edition
+from digest.jobs.monitoring.alerts import alert_operator
 from digest.jobs.monitoring.status import collect_status
-from digest.jobs.upkeep import keep_up
 from digest.outbox import pausing
 from digest.papers.models import SourceState
 from tests.support.factories import latest_picks, make_paper, make_reader, send_digests
@@ -77,7 +77,7 @@ def test_stale_sources_hold_digests_six_hours_and_the_operator_is_told_once(samp
     fetched(ago=timedelta(days=3))
     for _ in range(6):
         assert "no fetch from arXiv" in run_due().waiting_because
-        keep_up()
+        alert_operator()
         clock.shift(timedelta(hours=1))
     [alert] = smtp.messages
     assert (alert["To"], "until 2026-03-30 14:00 UTC at the latest" in body(alert)) == ("operator@example.org", True)

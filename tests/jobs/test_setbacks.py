@@ -7,8 +7,10 @@ import pytest
 from accounts.models import Subscriber
 from digest.editions import mail
 from digest.editions.composing import compose_all
-from digest.jobs import stages, upkeep
+from digest.jobs import upkeep
+from digest.jobs.mailing import WRITERS
 from digest.jobs.monitoring.diagnosis import current_problems
+from digest.jobs.workers import Runner
 from digest.outbox.sender import drain
 from digest.papers import store
 from digest.papers.catalogue import why_not_ready
@@ -18,7 +20,7 @@ from digest.papers.models import FetchProblem, JournalFeed, Paper
 from digest.papers.store import Stored, store_records
 from digest.plumbing.setbacks import sparing_the_rest
 from digest.sources.records import PaperRecord
-from digest.watches import catching
+from digest.watches import catching, matching
 from digest.watches.watching import add_watch, unsaved_watch
 from tests.support.factories import make_paper, make_reader, send_digests
 from tests.support.web_server import feed_item, feed_reply
@@ -78,9 +80,8 @@ def test_a_watch_that_raises_is_put_off_and_misses_nothing(sample_papers, clock,
     broken, sound = (add_watch(unsaved_watch(make_reader(f"{name}@example.org"), "author", name)) for name in NAMES)
     paper = make_paper("2603.90001", "Walrus tusks", "They have rings.", authors=NAMES)
     with monkeypatch.context() as patch:
-        patch.setattr(
-            catching, "papers_bearing", raising_for(catching.papers_bearing, lambda name: name == broken.text)
-        )
+        patch.setattr(matching, "newest_first", lambda ids: [paper])
+        patch.setattr(matching, "ids_bearing", lambda name, after: raising_for(list, broken.text.__eq__)(name))
         assert [catching.check_next_watches(), catching.check_next_watches()] == [True, False]
     assert (broken.catches.count(), sound.catches.count()) == (0, 1)
     assert f"Checking failed for 1 watch, and the rest went on. The first is watch {broken.pk}" in problems()
@@ -105,19 +106,17 @@ def test_a_digest_that_spoils_its_batch_is_the_only_one_deferred(sample_papers, 
     compose_all(everyone=True)
     is_bad = lambda editions: any(one.subscriber_id == broken.pk for one in editions)  # noqa: E731
     monkeypatch.setattr(mail, "updates_in", raising_for(mail.updates_in, is_bad))
-    assert drain(stages.WRITERS) == {"deferred": 1, "sent": 1}
+    assert drain(WRITERS) == {"deferred": 1, "sent": 1}
 
 
-def test_a_chore_that_raises_is_shown_and_the_others_are_done(db, monkeypatch):
+def test_a_chore_that_raises_is_shown_and_the_others_are_done(db, clock, monkeypatch):
     done = []
-    # It would close the connection that holds the test's transaction.
-    monkeypatch.setattr(stages.connection, "close_if_unusable_or_obsolete", lambda: None)
     monkeypatch.setattr(upkeep, "purge_ended", raising_for(None, lambda: True))
-    monkeypatch.setattr(upkeep, "alert_operator", lambda: done.append("alert"))
-    stage = stages.Stage("upkeep", lambda _: upkeep.keep_up())
-    stage.run()
-    assert (done, "The upkeep stage stopped with an error" in problems()) == (["alert"], True)
+    monkeypatch.setattr(upkeep, "count_what_is_due", lambda: done.append("count"))
+    runner = Runner(upkeep.UPKEEP)
+    runner.run()
+    assert (done, "Upkeep stopped with an error" in problems()) == (["count"], True)
     monkeypatch.undo()
-    stage.resting_until = 0
-    stage.run()
-    assert "upkeep" not in problems()
+    clock.shift(timedelta(minutes=1))
+    runner.run()
+    assert "Upkeep" not in problems()

@@ -7,7 +7,7 @@ from django.test import Client
 from accounts import states
 from accounts.models import Subscriber
 from digest.editions.models import Pick
-from digest.jobs.stages import WRITERS
+from digest.jobs.mailing import WRITERS
 from digest.labs.members import start_lab
 from digest.labs.models import Lab, Member, Share
 from digest.labs.sharing import share

@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 
 from digest.feedback.models import Vote
-from digest.jobs.stages import WRITERS
+from digest.jobs.mailing import WRITERS
 from digest.library.models import ZoteroLink
 from digest.library.reading_uploads import read_next_batch
 from digest.library.zotero import sync_next_library

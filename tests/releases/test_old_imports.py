@@ -12,7 +12,7 @@ import pytest
 from digest.compat.moves import MOVES
 from digest.editions.picking import pick_for, preview
 from digest.feedback.models import Vote
-from digest.jobs import stages
+from digest.jobs import mailing
 from digest.library import reading_uploads
 from digest.papers.models import Paper
 from tests.support import NOW
@@ -42,7 +42,7 @@ def test_each_way_of_importing_reaches_todays_code():
     assert Label is Vote
     everything = {}
     exec("from digest.stages import *", everything)
-    assert everything["WRITERS"] is stages.WRITERS
+    assert everything["WRITERS"] is mailing.WRITERS
     with patch.object(working, "BATCH", 3):
         assert reading_uploads.BATCH == 3
     assert reading_uploads.BATCH == 100

@@ -6,7 +6,7 @@ from accounts.models import Subscriber
 from accounts.states import activate
 from digest.editions.composing import compose_all
 from digest.editions.models import Pick
-from digest.jobs.stages import WRITERS
+from digest.jobs.mailing import WRITERS
 from digest.library.reading_uploads import read_next_batch
 from digest.library.uploads import accept_upload
 from digest.outbox.models import Delivery

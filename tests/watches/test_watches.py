@@ -7,7 +7,7 @@ from django.test import Client
 
 from accounts import states
 from digest.editions.why_not import explain
-from digest.jobs.stages import WRITERS
+from digest.jobs.mailing import WRITERS
 from digest.membership import personal_data
 from digest.outbox.models import Delivery
 from digest.outbox.sender import drain

@@ -6,8 +6,8 @@ import pytest
 
 from accounts.models import Subscriber
 from accounts.states import unsubscribe
+from digest.jobs.mailing import WRITERS
 from digest.jobs.monitoring.status import collect_status
-from digest.jobs.stages import WRITERS
 from digest.jobs.upkeep import keep_up
 from digest.membership.list_import import import_list
 from digest.membership.models import Confirmation

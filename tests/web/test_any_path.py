@@ -12,7 +12,7 @@ from accounts.access import key_of
 from accounts.models import Subscriber
 from accounts.tokens import Purpose
 from digest.feedback.models import Vote
-from digest.jobs.stages import WRITERS
+from digest.jobs.mailing import WRITERS
 from digest.outbox.sender import drain
 from digest.plumbing.models import Tally
 from tests.support.factories import add_to_library, make_paper, send_digests

@@ -7,7 +7,7 @@ from django.test import Client
 
 from accounts import states
 from accounts.models import Subscriber, Topic
-from digest.jobs.stages import WRITERS
+from digest.jobs.mailing import WRITERS
 from digest.membership.signup import Choices
 from digest.outbox.sender import drain
 from tests.support.factories import make_paper, make_reader, send_digests

@@ -15,7 +15,7 @@ from accounts.models import Subscriber, Topic
 from accounts.tokens import Purpose
 from digest.feedback.models import Vote
 from digest.feedback.votes import record_vote
-from digest.jobs.stages import WRITERS
+from digest.jobs.mailing import WRITERS
 from digest.library.reading_uploads import read_next_batch
 from digest.membership.list_import import import_list
 from digest.outbox.sender import drain

@@ -1,7 +1,7 @@
 import pytest
 
 from accounts.models import Subscriber
-from digest.jobs.stages import WRITERS
+from digest.jobs.mailing import WRITERS
 from digest.outbox.sender import drain
 from digest.papers.models import Paper
 from tests.support.factories import make_paper, make_reader

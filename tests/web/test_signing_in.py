@@ -5,7 +5,7 @@ import pytest
 from django.test import Client
 
 from accounts.models import Subscriber
-from digest.jobs.stages import WRITERS
+from digest.jobs.mailing import WRITERS
 from digest.membership.list_import import import_list
 from digest.membership.signup import Choices, sign_up
 from digest.outbox.sender import drain

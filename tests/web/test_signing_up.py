@@ -6,7 +6,7 @@ from django.test import Client
 
 from accounts.models import Subscriber, Topic
 from accounts.states import unsubscribe
-from digest.jobs.stages import WRITERS
+from digest.jobs.mailing import WRITERS
 from digest.membership.address_change import ask_for_new_address
 from digest.membership.list_import import import_list
 from digest.outbox.sender import drain

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from digest.jobs.monitoring.daily_figures import Figures, stored_days
+from digest.jobs.daily_figures import Figures, stored_days
 from digest.jobs.monitoring.problem import Problem
 
 # Digests are weekly, so a shorter span would swing with the weekday.

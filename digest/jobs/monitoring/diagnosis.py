@@ -6,6 +6,7 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.db import OperationalError
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from digest.editions.due import Round
@@ -14,6 +15,7 @@ from digest.jobs.monitoring.bounce_rates import rates_over_their_limits
 from digest.jobs.monitoring.problem import AT_ONCE, HOURS, Problem
 from digest.jobs.monitoring.source_health import health_of_sources
 from digest.jobs.monitoring.stopped_work import low_disk, stopped_work
+from digest.jobs.schedule import JOBS
 from digest.outbox import ledger, pausing, rate_and_cap, refused_recipients
 from digest.outbox.bounces import imap_mailbox
 from digest.outbox.mail_limits import THE_SITE
@@ -22,15 +24,12 @@ from digest.papers.catalogue import why_not_ready
 from digest.papers.fetching import note_cut_off_fetches
 from digest.papers.models import EncoderState
 from digest.plumbing import setbacks
+from digest.plumbing.jobs import Job
+from digest.plumbing.models import Setback
 from digest.plumbing.quotas import is_used_up
 from digest.rendering.wording import counted
 
 State = Delivery.State
-_ITEMS_OF_WORK = {
-    setbacks.Work.COMPOSING: ("subscriber", "subscribers"),
-    setbacks.Work.EMBEDDING: ("paper", "papers"),
-    setbacks.Work.CHECKING: ("watch", "watches"),
-}
 
 
 def current_problems() -> list[Problem]:
@@ -52,17 +51,32 @@ def what_is_under_way() -> str:
 
 
 def _of_errors() -> Iterator[Problem]:
-    for setback in setbacks.standing().filter(item=setbacks.WHOLE):
-        text = f"The {setback.work} stage stopped with an error, and keeps trying: {setback.error}. Read the log."
-        yield Problem(f"error-{setback.work}", text)
-    for work, (noun, plural) in _ITEMS_OF_WORK.items():
-        failed = setbacks.standing().filter(work=work).order_by("item")
-        if first := failed.first():
-            text = (
-                f"{work.capitalize()} failed for {counted(failed.count(), noun, plural)}, and the rest went on. "
-                f"The first is {noun} {first.item}, with: {first.error}. It is tried again every half hour."
-            )
-            yield Problem(f"put-off-{work}", text, AT_ONCE)
+    troubled = set(Setback.objects.values_list("work", flat=True).distinct())
+    for job in (job for job in JOBS if job.name in troubled):
+        if whole := setbacks.unresolved(job.name).filter(item=setbacks.WHOLE).first():
+            text = f"{job.title} stopped with an error: {whole.error}. {_next_try(whole)}"
+            if whole.is_of_a_service:
+                yield Problem(f"error-{job.name}", text, HOURS, needs_a_hand=False)
+            else:
+                yield Problem(f"error-{job.name}", f"{text} Read the log.")
+        failed = job.failed_items().order_by("item")
+        if text := _describe_items(job, failed.filter(is_of_a_service=False)):
+            yield Problem(f"put-off-{job.name}", text, AT_ONCE)
+        if text := _describe_items(job, failed.filter(is_of_a_service=True)):
+            yield Problem(f"put-off-by-service-{job.name}", text, patience=None, needs_a_hand=False)
+
+
+def _describe_items(job: Job, failed: QuerySet[Setback]) -> str:
+    if (first := failed.first()) is None:
+        return ""
+    return (
+        f"{job.title} failed for {counted(failed.count(), *job.items)}, and the rest went on. "
+        f"The first is {job.items[0]} {first.item}, with: {first.error}. {_next_try(first)}"
+    )
+
+
+def _next_try(setback: Setback) -> str:
+    return f"It is tried again at {setback.retry_at:%H:%M} UTC."
 
 
 def _of_refusals() -> Iterator[Problem]:

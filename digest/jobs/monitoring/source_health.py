@@ -9,6 +9,7 @@ from django.utils import timezone
 from digest.jobs.monitoring.problem import HOURS, Problem
 from digest.papers.configured_sources import SOURCES, SourceKind, all_sources
 from digest.papers.models import SourceState
+from digest.plumbing.setbacks import put_off_until
 from digest.rendering.wording import ago, long_date
 
 # arXiv closes for a day or two around holidays.
@@ -59,7 +60,7 @@ def _last_papers(state: SourceState, kind: SourceKind) -> str:
 
 def _last_fetch(state: SourceState) -> str:
     if state.fetching_since:
-        return f"A fetch began {ago(state.fetching_since)}."
+        return f"A fetch is under way, and last moved on {ago(state.fetching_since)}."
     if state.error:
         return "The last fetch failed."
     return f"Checked {ago(state.succeeded_at)}." if state.succeeded_at else ""
@@ -69,7 +70,8 @@ def _problem(state: SourceState, kind: SourceKind) -> Problem | None:
     label = kind.label
     today = timezone.now().date()
     if state.error:
-        remedy = f"It is tried again at {state.next_fetch_at:%H:%M} UTC; if this lasts, run: inbox-papers doctor"
+        retry_at = put_off_until(state.name) or max(state.next_fetch_at, timezone.now())
+        remedy = f"It is tried again at {retry_at:%H:%M} UTC; if this lasts, run: inbox-papers doctor"
         return Problem(f"source-{state.name}", f"{label} cannot be fetched: {state.error.rstrip('.')}. {remedy}", HOURS)
     if not (state.newest_day and state.succeeded_at):
         return None

@@ -38,7 +38,7 @@ def stopped_work() -> list[Problem]:
         return [
             Problem("full-disk", f"The disk with the site's data is full, so no work is done. {disk.REMEDY}", AT_ONCE)
         ]
-    return list(_of_silence(heartbeats.silent())) or list(_of_work_undone())
+    return list(_of_silence(heartbeats.silent())) or [*_of_stuck_jobs(), *_of_work_undone()]
 
 
 def faults_for_a_monitor() -> list[str]:
@@ -67,6 +67,13 @@ def _silence(key: str, who: str, seen_at: datetime | None, consequence: str) -> 
     if seen_at is None:
         return Problem(NEVER_RUN, f"{who} has not run yet, so {consequence}", patience=None)
     return Problem(f"silent-{key}", f"{who} last ran {ago(seen_at)}, so {consequence}", timedelta(minutes=10))
+
+
+def _of_stuck_jobs() -> Iterator[Problem]:
+    for job in heartbeats.stuck_jobs():
+        who = f"the {job.queue} worker" if settings.REDIS_URL else "inbox-papers serve"
+        text = f"The job of {job.name} is stuck in a turn that began {ago(job.since)}. Read the log, and restart {who}."
+        yield Problem(f"stuck-{job.name}", text, AT_ONCE)
 
 
 def _of_work_undone() -> Iterator[Problem]:

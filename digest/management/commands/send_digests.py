@@ -3,10 +3,13 @@ from typing import Any
 from django.core.management.base import CommandError, CommandParser
 
 from digest.editions.composing import compose_all
+from digest.jobs.monitoring.alerts import ALERTING
 from digest.jobs.progress_bars import embed_with_progress
 from digest.jobs.sending_by_hand import send_now
-from digest.jobs.stages import BOUNCES, UPKEEP
+from digest.jobs.upkeep import UPKEEP
+from digest.jobs.workers import Runner
 from digest.management.base import ProductCommand
+from digest.outbox.bounces.imap_mailbox import READING_BOUNCES
 from digest.papers.fetching import note_cut_off_fetches
 from digest.plumbing.setbacks import retry_now
 
@@ -23,7 +26,7 @@ class Command(ProductCommand):
         )
 
     def handle(self, *args: Any, everyone: bool, **options: Any) -> None:
-        BOUNCES.run()
+        Runner(READING_BOUNCES).run()
         note_cut_off_fetches()
         # Whoever runs this may just have repaired what was put off.
         retry_now()
@@ -32,7 +35,8 @@ class Command(ProductCommand):
             composed = compose_all(everyone)
             self.stdout.write(f"Digests: {composed}.")
         finally:  # Confirmations go out even when ranking cannot run.
-            UPKEEP.run()
+            Runner(UPKEEP).run()
+            Runner(ALERTING).run()
             send_now(self.say)
         if composed.put_off:
             raise CommandError("Some digests could not be composed. For the cause, run: inbox-papers status")

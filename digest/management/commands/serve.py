@@ -3,7 +3,6 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import CommandParser
 
-from digest.jobs import stages
 from digest.jobs.first_start import migrate, welcome_lines
 from digest.jobs.single_process import listen, serve, whole_schedule
 from digest.management.base import ProductCommand
@@ -26,4 +25,4 @@ class Command(ProductCommand):
         if settings.REDIS_URL:
             self.stdout.write("REDIS_URL is set, so fetching, ranking and mail are left to Celery's workers and beat.")
         self.stdout.flush()
-        serve(listener, [stages.MONITORING] if settings.REDIS_URL else whole_schedule())
+        serve(listener, [] if settings.REDIS_URL else whole_schedule())

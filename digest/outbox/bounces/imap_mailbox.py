@@ -17,6 +17,7 @@ from digest.outbox import smtp_replies
 from digest.outbox.bounces import parsing
 from digest.outbox.bounces.reports import Finding, read_report
 from digest.outbox.models import BounceMailbox
+from digest.plumbing.jobs import Job, Queue, ShouldStop
 from digest.plumbing.locks import lock
 from digest.plumbing.setbacks import NOT_THE_ITEMS
 
@@ -29,7 +30,7 @@ log = logging.getLogger(__name__)
 
 def read_if_due() -> Counter[Finding]:
     """A failure is kept for `status`."""
-    if settings.BOUNCE_MAILBOX_URL and _place().next_read_at <= timezone.now():
+    if _is_due():
         with suppress(OperatorError):
             return read_mailbox()
     return Counter()
@@ -59,6 +60,15 @@ def try_logging_in() -> None:
 def last_error() -> str:
     places = BounceMailbox.objects.filter(name=_name()) if settings.BOUNCE_MAILBOX_URL else []
     return "".join(place.error for place in places)
+
+
+def _is_due() -> bool:
+    return bool(settings.BOUNCE_MAILBOX_URL) and _place().next_read_at <= timezone.now()
+
+
+def _read_and_log(_: ShouldStop) -> None:
+    for finding, count in read_if_due().items():
+        log.info("Bounce mailbox: %s %s", count, finding)
 
 
 def _name() -> str:
@@ -132,3 +142,6 @@ def _accepted(answer: tuple[str, list]) -> list:
     if status != "OK":
         raise imaplib.IMAP4.error(b" ".join(filter(None, data)).decode(errors="replace"))
     return data
+
+
+READING_BOUNCES = Job(name="reading bounces", queue=Queue.FETCH, due=_is_due, run=_read_and_log, threads=1)

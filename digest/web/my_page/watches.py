@@ -12,7 +12,7 @@ from django.views.decorators.debug import sensitive_post_parameters
 
 from accounts.models import Subscriber
 from digest.papers.listings import PAGE_SIZE
-from digest.watches.catching import last_month, sentence_for
+from digest.watches.matching import last_month, sentence_for
 from digest.watches.models import Watch
 from digest.watches.watching import add_watch, catches_of, offered_kinds, remove_watch, set_same_day, unsaved_watch
 from digest.web.limits import SLOW_DOWN, charging_for_time, is_over_limit
