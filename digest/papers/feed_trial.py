@@ -11,6 +11,8 @@ from digest.papers.record_merging import authors_of, merge, title_of
 from digest.rendering.wording import counted
 from digest.sources.http import Http
 
+# The operator waits for the page.
+SECONDS_FOR_A_TRIAL = 60
 # For a journal that is named by its ISSN.
 DAYS_TRIED = timedelta(days=31)
 
@@ -32,7 +34,8 @@ def try_feed(url: str) -> Trial:
     """Raises SourceError."""
     today = timezone.now().date()
     papers = []
-    page = next(kind_of_feed(JournalFeed(url=url)).build(Http(attempts=1)).pages(today - DAYS_TRIED, None, {}))
+    http = Http(attempts=1).within(SECONDS_FOR_A_TRIAL)
+    page = next(kind_of_feed(JournalFeed(url=url)).build(http).pages(today - DAYS_TRIED, None, {}))
     for record in page.records:
         papers.append(Paper(key=record.id, published=today))
         merge(papers[-1], record, title_of(record), authors_of(record))

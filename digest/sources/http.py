@@ -1,30 +1,42 @@
-"""Polite, bounded HTTP: time-outs, a size limit, and back-off that listens to the server."""
+"""Polite fetching through the one client: taking turns, and back-off that listens to the server."""
 
 import json
+import math
 import re
 import time
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, field
-from email.utils import mktime_tz, parsedate_tz
-from typing import TypeVar
+from dataclasses import dataclass, field, replace
+from http.client import responses
+from typing import Any, Self, TypeVar
 
-import httpx
 import tenacity
 
+from digest.sources.http_client import Call, NoAnswerError, send
+from digest.sources.http_client import Reply as Reply
 from digest.sources.records import SourceError
 
-USER_AGENT = "inbox-papers/0.1 (self-hosted paper alerts)"
 ATTEMPTS = 5
 MAX_REPLY_BYTES = 50_000_000
 # Hugging Face's quota renews every five minutes. A longer wait is left to the next fetch.
 MAX_WAIT_SECONDS = 310
+TIMEOUTS_AN_ATTEMPT = 5
+# JSON can spell them, but no database or page takes them.
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 Parsed = TypeVar("Parsed")
 
 
 class TemporaryError(SourceError):
     """Worth another try: an outage, a rate limit, or a body that is not what was asked for."""
+
+
+class BusyError(TemporaryError):
+    """The server said "not now"."""
+
+    def __init__(self, reply: Reply) -> None:
+        super().__init__(f"HTTP {reply.status}", reply.requested_wait)
+        self.reply = reply
 
 
 class RefusedError(SourceError):
@@ -36,14 +48,7 @@ class RefusedError(SourceError):
         # A page meant for a browser says no more than its status does.
         is_page = self.body.lstrip("\ufeff \t\r\n").startswith("<")
         words = "" if is_page else " ".join(self.body[:200].split())
-        super().__init__(f"HTTP {status}: {words or httpx.codes.get_reason_phrase(status)}")
-
-
-@dataclass(frozen=True)
-class Reply:
-    body: bytes
-    headers: Mapping[str, str]
-    charset: str
+        super().__init__(f"HTTP {status}: {words or responses.get(status, '')}")
 
 
 @dataclass
@@ -51,6 +56,7 @@ class Http:
     # Entered around every attempt; it blocks until a request is allowed.
     wait_turn: Callable[[], AbstractContextManager[None]] = nullcontext
     sleep: Callable[[float], None] = time.sleep
+    # The longest silence. A whole attempt may last TIMEOUTS_AN_ATTEMPT of them.
     timeout: float = 60
     attempts: int = ATTEMPTS
     longest_wait: float = MAX_WAIT_SECONDS
@@ -59,6 +65,12 @@ class Http:
     busy_statuses: tuple[int, ...] = (408, 429)
     # They may hold a key, which must not show in a traceback.
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    # By the monotonic clock.
+    ends_at: float = math.inf
+
+    def within(self, seconds: float) -> Self:
+        """The same, with one deadline for all that is asked through it from now on."""
+        return replace(self, ends_at=time.monotonic() + seconds)
 
     def get(self, url: str, params: Mapping[str, str | int], parse: Callable[[bytes], Parsed]) -> Parsed:
         """Parsing is part of the attempt, since outage pages also arrive as HTTP 200."""
@@ -74,43 +86,45 @@ class Http:
         )
         return retrying(lambda: parse(self._download(url, params)))
 
+    def can_wait(self, seconds: float) -> bool:
+        return seconds <= min(self.longest_wait, self.ends_at - time.monotonic())
+
     def _is_worth_retrying(self, error: BaseException) -> bool:
-        return isinstance(error, TemporaryError) and error.retry_after <= self.longest_wait
+        return isinstance(error, TemporaryError) and self.can_wait(error.retry_after)
+
+    def _is_busy(self, status: int) -> bool:
+        return status in self.busy_statuses or status // 100 == 5
 
     def _download(self, url: str, params: Mapping[str, str | int]) -> Reply:
-        try:
-            with (
-                self.wait_turn(),
-                httpx.stream(
-                    "GET",
-                    url,
-                    # Even empty ones would replace the query that a feed's address has.
-                    params=params or None,
-                    headers={
-                        "User-Agent": USER_AGENT,
-                        "Accept": "application/json, application/xml, */*",
-                        **self.headers,
-                    },
-                    timeout=httpx.Timeout(self.timeout, connect=min(10, self.timeout)),
-                    follow_redirects=True,
-                ) as response,
-            ):
-                if response.status_code in self.busy_statuses or response.is_server_error:
-                    raise TemporaryError(f"HTTP {response.status_code}", _requested_wait(response.headers))
-                body = _read_bounded(response, self.max_bytes or MAX_REPLY_BYTES, 5 * self.timeout)
-        except (httpx.InvalidURL, httpx.UnsupportedProtocol) as error:
-            raise SourceError(f"{url} is not an http or https address") from error
-        except httpx.HTTPError as error:
-            raise TemporaryError(f"no answer from {url} ({str(error) or type(error).__name__})") from error
-        if not response.is_success:
-            raise RefusedError(response.status_code, body)
-        return Reply(body, response.headers, response.charset_encoding or "")
+        with self.wait_turn():
+            if (seconds_left := self.ends_at - time.monotonic()) <= 0:
+                raise SourceError("the replies took too long")
+            call = Call(
+                "GET",
+                url,
+                seconds=min(TIMEOUTS_AN_ATTEMPT * self.timeout, seconds_left),
+                max_bytes=self.max_bytes or MAX_REPLY_BYTES,
+                params=params,
+                headers={"Accept": "application/json, application/xml, */*", **self.headers},
+                follows_redirects=True,
+                seconds_of_silence=self.timeout,
+                needs_body=lambda status: not self._is_busy(status),
+            )
+            try:
+                reply = send(call)
+            except NoAnswerError as error:
+                raise TemporaryError(f"no answer from {url} ({error})") from error
+        if self._is_busy(reply.status):
+            raise BusyError(reply)
+        if not reply.is_success:
+            raise RefusedError(reply.status, reply.body)
+        return reply
 
 
 def read_json(body: bytes, kind: type[Parsed]) -> Parsed:
-    """`kind` is what the whole must be: a dict or a list."""
+    """`kind` is what the whole must be: a dict or a list. Every string in it can be stored and shown."""
     try:
-        found = json.loads(body)
+        found = _storable(json.loads(body))
     except (ValueError, RecursionError) as error:
         raise TemporaryError("the reply is not JSON") from error
     if not isinstance(found, kind):
@@ -118,27 +132,14 @@ def read_json(body: bytes, kind: type[Parsed]) -> Parsed:
     return found
 
 
-def _read_bounded(response: httpx.Response, max_bytes: int, seconds: float) -> bytes:
-    deadline = time.monotonic() + seconds
-    body = bytearray()
-    for chunk in response.iter_bytes():
-        body += chunk
-        if len(body) > max_bytes:
-            raise SourceError(f"the reply is larger than {max_bytes // 1_000_000} MB")
-        if time.monotonic() > deadline:
-            raise SourceError(f"the reply took more than {seconds:.0f} seconds")
-    return bytes(body)
-
-
-def _requested_wait(headers: httpx.Headers) -> float:
-    if spent_quota := re.search(r"\br=0;\s*t=(\d{1,9})", headers.get("RateLimit", "")):
-        return int(spent_quota[1]) + 1
-    retry_after = headers.get("Retry-After", "")
-    if re.fullmatch(r"[0-9]{1,9}", retry_after):
-        return int(retry_after)
-    if moment := parsedate_tz(retry_after):
-        return max(0, mktime_tz(moment) - time.time())
-    return 0
+def _storable(value: Any) -> Any:
+    if isinstance(value, str):
+        return _NOT_TEXT.sub("", value)
+    if isinstance(value, list):
+        return [_storable(one) for one in value]
+    if isinstance(value, dict):
+        return {_storable(name): _storable(one) for name, one in value.items()}
+    return value
 
 
 def _back_off(state: tenacity.RetryCallState) -> float:
