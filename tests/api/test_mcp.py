@@ -22,13 +22,14 @@ def test_an_assistant_searches_saves_and_is_told_of_errors(transactional_db, liv
         async with Client(
             StdioServerParameters(command=program, args=["mcp", "--url", live_server.url], env=env)
         ) as client:
-            tools = {tool.name: tool.annotations.read_only_hint for tool in (await client.list_tools()).tools}
+            tools = {tool.name: tool.annotations for tool in (await client.list_tools()).tools}
             found = await client.call_tool("search_papers", {"query": "knots", "exact": True})
             await client.call_tool("save_paper", {"paper_id": "10.1000/knots", "note": "Later"})
             return tools, found, await client.call_tool("get_paper", {"paper_id": "2603.99999"})
 
     tools, found, missing = asyncio.run(converse())
-    assert (tools["my_picks"], tools["vote"]) == (True, False)
+    assert (tools["my_picks"].read_only_hint, tools["vote"].read_only_hint) == (True, False)
+    assert (tools["vote"].destructive_hint, tools["add_watch"].destructive_hint) == (True, True)
     assert json.loads(found.content[0].text)["items"][0]["title"] == "On knots"
     assert (missing.is_error, "no such paper" in missing.content[0].text) == (True, True)
     assert Saved.objects.get().note == "Later"
