@@ -8,9 +8,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import httpx
 from django.conf import settings
 from django.core.exceptions import ValidationError
+
+from digest.sources.http_client import parse_url
 
 MAX_ADDRESS = 2_000
 _OWN_HOSTS = {
@@ -24,6 +25,12 @@ _PATHS = {
     "Mattermost": r".*/hooks/.",
     "Teams": r".*/workflows/.",
 }
+_MATTERMOST_MARKUP = re.compile(
+    r"[\\`*_~|\[\]<>#$]"
+    r"|&(?=#?\w+;)"  # an entity
+    r"|:(?=\S)"  # an emoji, or an address
+    r"|^[-+=]|^\d(?=\d*[.)] )"  # a list, or the line under a heading
+)
 
 
 @dataclass(frozen=True)
@@ -35,10 +42,7 @@ class Line:
 
 def service_of(address: str) -> tuple[str, str]:
     """The service's name and the host. Raises ValidationError, whose words do not quote the address."""
-    try:
-        url = httpx.URL(address if len(address) <= MAX_ADDRESS else "")
-    except (httpx.InvalidURL, ValueError):
-        url = httpx.URL()
+    url = parse_url(address if len(address) <= MAX_ADDRESS else "")
     host = url.netloc.decode()
     is_listed = url.scheme in ("http", "https") and host in settings.CHAT_HOSTS
     for service, path in _PATHS.items():
@@ -69,6 +73,11 @@ def _as_markdown(text: str) -> str:
     return re.sub(r"[\\`*_~|\[\]()<>#!:$&]", r"\\\g<0>", text)
 
 
+def _as_entities(text: str) -> str:
+    """Mattermost leaves the backslash before some signs, and before any within an address. It reads every entity."""
+    return _MATTERMOST_MARKUP.sub(lambda sign: f"&#{ord(sign[0])};", text)
+
+
 def _slack(heading: str, lines: Sequence[Line]) -> dict[str, Any]:
     def block(*elements: dict[str, Any]) -> dict[str, Any]:
         return {"type": "rich_text", "elements": [{"type": "rich_text_section", "elements": list(elements)}]}
@@ -96,8 +105,8 @@ def _discord(heading: str, lines: Sequence[Line]) -> dict[str, Any]:
 
 
 def _mattermost(heading: str, lines: Sequence[Line]) -> dict[str, Any]:
-    papers = [f"[{_as_markdown(line.title)}]({line.link})\n{_as_markdown(line.about)}" for line in lines]
-    return {"text": "\n\n".join([f"**{_as_markdown(heading)}**", *papers])}
+    papers = [f"[{_as_entities(line.title)}]({line.link})\n{_as_entities(line.about)}" for line in lines]
+    return {"text": "\n\n".join([f"**{_as_entities(heading)}**", *papers])}
 
 
 def _teams(heading: str, lines: Sequence[Line]) -> dict[str, Any]:
@@ -106,7 +115,10 @@ def _teams(heading: str, lines: Sequence[Line]) -> dict[str, Any]:
 
     body = [block(heading, weight="Bolder")]
     for line in lines:
-        body += [block(line.title, selectAction={"type": "Action.OpenUrl", "url": line.link}), block(line.about)]
+        # Teams does not always act on the selectAction of a TextRun.
+        link = {"type": "Action.OpenUrl", "url": line.link}
+        title = {"type": "Container", "items": [block(line.title, color="Accent")], "selectAction": link}
+        body += [title, block(line.about)]
     card = {"type": "AdaptiveCard", "version": "1.2", "body": body}
     return {
         "type": "message",

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from datetime import timedelta
 
-import httpx
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import F
@@ -11,8 +10,9 @@ from django.utils import timezone
 
 from accounts.schedule import Schedule
 from accounts.validation import clean_interests
-from digest.labs.chats import Line, body_for, service_of
+from digest.labs.chats import Line, service_of
 from digest.labs.models import Lab, Post
+from digest.labs.webhooks import hand_over
 from digest.outbox.models import NEVER_SENT, WAITING, Delivery
 from digest.papers.catalogue import LONGEST_LOOK_BACK, papers_in_order, why_not_ready
 from digest.papers.summaries import one_sentence
@@ -22,7 +22,7 @@ from digest.plumbing.sealing import seal, unseal
 from digest.recommend import Profile, recommend
 from digest.rendering.links import site_link
 from digest.rendering.wording import byline
-from digest.sources.http import USER_AGENT
+from digest.sources.http import TemporaryError
 
 State = Delivery.State
 A_POST = 5
@@ -100,9 +100,11 @@ def _send(post: Post) -> None:
     if not (lines := _lines(post)):
         row.update(state=State.CANCELLED, reply="Its papers have been withdrawn or hidden.")
         return
-    body = body_for(service, f"New papers for {post.lab.name}", lines)
     if row.filter(state__in=WAITING).update(state=State.SENDING, attempts=F("attempts") + 1):
-        state, reply = _hand_over(address, body)
+        try:
+            state, reply = hand_over(service, address, f"New papers for {post.lab.name}", lines, SECONDS_TO_ANSWER)
+        except TemporaryError as error:
+            state, reply = State.DEFERRED, str(error)
         row.update(state=state, reply=reply, not_before=timezone.now() + FIRST_RETRY * 2 ** min(post.attempts, 6))
 
 
@@ -116,24 +118,3 @@ def _lines(post: Post) -> list[Line]:
         for paper in papers_in_order(post.paper_ids)
         if not paper.is_withdrawn
     ]
-
-
-def _hand_over(address: str, body: object) -> tuple[Delivery.State, str]:
-    """Neither an error's words nor the chat's are kept, since they may quote the address."""
-    try:
-        with httpx.stream(
-            "POST", address, json=body, headers={"User-Agent": USER_AGENT}, timeout=SECONDS_TO_ANSWER
-        ) as answer:
-            status = answer.status_code
-    except (httpx.ConnectError, httpx.ConnectTimeout):
-        return State.DEFERRED, "The chat could not be reached."
-    except httpx.HTTPError:
-        return State.UNKNOWN, "The chat did not answer, so the post may or may not have arrived."
-    if status // 100 == 2:
-        return State.SENT, "The chat took it."
-    if status in (408, 429, 503):
-        return State.DEFERRED, f"The chat is busy (HTTP {status})."
-    if status // 100 == 5:
-        return State.UNKNOWN, f"The chat answered HTTP {status}, so the post may or may not have arrived."
-    advice = " Its webhook seems to be gone: give a new one." if status in (401, 403, 404, 410) else ""
-    return State.FAILED, f"The chat refused it (HTTP {status}).{advice}"

@@ -1,18 +1,24 @@
 """Against a server on loopback that the operator has listed."""
 
+import html
 import json
+import re
 from datetime import timedelta
 
 import pytest
 from django.core.exceptions import ValidationError
 
+from benchmarks.servers import free_port
 from digest.labs import posting
 from digest.labs.chats import Line, body_for, service_of
 from digest.labs.members import start_lab
 from digest.labs.models import Lab, Post
 from digest.labs.posting import compose_next_post, send_next_post
+from digest.labs.webhooks import hand_over
 from digest.outbox import pausing
+from digest.sources.http import TemporaryError
 from tests.support.factories import make_paper, make_reader
+from tests.support.raw_server import dripping, raw_server
 from tests.support.readers import sign_in
 from tests.support.web_server import Reply
 
@@ -109,3 +115,60 @@ def test_a_title_stays_text(service):
     assert ("@everyone" in body, "@here" in body) == (False, False)
     # Slack and Teams have fields without markup.
     assert ("[click](" in body) == (service in ("Slack", "Teams"))
+
+
+LINES = [Line("On knots", "https://example.org/1", "They hold.")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Knots on [0, 1) for $5 or $6 when n < 3 and <b>m</b> > 2",
+        "R&amp;D :smile: #ropes ~town `a_b` *c* | \\d <https://example.com|here>",
+        "1. See www.example.org/a_b",
+        "- Knots",
+    ],
+)
+def test_mattermost_is_given_no_markup_and_shows_the_text_as_it_is(text):
+    about = body_for("Mattermost", "Lab", [Line("T", "https://example.org/1", text)])["text"].splitlines()[-1]
+    assert html.unescape(about) == text
+    assert not re.search(r"[][\\`*_~|<>#$]|:\S|^-|^1\.", re.sub(r"&#\d+;", "x", about))
+
+
+def test_mattermost_is_given_common_titles_as_they_are():
+    line = Line("3D Knots: Q&A (again!)", "https://example.org/1", "")
+    assert "[3D Knots: Q&A (again!)](https://example.org/1)" in body_for("Mattermost", "Lab", [line])["text"]
+
+
+def test_in_teams_a_title_is_a_container_that_opens_the_paper():
+    title = body_for("Teams", "Lab", LINES)["attachments"][0]["content"]["body"][1]
+    assert (title["type"], title["selectAction"]["url"]) == ("Container", "https://example.org/1")
+    assert title["items"][0]["inlines"][0]["text"] == "On knots"
+
+
+def test_discord_is_asked_to_confirm_and_a_thread_in_the_address_stays(source_server):
+    source_server.script(Reply('{"code": 50035}', 400))
+    assert hand_over("Discord", f"{source_server.url}/x?thread_id=5&wait=false", "Lab", LINES, 5)[0] == "failed"
+    assert [request.query for request in source_server.requests] == [{"thread_id": "5", "wait": "true"}]
+
+
+def test_a_forum_in_discord_gets_a_thread(source_server):
+    source_server.script(Reply('{"code": 220001}', 400), Reply('{"id": "1"}'))
+    assert hand_over("Discord", source_server.url, "L" * 120, LINES, 5)[0] == "sent"
+    assert [json.loads(request.body).get("thread_name") for request in source_server.requests] == [None, "L" * 100]
+
+
+@pytest.mark.parametrize(
+    ("start", "state"), [(b"HTTP/1.1 200 OK\r\nX: ", "unknown"), (b"HTTP/1.1 200 OK\r\n\r\n", "sent")]
+)
+def test_a_chat_that_drips_is_left(start, state):
+    with raw_server(lambda: dripping(start)) as server:
+        assert hand_over("Slack", server.url, "Lab", LINES, 1)[0] == state
+
+
+def test_a_post_that_surely_was_not_taken_carries_the_wait(source_server):
+    source_server.script(Reply("", 429, {"Retry-After": "1.5"}))
+    for address, wait in ((source_server.url, 1.5), (f"http://127.0.0.1:{free_port()}", 0)):
+        with pytest.raises(TemporaryError) as failure:
+            hand_over("Slack", address, "Lab", LINES, 5)
+        assert failure.value.retry_after == wait
