@@ -103,6 +103,8 @@ def _name_sender_and_recipient(session: smtplib.SMTP, mode: str) -> Finding | No
         return None
     if code == 530:
         advice = _wants_tls(session, mode) or "Put a user and password into EMAIL_URL."
+    elif limit := smtp_replies.sender_limit(said):
+        advice = limit.remedy
     elif is_sender_taken:
         advice = "Check that this login may send as FROM_EMAIL, and to OPERATOR_EMAIL."
     else:

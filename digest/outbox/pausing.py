@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.states import mark_bounced
-from digest.outbox import ledger, refused_recipients
+from digest.outbox import ledger, refused_recipients, smtp_replies
 from digest.outbox.models import WAITING, Delivery, Pause, Refusal
 from digest.outbox.transport import Outcome
 
@@ -39,10 +39,9 @@ def describe(pause: Pause) -> str:
             "Nobody is marked as bounced yet. If the server is at fault, repair it and resume sending. If the "
             "addresses are dead, say so in the admin, or with: inbox-papers sending accept-bounces"
         )
-    return (
-        f"{since} ({pause.cause}). Check EMAIL_URL and FROM_EMAIL, and the mail server. "
-        "Mail stays queued, and sending resumes when the server takes a message."
-    )
+    limit = smtp_replies.sender_limit(pause.cause)
+    remedy = limit.remedy if limit else "Check EMAIL_URL and FROM_EMAIL, and the mail server."
+    return f"{since} ({pause.cause}). {remedy} Mail stays queued, and sending resumes when the server takes a message."
 
 
 def pause_until_resumed(cause: str = "The operator paused it.") -> None:
@@ -117,7 +116,7 @@ def note_set_up_refused(cause: str, claimed: Delivery | None) -> None:
     if claimed:
         ledger.settle(claimed, Outcome(State.FAILED, cause))
         Refusal.objects.create(delivery=claimed)
-    _pause(f"our login or sender was refused: {cause}")
+    _pause_for_our_fault(cause)
 
 
 @transaction.atomic
@@ -135,7 +134,7 @@ def settle_refusal(delivery: Delivery, outcome: Outcome) -> None:
         return
     Refusal.objects.create(delivery=delivery)
     if outcome.is_about_us:
-        _pause(f"our login or sender was refused: {outcome.reply}")
+        _pause_for_our_fault(outcome.reply)
     elif is_paused or _faults_in_a_row() >= IN_A_ROW:
         _pause(f"{IN_A_ROW} or more messages in a row were not taken, the last with: {outcome.reply}")
     if is_paused and outcome.state == State.UNKNOWN:
@@ -160,6 +159,11 @@ def _faults_in_a_row() -> int:
 
 def _automatic() -> QuerySet[Pause]:
     return Pause.objects.exclude(next_trial_at=None)
+
+
+def _pause_for_our_fault(reply: str) -> None:
+    limit = smtp_replies.sender_limit(reply)
+    _pause(f"{limit.cause if limit else 'our login or sender was refused'}: {reply}")
 
 
 def _pause(cause: str, is_of_recipients: bool = False) -> None:

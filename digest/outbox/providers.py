@@ -7,13 +7,14 @@ from anymail.exceptions import AnymailAPIError, AnymailError, AnymailRecipientsR
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.mail import get_connection
-from urllib3.exceptions import ConnectTimeoutError, MaxRetryError
 
 from digest.outbox import smtp_replies
 from digest.outbox.letters import Message
 from digest.outbox.models import Delivery
+from digest.outbox.provider_calls import Carrier
 from digest.outbox.provider_rules import for_provider
 from digest.outbox.transport import Outcome, SetUpError
+from digest.sources.http_client import CallError
 
 State = Delivery.State
 NOT_ALLOWED = (401, 402, 403, 404)
@@ -25,15 +26,18 @@ _NO_SUCH_STREAM = re.compile(r'"ErrorCode": ?123[56]\b')
 class ProviderTransport:
     def __init__(self) -> None:
         self.backend: Any = None
+        self.carrier = Carrier()
 
     def open(self) -> None:
         try:
             self.backend = self.backend or get_connection()
-            self.backend.open()
+            if self.backend.open():
+                self.carrier.take_over(self.backend)
         except Exception as error:  # Each provider's library has errors of its own, and none has connected yet.
             raise SetUpError(smtp_replies.tidy(str(error))) from error
 
     def close(self) -> None:
+        self.carrier.close()
         if self.backend:
             self.backend.close()
 
@@ -46,6 +50,10 @@ class ProviderTransport:
             return Outcome(
                 State.FAILED, smtp_replies.tidy(str(error)), is_bad_address=is_invalid, is_about_recipient=True
             )
+        except CallError as error:
+            if error.was_sent:
+                return Outcome(State.UNKNOWN, smtp_replies.tidy(f"The provider gave no usable answer: {error}"))
+            return Outcome(State.DEFERRED, smtp_replies.tidy(f"The provider was not reached: {error}"), is_drop=True)
         except AnymailAPIError as error:
             return _judge(error)
         except ImproperlyConfigured as error:
@@ -63,19 +71,11 @@ def _judge(error: AnymailAPIError) -> Outcome:
     code = error.status_code
     if isinstance(error.response, dict):  # Amazon's.
         code = error.response.get("ResponseMetadata", {}).get("HTTPStatusCode")
-    if code is None and _never_connected(error):
-        return Outcome(State.DEFERRED, reply, is_drop=True)
     if code in NOT_ALLOWED or _NO_SUCH_STREAM.search(reply):
         raise SetUpError(reply)
     if code in NOT_NOW:
         return Outcome(State.DEFERRED, reply)
     if code and code // 100 == 4:
         return Outcome(State.FAILED, reply, is_about_us=smtp_replies.is_about_us(reply))
-    # A time-out, a gateway's error or a garbled answer may all follow an accepted message.
+    # A gateway's error or a garbled answer may follow an accepted message.
     return Outcome(State.UNKNOWN, reply)
-
-
-def _never_connected(error: BaseException | None) -> bool:
-    while error and not isinstance(error, ConnectTimeoutError):  # A refused connection is one of these too.
-        error = error.reason if isinstance(error, MaxRetryError) else error.__cause__ or error.__context__
-    return error is not None

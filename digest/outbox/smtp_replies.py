@@ -2,6 +2,8 @@
 
 import re
 
+from digest.outbox.sender_limits import SENDER_LIMITS, SenderLimit
+
 LONGEST_REPLY = 1_000
 
 # RFC 3463's codes, but no part of an IP address.
@@ -56,7 +58,13 @@ def names_another_cause(reply: str) -> bool:
 
 def is_about_us(reply: str) -> bool:
     """Many servers refuse a login or a sender only when the recipient has been named."""
-    return bool(_WORDS_FOR_US.search(_words(reply)) or {"5.1.7", "5.1.8"} & _statuses(reply))
+    return bool(_WORDS_FOR_US.search(_words(reply)) or {"5.1.7", "5.1.8"} & _statuses(reply) or sender_limit(reply))
+
+
+def sender_limit(reply: str) -> SenderLimit | None:
+    words = _words(reply)
+    statuses = _statuses(reply)
+    return next((limit for limit in SENDER_LIMITS if limit.statuses & statuses or re.search(limit.words, words)), None)
 
 
 def is_about_recipient(reply: str, answers_their_name: bool) -> bool:

@@ -12,6 +12,7 @@ from digest.outbox import pausing
 from digest.outbox.models import Delivery, Report
 from digest.outbox.sender import drain
 from tests.support.outbox import WRITERS, queue_for, states
+from tests.support.raw_server import dripping, raw_server
 from tests.support.web_server import Reply
 
 SECRET = "hook:secret"
@@ -72,6 +73,7 @@ def test_a_message_goes_with_its_headers_and_its_id(queue, provider):
         (Reply("Gateway", 504), "unknown", "active"),
         (Reply("<html>"), "unknown", "active"),
         (Reply("{}", delay=3), "unknown", "active"),
+        (Reply(b" " * 2_000_000), "unknown", "active"),
     ],
 )
 def test_one_bad_answer_stops_no_other_message(queue, provider, reply, delivery, reader):
@@ -129,3 +131,37 @@ def test_an_error_of_ours_is_logged_as_ours(tell, client, monkeypatch, caplog):
     monkeypatch.setattr("digest.web.webhooks.act_on", lambda event: len(None))
     assert tell({"Type": "HardBounce"}) == 500
     assert "TypeError" in caplog.text
+
+
+@pytest.fixture
+def amazon(provider, settings, monkeypatch):
+    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+    settings.MAIL_PROVIDER = "amazon_ses"
+    settings.EMAIL_BACKEND = "anymail.backends.amazon_ses.EmailBackend"
+    login = {"aws_access_key_id": "id", "aws_secret_access_key": "secret", "region_name": "eu-west-1"}
+    settings.ANYMAIL["AMAZON_SES_CLIENT_PARAMS"] |= {"endpoint_url": provider.url, **login}
+    return provider
+
+
+@pytest.mark.parametrize(
+    ("reply", "state"),
+    [(Reply('{"MessageId": "m"}'), "sent"), (Reply("{}", 429), "deferred"), (Reply("{}"), "unknown")],
+)
+def test_amazon_gets_one_signed_request(db, amazon, reply, state):
+    queue_for("a")
+    amazon.script(reply)
+    drain(WRITERS)
+    [request] = amazon.requests
+    assert (states(), json.loads(request.body)["Destination"]) == ([state], {"ToAddresses": ["a@example.org"]})
+    assert request.headers["Authorization"].startswith("AWS4-HMAC-SHA256")
+
+
+@pytest.mark.parametrize("name", ["provider", "amazon"])
+def test_an_answer_that_drips_leaves_its_message_in_doubt(db, request, settings, name):
+    request.getfixturevalue(name)
+    queue_for("a")
+    with raw_server(lambda: dripping(b"HTTP/1.1 200 OK\r\nX: ")) as server:
+        settings.ANYMAIL |= {"POSTMARK_API_URL": server.url, "REQUESTS_TIMEOUT": 1}
+        settings.ANYMAIL["AMAZON_SES_CLIENT_PARAMS"]["endpoint_url"] = server.url
+        drain(WRITERS)
+    assert (states(), "took too long" in Delivery.objects.get().reply) == (["unknown"], True)

@@ -1,0 +1,46 @@
+"""Refusals that are about the mailbox which we send from, though their status may be that of a recipient's.
+
+Microsoft 365 first stores a message in the sender's mailbox, and marks what goes wrong there as STOREDRV.Submission.
+What goes wrong in a recipient's is STOREDRV.Deliver.
+"""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class SenderLimit:
+    statuses: set[str]
+    # A pattern, for a reply in lower case.
+    words: str
+    cause: str
+    remedy: str
+
+
+# The first that fits is meant.
+SENDER_LIMITS = (
+    SenderLimit(
+        {"5.1.90", "5.7.233"},
+        r"submission ?quota ?exceeded|daily (user sending|smtp relay) (limit|quota)",
+        "the sending mailbox has used up its quota for the day",
+        "Wait until the quota is renewed, and set DAILY_CAP below it.",
+    ),
+    SenderLimit(
+        {"5.2.251"},
+        r"mailbox full.*storedrv\.submission|storedrv\.submission.*quotaexceeded",
+        "the sending mailbox is full",
+        "Empty its Sent Items, where every message is kept, and give that folder a retention policy.",
+    ),
+    SenderLimit(
+        {"5.2.252", "5.7.60"},
+        r"sendasdenied",
+        "the login may not send as this sender",
+        "Set FROM_EMAIL to the login's own address, or give the login Send As permission for it.",
+    ),
+    SenderLimit(
+        {"5.2.253", "5.2.254", "5.2.255"},
+        # But for what is wrong with one message: its address, or its size.
+        r"5\.2\.[02] .*storedrv\.submission(?!.*(invalidrecipients|(message|max)submissionexceeded))",
+        "the sending mailbox is blocked or throttled",
+        "Show the server's words to the mailbox's administrator, who can check its licence and lift a block.",
+    ),
+)
