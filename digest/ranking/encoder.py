@@ -1,24 +1,33 @@
 """Text to unit vectors. torch is imported only when a model or a device is first needed."""
 
+import logging
 import threading
 import time
 from collections.abc import Sequence
+from concurrent.futures import wait
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from digest.errors import OperatorError
+from digest.plumbing.side_threads import start_aside
+from digest.sources.http_client import Call, CallError, parse_url, send
 
 DEFAULT_MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 SECONDS_BEFORE_RELOADING = 25
+SECONDS_FOR_THE_HUB = 8
+MINUTES_TO_DOWNLOAD = 20
 
 DEFAULT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 WORDS_ALONE = "none"
 # Small batches stay in a CPU's cache and carry less padding.
 BATCH = {"cpu": 8, "cuda": 256}
+
+log = logging.getLogger(__name__)
 
 
 class ModelUnavailableError(OperatorError):
@@ -71,17 +80,13 @@ def load_encoder(name: str, device_setting: str) -> Encoder:
     device = choose_device(device_setting)
     if name == WORDS_ALONE:
         return Encoder(name, device)
-    from sentence_transformers import SentenceTransformer
-    from transformers.utils import logging
-
-    logging.disable_progress_bar()
     try:
-        model = SentenceTransformer(name, device=device)
+        model = _load_model(name, device)
     except Exception as error:  # The hub, the file formats and torch each have their own exceptions.
         cause = (str(error).strip().splitlines() or [type(error).__name__])[0][:200]
         raise ModelUnavailableError(
-            f"The model {name} could not be loaded ({cause}). Check the connection to huggingface.co, "
-            "or set DIGEST_MODEL to a folder with the model, or to none to rank by words alone."
+            f"The model {name} could not be loaded ({cause}). Check the connection to huggingface.co, or to the "
+            "mirror in HF_ENDPOINT. Or set DIGEST_MODEL to a folder with the model, or to none to rank by words alone."
         ) from error
     return Encoder(name, device, _at_half_precision(model) if device == "cuda" else model)
 
@@ -104,6 +109,37 @@ def encoder_of(name: str, device_setting: str) -> Encoder:
 
 def is_being_loaded(name: str, device_setting: str) -> bool:
     return (name, device_setting) not in _loaded and _loading.locked()
+
+
+def _load_model(name: str, device: str) -> Any:
+    """The hub's library waits for minutes on a hub that is down. So it is let online only for what is missing."""
+    from huggingface_hub import constants
+    from sentence_transformers import SentenceTransformer
+    from transformers.utils.logging import disable_progress_bar
+
+    disable_progress_bar()
+    try:
+        return SentenceTransformer(name, device=device, local_files_only=True)
+    except Exception:  # What an interrupted download has left fails in many ways.
+        if Path(name).is_dir() or Path(name).is_absolute() or constants.HF_HUB_OFFLINE:
+            raise
+    host = parse_url(constants.ENDPOINT).netloc.decode()
+    _require_hub(f"{constants.ENDPOINT}/{name}/resolve/main/config.json", host)
+    log.info("Downloading the model %s from %s. This is done once.", name, host)
+    download = start_aside(lambda: SentenceTransformer(name, device=device))
+    if not wait([download], MINUTES_TO_DOWNLOAD * 60).done:
+        raise TimeoutError(f"its download from {host} took more than {MINUTES_TO_DOWNLOAD} minutes")
+    return download.result()
+
+
+def _require_hub(url: str, host: str) -> None:
+    """A refusal will do: the library has the token, and says at once if there is no such model."""
+    try:
+        status = send(Call("HEAD", url, SECONDS_FOR_THE_HUB, needs_body=lambda status: False)).status
+    except CallError as error:
+        raise ConnectionError(f"it is not on this machine, and {host} cannot be reached: {error}") from error
+    if status == 429 or status >= 500:
+        raise ConnectionError(f"it is not on this machine, and {host} answers HTTP {status}")
 
 
 def _at_half_precision(model: Any) -> Any:
