@@ -37,7 +37,7 @@ def asking_openalex() -> Iterator[OpenAlex]:
             settings.OPENALEX_URL, Http(attempts=2, timeout=20, longest_wait=5), settings.OPENALEX_API_KEY, _spend
         )
     except SourceError as error:
-        rest = min(max(AFTER_FAILURE, timedelta(seconds=error.retry_after)), BUDGET.period)
+        rest = min(timedelta(seconds=error.retry_after) or AFTER_FAILURE, BUDGET.period)
         outcome = {"error": plain_line(str(error)), "next_fetch_at": now + rest}
     else:
         outcome = {"error": "", "succeeded_at": now}

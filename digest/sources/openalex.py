@@ -1,12 +1,12 @@
 """Citations, from OpenAlex: how many each paper has, and which papers cite one."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
 
 from digest.sources.html_to_text import line_of
-from digest.sources.http import Http, RefusedError, TemporaryError, read_json
+from digest.sources.http import BusyError, Http, RefusedError, TemporaryError, read_json
 from digest.sources.identifiers import find_arxiv_ids, find_doi, is_doi, parse_arxiv_id
 from digest.sources.records import JOURNAL, MAX_NAME, Page, PaperRecord, Publication, SourceError, read_each
 
@@ -15,6 +15,8 @@ KEYS_A_CALL = 50
 CITERS_A_PAGE = 100
 MAX_PAGES = 5
 SECONDS_AFTER_SPENDING = 6 * 3_600
+# Only the daily limit comes with a longer one.
+LONGEST_SHORT_WAIT = 600
 MAX_WORDS = 5_000
 _FIELDS = "doi,title,publication_date,authorships,abstract_inverted_index,primary_location"
 
@@ -35,18 +37,21 @@ class OpenAlex:
 
     def citation_counts(self, dois: Sequence[str]) -> dict[str, int]:
         """Of those that it knows."""
+        found = list(self._by_doi(dois, "cited_by_count"))
+        # Asking twice for every paper would not fit the budget.
+        known = {doi for doi, _ in found}
+        found += self._by_landing_page([doi for doi in dois if doi not in known], "cited_by_count")
         counts: dict[str, int] = {}
-        for work in self._works({"filter": f"doi:{'|'.join(dois)}", "select": "doi,cited_by_count"})[0]:
+        for doi, work in found:
             count = work.get("cited_by_count")
             if isinstance(count, int) and 0 <= count < 10**9:
-                doi = find_doi(str(work.get("doi")))
                 counts[doi] = max(count, counts.get(doi, 0))
         return counts
 
     def citers_of(self, dois: Sequence[str], since: date) -> Page:
         """`dois` are those of one paper: its preprint's and its journal's."""
-        known = self._works({"filter": f"doi:{'|'.join(dois)}", "select": "id"})[0]
-        ids = [str(work.get("id")).rpartition("/")[2] for work in known]
+        known = [*self._by_doi(dois, "id"), *self._by_landing_page(dois, "id")]
+        ids = sorted({str(work.get("id")).rpartition("/")[2] for _, work in known})
         works: list[dict[str, Any]] = []
         query = {"filter": f"cites:{'|'.join(ids)},from_publication_date:{since}", "select": _FIELDS, "cursor": "*"}
         for _ in range(MAX_PAGES if ids else 0):
@@ -56,17 +61,48 @@ class OpenAlex:
                 break
         return read_each(((f"item {number}", work) for number, work in enumerate(works, 1)), _read_work)
 
+    def _by_doi(self, dois: Sequence[str], wanted: str) -> Iterator[tuple[str, dict[str, Any]]]:
+        for work in self._having("doi", dois, f"doi,{wanted}"):
+            yield find_doi(str(work.get("doi"))), work
+
+    def _by_landing_page(self, dois: Sequence[str], wanted: str) -> Iterator[tuple[str, dict[str, Any]]]:
+        """A preprint that is merged with its journal's version has the journal's DOI, but keeps its own page."""
+        doi_at = {page: doi for doi in dois for page in _landing_pages(doi)}
+        for work in self._having("locations.landing_page_url", list(doi_at), f"locations,{wanted}"):
+            places = work["locations"] if isinstance(work.get("locations"), list) else []
+            pages = {str(place.get("landing_page_url")).lower() for place in places if isinstance(place, dict)}
+            yield from ((doi, work) for page, doi in doi_at.items() if page.lower() in pages)
+
+    def _having(self, name: str, values: Sequence[str], select: str) -> Iterator[dict[str, Any]]:
+        for start in range(0, len(values), KEYS_A_CALL):
+            some = "|".join(values[start : start + KEYS_A_CALL])
+            yield from self._works({"filter": f"{name}:{some}", "select": select})[0]
+
     def _works(self, query: dict[str, str]) -> tuple[list[dict[str, Any]], str]:
         self.spend()
-        # Here 403 means "slow down", and 429 that the day's budget is spent.
-        http = replace(self.http, busy_statuses=(403, 408))
         whole: dict[str, str | int] = {**query, "per_page": CITERS_A_PAGE, "api_key": self.key}
         try:
-            return http.get(f"{self.url.rstrip('/')}/works", whole, _parse_works)
+            return self.http.get(f"{self.url.rstrip('/')}/works", whole, _parse_works)
         except SourceError as error:
-            if isinstance(error, RefusedError) and error.status == 429:
-                raise SourceError("the day's budget is spent", SECONDS_AFTER_SPENDING) from None
-            raise SourceError(str(error).replace(self.key, "[key]"), error.retry_after) from None
+            words, wait = _meaning_of(error)
+            raise SourceError(words.replace(self.key, "[key]"), wait) from None
+
+
+def _landing_pages(doi: str) -> list[str]:
+    on_arxiv = [f"{scheme}://arxiv.org/abs/{key}" for key in find_arxiv_ids(doi) for scheme in ("http", "https")]
+    return on_arxiv or [f"https://doi.org/{doi}"]
+
+
+def _meaning_of(error: SourceError) -> tuple[str, float]:
+    """In words, and as the seconds to wait."""
+    if isinstance(error, RefusedError) and error.status in (401, 403):
+        return f"it does not let this site in ({error}); check OPENALEX_API_KEY", 0
+    if not isinstance(error, BusyError) or error.reply.status != 429:
+        return str(error), error.retry_after
+    if error.reply.headers.get("X-RateLimit-Remaining") == "0" or error.retry_after > LONGEST_SHORT_WAIT:
+        wait = error.retry_after or error.reply.seconds_in("X-RateLimit-Reset") or SECONDS_AFTER_SPENDING
+        return "the day's budget is spent", wait
+    return "it asks for fewer requests at a time (HTTP 429)", error.retry_after
 
 
 def _parse_works(body: bytes) -> tuple[list[dict[str, Any]], str]:

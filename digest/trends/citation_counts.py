@@ -28,11 +28,7 @@ def count_next_citations() -> bool:
     with asking_openalex() as openalex:
         for _ in range(CALLS_A_TURN):
             papers = list(counted.filter(pk__gt=place["after"])[:KEYS_A_CALL])
-            dois = [doi for paper in papers for doi in dois_of(paper)]
-            counts: dict[str, int] = {}
-            for start in range(0, len(dois), KEYS_A_CALL):
-                counts |= openalex.citation_counts(dois[start : start + KEYS_A_CALL])
-            _store(papers, counts)
+            _store(papers, openalex.citation_counts([doi for paper in papers for doi in dois_of(paper)]))
             place |= {"after": papers[-1].pk if papers else 0, "is_done": len(papers) < KEYS_A_CALL}
             # A pass over an empty catalogue does not count.
             SourceState.objects.filter(name=NAME).update(checkpoint=place if counted.exists() else {})
