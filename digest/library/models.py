@@ -3,6 +3,7 @@ from django.utils import timezone
 
 from accounts.models import Subscriber
 from digest.feedback.models import Vote
+from digest.library.zotero_collections import labels_of
 from digest.rendering.wording import counted
 from digest.sources.identifiers import MAX_ID
 from digest.sources.records import MAX_NAME
@@ -56,6 +57,8 @@ class Item(models.Model):
     year = models.PositiveSmallIntegerField(null=True)
     venue = models.CharField(max_length=MAX_NAME, blank=True)
     key = models.CharField(max_length=MAX_ID, blank=True, db_index=True)
+    # Of the entry as Zotero gave it, since the other fields are completed from the catalogue. It shows an edit.
+    fingerprint = models.CharField(max_length=16, blank=True, default="")
 
     def __str__(self) -> str:
         return self.title or self.key
@@ -73,6 +76,8 @@ class ZoteroLink(models.Model):
     collections = models.JSONField(default=list)
     # The keys of those that count, with all that is inside them. If there are none, the whole library does.
     chosen = models.JSONField(default=list)
+    # The names, by key, of those that counted and are gone from Zotero. While there are any, no like goes with them.
+    lost = models.JSONField(default=dict)
     version = models.BigIntegerField(default=0)
     synced_at = models.DateTimeField(null=True)
     # Null while the reader is still choosing collections.
@@ -81,3 +86,18 @@ class ZoteroLink(models.Model):
 
     def __str__(self) -> str:
         return "link to Zotero"
+
+    @property
+    def collection_labels(self) -> dict[str, str]:
+        return labels_of(self.collections)
+
+
+class KeyTrial(models.Model):
+    """A key that Zotero has just refused, or may be about to."""
+
+    # A reader's id, and no foreign key: Zotero goes on counting a refusal when its reader is erased.
+    whose = models.BigIntegerField()
+    at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return "trial of a Zotero key"

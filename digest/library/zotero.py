@@ -1,19 +1,19 @@
 """Keep a reader's likes in step with their Zotero library."""
 
-from collections.abc import Collection, Sequence
+import math
+from collections.abc import Collection
 from dataclasses import astuple
 from datetime import timedelta
 
-from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef
 from django.utils import timezone
 
 from accounts.models import Subscriber
-from digest.feedback.models import Vote
-from digest.library.models import Item, Upload, ZoteroLink
-from digest.library.uploads import MAX_ENTRIES_A_READER, those_that_count_first
+from digest.library.models import ZoteroLink
+from digest.library.zotero_access import MAX_TYPED_TRIALS, asking_zotero, is_zotero_open
+from digest.library.zotero_collections import Rows, lost_collections, with_their_children
+from digest.library.zotero_items import UPLOAD_NAME, apply_changes
 from digest.outbox.letters import Letter
 from digest.outbox.link_letters import write_link_letter
 from digest.outbox.models import Delivery
@@ -22,16 +22,18 @@ from digest.papers.text import plain_line
 from digest.plumbing.locks import lock
 from digest.plumbing.quotas import Quota, may_use
 from digest.plumbing.sealing import seal, unseal
-from digest.references.entries import Reference
 from digest.references.zotero_api import KEY, Change, KeyRefusedError, Zotero
 from digest.rendering.links import site_link
+from digest.rendering.wording import counted
 from digest.sources.http import Http
 from digest.sources.records import SourceError
 
 SYNC_EVERY = timedelta(days=1)
 AFTER_FAILURE = timedelta(hours=1)
 TRIES = Quota("zotero", 20, timedelta(hours=1))
-AT_ONCE = 500
+SECONDS_TO_CONNECT = 30
+# The largest library has 300 pages.
+SECONDS_TO_SYNC = 900
 
 
 def connect(reader: Subscriber, key: str) -> ZoteroLink:
@@ -40,24 +42,30 @@ def connect(reader: Subscriber, key: str) -> ZoteroLink:
     if not KEY.fullmatch(key):
         raise ValidationError("That is not a Zotero key, which is 24 letters and digits.")
     _count_a_try(reader)
-    zotero = Zotero(settings.ZOTERO_URL, Http(attempts=1, timeout=10, longest_wait=2), key)
+    http = Http(attempts=1, timeout=10, longest_wait=2).within(SECONDS_TO_CONNECT)
     try:
-        user_id, may_read, may_write = zotero.account()
-        if may_write or not may_read:
-            raise ValidationError("Make a key that allows library access, and no write access, and give us that one.")
-        collections = [astuple(one) for one in zotero.collections(user_id)]
+        with asking_zotero(reader.pk, key, http, MAX_TYPED_TRIALS) as zotero:
+            user_id, may_read, may_write = zotero.account()
+            if may_write or not may_read:
+                raise ValidationError(
+                    "Make a key that allows library access, and no write access, and give us that one."
+                )
+            collections = [astuple(one) for one in zotero.at_one_version(lambda: zotero.collections(user_id))]
     except KeyRefusedError as error:
         raise ValidationError("Zotero does not accept that key. Check that it was copied whole.") from error
     except SourceError as error:
-        raise ValidationError(f"Zotero could not be asked ({error}). Try again later.") from error
+        when = f"in {counted(math.ceil(error.retry_after / 60), 'minute')}" if error.retry_after else "later"
+        raise ValidationError(f"Zotero could not be asked ({error}). Try again {when}.") from error
     with transaction.atomic():
         Subscriber.objects.select_for_update().filter(pk=reader.pk).first()
         link = ZoteroLink.objects.filter(subscriber=reader).first()
         if link is None or link.user_id != user_id:
-            upload = link.upload if link else Upload.objects.create(subscriber=reader, name="Zotero", is_finished=True)
+            upload = link.upload if link else reader.uploads.create(name=UPLOAD_NAME, is_finished=True)
             link = ZoteroLink(pk=link.pk if link else None, subscriber=reader, upload=upload, user_id=user_id)
         link.sealed_key = seal(key)
-        link.collections = collections
+        # Otherwise the next reading stores them, once it has seen what became of the old ones.
+        if not link.synced_at:
+            link.collections = collections
         link.error = ""
         link.next_sync_at = timezone.now() if link.synced_at or not collections else None
         link.save()
@@ -68,7 +76,9 @@ def choose_collections(link: ZoteroLink, keys: Collection[str]) -> None:
     """The whole library is then read again. Raises ValidationError."""
     _count_a_try(link.subscriber)
     chosen = [key for key, _, _ in link.collections if key in keys]
-    ZoteroLink.objects.filter(pk=link.pk).update(chosen=chosen, version=0, next_sync_at=timezone.now())
+    if len(chosen) < len(keys):
+        raise ValidationError("A collection that you ticked is no longer in Zotero. Please choose again.")
+    ZoteroLink.objects.filter(pk=link.pk).update(chosen=chosen, lost={}, version=0, next_sync_at=timezone.now())
 
 
 def disconnect(reader: Subscriber) -> None:
@@ -82,7 +92,7 @@ def sync_next_library() -> bool:
         sealed_key=""
     )
     with lock("zotero", wait=False) as taken:
-        if not taken or (link := due.order_by("next_sync_at").first()) is None:
+        if not taken or (link := due.order_by("next_sync_at").first()) is None or not is_zotero_open():
             return False
         row = ZoteroLink.objects.filter(pk=link.pk)
         # First, so that one that raises an error does not hold up the rest.
@@ -98,8 +108,21 @@ def sync_next_library() -> bool:
 
 
 def write_refusal_notice(delivery: Delivery) -> Letter:
-    if not ZoteroLink.objects.filter(subscriber_id=delivery.subscriber_id, sealed_key="").exists():
+    """Of whatever has put the library out of step: a refused key, or a collection that is gone."""
+    link = ZoteroLink.objects.filter(subscriber_id=delivery.subscriber_id).first()
+    if link is None or (link.sealed_key and not link.lost):
         raise NothingLeftError
+    if link.sealed_key:
+        return write_link_letter(
+            subject="A collection that you chose is gone from Zotero",
+            heading="Your Zotero library is out of step",
+            text="A collection whose papers count as your likes has been trashed or erased. Those likes are kept "
+            "until you choose your collections again.",
+            button="Choose collections",
+            link=site_link("my-library"),
+            small_print="If you restore it in Zotero, there is nothing to do.",
+            otherwise="We will not write about it again.",
+        )
     return write_link_letter(
         subject="Zotero no longer accepts your key",
         heading="Your Zotero library is out of step",
@@ -119,56 +142,40 @@ def _count_a_try(reader: Subscriber) -> None:
 def _sync(link: ZoteroLink) -> None:
     if not (key := unseal(link.sealed_key)):
         raise KeyRefusedError("the site's own key has changed")
-    zotero = Zotero(settings.ZOTERO_URL, Http(attempts=2, timeout=30, longest_wait=30), key)
-    collections = [astuple(one) for one in zotero.collections(link.user_id)]
-    wanted = _with_their_children(link.chosen, collections)
-    # Moving a collection changes none of its items.
-    since = link.version if wanted == _with_their_children(link.chosen, link.collections) else 0
-    changes = zotero.changes(link.user_id, since)
+    http = Http(attempts=2, timeout=20, longest_wait=5).within(SECONDS_TO_SYNC)
+    with asking_zotero(link.subscriber_id, key, http) as zotero:
+        collections, since, changes = zotero.at_one_version(lambda: _read(zotero, link))
+    wanted = with_their_children(link.chosen, collections)
+    lost = lost_collections(link.chosen, link.collections, link.lost, collections)
     now = timezone.now()
     with lock("library"), transaction.atomic():
         Subscriber.objects.select_for_update().filter(pk=link.subscriber_id).first()
         # The reader may have chosen otherwise, or disconnected, meanwhile.
         unchanged = ZoteroLink.objects.filter(pk=link.pk, sealed_key=link.sealed_key, version=link.version).first()
-        if unchanged and unchanged.chosen == link.chosen:
-            _apply(link.upload, changes, wanted, is_whole=not since)
+        if unchanged and (unchanged.chosen, unchanged.lost) == (link.chosen, link.lost):
+            apply_changes(link.upload, changes, wanted, is_whole=not since, keeps_held=bool(lost))
             done = {"version": zotero.version, "synced_at": now, "next_sync_at": now + SYNC_EVERY, "error": ""}
-            ZoteroLink.objects.filter(pk=link.pk).update(collections=collections, **done)
+            ZoteroLink.objects.filter(pk=link.pk).update(collections=collections, lost=lost, **done)
+            if lost and not link.lost:
+                _queue_notice(link)
 
 
-def _with_their_children(chosen: Collection[str], collections: Sequence[Sequence[str]]) -> set[str]:
-    found = set(chosen)
-    while children := {key for key, _, parent in collections if parent in found} - found:
-        found |= children
-    return found
-
-
-def _apply(upload: Upload, changes: Sequence[Change], wanted: set[str], is_whole: bool) -> None:
-    counting = {
-        change.key: change.entry
-        for change in changes
-        if isinstance(change.entry, Reference) and (not wanted or not wanted.isdisjoint(change.collections))
-    }
-    held = dict(upload.items.values_list("place", "pk"))
-    gone = [
-        held[key] for key in (held.keys() if is_whole else held.keys() & {one.key for one in changes}) - counting.keys()
-    ]
-    new = [entry for key, entry in counting.items() if key not in held]
-    if Vote.objects.filter(subscriber_id=upload.subscriber_id).count() + len(new) - len(gone) > MAX_ENTRIES_A_READER:
-        raise SourceError(f"a reader may have {MAX_ENTRIES_A_READER:,} likes; choose fewer collections")
-    for start in range(0, len(gone), AT_ONCE):
-        items = Item.objects.filter(pk__in=gone[start : start + AT_ONCE])
-        likes = list(items.values_list("label", flat=True))
-        items.delete()
-        is_listed = Exists(Item.objects.filter(label=OuterRef("pk")))
-        Vote.objects.filter(~is_listed, pk__in=likes, is_imported=True).only("pk").delete()
-    if new:
-        Item.objects.bulk_create((Item(upload=upload, **vars(entry)) for entry in those_that_count_first(new)), AT_ONCE)
-        Upload.objects.filter(pk=upload.pk).update(total=F("total") + len(new), is_finished=False)
+def _read(zotero: Zotero, link: ZoteroLink) -> tuple[Rows, int, list[Change]]:
+    """The collections, the version after which the changes were made, and those changes."""
+    collections = [astuple(one) for one in zotero.collections(link.user_id)]
+    # Moving or restoring a collection changes none of its items.
+    is_same_choice = with_their_children(link.chosen, collections) == with_their_children(link.chosen, link.collections)
+    is_restored = any(key in link.lost for key, _, _ in collections)
+    since = link.version if is_same_choice and not is_restored else 0
+    return collections, since, zotero.changes(link.user_id, since)
 
 
 @transaction.atomic
 def _note_refusal(link: ZoteroLink) -> None:
     if ZoteroLink.objects.filter(pk=link.pk, sealed_key=link.sealed_key).update(sealed_key="", error=""):
-        expires_at = timezone.now() + timedelta(days=7)
-        Delivery.objects.create(subscriber_id=link.subscriber_id, kind=Delivery.Kind.ZOTERO, expires_at=expires_at)
+        _queue_notice(link)
+
+
+def _queue_notice(link: ZoteroLink) -> None:
+    expires_at = timezone.now() + timedelta(days=7)
+    Delivery.objects.create(subscriber_id=link.subscriber_id, kind=Delivery.Kind.ZOTERO, expires_at=expires_at)

@@ -1,23 +1,35 @@
 """A reader's library at zotero.org, read with their own key."""
 
 import re
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, TypeVar
 
 from digest.references.entries import Entry, make_entry
-from digest.sources.http import Http, RefusedError, Reply, TemporaryError, read_json
+from digest.sources.http import BusyError, Http, RefusedError, Reply, TemporaryError, read_json
 from digest.sources.records import SourceError
 
 A_PAGE = 100
 MAX_ITEMS = 30_000
 MAX_COLLECTIONS = 2_000
 MAX_BYTES = 20_000_000
+MAX_STARTS = 3
+# If it names no time: that for which it refuses an address.
+SECONDS_AFTER_A_LIMIT = 300
 KEY = re.compile(r"[A-Za-z0-9]{10,64}")
 _NOT_PAPERS = ("attachment", "note", "annotation")
+_NUMBER = re.compile(r"[0-9]{1,18}")
+
+Read = TypeVar("Read")
 
 
 class KeyRefusedError(SourceError):
+    pass
+
+
+class LibraryChangedError(SourceError):
     pass
 
 
@@ -41,63 +53,87 @@ class Zotero:
     url: str
     http: Http
     key: str = field(repr=False)
-    # The library's, as the first reply that named one gave it.
+    # The library's, in every reply of the present reading.
     version: int = 0
+    # By the monotonic clock, how long Zotero has asked not to be called.
+    _quiet_until: float = 0
+
+    @property
+    def requested_wait(self) -> float:
+        return max(0, self._quiet_until - time.monotonic())
 
     def account(self) -> tuple[int, bool, bool]:
         """The user's id, and whether the key may read their library, and may write anything."""
-        about = self._get("keys/current", {}, dict)
+        about = self._get("keys/current", {}, dict)[0]
+        if not _NUMBER.fullmatch(str(about.get("userID"))):
+            raise SourceError("the reply does not say whose key it is")
         try:
             access = about.get("access") or {}
             own = access.get("user") or {}
             may_write = any(one.get("write") for one in (own, *(access.get("groups") or {}).values()))
             return int(about["userID"]), bool(own.get("library")), may_write
-        except (KeyError, TypeError, ValueError, AttributeError) as error:
-            raise SourceError("the reply does not say whose key it is") from error
+        except AttributeError as error:
+            raise SourceError("the reply does not say what the key allows") from error
+
+    def at_one_version(self, read: Callable[[], Read]) -> Read:
+        """Pages go by offset, so a change between two of them can hide items. `read` then starts again."""
+        for _ in range(MAX_STARTS):
+            self.version = 0
+            with suppress(LibraryChangedError):
+                return read()
+        raise SourceError("the library kept changing while it was read")
 
     def collections(self, user_id: int) -> list[Collection]:
         return [
-            Collection(str(row["key"])[:20], str(row.get("name"))[:100], str(row.get("parentCollection") or ""))
+            Collection(str(row["key"])[:20], str(row.get("name"))[:100], str(row.get("parentCollection") or "")[:20])
             for row in self._rows(f"users/{user_id}/collections", {}, MAX_COLLECTIONS)
             if not row.get("deleted")
         ]
 
     def changes(self, user_id: int, since: int) -> list[Change]:
         """What was added, edited, trashed or deleted after that version."""
-        # By the day on which they were added, so that an edit during the reading moves none to another page.
         query: dict[str, str | int] = {"since": since, "includeTrashed": 1, "sort": "dateAdded", "direction": "asc"}
         changes = list(map(_change, self._rows(f"users/{user_id}/items/top", query, MAX_ITEMS)))
-        if since and self.version != since:
-            deleted = self._get(f"users/{user_id}/deleted", {"since": since}, dict).get("items") or ()
-            changes += [Change(str(key)) for key in deleted]
+        if self.version != since:
+            deleted = self._of_library(f"users/{user_id}/deleted", {"since": since}, dict).get("items")
+            changes += [Change(str(key)[:20]) for key in (deleted if isinstance(deleted, list) else ())]
         return changes
 
     def _rows(self, path: str, query: dict[str, str | int], most: int) -> Iterator[dict[str, Any]]:
         for start in range(0, most + 1, A_PAGE):
-            page = self._get(path, query | {"limit": A_PAGE, "start": start}, list)
+            page = self._of_library(path, query | {"limit": A_PAGE, "start": start}, list)
             if start == most and page:
                 raise SourceError(f"the library has more than {most:,} of them")
             yield from (row["data"] for row in page if _is_row(row))
             if len(page) < A_PAGE:
                 return
 
-    def _get(self, path: str, query: dict[str, str | int], kind: type[Any]) -> Any:
-        def parse(reply: Reply) -> Any:
-            version, pause = (reply.headers.get(name, "") for name in ("Last-Modified-Version", "Backoff"))
-            found = read_json(reply.body, kind)
-            self.version = self.version or (int(version[:15]) if version.isdecimal() else 0)
-            if pause.isdecimal() and int(pause[:6]) > self.http.longest_wait:
-                raise TemporaryError("Zotero asks to be left alone for a while", int(pause[:6]))
-            if pause.isdecimal():
-                self.http.sleep(int(pause[:6]))
-            return found
+    def _of_library(self, path: str, query: dict[str, str | int], kind: type[Any]) -> Any:
+        found, reply = self._get(path, query, kind)
+        if _NUMBER.fullmatch(version := reply.headers.get("Last-Modified-Version", "")):
+            if self.version not in (0, int(version)):
+                raise LibraryChangedError("the library changed while it was read")
+            self.version = int(version)
+        return found
 
+    def _get(self, path: str, query: dict[str, str | int], kind: type[Any]) -> tuple[Any, Reply]:
+        def parse(reply: Reply) -> tuple[Any, Reply]:
+            self._quiet_until = time.monotonic() + reply.requested_wait
+            return read_json(reply.body, kind), reply
+
+        if wait := self.requested_wait:
+            if not self.http.can_wait(wait):
+                raise TemporaryError("it has asked this site to wait", wait)
+            self.http.sleep(wait)
         # As Authorization, which a redirect to another host does not get.
         headers = {"Authorization": f"Bearer {self.key}", "Zotero-API-Version": "3"}
+        http = replace(self.http, headers=headers, max_bytes=MAX_BYTES)
         try:
-            return replace(self.http, headers=headers, max_bytes=MAX_BYTES).get_reply(
-                f"{self.url.rstrip('/')}/{path}", query, parse
-            )
+            return http.get_reply(f"{self.url.rstrip('/')}/{path}", query, parse)
+        except BusyError as error:
+            error.retry_after = error.retry_after or (SECONDS_AFTER_A_LIMIT if error.reply.status == 429 else 0)
+            self._quiet_until = time.monotonic() + error.retry_after
+            raise
         except RefusedError as error:
             if error.status in (401, 403) or (error.status == 404 and path == "keys/current"):
                 raise KeyRefusedError("Zotero does not accept the key") from None
