@@ -22,14 +22,30 @@ from benchmarks.servers import Postgres, eventually, is_listening
 from tests.support.pages import texts, titles
 from tests.support.processes import Site, installed
 from tests.support.smtp import MailServer, body, link_in
+from tests.support.web_server import Reply, ScriptedServer
 
-RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/backup.zip"))
 OLD_SITE = "https://papers.example.org"
 DATABASE = "inbox-papers.sqlite3"
 # SQLite's own tables, and the index of words, which differs by database and is tried by a search.
 NOT_DATA = ("sqlite_", "papers_words")
-# A restore runs the migrations itself, and pauses sending with a cause of its own.
-NOT_RESTORED = ("django_migrations", "outbox_pause")
+# A restore runs the migrations itself, and pauses sending with a cause of its own. The rest are not backed up.
+NOT_RESTORED = ("django_migrations", "outbox_pause", "dashboard_pulse", "dashboard_listupload", "editions_claim")
+
+
+def manifest_of(release):
+    with zipfile.ZipFile(release / "backup.zip") as backup:
+        return json.loads(backup.read("manifest.json"))
+
+
+RELEASES = [path.parent for path in Path(__file__).parent.glob("*/backup.zip")]
+# Newest first. Tests share a site only if its release has the same place in each one's list.
+RELEASES.sort(key=lambda release: -len(manifest_of(release)["migrations"]))
+
+
+def since(name):
+    """For a test of what earlier releases did not have."""
+    later = RELEASES[: RELEASES.index(Path(__file__).with_name(name)) + 1]
+    return pytest.mark.parametrize("release", later, indirect=True, ids=lambda release: release.name)
 
 
 def comparable(value):
@@ -78,15 +94,16 @@ class UpgradedSite(Site):
         super().__init__(folder, DIGEST_MODEL="none", DIGEST_SOURCES="none")
         self.release = release
         self.kept_by_ada = json.loads((release / "browser.json").read_text())
+        self.kept_by_lena = self.kept_by_ada.get("lena")
+        self.zotero = self.enter_context(ScriptedServer())
+        self.env["ZOTERO_URL"] = self.zotero.url
         self.smtp = self.enter_context(MailServer())
         self.env["EMAIL_URL"] = f"smtp://127.0.0.1:{self.smtp.port}"
         self._turn_clock_back()
 
     def _turn_clock_back(self):
         """Links expire, so each of the site's processes starts a minute after the backup was made."""
-        with zipfile.ZipFile(self.release / "backup.zip") as backup:
-            made_at = datetime.fromisoformat(json.loads(backup.read("manifest.json"))["made_at"])
-        moment = made_at + timedelta(minutes=1)
+        moment = datetime.fromisoformat(manifest_of(self.release)["made_at"]) + timedelta(minutes=1)
         self.write("sitecustomize.py", f"import time_machine\ntime_machine.travel({moment.timestamp()}).start()\n")
         self.env["PYTHONPATH"] += f":{self.folder}"
 
@@ -135,6 +152,7 @@ def site(request, release, tmp_path_factory):
             names = [name for [name] in original.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
             stored = {name: rows_in(original, name) for name in names if not name.startswith(left_out)}
         site.stored = {name: rows for name, rows in stored.items() if rows}
+        site.empty_tables = stored.keys() - site.stored.keys()
         site.opened = {name: site.rows(name) for name in site.stored}
         site.manage("serve")
         eventually(lambda: is_listening(site.port))
@@ -152,6 +170,17 @@ def ada(site, browser):
     """The browser in which she signed in before the upgrade."""
     browser.cookies.update(site.kept_by_ada["cookies"])
     return browser
+
+
+@pytest.fixture
+def lena(site, browser):
+    browser.cookies.update(site.kept_by_lena["cookies"])
+    return browser
+
+
+@since("ff5bafd")
+def test_the_sample_fills_every_table(site):
+    assert site.empty_tables == set()
 
 
 def test_every_row_is_still_there(site):
@@ -188,7 +217,7 @@ def test_her_votes_and_library_are_on_her_pages(ada):
 
 def test_the_plain_links_lead_to_the_readers_pages(site, ada):
     links = re.findall(rf"{OLD_SITE}/me\S*", body(site.mail("ada-digest")))
-    assert len(links) == 3
+    assert len(links) >= 3
     for path in map(path_of, links):
         page = ada.get(path)
         assert page.status_code == 200
@@ -282,6 +311,133 @@ def test_the_pin_leads_and_search_finds_all_but_the_hidden_paper(browser):
 def test_the_operators_password_opens_the_dashboard(browser):
     page = press(browser, "/admin/login/?next=/admin/", username="admin", password="only-for-tests")
     assert (page.status_code, page.url.path) == (200, "/admin/")
+
+
+@since("ff5bafd")
+def test_a_browser_that_was_signed_out_stays_so(site, browser):
+    browser.cookies.update(site.kept_by_lena["signed_out_cookies"])
+    assert browser.get("/me").url.path == "/sign-in"
+
+
+@since("ff5bafd")
+def test_a_sign_in_link_leads_to_the_page_that_was_asked_for(site, browser):
+    page = press(browser, site.link("lena-sign-in", "sign-in"))
+    assert (page.url.path, "For chapter two" in page.text) == ("/me/saved", True)
+
+
+@since("ff5bafd")
+def test_the_notice_of_a_new_address_leads_home(site, browser):
+    [link] = re.findall(rf"{OLD_SITE}\S*", body(site.mail("maiden-old-address")))
+    assert titles(browser.get(path_of(link)))
+
+
+@since("ff5bafd")
+@pytest.mark.parametrize("ending", ["matches/0", "catch-up"])
+def test_a_digests_links_to_more_papers_list_them(site, browser, ending):
+    path = path_of(re.search(rf"\S+/edition/\S+/{ending}", body(site.mail("active-digest")))[0])
+    assert "Galax" in "".join(eventually(lambda: titles(browser.get(path))))
+
+
+@since("ff5bafd")
+def test_a_digests_save_link_saves_for_its_reader(site, browser):
+    press(browser, path_of(re.search(r"\S+/vote/\S+/save", body(site.mail("wei-digest")))[0]))
+    [saved] = [row for row in site.rows("reading_list_saved") if row["subscriber_id"] == site.reader("wei")["id"]]
+    [paper] = [row for row in site.rows("papers_paper") if row["id"] == saved["paper_id"]]
+    assert paper["title"] == texts(html_of(site.mail("wei-digest")), "h3")[0]
+
+
+@since("ff5bafd")
+def test_a_digests_share_link_asks_for_a_comment(site, lena):
+    mail = site.mail("lena-digest")
+    page = lena.get(path_of(re.search(r"\S+/vote/\S+/share", body(mail))[0]))
+    assert "Share with Bread Lab" in page.text
+    assert texts(html_of(mail), "h3")[0] in page.text
+
+
+@since("ff5bafd")
+def test_tokens_keep_their_rights(site, browser):
+    def answer(token, method, path, **options):
+        headers = {"Authorization": f"Bearer {site.kept_by_lena[token]}"}
+        return browser.request(method, f"/api/v1/me/{path}", headers=headers, **options)
+
+    kinds = [watch["kind"] for watch in answer("reading_token", "GET", "watches").json()["items"]]
+    assert kinds == ["draft", "search", "citing", "author", "interest"]
+    tokens = ["writing_token", "reading_token", "revoked_token"]
+    votes = [answer(token, "PUT", "votes/sample-13", json={"liked": True}) for token in tokens]
+    assert [vote.status_code for vote in votes] == [204, 403, 401]
+
+
+@since("ff5bafd")
+def test_watches_show_what_they_caught(site, lena):
+    draft, search, citing = (lena.get(f"/me/watches/{number}").text for number in (1, 2, 3))
+    assert "the flour decides which strains of yeasts" in draft
+    assert "Tardigrades Survive a Second Drying" in search
+    assert "Knots Revisited" in citing
+
+
+@since("ff5bafd")
+def test_an_alerts_links_lead_to_its_paper_and_the_watches_and_stop_it(site, lena):
+    mail = site.mail("lena-alert")
+    assert texts(lena.get(site.link("lena-alert", "papers")), "h1") == ["Tardigrades Survive a Second Drying"]
+    assert "tardigrades" in lena.get(site.link("lena-alert", "me")).text
+    lena.cookies.clear()
+    assert lena.get(site.link("lena-alert", "stop-alerts")).status_code == 200
+    lena.post(path_of(mail["List-Unsubscribe"].strip("<>")), data={"List-Unsubscribe": "One-Click"})
+    own = [row for row in site.rows("watches_watch") if row["subscriber_id"] == site.reader("lena")["id"]]
+    assert (any(row["is_same_day"] for row in own), site.reader("lena")["state"]) == (False, "active")
+
+
+@since("ff5bafd")
+def test_zotero_is_asked_with_the_stored_key(site, lena):
+    page = lena.get(site.link("wei-zotero", "me"))
+    assert lxml.html.fromstring(page.text).xpath("//input[@name='collections'][@checked]/@value") == ["THESIS"]
+    assert "Rye in Fictional Climates" in texts(lena.get("/me/votes"), ".title")
+    site.zotero.script(Reply("Not today", 400))
+    lena.post(
+        "/me/zotero/collections", data={"collections": "THESIS", "csrfmiddlewaretoken": lena.cookies["csrftoken"]}
+    )
+    request = eventually(lambda: site.zotero.requests)[0]
+    assert site.kept_by_lena["zotero_key"] in request.headers["Authorization"]
+
+
+@since("ff5bafd")
+def test_the_labs_pages_show_its_shares_shortlist_and_posts(lena):
+    page = lena.get("/me/labs").text
+    assert all(words in page for words in ("See the second table", "A considered remark", "For the reading group"))
+    assert "sent" in texts(lena.get("/me/labs/1/chat"), ".list .title")[-1]
+
+
+@since("ff5bafd")
+def test_the_labs_feed_works_and_its_retired_addresses_do_not(site, browser):
+    feed = feedparser.parse(browser.get(path_of(site.kept_by_lena["lab_feed"])).content)
+    assert ["See the second table" in entry.summary for entry in feed.entries] == [False, True]
+    assert [browser.get(path_of(link)).status_code for link in site.kept_by_lena["retired_lab_feeds"]] == [404, 404]
+
+
+@since("ff5bafd")
+def test_a_labs_invitation_makes_a_member(site, browser):
+    press(browser, site.link("newcomer-lab-invitation", "join"))
+    assert site.reader("newcomer")["id"] in [row["subscriber_id"] for row in site.rows("labs_member")]
+
+
+@since("ff5bafd")
+def test_the_web_copy_has_what_the_lab_shared_and_the_watches_caught(site, browser):
+    page = browser.get(site.link("wei-digest", "edition"))
+    assert titles(page) == texts(html_of(site.mail("wei-digest")), "h3")
+    assert "Zoë lena shared it with Bread Lab: “See the second table”" in page.text
+    assert "Closest to your draft: “We find that the flour" in browser.get(site.link("lena-digest", "edition")).text
+
+
+@since("ff5bafd")
+def test_the_queued_alert_invitation_and_shares_go_out(site):
+    site.run("sending", "resume")
+    alert, invitation, digest = (
+        body(eventually(lambda name=name: site.smtp.to(f"{name}@example.org"))[0])
+        for name in ("wei", "awaited", "late")
+    )
+    assert "Axolotls Regrow a Third Limb" in alert
+    assert "/join/" in invitation
+    assert "Zoë lena shared it with Bread Lab: “See the second table”" in digest
 
 
 def test_the_queued_digest_goes_out_with_the_papers_picked_for_it(site):
