@@ -18,6 +18,7 @@ from django.utils import timezone
 from accounts.models import Subscriber
 from digest import environment
 from digest.backup import file_format
+from digest.backup.chat_posts import give_up_posts
 from digest.errors import OperatorError
 from digest.jobs.first_start import migrate
 from digest.outbox.models import Pause
@@ -87,6 +88,8 @@ def _load(archive: zipfile.ZipFile, manifest: dict[str, Any], tables: dict[str, 
     for table, last_id in manifest["last_ids"].items():
         _count_on_from(table, last_id + IDS_SKIPPED + int(age * IDS_SKIPPED_A_SECOND))
     _pause(tables[Pause._meta.db_table], made_at)
+    if "labs_post" in tables:
+        give_up_posts(tables["labs_lab"], tables["labs_post"])
     with private_draft(settings.DIGEST_DATA_DIR / environment.KEY_FILE) as draft:
         draft.write_text(key)
 
