@@ -5,13 +5,14 @@ from datetime import date, timedelta
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
 
 from accounts.models import Subscriber
+from digest.editions.lab_picks import with_credits
 from digest.editions.models import Edition, FollowUp, Pick
 from digest.outbox.models import NEVER_SENT, Delivery
 from digest.papers.pinned_and_hidden import hidden_ids
 
 
 def picks_of(edition: Edition) -> list[Pick]:
-    return list(edition.picks.exclude(paper__in=hidden_ids()).select_related("paper").defer("paper__vector"))
+    return with_credits(edition.picks.exclude(paper__in=hidden_ids()).select_related("paper").defer("paper__vector"))
 
 
 def past_editions(reader: Subscriber) -> QuerySet[Edition]:
@@ -32,10 +33,10 @@ def unsent_last_edition(reader: Subscriber) -> Edition | None:
     return unsent.filter(sequence=reader.last_sequence).first() if reader.last_sequence else None
 
 
-def latest_picks(reader: Subscriber, count: int) -> QuerySet[Pick]:
+def latest_picks(reader: Subscriber, count: int) -> list[Pick]:
     picks = Pick.objects.filter(edition__subscriber=reader).exclude(edition__delivery__state__in=NEVER_SENT)
     newest_first = picks.exclude(paper__in=hidden_ids()).order_by("-edition__sequence", "position")
-    return newest_first.select_related("paper", "edition").defer("paper__vector")[:count]
+    return with_credits(newest_first.select_related("paper", "edition").defer("paper__vector")[:count])
 
 
 def weeks_missed(edition: Edition) -> list[date]:

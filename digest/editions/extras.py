@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
+from digest.editions.lab_picks import add_credit
 from digest.editions.models import Pick
 from digest.labs.models import Share
-from digest.labs.sharing import credit_for
 from digest.watches.waiting import Caught
 
 # The rest wait for the next digest.
@@ -14,7 +14,8 @@ MOST_CATCHES = 300
 def add_catches(picks: Mapping[int, list[Pick]], caught: Mapping[int, Caught]) -> None:
     for reader_id, own in caught.items():
         for catch in own.untold[:MOST_CATCHES]:
-            _add(picks[reader_id], catch.paper_id, Pick.Reason.WATCH, catch.watch.name, catch.sentence)
+            words = {"because_of": catch.watch.name, "matched_words": catch.sentence}
+            _add(picks[reader_id], catch.paper_id, Pick.Reason.WATCH, **words)
 
 
 def add_shares(picks: Mapping[int, list[Pick]], shared: Mapping[int, Sequence[Share]]) -> None:
@@ -22,10 +23,9 @@ def add_shares(picks: Mapping[int, list[Pick]], shared: Mapping[int, Sequence[Sh
         held = {pick.paper_id for pick in picks[reader_id]}
         for share in own:
             if share.paper_id not in held:
-                _add(picks[reader_id], share.paper_id, Pick.Reason.LAB, credit_for(share), share.comment)
+                add_credit(_add(picks[reader_id], share.paper_id, Pick.Reason.LAB, share=share), share)
 
 
-def _add(picks: list[Pick], paper_id: int, reason: Pick.Reason, because_of: str, words: str) -> None:
-    picks.append(
-        Pick(paper_id=paper_id, position=len(picks) + 1, reason=reason, because_of=because_of, matched_words=words)
-    )
+def _add(picks: list[Pick], paper_id: int, reason: Pick.Reason, **fields: object) -> Pick:
+    picks.append(Pick(paper_id=paper_id, position=len(picks) + 1, reason=reason, **fields))
+    return picks[-1]

@@ -8,15 +8,16 @@ from accounts.models import Subscriber
 from digest.editions.models import Edition, Pick
 from digest.papers.models import Mark, Paper
 from digest.ranking.mentions import MentionIndex
+from digest.watches.models import Catch
 
 # A mute is for what the ranker picks.
 _ASKED_FOR = (Pick.Reason.WATCH, Pick.Reason.LAB)
 
 
 def drop_barred_picks(picks: Sequence[Pick], readers: Mapping[int, Subscriber]) -> list[Pick]:
-    """Delete those whose paper has since been hidden, withdrawn, unpinned or muted, and return the rest.
+    """Delete those whose paper has since been hidden, withdrawn, unpinned, muted or taken back, and return the rest.
 
-    `readers` are by the id of their edition.
+    `picks` have their credits, and `readers` are by the id of their edition.
     """
     papers = Paper.objects.filter(pk__in={pick.paper_id for pick in picks})
     marked = papers.filter(Q(is_withdrawn=True) | Q(mark__isnull=False)).values_list("pk", "is_withdrawn", "mark__kind")
@@ -25,6 +26,8 @@ def drop_barred_picks(picks: Sequence[Pick], readers: Mapping[int, Subscriber]) 
     barred = _muted(
         [pick for pick in picks if readers[pick.edition_id].mutes and pick.reason not in _ASKED_FOR], readers
     )
+    barred |= _of_removed_watches([pick for pick in picks if pick.reason == Pick.Reason.WATCH], readers)
+    barred |= {pick.pk for pick in picks if pick.reason == Pick.Reason.LAB and not pick.credit}
     for pick in picks:
         if pick.paper_id in gone or (pick.reason == Pick.Reason.EDITOR and pick.paper_id not in pinned):
             barred.add(pick.pk)
@@ -37,6 +40,15 @@ def drop_withdrawn_note(edition: Edition) -> None:
     if edition.note and edition.note.is_withdrawn:
         edition.note = None
         edition.save(update_fields=["note"])
+
+
+def _of_removed_watches(picks: Sequence[Pick], readers: Mapping[int, Subscriber]) -> set[int]:
+    catches = Catch.objects.filter(
+        watch__subscriber__in={readers[pick.edition_id].pk for pick in picks},
+        paper__in={pick.paper_id for pick in picks},
+    )
+    standing = {(one.watch.subscriber_id, one.paper_id, one.watch.name) for one in catches.select_related("watch")}
+    return {pick.pk for pick in picks if (readers[pick.edition_id].pk, pick.paper_id, pick.because_of) not in standing}
 
 
 def _muted(picks: Sequence[Pick], readers: Mapping[int, Subscriber]) -> set[int]:

@@ -10,6 +10,7 @@ from accounts.models import Subscriber
 from accounts.tokens import Purpose, make_token
 from digest.editions.cards import Card, Facts, card_of, facts_of
 from digest.editions.follow_ups import Update, updates_in
+from digest.editions.lab_picks import with_credits
 from digest.editions.last_check import drop_barred_picks, drop_withdrawn_note
 from digest.editions.links import votes_path, web_copy_token
 from digest.editions.models import Edition, Pick
@@ -42,7 +43,7 @@ def digest_writer(batch: Sequence[Delivery]) -> Write:
     picks: dict[int, list[Pick]] = defaultdict(list)
     all_picks = Pick.objects.filter(edition__in=editions.values())
     readers = {editions[delivery.pk].pk: delivery.subscriber for delivery in batch if delivery.pk in editions}
-    for pick in drop_barred_picks(list(all_picks), readers):
+    for pick in drop_barred_picks(with_credits(all_picks), readers):
         picks[pick.edition_id].append(pick)
     facts = facts_of(all_picks.order_by().values_list("paper", flat=True))
 

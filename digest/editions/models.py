@@ -76,6 +76,14 @@ class Pick(models.Model):
     reason = models.CharField(max_length=10, choices=Reason)
     because_of = models.TextField(blank=True, help_text="The interest, the liked paper's title, or the author.")
     matched_words = models.TextField(blank=True, default="", help_text="The paper's words that matched the interest.")
+    # It may be gone. Taking a share back rewrites no pick, and cannot fail a digest that is being composed.
+    share = models.ForeignKey(
+        "labs.Share", models.DO_NOTHING, null=True, blank=True, related_name="+", db_index=False, db_constraint=False
+    )
+
+    # Of the share. They are never stored; see lab_picks.py.
+    credit = ""
+    comment = ""
 
     class Meta:
         ordering = ["position"]
@@ -86,7 +94,7 @@ class Pick(models.Model):
 
     @property
     def why(self) -> str:
-        return _why(self.reason, self.because_of)
+        return self.credit or _why(self.reason, self.because_of)
 
 
 @lru_cache(maxsize=4_000)  # Many readers share a topic.
@@ -98,8 +106,10 @@ def _why(reason: str, because_of: str) -> str:
         return f"Because you liked “{because_of}”"
     if reason == Pick.Reason.AUTHOR:
         return f"You follow {because_of}"
-    if reason in (Pick.Reason.WATCH, Pick.Reason.LAB):
-        return because_of
+    if reason == Pick.Reason.WATCH:
+        return because_of or "Caught by a watch"
+    if reason == Pick.Reason.LAB:
+        return "Shared with your lab"
     return "Chosen by the editor" if reason == Pick.Reason.EDITOR else "Here because it is trending"
 
 

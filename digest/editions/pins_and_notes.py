@@ -47,7 +47,8 @@ def _add_pin(paper: Paper, picks: list[Pick]) -> None:
     if pick is None:
         picks.append(pick := Pick(paper_id=paper.pk, position=len(picks) + 1))
     pick.reason = Pick.Reason.EDITOR
-    pick.because_of = ""
+    pick.because_of = pick.matched_words = ""
+    pick.share = None
 
 
 def current_note() -> Note | None:

@@ -24,6 +24,8 @@ _HEADINGS: dict[str, str] = {
     Pick.Reason.TRENDING: "Trending",
     Pick.Reason.EDITOR: "Pinned for everyone",
     Pick.Reason.LAB: "From your lab",
+    # One that has been removed, and has taken its name with it.
+    Pick.Reason.WATCH: "Caught by a watch",
 }
 _PLACES: dict[str, int] = {Pick.Reason.EDITOR: -2, Pick.Reason.WATCH: -1, Pick.Reason.LAB: 1, Pick.Reason.TRENDING: 2}
 # The words and the route of the link at a section's end.
@@ -134,7 +136,7 @@ def _remark(pick: Pick) -> str:
     if pick.reason == _INTEREST:
         return _mentions(pick.matched_words, pick.because_of)
     if pick.reason == _LAB:
-        return f"{pick.because_of}: “{pick.matched_words}”" if pick.matched_words else pick.because_of
+        return f"{pick.why}: “{pick.comment}”" if pick.comment else pick.why
     if pick.reason == _WATCH:
         return f"Closest to your draft: “{pick.matched_words}”" if pick.matched_words else ""
     return pick.why if pick.reason in _NAMING else ""

@@ -56,11 +56,11 @@ def _edition(this_round: Round, reader: Subscriber, contents: Contents) -> Editi
 
 def _insert_picks(editions: Sequence[Edition], contents: Mapping[int, Contents]) -> None:
     rows = [
-        (edition.pk, pick.paper_id, pick.position, str(pick.reason), pick.because_of, pick.matched_words)
+        (edition.pk, pick.paper_id, pick.position, str(pick.reason), pick.because_of, pick.matched_words, pick.share_id)
         for edition in editions
         for pick in contents[edition.subscriber_id].picks
     ]
-    columns = ["edition_id", "paper_id", "position", "reason", "because_of", "matched_words"]
+    columns = ["edition_id", "paper_id", "position", "reason", "because_of", "matched_words", "share_id"]
     insert_rows(Pick._meta.db_table, columns, rows)
 
 

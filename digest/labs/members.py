@@ -1,6 +1,6 @@
 """Starting a lab, inviting to it, joining it and leaving it."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from datetime import timedelta
 
 from django.core.exceptions import ValidationError
@@ -66,7 +66,8 @@ def invite(inviter: Member, address: str) -> None:
         raise ValidationError(f"You may invite {INVITATIONS.limit} people a day.")
     invitation = Invitation(lab=lab, inviter=inviter, address=address, expires_at=now + INVITATION_LIFE)
     try:
-        if not _has_refused_mail(address) and may_mail(address, Delivery.Kind.LAB_INVITATION):
+        # In this order, so that a busy site refuses every address alike.
+        if may_mail(address, Delivery.Kind.LAB_INVITATION) and not _has_refused_mail(address):
             invitation.delivery = Delivery.objects.create(
                 subscriber_id=inviter.subscriber_id,
                 kind=Delivery.Kind.LAB_INVITATION,
@@ -81,7 +82,7 @@ def invite(inviter: Member, address: str) -> None:
 def write_invitation(delivery: Delivery) -> Letter:
     """Without the lab's name, so that nobody can use it to write to a stranger."""
     invitation = Invitation.objects.filter(delivery=delivery).first()
-    if invitation is None:
+    if invitation is None or _has_refused_mail(invitation.address):
         raise NothingLeftError
     return write_link_letter(
         subject="An invitation to a lab on Inbox Papers",
@@ -122,16 +123,18 @@ def cancel_invitation(lab: Lab, invitation_id: int) -> None:
 @transaction.atomic
 def leave(members: Iterable[Member]) -> None:
     """What they shared goes with them, and a lab goes with its last member."""
-    for member in members:
-        forget_shares(Share.objects.filter(member=member))
-        member.delete()
-        Lab.objects.filter(pk=member.lab_id, members=None).delete()
+    leaving = Member.objects.filter(pk__in=[member.pk for member in members])
+    # Locked, or the last two could each leave the lab to the other.
+    labs = list(Lab.objects.filter(pk__in=leaving.values("lab")).select_for_update().order_by("pk"))
+    forget_shares(Share.objects.filter(member__in=leaving))
+    leaving.delete()
+    Lab.objects.filter(pk__in=[lab.pk for lab in labs], members=None).delete()
 
 
-def forget_reader(reader: Subscriber) -> None:
-    leave(list(Member.objects.filter(subscriber=reader)))
-    Invitation.objects.filter(address=reader.email).delete()
-    Delivery.objects.filter(kind=Delivery.Kind.LAB_INVITATION, address=reader.email).delete()
+def forget_invitations_to(addresses: Collection[str]) -> None:
+    """With their mail, which is in the ledger under whoever invited."""
+    Invitation.objects.filter(address__in=addresses).delete()
+    Delivery.objects.filter(kind=Delivery.Kind.LAB_INVITATION, address__in=addresses).delete()
 
 
 def purge_invitations() -> None:

@@ -37,14 +37,9 @@ def share(member: Member, paper: Paper, comment: str) -> None:
 
 @transaction.atomic
 def forget_shares(shares: QuerySet[Share]) -> None:
-    """The sharer's name and comment also leave the others' digests, as far as those are still ours to change."""
-    for one in shares.select_related("member"):
-        lab_id = one.member.lab_id
-        picks = Pick.objects.filter(reason=Pick.Reason.LAB, paper=one.paper_id)
-        picks = picks.filter(edition__subscriber__memberships__lab=lab_id)
-        picks.filter(edition__delivery__state__in=WAITING).delete()
-        picks.update(because_of="Shared with your lab", matched_words="")
-        one.delete()
+    """The digests that have not gone lose those papers. The rest keep them, and have no copy of a name or a comment."""
+    Pick.objects.filter(share__in=shares, edition__delivery__state__in=WAITING).delete()
+    shares.delete()
 
 
 def shares_of(lab: Lab) -> QuerySet[Share]:

@@ -6,13 +6,16 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils import timezone
 
-from accounts import access, states
+from accounts import states
 from accounts.erasure import welcome_back
 from accounts.models import Subscriber
 from accounts.tokens import Purpose, make_token
 from digest.feedback.models import Vote
+from digest.labs.members import forget_invitations_to
 from digest.membership.mailed_links import queue_link, spend
 from digest.membership.models import OneTimeLink
+from digest.membership.personal_data import delete_subscribers
+from digest.membership.signing_in import sign_out_everywhere
 from digest.membership.signup import require_allowed
 from digest.outbox.ledger import withdraw
 from digest.outbox.letters import Letter
@@ -81,14 +84,15 @@ def take_new_address(link: OneTimeLink) -> bool:
         # Anyone can leave a pending row by typing an address into the form.
         if other.state != Subscriber.State.PENDING or Vote.objects.filter(subscriber=other).exists():
             raise ValidationError(f"{address} has its own account. Sign in with it and delete it, then try again.")
-        other.delete()
+        delete_subscribers(Subscriber.objects.filter(pk=other.pk))
     old_address = reader.email
     reader.email = address
     reader.save(update_fields=["email"])
     welcome_back(address)
     # Whoever reads the old mailbox now must not get in.
-    access.revoke(reader, Purpose.BROWSER)
-    withdraw(reader.deliveries.exclude(kind__in=(Delivery.Kind.DIGEST, Delivery.Kind.OLD_ADDRESS)))
+    sign_out_everywhere(reader)
+    withdraw(reader.deliveries.filter(kind=Delivery.Kind.INVITATION))
+    forget_invitations_to([old_address])
     if reader.state == Subscriber.State.BOUNCED:
         # It was the old address that had stopped their digests.
         states.resume(reader.pk)

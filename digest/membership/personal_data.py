@@ -5,18 +5,21 @@ from typing import Any
 
 from django.contrib.admin.models import LogEntry
 from django.db import transaction
+from django.db.models import QuerySet
 
 from accounts.erasure import remember_erased
 from accounts.models import Subscriber
+from digest.editions.lab_picks import with_credits
 from digest.editions.models import FollowUp, Pick
 from digest.feedback.interest_vectors import forget_unused_phrases
-from digest.feedback.models import Vote
-from digest.labs.members import forget_reader
-from digest.labs.models import Member
+from digest.labs.members import forget_invitations_to, leave
+from digest.labs.models import Invitation, Member
 from digest.library.citations import VOTES_AT_ONCE, citable_votes, cite_vote
 from digest.library.models import ZoteroLink
 from digest.membership.models import ApiToken, Confirmation
+from digest.outbox.models import Delivery
 from digest.plumbing import setbacks
+from digest.plumbing.bulk_deletes import delete_with_dependents
 from digest.reading_list.models import Saved
 
 # Keys to the account, which say nothing about its owner.
@@ -28,6 +31,9 @@ def export(reader: Subscriber) -> dict[str, Any]:
     mail = "kind", "address", "state", "created_at", "sent_at", "reply"
     uploads = "name", "created_at", "total", "added", "repeated", "problems", "error"
     sign_ups = Confirmation.objects.filter(delivery__subscriber=reader)
+    invitations = Invitation.objects.filter(inviter__subscriber=reader)
+    # Which invitations were mailed would tell them who has opted out.
+    own_mail = reader.deliveries.exclude(kind=Delivery.Kind.LAB_INVITATION)
     return {
         "account": {name: getattr(reader, name) for name in fields},
         "topics": list(reader.topics.values_list("name", flat=True)),
@@ -52,11 +58,12 @@ def export(reader: Subscriber) -> dict[str, Any]:
             | {"shared": list(member.shares.order_by("pk").values("paper__key", "comment", "shared_at"))}
             for member in Member.objects.filter(subscriber=reader).select_related("lab").order_by("pk")
         ],
+        "lab_invitations": list(invitations.order_by("pk").values("lab__name", "address", "expires_at")),
         "api_tokens": list(
             ApiToken.objects.filter(subscriber=reader).values("name", "may_write", "created_at", "used_on")
         ),
         "editions": _editions(reader),
-        "mail": list(reader.deliveries.order_by("pk").values(*mail)),
+        "mail": list(own_mail.order_by("pk").values(*mail)),
         "sign_ups": list(sign_ups.order_by("pk").values("created_at", "used_at", "choices")),
     }
 
@@ -71,12 +78,19 @@ def delete_account(reader: Subscriber, may_be_imported_again: bool) -> None:
     """Call `forget_unused_phrases` after the last account. It reads every subscriber, so it is not done for each."""
     if not may_be_imported_again:
         remember_erased(reader.email)
-    forget_reader(reader)
+    earlier = reader.deliveries.filter(kind=Delivery.Kind.OLD_ADDRESS).values_list("address", flat=True)
+    forget_invitations_to([reader.email, *earlier])
     setbacks.forget(setbacks.Work.COMPOSING, reader.pk)
+    delete_subscribers(Subscriber.objects.filter(pk=reader.pk))
+
+
+def delete_subscribers(readers: QuerySet[Subscriber]) -> None:
+    """Every account goes this way, inside a transaction. It takes as many queries for a full one as for a new one."""
+    ids = list(readers.select_for_update().values_list("pk", flat=True))
+    leave(Member.objects.filter(subscriber__in=ids))
     # The admin's history names whom it edited.
-    LogEntry.objects.filter(content_type__model="subscriber", object_id=str(reader.pk)).delete()
-    Vote.objects.filter(subscriber=reader).only("pk", "subscriber").delete()
-    reader.delete()
+    LogEntry.objects.filter(content_type__model="subscriber", object_id__in=list(map(str, ids))).delete()
+    delete_with_dependents(Subscriber.objects.filter(pk__in=ids))
 
 
 def _votes(reader: Subscriber) -> list[dict[str, Any]]:
@@ -96,8 +110,8 @@ def _editions(reader: Subscriber) -> list[dict[str, Any]]:
         pk: {"created_at": created_at, "papers": [], "follow_ups": []}
         for pk, created_at in reader.editions.order_by("sequence").values_list("pk", "created_at")
     }
-    picks = Pick.objects.filter(edition__in=editions).select_related("paper").defer("paper__vector", "paper__abstract")
-    for pick in picks.iterator():
+    picks = Pick.objects.filter(edition__in=editions).select_related("paper")
+    for pick in with_credits(picks.only("edition", "reason", "because_of", "share", "paper__key", "paper__title")):
         editions[pick.edition_id]["papers"].append({"id": pick.paper.key, "title": pick.paper.title, "why": pick.why})
     for edition_id, key, kind in FollowUp.objects.filter(edition__in=editions).values_list(
         "edition", "paper__key", "kind"

@@ -12,11 +12,12 @@ from digest.outbox.ledger import withdraw
 from digest.outbox.letters import Letter
 from digest.outbox.link_letters import write_link_letter
 from digest.outbox.mail_limits import THE_SITE
-from digest.outbox.models import LINKS, Delivery
+from digest.outbox.models import Delivery
 from digest.plumbing.quotas import is_used_up
 from digest.rendering.links import site_link
 
 LINK_LIFE = timedelta(hours=1)
+_SIGN_A_BROWSER_IN = (Delivery.Kind.SIGN_IN, Delivery.Kind.CONFIRMATION, Delivery.Kind.NEW_ADDRESS)
 
 
 def ask_to_sign_in(address: str, destination: str = "") -> None:
@@ -31,9 +32,10 @@ def is_site_busy() -> bool:
 
 @transaction.atomic
 def sign_out_everywhere(reader: Subscriber) -> None:
-    """The links that we have mailed would sign a browser in too."""
+    """Whoever was signed in could have made a token, and the links that we have mailed would sign them in again."""
     access.revoke(reader, Purpose.BROWSER)
-    withdraw(reader.deliveries.filter(kind__in=LINKS).exclude(kind=Delivery.Kind.OLD_ADDRESS))
+    reader.api_tokens.all().delete()
+    withdraw(reader.deliveries.filter(kind__in=_SIGN_A_BROWSER_IN))
 
 
 def write_sign_in(delivery: Delivery) -> Letter:

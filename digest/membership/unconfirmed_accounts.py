@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from accounts.models import Subscriber
 from digest.membership.models import Confirmation
+from digest.membership.personal_data import delete_subscribers
 from digest.membership.signup import INVITATION_LIFE, LINK_LIFE
 from digest.outbox.models import Delivery
 
@@ -23,7 +24,7 @@ def purge_unconfirmed() -> int:
     forgotten = Subscriber.objects.filter(is_old, ~is_in_use, state=Subscriber.State.PENDING, confirmed_at=None)
     locked = list(forgotten.select_for_update().values_list("pk", flat=True)[:BATCH])
     # Asked again, since a sign-up may have held one of the rows while we waited for it.
-    forgotten.filter(pk__in=locked).delete()
+    delete_subscribers(forgotten.filter(pk__in=locked))
     lapsed = Confirmation.objects.filter(used_at=None, created_at__lte=now - LINK_LIFE)
     lapsed.exclude(choices={}).update(choices={})
     return len(locked)

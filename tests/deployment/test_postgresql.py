@@ -27,6 +27,8 @@ ON_BOTH = [
     "editions/test_claims.py",
     "watches",
     "labs/test_labs.py",
+    "labs/test_taking_back.py",
+    "membership/test_ending_access.py",
     "jobs",
     "library",
     "editions/test_composing.py",

@@ -140,7 +140,8 @@ def site(request, release, tmp_path_factory):
         url = servers.enter_context(installed(Postgres)).url if "postgresql" in request.param else ""
         site = servers.enter_context(UpgradedSite(tmp_path_factory.mktemp("site"), release))
         site.env["DATABASE_URL"] = url
-        if request.param == "migrated":
+        site.is_restored = request.param != "migrated"
+        if not site.is_restored:
             site.unpack("data")
             site.run("migrate")
             left_out = NOT_DATA
@@ -183,12 +184,30 @@ def test_the_sample_fills_every_table(site):
     assert site.empty_tables == set()
 
 
+def rewritten(site, table, row):
+    """The values that an upgrade or a restore changes on purpose."""
+    if table == "editions_pick" and row["reason"] == "lab":
+        return {"because_of": "", "matched_words": ""}
+    if table == "labs_post" and row["state"] == "queued" and site.is_restored:
+        return {"state": "unknown", "reply": "The site was restored from a backup, and may have sent it before that."}
+    return {}
+
+
 def test_every_row_is_still_there(site):
     assert site.stored["accounts_subscriber"]
     for table, rows in site.stored.items():
         # Later versions may add columns and rows.
         opened = [{column: row[column] for column in rows[0]} for row in site.opened[table]]
-        assert [row for row in rows if row not in opened] == [], table
+        assert [row for row in rows if row | rewritten(site, table, row) not in opened] == [], table
+
+
+@since("ff5bafd")
+def test_what_was_taken_back_is_in_no_table_and_an_ex_member_sees_no_comment(site, browser):
+    for words in ("vanished@", "someone who has gone", "A hasty remark", "that was taken back"):
+        assert (words in repr(site.stored), words in repr(site.opened)) == (True, False)
+    page = browser.get(site.link("former-digest", "edition"))
+    assert titles(page) == texts(html_of(site.mail("former-digest")), "h3")
+    assert (page.text.count("Shared with your lab"), "See the second table" in page.text) == (3, False)
 
 
 def test_the_old_cookie_shows_the_readers_settings(ada):
@@ -425,19 +444,21 @@ def test_the_web_copy_has_what_the_lab_shared_and_the_watches_caught(site, brows
     page = browser.get(site.link("wei-digest", "edition"))
     assert titles(page) == texts(html_of(site.mail("wei-digest")), "h3")
     assert "Zoë lena shared it with Bread Lab: “See the second table”" in page.text
+    assert "A considered remark" in page.text
     assert "Closest to your draft: “We find that the flour" in browser.get(site.link("lena-digest", "edition")).text
 
 
 @since("ff5bafd")
 def test_the_queued_alert_invitation_and_shares_go_out(site):
     site.run("sending", "resume")
-    alert, invitation, digest = (
+    alert, invitation, digest, ex_members_digest = (
         body(eventually(lambda name=name: site.smtp.to(f"{name}@example.org"))[0])
-        for name in ("wei", "awaited", "late")
+        for name in ("wei", "awaited", "late", "ousted")
     )
     assert "Axolotls Regrow a Third Limb" in alert
     assert "/join/" in invitation
     assert "Zoë lena shared it with Bread Lab: “See the second table”" in digest
+    assert "From your lab" not in ex_members_digest
 
 
 def test_the_queued_digest_goes_out_with_the_papers_picked_for_it(site):

@@ -4,20 +4,27 @@ import random
 from datetime import timedelta
 
 import pytest
-from django.db import connection
 from django.test import Client
 from django.utils import timezone
 
 from accounts.access import key_of
 from accounts.models import Subscriber
 from accounts.tokens import Purpose
+from digest.editions.composing import compose_all
 from digest.feedback.models import Vote
 from digest.jobs.stages import WRITERS
+from digest.labs.members import invite, leave, start_lab
+from digest.labs.models import Member
+from digest.labs.sharing import share
+from digest.membership.api_tokens import make_api_token
 from digest.outbox.sender import drain
 from digest.plumbing.models import Tally
-from tests.support.factories import add_to_library, make_paper, send_digests
+from digest.reading_list.saving import annotate
+from digest.watches.watching import add_watch, unsaved_watch
+from tests.support.factories import add_to_library, make_paper, make_reader, send_digests
 from tests.support.pages import press
-from tests.support.smtp import link_in
+from tests.support.smtp import body, link_in
+from tests.support.tables import tables_with
 
 ADDRESS = "ada@example.org"
 SUBJECTS = ["knots", "dark matter", "robot grasping", "qubits", "proteins", "glaciers"]
@@ -145,15 +152,17 @@ def test_no_order_of_steps_loses_a_choice(db, clock, smtp, seed):
         assert walk.held() == walk.chosen(), steps[:count]
 
 
-def tables_with(word):
-    found = []
-    # The index of the catalogue's words cannot be read row by row.
-    for table in set(connection.introspection.table_names()) - {"papers_words"}:
-        with connection.cursor() as cursor:
-            cursor.execute(f"SELECT * FROM {connection.ops.quote_name(table)}")
-            if word in repr(cursor.fetchall()).lower():
-                found.append(table)
-    return found
+def leave_traces_in_labs(reader):
+    """With members and ex-members, in their digests both sent and queued, and in invitations both ways."""
+    member = start_lab(reader, "Knot Lab")
+    share(member, make_paper("2603.00001", "On knots"), "A zebrafinch remark")
+    for names, then in ((["stays", "left"], send_digests), (["waits", "removed"], lambda: compose_all(True))):
+        _, gone = (Member.objects.create(lab=member.lab, subscriber=make_reader(f"{one}@example.org")) for one in names)
+        then()
+        leave([gone])
+    start_lab(reader, "Zebrafinch Lab")
+    invite(member, "friend-of-zebrafinch@example.org")
+    invite(start_lab(gone.subscriber, "Rope Lab"), reader.email)
 
 
 @pytest.mark.parametrize("by_operator", [False, True])
@@ -172,12 +181,21 @@ def test_no_table_holds_the_words_of_a_deleted_reader(sample_papers, client, adm
     Subscriber.objects.update(interests=["zebrafinch robots"])
     send_digests()
     add_to_library(reader, "A Zebrafinch Draft\nhttps://zebrafinch.example.org", "zebrafinch.txt")
+    leave_traces_in_labs(reader)
+    assert sum("A zebrafinch remark" in body(mail) for mail in smtp.messages) == 2
+    add_watch(unsaved_watch(reader, "search", "zebrafinch songs"))
+    annotate(reader.pk, make_paper("2603.00002", "On ropes"), note="A zebrafinch note")
+    make_api_token(reader, "A zebrafinch script", may_write=False)
     client.post("/me/address", {"email": "zebrafinch@example.com"})
     client.post("/subscribe", {"email": address, "interests": "zebrafinch knots"})
     client.post("/sign-in", {"email": address, "next": "/search?q=zebrafinch"})
-    assert len(tables_with("zebrafinch")) >= 8
+    assert len(tables_with("zebrafinch")) >= 14
     if by_operator:
         admin_client.post(f"/admin/accounts/subscriber/{reader.pk}/delete/", {"post": "yes"}, follow=True)
     else:
         press(client, client.get("/me/delete"), "Delete everything")
     assert tables_with("zebrafinch") == []
+    smtp.raw.clear()
+    drain(WRITERS)
+    assert [mail["To"] for mail in smtp.messages] == ["waits@example.org", "removed@example.org"]
+    assert [mail for mail in smtp.messages if "zebrafinch" in body(mail)] == []

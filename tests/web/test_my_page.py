@@ -65,7 +65,7 @@ def test_each_page_takes_a_fixed_number_of_queries(reader, client, mailoutbox):
         "/settings": 6,
         "/account": 2,
         "/likes.bib": 3,
-        "/data.json": 16,
+        "/data.json": 17,
     }
     taken = {}
     for path in expected:
