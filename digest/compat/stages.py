@@ -9,9 +9,10 @@ from digest.jobs.heartbeats import at_work
 from digest.jobs.mailing import SENDING
 from digest.jobs.monitoring.alerts import ALERTING, alert_operator
 from digest.jobs.retention import DELETING_OLD_ROWS
-from digest.jobs.schedule import JOBS, READING_UPLOADS
+from digest.jobs.schedule import JOBS
 from digest.jobs.warming_up import WARMING_UP
 from digest.jobs.workers import IDLE_SECONDS, Runner
+from digest.library.reading_uploads import READING_UPLOADS
 from digest.outbox.bounces.imap_mailbox import READING_BOUNCES
 from digest.papers.fetching import FETCHING
 from digest.plumbing.jobs import Job, Queue, ShouldStop

@@ -54,7 +54,7 @@ def switch_sending(request: HttpRequest) -> HttpResponse:
 @may_send
 def try_again_now(request: HttpRequest) -> HttpResponse:
     ledger.retry_deferred_now()
-    setbacks.retry_now()
+    setbacks.retry_now(with_services=True)
     messages.info(request, "What was deferred or put off is due again. Reload this page to see how it went.")
     return redirect("admin:index")
 

@@ -6,26 +6,19 @@ from digest.jobs.mailing import SENDING
 from digest.jobs.retention import DELETING_OLD_ROWS
 from digest.jobs.upkeep import UPKEEP
 from digest.jobs.warming_up import WARMING_UP
-from digest.labs.posting import compose_next_post, send_next_post
-from digest.library.reading_uploads import read_next_batch
-from digest.library.zotero import sync_next_library
+from digest.labs.posting import PICKING_FOR_CHATS, POSTING
+from digest.library.reading_uploads import READING_UPLOADS
+from digest.library.zotero import SYNCING
 from digest.outbox.bounces.imap_mailbox import READING_BOUNCES
 from digest.papers.embedding import EMBEDDING
 from digest.papers.fetching import FETCHING
 from digest.papers.topic_index import FILING
-from digest.plumbing.jobs import Job, Queue
-from digest.trends.citation_counts import count_next_citations
+from digest.plumbing.jobs import Job
+from digest.trends.citation_counts import COUNTING_CITATIONS
 from digest.trends.renown import UPDATING_TRENDS
 from digest.watches.alerts import QUEUEING_ALERTS
 from digest.watches.catching import CHECKING
-from digest.watches.citers import ask_for_next_citers
-
-PICKING_FOR_CHATS = Job(name="picking for chats", queue=Queue.RANK, run=lambda _: compose_next_post())
-READING_UPLOADS = Job(name="reading uploads", queue=Queue.RANK, run=lambda _: read_next_batch(), threads=1)
-POSTING = Job(name="posting", queue=Queue.FETCH, run=lambda _: send_next_post(), threads=1)
-SYNCING = Job(name="syncing", queue=Queue.FETCH, run=lambda _: sync_next_library(), threads=1)
-ASKING_FOR_CITERS = Job(name="citers", queue=Queue.FETCH, run=lambda _: ask_for_next_citers(), threads=1)
-COUNTING_CITATIONS = Job(name="citations", queue=Queue.FETCH, run=lambda _: count_next_citations(), threads=1)
+from digest.watches.citers import ASKING_FOR_CITERS
 
 JOBS: tuple[Job, ...] = (
     # These share the ranking worker's one thread. Each gets a turn only when those before it have nothing to do.

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import F
+from django.db.models import Exists, F, QuerySet
 from django.utils import timezone
 
 from accounts.schedule import Schedule
@@ -13,13 +13,15 @@ from accounts.validation import clean_interests
 from digest.labs.chats import Line, service_of
 from digest.labs.models import Lab, Post
 from digest.labs.webhooks import hand_over
-from digest.outbox.models import NEVER_SENT, WAITING, Delivery
+from digest.outbox.models import NEVER_SENT, WAITING, Delivery, Pause
 from digest.papers.catalogue import LONGEST_LOOK_BACK, papers_in_order, why_not_ready
 from digest.papers.summaries import one_sentence
 from digest.papers.text import shorten
-from digest.plumbing.locks import lock
+from digest.plumbing.jobs import JobByRow, Queue
 from digest.plumbing.sealing import seal, unseal
+from digest.plumbing.setbacks import BackOff, without_its_words
 from digest.recommend import Profile, recommend
+from digest.recommend.window import a_week_ago
 from digest.rendering.links import site_link
 from digest.rendering.wording import byline
 from digest.sources.http import TemporaryError
@@ -27,7 +29,6 @@ from digest.sources.http import TemporaryError
 State = Delivery.State
 A_POST = 5
 SECONDS_TO_ANSWER = 15
-FIRST_RETRY = timedelta(minutes=5)
 SHELF_LIFE = timedelta(hours=12)
 TITLE_LENGTH = 200
 ABOUT_LENGTH = 380
@@ -53,39 +54,43 @@ def stop_chat(lab: Lab) -> None:
     lab.posts.filter(state__in=WAITING).update(state=State.CANCELLED, reply="The chat was disconnected.")
 
 
-def compose_next_post() -> bool:
+def _labs_due() -> QuerySet[Lab]:
+    due = Lab.objects.filter(next_post_at__lte=timezone.now()).order_by("next_post_at")
+    return due if due.exists() and not why_not_ready() else due.none()
+
+
+def _compose_post(lab: Lab) -> None:
     now = timezone.now()
-    lab = Lab.objects.filter(next_post_at__lte=now).order_by("next_post_at").first()
-    if lab is None or why_not_ready():
-        return False
     told = lab.posts.filter(created_at__gt=now - 2 * LONGEST_LOOK_BACK).exclude(state__in=NEVER_SENT)
     without = [pk for ids in told.values_list("paper_ids", flat=True) for pk in ids]
+    # A restore records posts whose papers it cannot know. Any that was listed by then may have been among them.
+    days_after = [post.created_at.date() + timedelta(days=1) for post in told if not post.paper_ids]
+    first_day = max([a_week_ago(), *days_after])
+    [picks] = recommend([Profile(interests=lab.interests, size=A_POST, first_day=first_day, without=without)])
     still_due = Lab.objects.filter(pk=lab.pk, next_post_at=lab.next_post_at)
-    try:
-        [picks] = recommend([Profile(interests=lab.interests, size=A_POST, without=without)])
-    except Exception:  # One lab's fault must not keep the others waiting.
-        still_due.update(next_post_at=now + FIRST_RETRY)
-        raise
     with transaction.atomic():
         if still_due.update(next_post_at=lab.schedule.next_due(now, now)) and picks:
             Post.objects.create(lab=lab, paper_ids=[one.paper.pk for one in picks])
-    return True
 
 
-def send_next_post() -> bool:
-    now = timezone.now()
-    unsettled = Post.objects.filter(state__in=(*WAITING, State.SENDING), not_before__lte=now)
-    if not unsettled.exists():
-        return False
-    with lock("chat", wait=False) as taken:
-        if not taken:
-            return False
-        # We hold the lock, so its sender has died.
-        unsettled.filter(state=State.SENDING).update(state=State.UNKNOWN, reply="It may or may not have arrived.")
-        unsettled.filter(created_at__lt=now - SHELF_LIFE).update(state=State.FAILED)
-        if post := unsettled.select_related("lab").order_by("not_before").first():
+def _posts_due() -> QuerySet[Post]:
+    # A pause that only the operator ends, as after a restore, holds posts too. A mail server's fault does not.
+    is_paused = Exists(Pause.objects.filter(next_trial_at=None))
+    unsettled = Post.objects.filter(~is_paused, state__in=(*WAITING, State.SENDING), not_before__lte=timezone.now())
+    return unsettled.select_related("lab").order_by("pk")
+
+
+def _settle(post: Post) -> None:
+    row = Post.objects.filter(pk=post.pk)
+    if post.state == State.SENDING:
+        # We hold its lab's lock, so its sender has died.
+        row.update(state=State.UNKNOWN, reply="It may or may not have arrived.")
+    elif post.created_at < timezone.now() - SHELF_LIFE:
+        row.update(state=State.FAILED, reply=f"It grew stale before it could be sent. {post.reply}".strip())
+    else:
+        # An error's words may quote the webhook's address.
+        with without_its_words():
             _send(post)
-    return True
 
 
 def _send(post: Post) -> None:
@@ -104,8 +109,9 @@ def _send(post: Post) -> None:
         try:
             state, reply = hand_over(service, address, f"New papers for {post.lab.name}", lines, SECONDS_TO_ANSWER)
         except TemporaryError as error:
-            state, reply = State.DEFERRED, str(error)
-        row.update(state=state, reply=reply, not_before=timezone.now() + FIRST_RETRY * 2 ** min(post.attempts, 6))
+            row.update(state=State.DEFERRED, reply=str(error))
+            raise
+        row.update(state=state, reply=reply)
 
 
 def _lines(post: Post) -> list[Line]:
@@ -118,3 +124,20 @@ def _lines(post: Post) -> list[Line]:
         for paper in papers_in_order(post.paper_ids)
         if not paper.is_withdrawn
     ]
+
+
+PICKING_FOR_CHATS = JobByRow(
+    name="picking for chats", queue=Queue.RANK, due=_labs_due, run=_compose_post, items=("lab", "labs")
+)
+POSTING = JobByRow(
+    name="posting to chats",
+    queue=Queue.FETCH,
+    due=_posts_due,
+    run=_settle,
+    owner="lab",
+    back_off=BackOff(timedelta(minutes=5), timedelta(hours=2)),
+    threads=3,
+    longest_turn=timedelta(minutes=2),
+    finishes_its_turn=True,
+    items=("post", "posts"),
+)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from django.db import IntegrityError, InterfaceError, OperationalError, transaction
-from django.db.models import F, Q
+from django.db.models import F, Q, QuerySet
 
 from accounts.models import Subscriber
 from digest.errors import OperatorError
@@ -14,7 +14,7 @@ from digest.library.entry_lookup import unsaved_likes, why_unknown
 from digest.library.models import Item, Upload
 from digest.library.uploads import EMBEDDED_AT_ONCE, split
 from digest.papers.embedding import give_vectors, site_encoder
-from digest.plumbing.locks import lock
+from digest.plumbing.jobs import JobByRow, Queue
 from digest.references.entries import UnreadableLibraryError
 from digest.sources.arxiv_api import MAX_IDS
 from digest.sources.identifiers import parse_arxiv_id
@@ -27,37 +27,37 @@ log = logging.getLogger(__name__)
 
 
 def read_next_batch() -> bool:
-    """The upload that has had least so far goes first, so a short list never waits behind a large library."""
-    waiting = Upload.objects.filter(is_finished=False).order_by(F("added") + F("repeated"), "pk")
-    upload_id = waiting.values_list("pk", flat=True).first()
-    if upload_id is not None:
-        _step(upload_id)
-    return upload_id is not None
+    return READING_UPLOADS.take_turn()
 
 
 def read_to_the_end(upload: Upload, on_step: Callable[[Upload], object]) -> None:
     while not upload.is_finished:
-        _step(upload.pk)
+        with READING_UPLOADS.lock_for(upload.subscriber_id):
+            if waiting := _uploads_due().filter(pk=upload.pk).first():
+                _step(waiting)
         upload.refresh_from_db()
         on_step(upload)
 
 
-def _step(upload_id: int) -> None:
-    with lock("library"):
-        upload = Upload.objects.filter(pk=upload_id, is_finished=False).first()
-        try:
-            if upload and upload.total:
-                _add_batch(upload)
-            elif upload:
-                split(upload)
-        except UnreadableLibraryError as error:
-            _give_up(upload_id, str(error))
-        except (OperatorError, OperationalError, InterfaceError, IntegrityError):
-            # The model, the database, or a vote cast at the same moment: the next try may work.
-            raise
-        except Exception:  # One file that trips a parser must not hold up everyone else's.
-            log.exception("Upload %s could not be read", upload_id)
-            _give_up(upload_id, "It could not be read to its end. Try another format.")
+def _uploads_due() -> QuerySet[Upload]:
+    """The upload that has had least so far goes first, so a short list never waits behind a large library."""
+    return Upload.objects.filter(is_finished=False).order_by(F("added") + F("repeated"), "pk")
+
+
+def _step(upload: Upload) -> None:
+    try:
+        if upload.total:
+            _add_batch(upload)
+        else:
+            split(upload)
+    except UnreadableLibraryError as error:
+        _give_up(upload.pk, str(error))
+    except (OperatorError, OperationalError, InterfaceError, IntegrityError):
+        # The model, the database, or a vote cast at the same moment: the next try may work.
+        raise
+    except Exception:  # The same file would trip the parser again.
+        log.exception("Upload %s could not be read", upload.pk)
+        _give_up(upload.pk, "It could not be read to its end. Try another format.")
 
 
 @transaction.atomic
@@ -116,3 +116,16 @@ def _line_number(problem: str) -> int:
     """0 for an item of Zotero's, which has a key in its place."""
     number = re.match(r"\w+ (\d+):", problem)
     return int(number[1]) if number else 0
+
+
+READING_UPLOADS = JobByRow(
+    name="reading uploads",
+    queue=Queue.RANK,
+    due=_uploads_due,
+    run=_step,
+    # A reader's uploads share their likes.
+    owner="subscriber",
+    # An upload may wait for arXiv.
+    threads=2,
+    items=("upload", "uploads"),
+)

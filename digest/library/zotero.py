@@ -7,10 +7,12 @@ from datetime import timedelta
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.models import Subscriber
 from digest.library.models import ZoteroLink
+from digest.library.reading_uploads import READING_UPLOADS
 from digest.library.zotero_access import MAX_TYPED_TRIALS, asking_zotero, is_zotero_open
 from digest.library.zotero_collections import Rows, lost_collections, with_their_children
 from digest.library.zotero_items import UPLOAD_NAME, apply_changes
@@ -19,9 +21,10 @@ from digest.outbox.link_letters import write_link_letter
 from digest.outbox.models import Delivery
 from digest.outbox.sender import NothingLeftError
 from digest.papers.text import plain_line
-from digest.plumbing.locks import lock
+from digest.plumbing.jobs import JobByRow, Queue
 from digest.plumbing.quotas import Quota, may_use
 from digest.plumbing.sealing import seal, unseal
+from digest.plumbing.setbacks import BackOff, forget
 from digest.references.zotero_api import KEY, Change, KeyRefusedError, Zotero
 from digest.rendering.links import site_link
 from digest.rendering.wording import counted
@@ -29,7 +32,6 @@ from digest.sources.http import Http
 from digest.sources.records import SourceError
 
 SYNC_EVERY = timedelta(days=1)
-AFTER_FAILURE = timedelta(hours=1)
 TRIES = Quota("zotero", 20, timedelta(hours=1))
 SECONDS_TO_CONNECT = 30
 # The largest library has 300 pages.
@@ -69,6 +71,7 @@ def connect(reader: Subscriber, key: str) -> ZoteroLink:
         link.error = ""
         link.next_sync_at = timezone.now() if link.synced_at or not collections else None
         link.save()
+        forget(SYNCING.name, link.pk)
     return link
 
 
@@ -79,32 +82,12 @@ def choose_collections(link: ZoteroLink, keys: Collection[str]) -> None:
     if len(chosen) < len(keys):
         raise ValidationError("A collection that you ticked is no longer in Zotero. Please choose again.")
     ZoteroLink.objects.filter(pk=link.pk).update(chosen=chosen, lost={}, version=0, next_sync_at=timezone.now())
+    forget(SYNCING.name, link.pk)
 
 
 def disconnect(reader: Subscriber) -> None:
     """Its likes stay, as an upload that can be removed like any other."""
     ZoteroLink.objects.filter(subscriber=reader).delete()
-
-
-def sync_next_library() -> bool:
-    now = timezone.now()
-    due = ZoteroLink.objects.filter(next_sync_at__lte=now, subscriber__state__in=("active", "paused")).exclude(
-        sealed_key=""
-    )
-    with lock("zotero", wait=False) as taken:
-        if not taken or (link := due.order_by("next_sync_at").first()) is None or not is_zotero_open():
-            return False
-        row = ZoteroLink.objects.filter(pk=link.pk)
-        # First, so that one that raises an error does not hold up the rest.
-        row.update(next_sync_at=now + AFTER_FAILURE)
-        try:
-            _sync(link)
-        except KeyRefusedError:
-            _note_refusal(link)
-        except SourceError as error:
-            wait = min(max(AFTER_FAILURE, timedelta(seconds=error.retry_after)), SYNC_EVERY)
-            row.update(error=plain_line(str(error)), next_sync_at=now + wait)
-    return True
 
 
 def write_refusal_notice(delivery: Delivery) -> Letter:
@@ -139,6 +122,22 @@ def _count_a_try(reader: Subscriber) -> None:
         raise ValidationError(f"Zotero can be set up {TRIES.limit} times an hour. Try again later.")
 
 
+def _links_due() -> QuerySet[ZoteroLink]:
+    due = ZoteroLink.objects.filter(next_sync_at__lte=timezone.now(), subscriber__state__in=("active", "paused"))
+    due = due.exclude(sealed_key="").order_by("next_sync_at")
+    return due if due.exists() and is_zotero_open() else due.none()
+
+
+def _sync_or_tell(link: ZoteroLink) -> None:
+    try:
+        _sync(link)
+    except KeyRefusedError:
+        _note_refusal(link)
+    except SourceError as error:
+        ZoteroLink.objects.filter(pk=link.pk).update(error=plain_line(str(error)))
+        raise
+
+
 def _sync(link: ZoteroLink) -> None:
     if not (key := unseal(link.sealed_key)):
         raise KeyRefusedError("the site's own key has changed")
@@ -148,7 +147,7 @@ def _sync(link: ZoteroLink) -> None:
     wanted = with_their_children(link.chosen, collections)
     lost = lost_collections(link.chosen, link.collections, link.lost, collections)
     now = timezone.now()
-    with lock("library"), transaction.atomic():
+    with READING_UPLOADS.lock_for(link.subscriber_id), transaction.atomic():
         Subscriber.objects.select_for_update().filter(pk=link.subscriber_id).first()
         # The reader may have chosen otherwise, or disconnected, meanwhile.
         unchanged = ZoteroLink.objects.filter(pk=link.pk, sealed_key=link.sealed_key, version=link.version).first()
@@ -179,3 +178,15 @@ def _note_refusal(link: ZoteroLink) -> None:
 def _queue_notice(link: ZoteroLink) -> None:
     expires_at = timezone.now() + timedelta(days=7)
     Delivery.objects.create(subscriber_id=link.subscriber_id, kind=Delivery.Kind.ZOTERO, expires_at=expires_at)
+
+
+SYNCING = JobByRow(
+    name="syncing with Zotero",
+    queue=Queue.FETCH,
+    due=_links_due,
+    run=_sync_or_tell,
+    back_off=BackOff(timedelta(minutes=10), timedelta(hours=6)),
+    threads=3,
+    longest_turn=timedelta(minutes=30),
+    items=("library", "libraries"),
+)

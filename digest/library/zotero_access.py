@@ -9,13 +9,13 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from digest.library.models import KeyTrial
-from digest.papers.models import SourceState
+from digest.plumbing.setbacks import WHOLE, BackOff, put_off, put_off_until
 from digest.references.zotero_api import KeyRefusedError, Zotero
 from digest.sources.http import Http
 from digest.sources.records import SourceError
 
 NAME = "zotero"
-LONGEST_REST = timedelta(days=1)
+ONLY_AS_ASKED = BackOff(timedelta(0), timedelta(0))
 # After six bad keys in five minutes, Zotero refuses every key from that address.
 TRIALS_COUNT_FOR = timedelta(minutes=6)
 MAX_TRIALS = 5
@@ -62,12 +62,10 @@ def _require_room(reader_id: int, most_trials: int) -> None:
 
 
 def _seconds_of_rest() -> float:
-    now = timezone.now()
-    resting = SourceState.objects.filter(name=NAME, next_fetch_at__gt=now).first()
-    return (resting.next_fetch_at - now).total_seconds() if resting else 0
+    until = put_off_until(NAME)
+    return (until - timezone.now()).total_seconds() if until else 0
 
 
 def _rest_for(seconds: float) -> None:
     if seconds > _seconds_of_rest():
-        until = timezone.now() + min(timedelta(seconds=seconds), LONGEST_REST)
-        SourceState.objects.update_or_create(name=NAME, defaults={"next_fetch_at": until})
+        put_off(NAME, WHOLE, SourceError("it has asked this site to wait", seconds), ONLY_AS_ASKED)

@@ -41,7 +41,7 @@ def export(reader: Subscriber) -> dict[str, Any]:
         "ratings": _votes(reader),
         "uploads": list(reader.uploads.order_by("pk").values(*uploads)),
         "zotero": ZoteroLink.objects.filter(subscriber=reader)
-        .values("user_id", "collections", "chosen", "synced_at")
+        .values("user_id", "collections", "chosen", "lost", "synced_at")
         .first(),
         "reading_list": list(
             Saved.objects.filter(subscriber=reader)

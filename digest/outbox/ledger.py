@@ -15,6 +15,7 @@ from digest.outbox.models import BULK, WAITING, Delivery, Pause
 from digest.outbox.transport import Outcome
 from digest.plumbing import hot_statements
 from digest.plumbing.locks import lock
+from digest.plumbing.logs import scrub
 
 MAX_SENDERS = 64
 FIRST_RETRY = timedelta(minutes=5)
@@ -101,7 +102,8 @@ def give_up_stale(deliveries: QuerySet[Delivery]) -> None:
     if stale.exists():
         pause = Pause.objects.first()
         opening = "It grew stale before it could be sent. "
-        because = f"Sending was paused. {pause}" if pause else ""
+        # The cause may quote another reader's address, and this goes into each one's export.
+        because = f"Sending was paused. {scrub(pause.cause)}" if pause else ""
         stale.filter(reply="").update(state=State.FAILED, reply=opening + because)
         stale.update(state=State.FAILED, reply=Concat(Value(opening, TextField()), "reply"))
 

@@ -9,19 +9,19 @@ from django.utils import timezone
 
 from digest.papers.models import Paper, SourceState
 from digest.papers.text import plain_line
-from digest.plumbing.quotas import Quota, may_use
+from digest.plumbing.quotas import Quota, is_used_up, may_use
+from digest.plumbing.setbacks import WHOLE, BackOff, forget, put_off, put_off_until
 from digest.sources.http import Http
 from digest.sources.openalex import NAME, OpenAlex, doi_of
 from digest.sources.records import SourceError
 
 # A free key has 10,000 calls a day. Two of our periods can touch one of theirs, and a call may be tried twice.
 BUDGET = Quota("openalex", 2_400, timedelta(days=1))
-AFTER_FAILURE = timedelta(hours=1)
+BACK_OFF = BackOff(timedelta(minutes=5), timedelta(hours=6))
 
 
 def is_openalex_open() -> bool:
-    resting = SourceState.objects.filter(name=NAME, next_fetch_at__gt=timezone.now())
-    return bool(settings.OPENALEX_API_KEY) and not resting.exists()
+    return bool(settings.OPENALEX_API_KEY) and not put_off_until(NAME) and not is_used_up(BUDGET, NAME)
 
 
 def dois_of(paper: Paper) -> list[str]:
@@ -30,18 +30,17 @@ def dois_of(paper: Paper) -> list[str]:
 
 @contextmanager
 def asking_openalex() -> Iterator[OpenAlex]:
-    """A failure ends the block, is recorded among the sources, and closes OpenAlex for a while."""
-    now = timezone.now()
+    """A SourceError is recorded among the sources, closes OpenAlex to every job for a while, and is raised again."""
     try:
         yield OpenAlex(
             settings.OPENALEX_URL, Http(attempts=2, timeout=20, longest_wait=5), settings.OPENALEX_API_KEY, _spend
         )
     except SourceError as error:
-        rest = min(timedelta(seconds=error.retry_after) or AFTER_FAILURE, BUDGET.period)
-        outcome = {"error": plain_line(str(error)), "next_fetch_at": now + rest}
-    else:
-        outcome = {"error": "", "succeeded_at": now}
-    SourceState.objects.update_or_create(name=NAME, defaults=outcome)
+        SourceState.objects.update_or_create(name=NAME, defaults={"error": plain_line(str(error))})
+        put_off(NAME, WHOLE, error, BACK_OFF)
+        raise
+    SourceState.objects.update_or_create(name=NAME, defaults={"error": "", "succeeded_at": timezone.now()})
+    forget(NAME, WHOLE)
 
 
 def _spend() -> None:

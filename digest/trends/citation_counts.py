@@ -1,5 +1,6 @@
 """Ask OpenAlex once a week how often each paper of the last year has been cited."""
 
+from contextlib import suppress
 from datetime import datetime, timedelta
 
 from django.utils import timezone
@@ -7,7 +8,9 @@ from django.utils import timezone
 from digest.papers.catalogue import recent_papers
 from digest.papers.models import Paper, SourceState
 from digest.papers.openalex_access import asking_openalex, dois_of, is_openalex_open
+from digest.plumbing.jobs import Job, Queue
 from digest.sources.openalex import KEYS_A_CALL, NAME
+from digest.sources.records import SourceError
 
 COUNTED_FOR = timedelta(days=365)
 A_PASS_EVERY = timedelta(days=7)
@@ -25,7 +28,7 @@ def count_next_citations() -> bool:
     if place["is_done"]:
         return False
     counted = recent_papers(COUNTED_FOR).filter(is_sample=False).only("key", "doi", "citations").order_by("pk")
-    with asking_openalex() as openalex:
+    with suppress(SourceError), asking_openalex() as openalex:
         for _ in range(CALLS_A_TURN):
             papers = list(counted.filter(pk__gt=place["after"])[:KEYS_A_CALL])
             _store(papers, openalex.citation_counts([doi for paper in papers for doi in dois_of(paper)]))
@@ -43,3 +46,13 @@ def _store(papers: list[Paper], counts: dict[str, int]) -> None:
         count = max((counts.get(doi, 0) for doi in dois_of(paper)), default=0) or None
         if count != paper.citations:
             Paper.objects.filter(pk=paper.pk).update(citations=count)
+
+
+COUNTING_CITATIONS = Job(
+    name="counting citations",
+    queue=Queue.FETCH,
+    due=is_openalex_open,
+    run=lambda _: count_next_citations(),
+    every=timedelta(minutes=1),
+    threads=1,
+)

@@ -74,10 +74,10 @@ def set_same_day(watch: Watch, is_same_day: bool) -> None:
 
 @transaction.atomic
 def remove_watch(reader_id: int, watch_id: int) -> None:
-    """With its catches. Of a draft, the sentences in past digests go too, since they hint at what it said."""
+    """With its catches. Past digests lose its name, and the sentences that hint at what a draft said."""
     if watch := Watch.objects.filter(subscriber_id=reader_id, pk=watch_id).first():
         picks = Pick.objects.filter(edition__subscriber=reader_id, reason=Pick.Reason.WATCH, because_of=watch.name)
-        picks.update(matched_words="")
+        picks.update(because_of="", matched_words="")
         watch.delete()
 
 

@@ -13,7 +13,7 @@ from digest.labs import posting
 from digest.labs.chats import Line, body_for, service_of
 from digest.labs.members import start_lab
 from digest.labs.models import Lab, Post
-from digest.labs.posting import compose_next_post, send_next_post
+from digest.labs.posting import PICKING_FOR_CHATS, POSTING
 from digest.labs.webhooks import hand_over
 from digest.outbox import pausing
 from digest.sources.http import TemporaryError
@@ -36,7 +36,7 @@ def chat(db, clock, client, settings, source_server):
 
 
 def run():
-    while compose_next_post() | send_next_post():
+    while PICKING_FOR_CHATS.take_turn() | POSTING.take_turn():
         continue
     return list(Post.objects.order_by("pk").values_list("state", flat=True))
 
@@ -74,7 +74,7 @@ def test_a_failing_chat_pauses_no_mail_and_its_address_is_never_shown(
 
 
 def test_a_post_whose_sender_died_is_not_sent_again(chat):
-    compose_next_post()
+    PICKING_FOR_CHATS.take_turn()
     Post.objects.update(state="sending")
     assert (run(), chat.requests) == (["unknown"], [])
 

@@ -15,7 +15,7 @@ from digest.editions.composing import compose_all
 from digest.editions.links import web_copy_token
 from digest.editions.models import Pick
 from digest.editions.pins_and_notes import pin
-from digest.jobs.stages import WRITERS
+from digest.jobs.mailing import WRITERS
 from digest.labs.members import invite, leave, start_lab
 from digest.labs.models import Member, Share
 from digest.labs.sharing import forget_shares, share
@@ -140,6 +140,16 @@ def test_a_removed_watch_leaves_the_digest_that_has_not_gone(paper, mailoutbox):
     remove_watch(reader.pk, removed.pk)
     mail = mail_to("wei", mailoutbox)
     assert ("wombats" in mail, "Watching: numbats" in mail) == (False, True)
+
+
+def test_a_removed_watch_leaves_no_name_in_a_sent_digest(paper):
+    reader = make_reader("wei@example.org")
+    removed = add_watch(unsaved_watch(reader, "search", "wombats"))
+    make_paper("2603.00003", "Burrows of wombats")
+    send_digests()
+    remove_watch(reader.pk, removed.pk)
+    assert tables_with("watching: wombats") == []
+    assert all("Caught by a watch" in copy for copy in copies_of(reader))
 
 
 def test_the_migration_finds_each_picks_own_share_and_drops_the_copied_words(ada, wei, paper, clock):

@@ -12,11 +12,11 @@ from django.db import connection
 
 from digest.feedback.models import Vote
 from digest.feedback.votes import cast_vote
-from digest.jobs.stages import WRITERS
+from digest.jobs.mailing import WRITERS
 from digest.library import zotero
 from digest.library.models import Upload, ZoteroLink
 from digest.library.reading_uploads import read_next_batch
-from digest.library.zotero import sync_next_library
+from digest.library.zotero import SYNCING
 from digest.outbox.sender import drain
 from digest.references.zotero_api import _change
 from tests.support.factories import add_to_library, make_paper, make_reader
@@ -78,7 +78,7 @@ def connect(client, *collections):
 
 def likes_after_a_day(clock):
     clock.shift(timedelta(days=1, seconds=1))
-    while sync_next_library() | read_next_batch():
+    while SYNCING.take_turn() | read_next_batch():
         continue
     return set(Vote.objects.values_list("title", flat=True))
 
@@ -138,7 +138,7 @@ def test_a_request_to_back_off_is_obeyed(library, client, clock, source_server):
     library.fault = Reply("[]", headers={"Backoff": "20000"})
     likes_after_a_day(clock)
     clock.shift(timedelta(hours=5))
-    assert not sync_next_library()
+    assert not SYNCING.take_turn()
 
 
 def test_a_key_that_may_write_or_is_unknown_is_refused(library, client):
@@ -279,7 +279,7 @@ def test_bad_keys_stay_below_zoteros_limit_and_stop_no_daily_reading(library, cl
     for reader in others[1:] * 2:
         refusal_of(reader, "B" * 24)
     assert sum(KEY not in request.headers["Authorization"] for request in source_server.requests) == 4
-    assert (sync_next_library(), ZoteroLink.objects.get().error) == (True, "")
+    assert (SYNCING.take_turn(), ZoteroLink.objects.get().error) == (True, "")
     clock.shift(timedelta(minutes=7))
     assert zotero.connect(others[0], KEY).user_id == 7
 
@@ -289,7 +289,7 @@ def test_many_revoked_keys_are_tried_a_few_at_a_time(library, clock, source_serv
         zotero.choose_collections(zotero.connect(make_reader(f"reader{number}@example.org"), KEY), [])
     library.fault = Reply("Invalid key", 403)
     for left in (2, 0):
-        while sync_next_library():
+        while SYNCING.take_turn():
             continue
         assert ZoteroLink.objects.exclude(sealed_key="").count() == left
         clock.shift(timedelta(minutes=7))
@@ -312,10 +312,10 @@ def test_a_wait_that_zotero_asks_for_holds_for_every_reader(library, client, clo
     assert "minutes" in refusal_of(other, KEY)
     clock.shift(timedelta(minutes=3))
     assert "has asked this site to wait" in refusal_of(other, KEY)
-    assert (sync_next_library(), len(source_server.requests)) == (False, before + 1)
+    assert (SYNCING.take_turn(), len(source_server.requests)) == (False, before + 1)
     library.fault, library.headers = None, {}
     clock.shift(timedelta(minutes=3))
-    assert sync_next_library()
+    assert SYNCING.take_turn()
 
 
 @pytest.mark.parametrize("user_id", [10**30, float("inf"), float("nan"), -1, 7.5, True, None])

@@ -12,14 +12,15 @@ from django.utils import timezone
 from accounts.models import Subscriber
 from digest.editions.models import Edition, Pick
 from digest.feedback.models import Vote
-from digest.jobs.stages import WRITERS
+from digest.jobs.mailing import WRITERS
 from digest.labs.members import invite, leave, start_lab
 from digest.labs.models import Lab, Member, Share
 from digest.library.models import Item, Upload
 from digest.membership.api_tokens import make_api_token
 from digest.membership.personal_data import erase
 from digest.membership.unconfirmed_accounts import purge_unconfirmed
-from digest.outbox.models import Delivery
+from digest.outbox.ledger import give_up_stale
+from digest.outbox.models import Delivery, Pause
 from digest.outbox.sender import drain
 from digest.papers.models import Paper
 from digest.reading_list.models import Saved
@@ -60,7 +61,7 @@ def test_the_readers_tokens_end_as_the_page_says(reader, client, mailoutbox, act
     tokens = [make_api_token(one, "script", False) for one in (reader, make_reader("other@example.org"))]
     assert client.get("/me/account").text.count("revokes your tokens") == 2
     assert list(map(status_with, tokens)) == [200, 200]
-    act(client, mailoutbox)
+    assert "tokens for programs are revoked" in act(client, mailoutbox).text
     assert list(map(status_with, tokens)) == [401, 200]
 
 
@@ -95,6 +96,13 @@ def test_an_unconfirmed_account_takes_its_history_and_its_lab_with_it(
     LogEntry.objects.log_actions(admin_user.pk, [pending], CHANGE)
     purge_unconfirmed() if is_purged else move(client, mailoutbox)
     assert (Subscriber.objects.get().pk, LogEntry.objects.count(), Lab.objects.count()) == (reader.pk, 0, 0)
+
+
+def test_mail_that_grew_stale_in_a_pause_does_not_quote_anothers_address(reader):
+    Pause.objects.create(cause="550 <wombat@example.org> is not allowed")
+    Delivery.objects.create(subscriber=reader, kind="digest", expires_at=timezone.now())
+    give_up_stale(Delivery.objects.all())
+    assert Delivery.objects.get().reply.endswith("550 <[address]> is not allowed")
 
 
 def member_with(papers, other):

@@ -6,6 +6,7 @@ from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
 
+from digest.jobs.stages import WRITERS
 from django.contrib.auth.models import Group, Permission, User
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError, call_command
@@ -19,7 +20,6 @@ from digest.demo import sample_papers
 from digest.editions.models import Claim, Hold
 from digest.jobs import heartbeats
 from digest.jobs.models import Alert
-from digest.jobs.stages import WRITERS
 from digest.labs.models import Invitation, Member
 from digest.labs.posting import compose_next_post, send_next_post
 from digest.library.reading_uploads import read_next_batch

@@ -13,7 +13,7 @@ from digest.sources.openalex import OpenAlex, _parse_works, _read_work
 from digest.sources.records import SourceError
 from digest.trends.citation_counts import count_next_citations
 from digest.trends.renown import update_renown
-from digest.watches.citers import ask_for_next_citers
+from digest.watches.citers import ASKING_FOR_CITERS
 from digest.watches.watching import add_watch, unsaved_watch
 from tests.support.factories import latest_picks, make_paper, make_reader, send_digests
 from tests.support.web_server import Reply
@@ -41,7 +41,7 @@ def openalex(db, clock, settings, source_server):
 
 def test_it_is_off_without_a_key(openalex, settings):
     settings.OPENALEX_API_KEY = ""
-    assert (count_next_citations(), ask_for_next_citers(), openalex.requests) == (False, False, [])
+    assert (count_next_citations(), ASKING_FOR_CITERS.take_turn(), openalex.requests) == (False, False, [])
 
 
 def test_citations_are_counted_once_a_week_and_named_on_the_card(openalex, clock, client):
@@ -89,7 +89,7 @@ def test_a_reader_hears_once_of_a_paper_that_cites_theirs(openalex, clock, mailo
     )
     told = []
     for _ in range(2):
-        ask_for_next_citers()
+        ASKING_FOR_CITERS.take_turn()
         make_paper(f"2603.0001{len(told)}", f"Filler {len(told)}")
         send_digests()
         told.append([(pick.paper.title, pick.paper.abstract, pick.why) for pick in latest_picks(reader)])
@@ -125,7 +125,7 @@ def test_a_preprint_that_was_merged_with_its_article_is_counted_and_watched(open
     watch = add_watch(unsaved_watch(make_reader(), "citing", key))
     count_next_citations()
     assert dict(Paper.objects.values_list("key", "citations")) == {"2603.00001": None, key: 12}
-    ask_for_next_citers()
+    ASKING_FOR_CITERS.take_turn()
     assert watch.catches.get().paper.key == "10.1000/citer"
 
 

@@ -12,7 +12,7 @@ from accounts.models import Subscriber
 from accounts.tokens import Purpose
 from digest.editions.composing import compose_all
 from digest.feedback.models import Vote
-from digest.jobs.stages import WRITERS
+from digest.jobs.mailing import WRITERS
 from digest.labs.members import invite, leave, start_lab
 from digest.labs.models import Member
 from digest.labs.sharing import share

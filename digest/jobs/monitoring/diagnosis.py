@@ -16,6 +16,7 @@ from digest.jobs.monitoring.problem import AT_ONCE, HOURS, Problem
 from digest.jobs.monitoring.source_health import health_of_sources
 from digest.jobs.monitoring.stopped_work import low_disk, stopped_work
 from digest.jobs.schedule import JOBS
+from digest.labs.models import Post
 from digest.outbox import ledger, pausing, rate_and_cap, refused_recipients
 from digest.outbox.bounces import imap_mailbox
 from digest.outbox.mail_limits import THE_SITE
@@ -28,6 +29,7 @@ from digest.plumbing.jobs import Job
 from digest.plumbing.models import Setback
 from digest.plumbing.quotas import is_used_up
 from digest.rendering.wording import counted
+from digest.sources import openalex
 
 State = Delivery.State
 
@@ -37,7 +39,15 @@ def current_problems() -> list[Problem]:
     # On a full disk this cannot be written, and the disk is named instead.
     with suppress(OperationalError):
         note_cut_off_fetches()
-    problems = (*low_disk(), *stopped_work(), *_of_errors(), *_of_refusals(), *_of_mail(), *_of_papers())
+    problems = (
+        *low_disk(),
+        *stopped_work(),
+        *_of_errors(),
+        *_of_refusals(),
+        *_of_mail(),
+        *_of_papers(),
+        *_of_services(),
+    )
     return [problem for problem in problems if problem.text]
 
 
@@ -127,3 +137,17 @@ def _of_papers() -> Iterator[Problem]:
     yield from (source.problem for source in health_of_sources() if source.problem)
     for encoder in EncoderState.objects.filter(model=settings.DIGEST_MODEL):
         yield Problem("model", encoder.error)
+
+
+def _of_services() -> Iterator[Problem]:
+    if closed := setbacks.unresolved(openalex.NAME).first():
+        text = f"OpenAlex cannot be asked: {closed.error}. {_next_try(closed)}"
+        yield Problem("error-openalex", text, HOURS, needs_a_hand=False)
+    lately = timezone.now() - timedelta(days=1)
+    lost = Post.objects.filter(state__in=(State.FAILED, State.UNKNOWN), created_at__gt=lately)
+    if latest := lost.order_by("pk").last():
+        text = (
+            f"In the last day, {counted(lost.count(), 'post')} to labs' chats failed or went unanswered. "
+            f"Each lab can see its own. The latest, of lab {latest.lab_id}: {latest.reply}"
+        )
+        yield Problem("posts", text, patience=None, needs_a_hand=False)
