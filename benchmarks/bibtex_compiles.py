@@ -18,6 +18,7 @@ from digest.references.tex_writing import checked
 
 # BibTeX's memory is fixed.
 ENTRIES_A_RUN = 2_000
+_ENTRY = re.compile(r"^@(?:misc|article|inproceedings)\{(.*),", re.MULTILINE)
 _ARTICLE = r"\documentclass{article}\begin{document}\nocite{*}\bibliographystyle{%s}\bibliography{all}\end{document}"
 
 
@@ -38,7 +39,7 @@ def compile_errors(bibtex: str, style: str = "plain") -> list[str]:
             if run.returncode:
                 return re.findall(r"(?m)^!.*\n(?:.*\n){1,4}", run.stdout) or [run.stdout[-2_000:]]
         typeset = Path(folder, "paper.aux").read_text(encoding="utf-8").count(r"\bibcite")
-    return [] if typeset == bibtex.count("@misc{") else [f"only {typeset} entries were typeset"]
+    return [] if typeset == len(_ENTRY.findall(bibtex)) else [f"only {typeset} entries were typeset"]
 
 
 def main() -> None:
@@ -46,7 +47,7 @@ def main() -> None:
     parser.add_argument("papers", type=Path)
     with gzip.open(parser.parse_args().papers, "rt", encoding="utf-8") as lines:
         references = [reference_of(json.loads(line)) for line in lines]
-    keys = {re.findall(r"@misc\{(.*),", to_bibtex([reference]))[0].lower() for reference in references}
+    keys = {_ENTRY.findall(to_bibtex([reference]))[0].lower() for reference in references}
     in_tex = [reference.tex_title for reference in references if reference.tex_title]
     errors = [
         error

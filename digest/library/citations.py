@@ -1,6 +1,7 @@
 """Papers and likes as references, to be written as BibTeX."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from django.db.models import QuerySet
 
@@ -8,9 +9,12 @@ from accounts.models import Subscriber
 from digest.feedback.models import Vote
 from digest.papers.models import Paper
 from digest.papers.pinned_and_hidden import hidden_ids
-from digest.references.bibtex_export import PaperReference, family_name_first
+from digest.references.bibtex_export import PaperReference
 from digest.references.entries import ABSTRACT_KEPT, Reference
-from digest.sources.identifiers import is_doi, parse_arxiv_id
+from digest.references.imprints import first_and_last, named_imprint, typed_imprint
+from digest.references.names import family_name_first
+from digest.sources.identifiers import parse_arxiv_id
+from digest.sources.records import Imprint
 
 VOTES_AT_ONCE = 900
 
@@ -25,24 +29,56 @@ def cite_paper(paper: Paper) -> PaperReference:
         link=paper.link,
         is_withdrawn=paper.is_withdrawn,
         tex_title=paper.tex_title or "",
+        imprint=_imprint_of(paper),
+        doi=paper.doi,
+        family_names=tuple(paper.family_names or ()),
     )
+
+
+def _imprint_of(paper: Paper) -> Imprint | None:
+    if paper.imprint:
+        imprint = Imprint(**paper.imprint)
+        if imprint.is_proceedings is None:
+            return replace(imprint, is_proceedings=named_imprint(imprint.name).is_proceedings)
+        return imprint
+    if paper.standing < Paper.Standing.PUBLISHED or not paper.venue:
+        return None
+    return typed_imprint(paper.venue, paper.published.year) if parse_arxiv_id(paper.key) else named_imprint(paper.venue)
 
 
 def citation_tags(paper: Paper) -> list[tuple[str, str]]:
     """What a page's `citation_` tags say, as Zotero's button and Google Scholar read them."""
-    is_in_journal = paper.standing >= Paper.Standing.PUBLISHED
+    reference = cite_paper(paper)
+    imprint = reference.imprint or Imprint("")
+    first_page, last_page = first_and_last(imprint.pages)
+    arxiv_id = paper.key if parse_arxiv_id(paper.key) else ""
+    # Zotero reads no arXiv id but that in arXiv's own DOI, which is not a published version's.
+    arxiv_doi = f"10.48550/arXiv.{arxiv_id}" if arxiv_id and not reference.imprint else ""
+    is_other_year = reference.cited_year != paper.published.year
     tags = [
         ("title", paper.title),
-        *(("author", family_name_first(name)) for name in paper.authors),
-        ("publication_date", f"{paper.published:%Y/%m/%d}"),
-        ("journal_title", paper.venue if is_in_journal else ""),
-        ("doi", paper.doi or (paper.key if is_doi(paper.key) else "")),
-        ("arxiv_id", paper.key if parse_arxiv_id(paper.key) else ""),
+        *(("author", name) for name in _tagged_authors(reference)),
+        ("publication_date", str(reference.cited_year) if is_other_year else f"{paper.published:%Y/%m/%d}"),
+        ("conference_title" if imprint.is_proceedings else "journal_title", imprint.name),
+        ("volume", imprint.volume),
+        ("issue", imprint.issue),
+        ("firstpage", first_page),
+        ("lastpage", last_page),
+        ("doi", reference.cited_doi or arxiv_doi),
+        ("arxiv_id", arxiv_id),
         ("abstract_html_url", paper.url),
         ("pdf_url", dict(paper.links).get("PDF", "")),
         ("abstract", paper.abstract[:ABSTRACT_KEPT]),
     ]
     return [(name, content) for name, content in tags if content]
+
+
+def _tagged_authors(reference: PaperReference) -> list[str]:
+    family_names = set(reference.family_names)
+    names = [family_name_first(name, family_names) for name in reference.authors]
+    family, _, given = names[0].partition(", ") if len(names) == 1 else ("", "", "")
+    # Zotero takes a lone "de la Doe, Jo Ann" for two people, unless a semicolon shows how names are parted.
+    return [f"{names[0]};"] if " " in family and " " in given else names
 
 
 def cite_vote(vote: Vote) -> Reference:

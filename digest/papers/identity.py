@@ -36,7 +36,7 @@ class Finder:
     """For one batch of records. It also knows the papers that the batch itself adds."""
 
     def __init__(self, records: Sequence[PaperRecord], titles: Sequence[str]) -> None:
-        self.by_key = papers_by_key(key for record in records for key in keys_of(record))
+        self.by_key = papers_by_key(key for record in records for key in (*keys_of(record), record.retracts))
         loaded = {paper.pk: paper for paper in self.by_key.values()}
         unknown = [title for record, title in zip(records, titles, strict=True) if record.id not in self.by_key]
         unknown += filter(None, map(title_retracted_by, titles))
@@ -54,7 +54,9 @@ class Finder:
         return agreeing[0] if len(agreeing) == 1 else None
 
     def retracted_by(self, record: PaperRecord, title: str, authors: list[str]) -> Paper | None:
-        """A notice has a DOI of its own, and names the paper only by its title."""
+        """A notice has a DOI of its own, and may name the paper only by its title."""
+        if record.retracts in self.by_key:
+            return self.by_key[record.retracts]
         if not (record.publication and (named := title_retracted_by(title))):
             return None
         agreeing = [

@@ -50,6 +50,9 @@ class Paper(Embedded):
     standing = models.PositiveSmallIntegerField(choices=Standing, default=Standing.PREPRINT)
     venue = models.CharField(max_length=MAX_NAME, blank=True, help_text="Its journal, conference or preprint server.")
     doi = models.CharField("DOI", max_length=MAX_ID, blank=True, help_text="Of the published version.")
+    # For citations only, and null where no source gave them: an Imprint's fields, and a record's family names.
+    imprint = models.JSONField(null=True, editable=False)
+    family_names = models.JSONField(null=True, editable=False)
     is_withdrawn = models.BooleanField("withdrawn", default=False)
     stored_at = models.DateTimeField(default=timezone.now)
     looked_up_at = models.DateTimeField(null=True, editable=False)

@@ -1,12 +1,14 @@
 """What a record changes in its paper. A preprint server's newest wording wins, and other sources fill the gaps."""
 
+from dataclasses import asdict
+
 from django.utils import timezone
 
 from digest.papers.models import Paper
 from digest.papers.text import clean_text, plain_line, tex_in
 from digest.ranking.documents import title_hash
 from digest.sources.identifiers import standing_of
-from digest.sources.records import JOURNAL, Attention, PaperRecord, Publication
+from digest.sources.records import JOURNAL, MAX_NAME, Attention, Imprint, PaperRecord, Publication
 from digest.sources.remarks import code_link_in
 
 
@@ -42,6 +44,8 @@ def merge(paper: Paper, record: PaperRecord, title: str, authors: list[str]) -> 
         paper.abstract = clean_text(record.abstract)
     if authors and (is_newest or not paper.authors):
         paper.authors = authors
+    if record.family_names:
+        paper.family_names = sorted({*(paper.family_names or ()), *map(clean_text, record.family_names)})
     if record.categories and (is_newest or paper.categories in ([], [JOURNAL])):
         paper.categories = list(filter(None, map(plain_line, record.categories)))
     if record.is_withdrawn is not None and (is_newest or (record.is_withdrawn and not paper.version)):
@@ -72,8 +76,19 @@ def merge_publication(paper: Paper, publication: Publication) -> None:
     elif standing == paper.standing:
         paper.venue = paper.venue or venue
     paper.doi = paper.doi or publication.doi
+    if publication.imprint and publication.doi in ("", paper.doi):
+        _merge_imprint(paper, publication.imprint)
     if publication.is_retracted:
         retract(paper)
+
+
+def _merge_imprint(paper: Paper, imprint: Imprint) -> None:
+    """A paper is often online before it has a volume and pages, so later news wins."""
+    parts = {
+        name: clean_text(part[:MAX_NAME]) if isinstance(part, str) else part for name, part in asdict(imprint).items()
+    }
+    if parts["name"]:
+        paper.imprint = (paper.imprint or {}) | {name: part for name, part in parts.items() if part not in ("", None)}
 
 
 def retract(paper: Paper) -> None:

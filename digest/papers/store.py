@@ -18,10 +18,12 @@ from digest.sources.records import PaperRecord, Publication
 
 BATCH = 300
 _COUNTS = ("upvotes", "comments", "stars")
+_ONLY_FOR_CITING = ("tex_title", "imprint", "family_names")
 _MERGED_FIELDS = (
     *("key", "title", "title_hash", "abstract", "authors", "categories", "version", "published", "listed_on", "source"),
     *("link", "standing", "venue", "doi", "is_withdrawn", "featured_on", "code_url", "project_url", "organisation"),
-    *("tex_title", *_COUNTS),
+    *_ONLY_FOR_CITING,
+    *_COUNTS,
 )
 
 
@@ -83,6 +85,8 @@ class _Batch:
         if double.standing >= Paper.Standing.PUBLISHED:
             is_retracted = double.standing == Paper.Standing.RETRACTED
             merge_publication(kept, Publication(double.venue, double.doi, is_retracted=is_retracted))
+            kept.imprint = kept.imprint or double.imprint
+            kept.family_names = kept.family_names or double.family_names
         return kept
 
     @transaction.atomic
@@ -116,7 +120,7 @@ def _update(paper: Paper, old: dict[str, Any]) -> int:
     # Its vector was made from the title alone, or from a teaser.
     if 2 * len(old["abstract"]) < len(paper.abstract):
         changes["vector_model"] = ""
-    if changes.keys() - {"tex_title", *_COUNTS}:
+    if changes.keys() - {*_ONLY_FOR_CITING, *_COUNTS}:
         changes["revised_at"] = timezone.now()
     return Paper.objects.filter(pk=paper.pk).update(**changes) if changes else 0
 

@@ -10,7 +10,7 @@ from pylatexenc import latex2text, latexwalker
 from pylatexenc.macrospec import MacroSpec
 
 from digest.ranking.documents import fold
-from digest.sources.formulas import accented, fraction, root, subscript, superscript
+from digest.sources.formulas import Shape, accented, fraction, root, side_by_side, subscript, superscript
 
 # Past these the text is kept as it is.
 MAX_NESTING = 20
@@ -37,18 +37,26 @@ _STYLES = (
 # Letters of a word, as in `Bj\o rn`: the space after them only ends the macro.
 _LETTERS = frozenset("o O l L i j ss ae AE oe OE aa AA".split())
 _MATH = re.compile(r"(?<!\\)\$\$.+?\$\$|(?<!\\)\$(?:\\.|[^$\\])+\$|\\\(.{1,500}?\\\)|\\\[.{1,500}?\\\]")
-_PRICES = re.compile(r"\$\d(?:(?=[^$]*[A-Za-z]{2})[^\\^_{}=<>$]*|[\d.,KMBk]*[-–])\$\d")
+# From one price to the next, which TeX would take for a formula: "$5 to $10", "$5-$10" or "$5 for $n$ runs".
+_PRICE_TO_NEXT_DOLLAR = re.compile(
+    r"\$\.?\d[\d.,KMBk]*+[-–/,; ~]++\$\.?\d|"
+    r"\$ ?\.?\d(?=[^$]*[A-Za-z]{2})(?:[^\\^_{}=<>$]|\\[%&])*+(?:\$\.?\d|(?<=[A-Za-z]{2} )\$[^\s.,;)-]|(?<=US)\$ )"
+)
 _WRAPPED_WORDS = re.compile(r"\{[^{}]{4}")
 _URL = re.compile(r"https?://[^\s{}]+")
-# To TeX a tilde is a space, as in "Fig.~3". In "z ~ 0.3" and "z~2" its author meant "about".
-_ABOUT = re.compile(r"(?<![^\s({=])~(?= ?[-−<>]?\.?\d)|(?<=\s)~(?=\s)|(?:(?<=\b[A-Za-z])|(?<=\b[A-Za-z] ))~(?= ?\d)")
+# To TeX a tilde is a space, as in "Fig.~3". In "z ~ 0.3" and "z~2" its author meant "about", as in "for ~$5".
+_ABOUT = re.compile(
+    r"(?<![^\s({\[=])~(?= ?[-−+±<>]?(?:[A-Z]{0,2}\\?[$€£¥] ?)?\.?\d|O\()|(?<=\s)~(?=\s)|"
+    r"(?:(?<=\b[A-Za-z])|(?<=\b[A-Za-z] ))~(?= ?\d)"
+)
 # Stands for the space that only ended a macro's name.
 _MACRO_END = "\x1f"
-_FRACTIONS = ("frac", "tfrac", "dfrac", "nicefrac", "sfrac")
-_FACTOR = re.compile(
-    r"\s*(?:[\w(]|\\(?!(?:[lg]e|ne|sim|approx|equiv|in\b|to\b|right|big+r|pm|mp|cdot|times|q?quad|[lc]?dots|"
-    r"text\b|less|gtr|[lg]t\b|ll|gg|rangle|rceil|rfloor))[A-Za-z])"
-)
+_FRACTIONS = ("frac", "tfrac", "dfrac", "cfrac", "nicefrac", "sfrac")
+_INFIXES = {"over": "frac", "choose": "binom"}
+_SHAPES = {
+    **dict.fromkeys(_FRACTIONS, Shape.FRACTION),
+    **{"sqrt": Shape.ROOT, "textsuperscript": Shape.SCRIPT, "textsubscript": Shape.SCRIPT},
+}
 # The first word stays, since it may be a macro's argument.
 _PLAIN_WORDS = re.compile(r"(?<= )([A-Za-z]{2,}[,.]? )((?:[A-Za-z0-9(),.;:/]++(?:-[A-Za-z0-9(),.;:/]++)*+ ){2,}+)")
 _FIRST_STAND_IN = 0xF0000
@@ -74,7 +82,7 @@ def to_text(source: str) -> str:
     except Exception:  # pylatexenc raises anything from IndexError up on malformed input.
         return source
     prose = _UNSEEN_ARGUMENTS.sub(" ", " ".join(map(" ".join, pieces)))
-    words = re.findall(r"[A-Za-z]{3,}", re.sub(r"\\[A-Za-z] \w|\\[A-Za-z]+|\\\W\{?\w?", " ", prose))
+    words = re.findall(r"[A-Za-z]{3,}", re.sub(r"\\[A-Za-z] \w|[\^_] ?[A-Za-z]|\\[A-Za-z]+|\\\W\{?\w?", " ", prose))
     folded = fold(text)
     if not all(word.lower() in folded for word in words):
         return source
@@ -127,7 +135,7 @@ def _split_math(source: str) -> list[tuple[str, str]]:
     start = 0
     position = 0
     while math := _MATH.search(source, position):
-        if _PRICES.fullmatch(source, math.start(), math.end() + 1):
+        if _PRICE_TO_NEXT_DOLLAR.match(source, math.start()):
             position = math.start() + 1
             continue
         formula = math[0][2:-2] if math[0].startswith(("$$", "\\")) else math[0][1:-1]
@@ -138,12 +146,14 @@ def _split_math(source: str) -> list[tuple[str, str]]:
 
 def _prepare(pieces: list[tuple[str, str]]) -> str:
     """Escape what TeX reads as syntax but authors mean literally, and turn scripts into macros."""
-    source = "".join(f"{_escape_prose(prose)}{{{_prepare_math(formula)}}}" for prose, formula in pieces)
+    source = "".join(f"{_escape_prose(prose, formula)}{{{_prepare_math(formula)}}}" for prose, formula in pieces)
     return re.sub(r"(?<!\\)[%&#]", r"\\\g<0>", source)
 
 
-def _escape_prose(prose: str) -> str:
+def _escape_prose(prose: str, formula: str) -> str:
     prose = _URL.sub(lambda url: url[0].replace("~", r"\textasciitilde{}").replace("--", "-{}-"), prose)
+    if prose.endswith((" ~", "(~")) and formula[:1].isdigit():
+        prose = prose[:-1] + r"\textasciitilde{}"
     prose = _ABOUT.sub(r"\\textasciitilde{}", prose)
     prose = re.sub(r"(?<!\\)[\^_](?=\{)", lambda script: _prepare_math(script[0]), prose)
     return re.sub(r"(?<!\\)\$", r"\\$", prose)
@@ -152,6 +162,8 @@ def _escape_prose(prose: str) -> str:
 def _prepare_math(formula: str) -> str:
     formula = re.sub(r"(?:^|(?<=\b[A-Za-z])|(?<=\b[A-Za-z] ))~(?= ?\d)", r"\\textasciitilde{}", formula)
     formula = re.sub(r"(?<=[A-Za-z0-9}])(?=\\(?:log|ln|exp|sin|cos|tan|max|min)(?![A-Za-z]))", " ", formula)
+    # TeX would lower only the first letter of "N_pairs".
+    formula = re.sub(r"(?<!\\)([\^_]) ?([A-Za-z][a-z]{2,}+)(?![\^_])", r"\1{\2}", formula)
     formula = re.sub(r"(?<!\\)([\^_])\s*(\\[A-Za-z]+(?:\{[^{}]*\})?)", r"\1{\2}", formula)
     return re.sub(r"(?<!\\)[\^_]", lambda mark: r"\textsuperscript " if mark[0] == "^" else r"\textsubscript ", formula)
 
@@ -178,7 +190,7 @@ _MACROS: dict[str, tuple[str, Callable[..., str]]] = {
     "textsuperscript": ("{", superscript),
     "textsubscript": ("{", subscript),
     "sqrt": ("[{", root),
-    "binom": ("{{", lambda n, k: f"C({n}, {k})"),
+    **dict.fromkeys(("binom", "tbinom", "dbinom"), ("{{", lambda n, k: f"C({n}, {k})")),
     "pmod": ("{", lambda modulus: f" (mod {modulus})"),
     "url": ("{", lambda url: url),
     "href": ("{{", lambda url, text: url if text in url else f"{text} ({url})"),
@@ -188,13 +200,26 @@ _MACROS: dict[str, tuple[str, Callable[..., str]]] = {
 
 
 class _Converter(latex2text.LatexNodes2Text):  # type: ignore[misc]
+    def nodelist_to_text(self, nodelist: Any) -> str:
+        nodes = list(nodelist or ())
+        # TeX's own, older way to write a fraction takes all that stands on either side.
+        for place, node in enumerate(nodes):
+            if (name := getattr(node, "macroname", "")) in _INFIXES:
+                sides = (self._row(side).strip() for side in (nodes[:place], nodes[place + 1 :]))
+                return _MACROS[_INFIXES[name]][1](*sides)
+        return self._row(nodes)
+
+    def _row(self, nodes: list[Any]) -> str:
+        texts = [self.node_to_text(node) for node in nodes]
+        shapes = [_shape(node, after) for node, after in zip(nodes, [*texts[1:], ""], strict=False)]
+        return side_by_side(list(zip(texts, shapes, strict=True)))
+
     def macro_node_to_text(self, node: Any) -> str:
         name: str = node.macroname
         arguments = node.nodeargd.argnlist if node.nodeargd else []
         space = _MACRO_END if node.macro_post_space else ""
         if name in _MACROS:
-            text = _MACROS[name][1](*(self._argument(argument) for argument in arguments))
-            return f"({text})" if name in _FRACTIONS and _is_in_product(node) else text
+            return _MACROS[name][1](*(self._argument(argument) for argument in arguments))
         if name in _SYMBOLS:
             return _SYMBOLS[name] + (space if _SYMBOLS[name] else "")
         # An author's own macro most often spells the word it stands for, unless it marks up other words.
@@ -208,9 +233,17 @@ class _Converter(latex2text.LatexNodes2Text):  # type: ignore[misc]
         return "" if node is None else str(self.node_to_text(node)).strip()
 
 
-def _is_in_product(node: Any) -> bool:
-    source: str = node.parsing_state.s
-    return bool(_FACTOR.match(source, node.pos + node.len)) or source[node.pos - 1 : node.pos].isdigit()
+def _shape(node: Any, after: str = "") -> Shape | None:
+    if not isinstance(node, latexwalker.LatexGroupNode):
+        return _SHAPES.get(getattr(node, "macroname", ""))
+    # It may be a whole formula, which a space parts from the next word.
+    if after.startswith(" "):
+        return None
+    inner = [one for one in node.nodelist if getattr(one, "chars", "x").strip()]
+    if any(getattr(one, "macroname", "") == "over" for one in inner):
+        return Shape.FRACTION
+    # A script that is a formula by itself is part of a name, as in La$_x$MnO$_3$.
+    return shape if len(inner) == 1 and (shape := _shape(inner[0])) is not Shape.SCRIPT else None
 
 
 @cache

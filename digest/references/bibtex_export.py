@@ -3,20 +3,17 @@
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from digest.ranking.documents import fold, name_key
 from digest.references.entries import Reference
+from digest.references.imprints import first_and_last, named_imprint
+from digest.references.names import is_group, parts_of, without_suffix
 from digest.references.tex_writing import checked, escape, preamble_for
 from digest.sources.identifiers import address_of, is_doi, parse_arxiv_id
-
-_GROUP = re.compile(
-    r"\b(?:collaborations?|consortium|team|group|project|network|committee|initiative|investigators|institute|"
-    r"laboratory|labs?|society|association|organi[sz]ation|foundation|survey|experiment|university|and)\b",
-    re.IGNORECASE,
-)
-_SUFFIXED = re.compile(r"([^,]+) ([^\s,]+),? (Jr\.?|Sr\.?|II|III|IV)")
+from digest.sources.records import Imprint
+from digest.sources.remarks import is_preprint_server
 
 
 @dataclass(frozen=True)
@@ -29,6 +26,19 @@ class PaperReference(Reference):
     tex_title: str = ""
     # The reader's own note.
     annotation: str = ""
+    # None for a paper that is not published, or whose journal is not known.
+    imprint: Imprint | None = None
+    # Of the published version.
+    doi: str = ""
+    family_names: tuple[str, ...] = ()
+
+    @property
+    def cited_doi(self) -> str:
+        return self.doi or (self.key if is_doi(self.key) else "")
+
+    @property
+    def cited_year(self) -> int | None:
+        return (self.imprint and self.imprint.year) or self.year
 
 
 def to_bibtex(references: Iterable[Reference]) -> str:
@@ -37,59 +47,68 @@ def to_bibtex(references: Iterable[Reference]) -> str:
     for reference in references:
         key = _citation_key(reference)
         seen[key] += 1
-        entries.append(_entry(key if seen[key] == 1 else f"{key}-{seen[key]}", reference))
+        entries.append(_entry(key if seen[key] == 1 else f"{key}-{seen[key]}", _as_paper(reference)))
     text = "\n".join(entries)
     return f"@preamble{{{{{preamble}}}}}\n\n{text}" if (preamble := preamble_for(text)) else text
 
 
-def _entry(key: str, reference: Reference) -> str:
+def _as_paper(reference: Reference) -> PaperReference:
+    """Of an uploaded reference, only the venue's name is kept."""
+    if isinstance(reference, PaperReference):
+        return reference
+    is_published = reference.venue and not is_preprint_server(reference.venue)
+    return PaperReference(**vars(reference), imprint=named_imprint(reference.venue) if is_published else None)
+
+
+def _entry(key: str, reference: PaperReference) -> str:
     is_on_arxiv = bool(parse_arxiv_id(reference.key))
+    kind, place = _kind_and_place(reference)
+    family_names = set(reference.family_names)
     fields = {
         # The inner braces keep a style from lowering capitals.
         "title": f"{{{_title(reference)}}}",
-        "author": " and ".join(map(_author, reference.authors)),
-        "year": str(reference.year or ""),
-        "howpublished": escape(reference.venue),
+        "author": " and ".join(_author(name, family_names) for name in reference.authors),
+        "year": str(reference.cited_year or ""),
+        **{name: escape(text) for name, text in place.items()},
         "eprint": reference.key if is_on_arxiv else "",
         "archivePrefix": "arXiv" if is_on_arxiv else "",
-        "doi": re.sub(r"[{}\\]", "", reference.key) * is_doi(reference.key),
-        "url": address_of(reference.key),
+        "doi": re.sub(r"[{}\\]", "", reference.cited_doi),
+        "url": address_of(reference.key) or re.sub(r"[{}\\]", "", reference.link),
+        "note": "Withdrawn" if reference.is_withdrawn else "",
+        "annote": escape(" ".join(reference.annotation.split())),
     }
-    if isinstance(reference, PaperReference):
-        fields["url"] = fields["url"] or re.sub(r"[{}\\]", "", reference.link)
-        fields["note"] = "Withdrawn" if reference.is_withdrawn else ""
-        fields["annote"] = escape(" ".join(reference.annotation.split()))
     body = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
-    return f"@misc{{{key},\n{body}}}\n"
+    return f"@{kind}{{{key},\n{body}}}\n"
 
 
-def _title(reference: Reference) -> str:
+def _kind_and_place(reference: PaperReference) -> tuple[str, dict[str, str]]:
+    if not (imprint := reference.imprint):
+        return "misc", {"howpublished": reference.venue}
+    pages = "--".join(filter(None, first_and_last(imprint.pages)))
+    if imprint.is_proceedings:
+        return "inproceedings", {"booktitle": imprint.name, "volume": imprint.volume, "pages": pages}
+    return "article", {"journal": imprint.name, "volume": imprint.volume, "number": imprint.issue, "pages": pages}
+
+
+def _title(reference: PaperReference) -> str:
     # A dollar sign that is left in the plain title is a price, which TeX would take for a formula.
-    tex = reference.tex_title if isinstance(reference, PaperReference) and "$" not in reference.title else ""
-    return checked(tex) or escape(reference.title)
+    return checked(reference.tex_title if "$" not in reference.title else "") or escape(reference.title)
 
 
-def family_name_first(name: str) -> str:
-    """As "van Doe, Jo", which reference managers need in order to tell the parts. A group's name stays as it is."""
-    if _GROUP.search(name) or "," in name or " " not in name:
-        return name
-    suffixed = _SUFFIXED.fullmatch(name)
-    words = (f"{suffixed[1]} {suffixed[2]}" if suffixed else name).split()
-    family = next((place for place, word in enumerate(words) if place and word.islower()), len(words) - 1)
-    return ", ".join([" ".join(words[family:]), " ".join(words[:family]), *([suffixed[3]] if suffixed else [])])
-
-
-def _author(name: str) -> str:
+def _author(name: str, family_names: Collection[str]) -> str:
     """Braces make one word of a name, so that a style does not shorten "LHCb collaboration" to "L. collaboration"."""
-    if _GROUP.search(name) or name.count(",") > 2 or name.strip().endswith(","):
+    family, given, suffix = parts_of(name, family_names)
+    is_one_word = is_group(name) or (name in family_names and " " in name)
+    if is_one_word or name.count(",") > 2 or name.strip().endswith(","):
         return f"{{{escape(name)}}}"
-    suffixed = _SUFFIXED.fullmatch(name)
-    return escape(f"{suffixed[2]}, {suffixed[3]}, {suffixed[1]}" if suffixed else name)
+    # Left to itself, BibTeX takes the last word for the family name.
+    is_told = family in family_names or suffix or " " in family
+    return escape(", ".join(filter(None, (family, suffix, given))) if is_told else name)
 
 
 def _citation_key(reference: Reference) -> str:
     """A paper's key ends in its id, so that entries that were saved one by one never clash."""
-    first_author = _SUFFIXED.sub(r"\1 \2", reference.authors[0]) if reference.authors else ""
+    first_author = without_suffix(reference.authors[0])[0] if reference.authors else ""
     family = name_key(first_author).rpartition(" ")[2]
     word = next((word for word in re.findall(r"[a-z0-9]+", fold(reference.title)) if len(word) > 3), "")
     key = re.sub(r"[^a-z0-9]", "", f"{family}{reference.year or ''}{word}")[:60] or "paper"

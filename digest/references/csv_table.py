@@ -6,15 +6,16 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from digest.references.entries import Entry, Unread, UnreadableLibraryError, make_entry, with_comma
+from digest.references.author_cells import names_in_cell
+from digest.references.entries import Entry, Unread, UnreadableLibraryError, make_entry
 
 HEADER_WITHIN_LINES = 50
 # The headings that each field goes by, the best first. Those of two letters are Web of Science's.
 _TITLE = ("title", "documenttitle", "articletitle", "itemtitle", "papertitle", "ti")
 _ABSTRACT = ("abstractnote", "abstract", "ab")
-_AUTHORS = ("author", "authorfullnames", "authors", "af", "au")
+_AUTHORS = ("author", "authorfullnames", "authors", "authornames", "authorshipsauthordisplayname", "af", "au")
 _DATE = ("publicationyear", "year", "pubyear", "date", "publicationdate", "py")
-_VENUE = ("publicationtitle", "journal", "journalbook", "sourcetitle", "so")
+_VENUE = ("publicationtitle", "journal", "journalbook", "sourcetitle", "publication", "so")
 _IDS = ("doi", "itemdoi", "di", "url", "link", "extra")
 _TELLING_COLUMNS = {"key", *_ABSTRACT, *_AUTHORS, *_DATE, *_IDS}
 # Zotero puts whole notes in one cell.
@@ -64,25 +65,11 @@ def _read_row(place: str, columns: list[str], cells: list[str]) -> Entry:
         place,
         title=first(*_TITLE),
         abstract=first(*_ABSTRACT).replace("[No abstract available]", ""),
-        authors=_names(first(*_AUTHORS)),
+        authors=names_in_cell(first(*_AUTHORS)),
         date=first(*_DATE),
         venue=first(*_VENUE),
         ids=map(first, _IDS),
     )
-
-
-def _names(cell: str) -> list[str]:
-    """Zotero parts names with semicolons, PubMed with commas, and Springer with nothing."""
-    # Scopus follows each name with a number.
-    cell = re.sub(r" \(\d+\)", "", cell[:20_000])
-    # PubMed ends the list, and not each initial, with a full stop.
-    parts = [part.strip() for part in (cell.removesuffix(".") if cell.count(".") == 1 else cell).split(",")]
-    if ";" not in cell and all(" " in part for part in parts):
-        if len(parts) > 2 or all(with_comma(part) != part for part in parts):
-            return list(map(with_comma, parts))
-        if len(parts) == 1 and re.search(r" (?!Ma?c)[A-Z][a-z]+[A-Z][a-z]*\.? ", cell):
-            return []
-    return list(map(with_comma, cell.split(";")))
 
 
 def _find_header(text: str) -> tuple[str, int, list[str]] | None:

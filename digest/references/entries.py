@@ -23,7 +23,7 @@ _NAMED = {"underscore": "_", "less": "<", "greater": ">"}
 _SCRIPT_OR_FORMULA = re.compile(
     r"<(su[bp]|(?:\w+:)?math)[\s>](?:(?!<\1[\s>]).){0,5000}?</\1>", re.IGNORECASE | re.DOTALL
 )
-_INITIALS_LAST = re.compile(r"([^,]*[^\W\dA-Z]) ((?:[A-Z]\.?[ -]?){1,4})")
+_INITIALS_LAST = re.compile(r"([^,]*[^\W\dA-Z]) ((?:[^\W\d_]\.?[ -]{0,2}){1,4}?)(?: (Jr\.?|Sr\.?|2nd|3rd|III))?")
 # Reference managers keep a title's italics as HTML.
 _MARKUP = re.compile(r"</?(?:i|b|em|p|sub|sup|scp?|span|jats:\w+)\b[^<>]{0,200}>", re.IGNORECASE)
 
@@ -93,7 +93,9 @@ def records_in(text: str, start: re.Pattern[str]) -> Iterator[tuple[str, str]]:
 def with_comma(name: str) -> str:
     """PubMed and Scopus write "Wu F", where F is not the family name."""
     found = _INITIALS_LAST.fullmatch(name.strip()[:MAX_NAME])
-    return f"{found[1]}, {found[2]}" if found else re.sub(r",(?=\S)", ", ", name)
+    if found and found[2].isupper():
+        return ", ".join(filter(None, (found[1], found[3], found[2])))
+    return re.sub(r",(?=\S)", ", ", name)
 
 
 def _find_key(texts: list[str]) -> str:

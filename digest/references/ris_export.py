@@ -5,8 +5,10 @@ from typing import Any
 
 import rispy
 
-from digest.references.bibtex_export import PaperReference, family_name_first
-from digest.sources.identifiers import address_of, is_doi
+from digest.references.bibtex_export import PaperReference
+from digest.references.imprints import first_and_last
+from digest.references.names import family_name_first
+from digest.sources.identifiers import address_of
 
 
 def to_ris(references: Iterable[PaperReference]) -> str:
@@ -14,17 +16,31 @@ def to_ris(references: Iterable[PaperReference]) -> str:
     return "".join(rispy.dumps([_record(reference)]).partition("\n")[2] + "\n" for reference in references)
 
 
+def _kind_and_place(reference: PaperReference) -> dict[str, str]:
+    if not (imprint := reference.imprint):
+        return {"type_of_reference": "JOUR" if reference.doi else "UNPB", "publisher": reference.venue}
+    first, last = first_and_last(imprint.pages)
+    return {
+        "type_of_reference": "CONF" if imprint.is_proceedings else "JOUR",
+        "secondary_title": imprint.name,
+        "volume": imprint.volume,
+        "number": imprint.issue,
+        "start_page": first,
+        "end_page": last,
+    }
+
+
 def _record(reference: PaperReference) -> dict[str, Any]:
+    family_names = set(reference.family_names)
     texts = {
-        "type_of_reference": "JOUR" if reference.venue else "UNPB",
+        **_kind_and_place(reference),
         "title": reference.title,
-        "year": str(reference.year or ""),
-        "secondary_title": reference.venue,
+        "year": str(reference.cited_year or ""),
         "abstract": reference.abstract,
-        "doi": reference.key if is_doi(reference.key) else "",
+        "doi": reference.cited_doi,
     }
     lists = {
-        "authors": list(map(family_name_first, reference.authors)),
+        "authors": [family_name_first(name, family_names) for name in reference.authors],
         "urls": [address_of(reference.key) or reference.link],
         "notes": [reference.annotation, "Withdrawn" if reference.is_withdrawn else ""],
     }

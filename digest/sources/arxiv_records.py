@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import date, timedelta
 from email.utils import parsedate_to_datetime
 
-from digest.sources.authors import given_name_first, split_authors
+from digest.sources.authors import family_names_in, given_name_first, split_authors
 from digest.sources.identifiers import find_doi, require_arxiv_id
 from digest.sources.records import PaperRecord
 from digest.sources.remarks import code_link_in, publication_in, says_withdrawn
@@ -60,14 +60,14 @@ def _read_raw(paper_id: str, body: Element) -> tuple[PaperRecord, list[date]]:
 
 
 def _read_split(paper_id: str, body: Element) -> tuple[PaperRecord, list[date]]:
-    names = (
-        " ".join(filter(None, (text_of(author, part) for part in ("forenames", "keyname", "suffix"))))
-        for author in body.iterfind("{*}authors/{*}author")
-    )
+    authors = body.findall("{*}authors/{*}author")
+    parts = [[text_of(author, part) for part in ("forenames", "keyname", "suffix")] for author in authors]
+    paper = _read_own_format(paper_id, body, tuple(" ".join(filter(None, name)) for name in parts))
+    paper = replace(paper, family_names=tuple(family for _, family, _ in parts))
     created = date.fromisoformat(text_of(body, "created"))
     month = month_of(paper_id)
     # That may be the day of the latest version.
-    return _read_own_format(paper_id, body, tuple(names)), [created if (created - month).days < 31 else month]
+    return paper, [created if (created - month).days < 31 else month]
 
 
 def _read_dublin_core(paper_id: str, body: Element) -> tuple[PaperRecord, list[date]]:
@@ -76,6 +76,7 @@ def _read_dublin_core(paper_id: str, body: Element) -> tuple[PaperRecord, list[d
 
     abstract, *comments = texts("description") or [""]
     paper = PaperRecord(paper_id, text_of(body, "title"), abstract, tuple(map(given_name_first, texts("creator"))))
+    paper = replace(paper, family_names=family_names_in(texts("creator")))
     journal = next((name for name in texts("identifier") if not name.startswith(("http", "doi:"))), "")
     comment = " ".join(comments).removeprefix("Comment:")
     return with_remarks(paper, comment, journal, " ".join(texts("identifier"))), [

@@ -1,6 +1,7 @@
 """Turn a typed author line into names."""
 
 import re
+from collections.abc import Iterable
 
 _SEPARATOR = re.compile(r"[,;]|\band\b|\s\\?&\s")
 _AND_OTHERS = re.compile(r",? (?:and )?(?:\bet\.? ?al\b\.?|\d+ (?:other|additional) authors\b.*)|,? and others\b")
@@ -38,6 +39,11 @@ def given_name_first(name: str) -> str:
     family, _, given = (part.strip() for part in name.partition(","))
     is_reversed = given and "," not in given and not _SUFFIX.fullmatch(given)
     return f"{given} {family}" if is_reversed else name.strip(" ,")
+
+
+def family_names_in(names: Iterable[str]) -> tuple[str, ...]:
+    """Of those names that are written "Family, Given"."""
+    return tuple(name.partition(",")[0].strip() for name in names if given_name_first(name) != name.strip(" ,"))
 
 
 def _without_affiliations(line: str) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from typing import Any
 
-from digest.sources.authors import given_name_first
+from digest.sources.authors import family_names_in, given_name_first
 from digest.sources.biorxiv_text import plain_abstract, plain_title
 from digest.sources.http import Http, TemporaryError
 from digest.sources.identifiers import find_doi, is_preprint_doi
@@ -95,11 +95,13 @@ def _read_row(row: dict[str, Any], server: str) -> PaperRecord:
     published_as = find_doi(row.get("published", ""))
     subject = re.sub(r"\W+", "_", row.get("category", "").strip())
     first_posted = posted if version == 1 else _submitted_on(doi, posted)
+    names = [name for name in row.get("authors", "").split(";") if name.strip()]
     return PaperRecord(
         id=doi,
         title=title,
         abstract=plain_abstract(row.get("abstract", "")),
-        authors=tuple(given_name_first(name) for name in row.get("authors", "").split(";") if name.strip()),
+        authors=tuple(map(given_name_first, names)),
+        family_names=family_names_in(names),
         categories=(f"{server}.{subject.lower()}" if subject else server,),
         published=first_posted,
         listed_on=first_posted,

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta
 from typing import Any
 
@@ -10,8 +10,19 @@ from digest.sources import feeds
 from digest.sources.html_to_text import line_of
 from digest.sources.http import Http, RefusedError, Reply, TemporaryError, read_json
 from digest.sources.identifiers import find_doi
-from digest.sources.records import JOURNAL, MAX_NAME, Checkpoint, Page, PaperRecord, Publication, SourceError, read_each
+from digest.sources.records import (
+    JOURNAL,
+    MAX_NAME,
+    Checkpoint,
+    Imprint,
+    Page,
+    PaperRecord,
+    Publication,
+    SourceError,
+    read_each,
+)
 from digest.sources.remarks import is_marked_retracted, is_news_item, split_withdrawn
+from digest.sources.subtitles import whole_title
 
 # What a feed's address starts with if it is an ISSN.
 SCHEME = "issn:"
@@ -21,7 +32,13 @@ LONGEST_PAUSE = 60
 OVERLAP = timedelta(days=2)
 ROWS = 200
 MAX_PAGES = 100
-_FIELDS = "DOI,title,subtitle,author,abstract,container-title,created,published"
+_FIELDS = (
+    "DOI,type,title,subtitle,author,abstract,container-title,volume,issue,page,article-number,created,published,"
+    "update-to,updated-by"
+)
+# Every other kind of update is a notice, such as a correction.
+_NEW_VERSIONS = ("new_version", "new_edition")
+_WITHDRAWALS = ("retraction", "withdrawal", "removal")
 
 
 def parse_issn(text: str) -> str:
@@ -45,30 +62,39 @@ class Crossref:
     contact: str = ""
 
     def pages(self, since: date, until: date | None, checkpoint: Checkpoint) -> Iterator[Page]:
-        """A cursor lasts five minutes, so an interrupted fetch reads its days again."""
         first = checkpoint.get("since", since.isoformat())
-        last = until or datetime.now(UTC).date()
-        days = f"from-created-date:{first},until-created-date:{last},type:journal-article"
-        query: dict[str, str | int] = {"filter": days, "rows": ROWS, "select": _FIELDS, "cursor": "*"}
-        for _ in range(MAX_PAGES):
-            page, query["cursor"] = self._get(query | ({"mailto": self.contact} if self.contact else {}))
-            is_last = len(page.records) + len(page.problems) < ROWS or not query["cursor"]
-            page.checkpoint = {"since": max(first, str(last - OVERLAP)) if is_last else first}
-            yield page
-            if is_last:
+        cursor = checkpoint.get("cursor", "*")
+        today = datetime.now(UTC).date()
+        # A cursor holds only within its own days, so those are finished before the days since.
+        for last in dict.fromkeys(filter(None, [checkpoint.get("until"), (until or today).isoformat()])):
+            try:
+                yield from self._pages_between(first, last, cursor)
+            except RefusedError as error:
+                if cursor == "*" and error.status == 404:
+                    raise SourceError(f"Crossref knows no journal with the ISSN {self.issn}") from error
+                if cursor == "*" or error.status not in (400, 404):
+                    raise
+                # It no longer knows the cursor that was saved.
+                yield from self.pages(since, until, {"since": first})
                 return
-        raise SourceError(f"the list goes on past {MAX_PAGES * ROWS:,} articles")
+            first = _next_start(first, last)
+            cursor = "*"
 
     def look_up(self, key: str) -> Page:
         return Page()
 
-    def _get(self, query: dict[str, str | int]) -> tuple[Page, str]:
-        try:
-            return self.http.get_reply(f"{self.url.rstrip('/')}/journals/{self.issn}/works", query, self._read)
-        except RefusedError as error:
-            if error.status == 404:
-                raise SourceError(f"Crossref knows no journal with the ISSN {self.issn}") from error
-            raise
+    def _pages_between(self, first: str, last: str, cursor: str) -> Iterator[Page]:
+        days = f"from-created-date:{first},until-created-date:{last},type:journal-article"
+        query: dict[str, str | int] = {"filter": days, "rows": ROWS, "select": _FIELDS}
+        query |= {"mailto": self.contact} if self.contact else {}
+        url = f"{self.url.rstrip('/')}/journals/{self.issn}/works"
+        for _ in range(MAX_PAGES):
+            page, cursor = self.http.get_reply(url, query | {"cursor": cursor}, self._read)
+            if len(page.records) + len(page.problems) < ROWS or not cursor:
+                yield replace(page, checkpoint={"since": _next_start(first, last)})
+                return
+            yield replace(page, checkpoint={"since": first, "until": last, "cursor": cursor})
+        raise SourceError(f"the list goes on past {MAX_PAGES * ROWS:,} articles")
 
     def _read(self, reply: Reply) -> tuple[Page, str]:
         if (pause := _asked_pause(reply)) > SECONDS_BETWEEN_REQUESTS:
@@ -87,6 +113,10 @@ def parse_works(body: bytes, categories: Sequence[str] = ()) -> tuple[Page, str]
     return page, str(message.get("next-cursor") or "")
 
 
+def _next_start(first: str, last: str) -> str:
+    return max(first, str(date.fromisoformat(last) - OVERLAP))
+
+
 def _asked_pause(reply: Reply) -> float:
     rate = f"{reply.headers.get('x-rate-limit-limit')}/{reply.headers.get('x-rate-limit-interval')}"
     found = re.fullmatch(r"([1-9][0-9]{0,5})/([0-9]{1,5})s", rate)
@@ -96,31 +126,57 @@ def _asked_pause(reply: Reply) -> float:
 def _read_work(item: dict[str, Any], categories: Sequence[str]) -> PaperRecord:
     if not (doi := find_doi(item["DOI"])):
         raise ValueError("it has no DOI")
-    marked_title = ": ".join(filter(None, (_first(item, name) for name in ("title", "subtitle"))))
+    marked_title = whole_title(_first(item, "title"), _first(item, "subtitle"))
     title, is_withdrawn = split_withdrawn(marked_title)
     created = date.fromisoformat(item["created"]["date-time"][:10])
     [parts] = item.get("published", {}).get("date-parts") or [[]]
     published = min(date(*(*parts, 1, 1)[:3]), created) if parts and parts[0] else created
-    venue = _first(item, "container-title")[:MAX_NAME]
+    imprint = _imprint(item, int(parts[0]) if parts and parts[0] else None)
+    authors = item.get("author") or ()
+    updates = _updates(item, "update-to")
+    # An update that names its own DOI is the paper itself, changed in place.
+    fates = {updates.pop(doi, ""), *_updates(item, "updated-by").values()}
+    # Some publishers link a retracted paper and its notice both ways.
+    noticed = {} if is_withdrawn else {other: kind for other, kind in updates.items() if kind not in _NEW_VERSIONS}
+    is_retracted = is_marked_retracted(marked_title) or "retraction" in fates
     return PaperRecord(
         id=doi,
         title=title,
         abstract=_abstract(item.get("abstract") or ""),
-        authors=tuple(filter(None, map(_name, item.get("author") or ()))),
+        authors=tuple(filter(None, map(_name, authors))),
+        family_names=tuple(str(name) for one in authors if (name := one.get("name") or one.get("family"))),
         categories=(*categories, JOURNAL),
         published=published,
         # Publishers register their back issues too, and those are no news.
         listed_on=created if created.year - published.year <= 1 else published,
         source=feeds.NAME,
         only_fills_gaps=True,
-        publication=Publication(venue, doi, is_retracted=is_marked_retracted(marked_title)),
-        is_withdrawn=is_withdrawn or None,
-        is_front_matter=is_news_item(doi),
+        publication=Publication(imprint.name, doi, is_retracted=is_retracted, imprint=imprint),
+        is_withdrawn=is_withdrawn or not fates.isdisjoint(_WITHDRAWALS) or None,
+        is_front_matter=is_news_item(doi) or bool(noticed),
+        retracts=next((other for other, kind in noticed.items() if kind == "retraction"), ""),
+    )
+
+
+def _updates(item: dict[str, Any], name: str) -> dict[str, str]:
+    """The kind of each, by the DOI at its other end."""
+    return {find_doi(one.get("DOI") or ""): str(one.get("type")).lower() for one in item.get(name) or ()}
+
+
+def _imprint(item: dict[str, Any], year: int | None) -> Imprint:
+    return Imprint(
+        name=_first(item, "container-title")[:MAX_NAME],
+        volume=str(item.get("volume") or ""),
+        issue=str(item.get("issue") or ""),
+        pages=str(item.get("page") or item.get("article-number") or ""),
+        year=year,
+        is_proceedings={"journal-article": False, "proceedings-article": True}.get(item.get("type", "")),
     )
 
 
 def _first(item: dict[str, Any], name: str) -> str:
-    return line_of(next(iter(item.get(name) or ()), ""))
+    texts = item.get(name) or ""
+    return line_of(texts if isinstance(texts, str) else texts[0])
 
 
 def _name(author: dict[str, Any]) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from digest.sources.authors import given_name_first, is_one_reversed_name, split_authors
+from digest.sources.authors import is_one_reversed_name, split_authors
 from digest.sources.html_to_text import paragraphs_of
 
 _LONGEST_REMARK = 500
@@ -76,7 +76,7 @@ def author_line(paragraphs: Sequence[str]) -> str:
 
 
 def names_in(fields: Sequence[str], is_run_together: bool = False) -> tuple[str, ...]:
-    """Each field holds a name, or the only field holds them all. No name is better than a wrong one."""
+    """As written. Each field holds one, or the only field holds them all. No name is better than a wrong one."""
     names = list(fields)
     if len(names) == 1:
         line = names[0]
@@ -87,7 +87,7 @@ def names_in(fields: Sequence[str], is_run_together: bool = False) -> tuple[str,
         has_address = any(_AFFILIATION.search(name) for name in names) and (len(names) > 1 or is_run_together)
         if has_address or (is_run_together and any(len(name.split()) > 3 for name in names)):
             return ()
-    return tuple(given_name_first(name) for name in names if name != "null")
+    return tuple(name for name in names if name != "null")
 
 
 def journal_name(feed_title: str) -> str:

@@ -12,13 +12,33 @@ from dateutil import parser
 from lxml import etree
 
 from digest.sources.arxiv_records import month_of
+from digest.sources.authors import family_names_in, given_name_first
 from digest.sources.feed_text import abstract_of, author_line, journal_name, names_in
 from digest.sources.html_to_text import line_of, paragraphs_of
 from digest.sources.http import Http, TemporaryError
 from digest.sources.identifiers import find_arxiv_ids, find_doi, hashed_key, is_preprint_doi, link_key, without_tracking
-from digest.sources.records import JOURNAL, MAX_NAME, Checkpoint, Page, PaperRecord, Publication, SourceError, read_each
-from digest.sources.remarks import is_front_section, is_marked_retracted, is_news_item, publication_in, split_withdrawn
+from digest.sources.notices import is_notice_section
+from digest.sources.records import (
+    JOURNAL,
+    MAX_NAME,
+    Checkpoint,
+    Imprint,
+    Page,
+    PaperRecord,
+    Publication,
+    SourceError,
+    read_each,
+)
+from digest.sources.remarks import (
+    is_front_section,
+    is_marked_retracted,
+    is_news_item,
+    is_preprint_server,
+    publication_in,
+    split_withdrawn,
+)
 from digest.sources.safe_xml import Element, local_name, parse_sloppy_xml
+from digest.sources.subtitles import whole_title
 
 NAME = "feed"
 MAX_BYTES = 10_000_000
@@ -27,7 +47,6 @@ MAX_ITEMS = 5_000
 STILL_NEWS = timedelta(days=60)
 
 _NOT_A_FEED = "the reply is not an RSS or Atom feed; give the feed's address, not the journal's page"
-_PREPRINT_SERVER = re.compile(r"rxiv|e-?print|preprint|research square|ssrn|zenodo", re.IGNORECASE)
 _TAYLOR_AND_FRANCIS = "10.1080/"
 
 
@@ -97,7 +116,7 @@ def parse_feed(body: bytes, base: str = "", charset: str = "") -> Page:
 
 
 def _read_item(item: _Item, journal: str, link: str, is_own_link: bool) -> PaperRecord:
-    title, is_withdrawn = split_withdrawn(marked_title := line_of(item.text("title")))
+    title, is_withdrawn = split_withdrawn(marked_title := whole_title(line_of(item.text("title"))))
     bodies = item.texts("encoded", "content", "description", "summary")
     paragraphs = [paragraph for body in bodies for paragraph in paragraphs_of(body)]
     # ScienceDirect has no elements for these.
@@ -106,7 +125,8 @@ def _read_item(item: _Item, journal: str, link: str, is_own_link: bool) -> Paper
     arxiv_ids = find_arxiv_ids(" ".join(names))
     doi = next(filter(None, map(find_doi, names)), "")
     page_key = link_key(link) if is_own_link else ""
-    authors = names_in(_author_fields(item, paragraphs), is_run_together=doi.startswith(_TAYLOR_AND_FRANCIS))
+    written = names_in(_author_fields(item, paragraphs), is_run_together=doi.startswith(_TAYLOR_AND_FRANCIS))
+    authors = tuple(map(given_name_first, written))
     day = _day(item.text("publicationdate", "date", "published", "pubdate", "updated") or lines.get("publication date"))
     record = PaperRecord(
         id=next(iter(arxiv_ids), "")
@@ -116,6 +136,7 @@ def _read_item(item: _Item, journal: str, link: str, is_own_link: bool) -> Paper
         title=title,
         abstract=abstract_of(bodies, title, authors),
         authors=authors,
+        family_names=family_names_in(written),
         categories=(JOURNAL,),
         published=day,
         listed_on=day,
@@ -123,16 +144,29 @@ def _read_item(item: _Item, journal: str, link: str, is_own_link: bool) -> Paper
         only_fills_gaps=True,
         is_withdrawn=is_withdrawn or None,
         is_front_matter=is_news_item(doi or link)
-        or any(map(is_front_section, item.texts("section", "category", "type"))),
+        or any(map(is_front_section, item.texts("section", "category", "type")))
+        or any(map(is_notice_section, item.texts("section", "type"))),
     )
     if arxiv_ids:
         return _from_arxiv(record, item, doi if not doi.startswith("10.48550/") else "")
     venue = line_of(item.text("publicationname", "source") or lines.get("source", "").partition(",")[0] or journal)
     venue = journal_name(venue)
-    if is_preprint_doi(doi) or _PREPRINT_SERVER.search(venue):
+    if is_preprint_doi(doi) or is_preprint_server(venue):
         return replace(record, link=link, aliases=(page_key,), server=venue[:MAX_NAME])
-    publication = Publication(venue[:MAX_NAME], doi, is_retracted=is_marked_retracted(marked_title))
+    imprint = _imprint(item, venue[:MAX_NAME], lines.get("source", ""), day)
+    publication = Publication(imprint.name, doi, is_retracted=is_marked_retracted(marked_title), imprint=imprint)
     return replace(record, link=link, aliases=(page_key,), publication=publication)
+
+
+def _imprint(item: _Item, journal: str, source_line: str, day: date | None) -> Imprint:
+    named = {name.lower(): number for name, number in re.findall(r"\b(Volume|Issue) (\d[\w–-]*)", source_line)}
+    return Imprint(
+        name=journal,
+        volume=item.text("volume") or named.get("volume", ""),
+        issue=item.text("number") or named.get("issue", ""),
+        pages="-".join(dict.fromkeys(item.texts("startingpage", "endingpage"))),
+        year=cover.year if (cover := _day(item.text("coverdate")) or day) else None,
+    )
 
 
 def _from_arxiv(record: PaperRecord, item: _Item, doi: str) -> PaperRecord:

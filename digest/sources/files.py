@@ -11,7 +11,7 @@ from contextlib import suppress
 from datetime import date, datetime
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO, cast
 
 from digest.sources.arxiv import parse_oai
 from digest.sources.arxiv_api import parse_atom
@@ -76,7 +76,9 @@ def _read_lines(file: io.BufferedIOBase) -> Iterator[Page]:
 
 
 def _numbered_lines(file: io.BufferedIOBase) -> Iterator[tuple[str, bytes]]:
-    for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_BYTES + 1), b""), 1):
+    # Text knows all three line endings. Latin-1 keeps each byte, so that a bad one costs only its line.
+    text = io.TextIOWrapper(cast(BinaryIO, file), encoding="latin-1")
+    for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_BYTES + 1).encode("latin-1"), b""), 1):
         if len(line) > MAX_LINE_BYTES:
             raise SourceError(f"line {number} is longer than {MAX_LINE_BYTES // 1_000_000} MB")
         if number > MAX_LINES:

@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
+from enum import Enum, auto
 
 from lxml import etree
 
@@ -18,11 +20,57 @@ _ACCENTS = {
     **dict.fromkeys("→\u20d7", "\N{COMBINING RIGHT ARROW ABOVE}"),
 }
 _MAX_NESTING = 40
+_RAISED = "".join(sorted(set(_SUPERSCRIPTS.values()) - set("°′*†")))
+# A number, a letter with its subscript, or a word or unit.
+_ONE_FACTOR = re.compile(r"[\d.]+|[^\W\d_][\u0300-\u036f]*(?:_\w+|[₀-₉]+)?|[^\W\d_]{4,}|Hz")
+
+
+class Shape(Enum):
+    """Those parts of a formula whose end no longer shows once they are on one line."""
+
+    FRACTION = auto()
+    ROOT = auto()
+    SCRIPT = auto()
+
+
+_SHAPES = {
+    "mfrac": Shape.FRACTION,
+    **dict.fromkeys(("msqrt", "mroot"), Shape.ROOT),
+    **dict.fromkeys(("msup", "msub", "msubsup", "munder", "munderover"), Shape.SCRIPT),
+}
+
+
+def side_by_side(parts: Sequence[tuple[str, Shape | None]]) -> str:
+    """So that no part runs into its neighbour: "(1/2)n", "(√n)m" and "2^k n"."""
+    parts = [part for part in parts if part[0]]
+    written = []
+    for place, (text, shape) in enumerate(parts):
+        before = parts[place - 1][0][-1] if place else ""
+        after = "".join(later[:2] for later, _ in parts[place + 1 : place + 3]) if shape else ""
+        if shape is Shape.SCRIPT:
+            is_open = _starts_factor(after) and re.search(r"[\^_][\w.\u0300-\u036f]{1,40}$", text[-41:])
+            written.append(f"{text} " if is_open else text)
+        else:
+            written.append(f"({text})" if shape and _needs_brackets(text, shape, before, after) else text)
+    return "".join(written)
+
+
+def _needs_brackets(text: str, shape: Shape, before: str, after: str) -> bool:
+    if after.startswith(("^", "!", *_RAISED)):
+        return True
+    if shape is Shape.FRACTION:
+        return before.isdecimal() or before == "/" or bool(re.match(r"\s*(?:[\w(\[√∑∫∏∂∇]|\|\w)", after))
+    has_degree = not text.startswith("√")
+    return (has_degree and before.isalnum()) or (not text.endswith(")") and _starts_factor(after))
+
+
+def _starts_factor(text: str) -> bool:
+    return (text[:1].isalpha() or text[:1].isdecimal()) and text[0] not in _RAISED
 
 
 def grouped(text: str) -> str:
     """In brackets, unless it reads as one thing without them."""
-    is_one = re.fullmatch(r"√?[\w.\u0300-\u036f]*|.|\((?:[^()]|\([^()]*\))*\)", text)
+    is_one = re.fullmatch(r"√?[\w.\u0300-\u036f]*|.|√?\((?:[^()]|\([^()]*\))*\)", text)
     return text if is_one else f"({text})"
 
 
@@ -36,17 +84,25 @@ def subscript(text: str) -> str:
 
 def _script(mark: str, glyphs: dict[str, str], text: str) -> str:
     tight = "".join(text.split())
-    return "".join(glyphs[char] for char in tight) if set(tight) <= set(glyphs) else mark + grouped(text)
+    if set(tight) <= set(glyphs):
+        return "".join(glyphs[char] for char in tight)
+    # x^2k, e^x² and x^a_i could be read either way.
+    is_open = mark == "^" and re.fullmatch(rf"[\d.]++[^\W\d_]\w*|\w+[{_RAISED}]|[^\W_]++_\w+", text)
+    return mark + (f"({text})" if is_open else grouped(text))
 
 
 def fraction(above: str, below: str) -> str:
-    # 1/2n could be read either way.
-    is_product = re.match(r"[\d.]+[^\W\d_]", below) and grouped(below) == below
+    # 1/2n and 1/mn could be read either way, but not dy/dx.
+    is_product = _is_product(below.rstrip(_RAISED)) and not below.startswith(("d", "Δ", "δ"))
     return f"{grouped(above)}/{f'({below})' if is_product else grouped(below)}"
 
 
 def root(degree: str, text: str) -> str:
-    return f"{superscript(degree)}√{grouped(text)}"
+    return f"{superscript(degree)}√{f'({text})' if _is_product(text) else grouped(text)}"
+
+
+def _is_product(text: str) -> bool:
+    return bool(re.fullmatch(r"[\w.\u0300-\u036f]{2,}", text)) and not _ONE_FACTOR.fullmatch(text)
 
 
 def accented(text: str, sign: str) -> str:
@@ -75,9 +131,10 @@ def _written(element: Element, depth: int) -> str:
     if not children or depth > _MAX_NESTING:
         return " " if element.tag == "mspace" else "".join(map(str, element.itertext())).strip("\n\t ")
     parts = [_written(child, depth + 1) for child in children]
+    shaped = list(zip(parts, map(_shape, children), strict=True))
     match element.tag, parts:
-        case "msup", [base, above]:
-            return base + superscript(above)
+        case "msup", [_, above]:
+            return side_by_side([shaped[0], (superscript(above), None)])
         case "msub" | "munder", [base, below]:
             return base + subscript(below)
         case "msubsup" | "munderover", [base, below, above]:
@@ -93,13 +150,16 @@ def _written(element: Element, depth: int) -> str:
         case "mroot", [base, degree]:
             return root(degree, base)
         case "msqrt", _:
-            return root("", "".join(parts))
+            return root("", side_by_side(shaped))
         case "mfenced", _:
             return element.get("open", "(") + ", ".join(parts) + element.get("close", ")")
-    for place, child in enumerate(children[:-1]):
-        if child.tag == "mfrac" and re.match(r"[\w(√]", parts[place + 1]):
-            parts[place] = f"({parts[place]})"
-    return "".join(parts)
+    return side_by_side(shaped)
+
+
+def _shape(element: Element) -> Shape | None:
+    while element.tag in ("mrow", "mstyle") and len(element) == 1:
+        element = element[0]
+    return _SHAPES.get(str(element.tag))
 
 
 def _paired_scripts(scripts: list[str]) -> str:

@@ -44,6 +44,19 @@ class Attention:
 
 
 @dataclass(frozen=True)
+class Imprint:
+    """Where a paper is printed, in the parts that a citation needs. Any but the name may be unknown."""
+
+    name: str
+    volume: str = ""
+    issue: str = ""
+    pages: str = ""
+    year: int | None = None
+    # None where only the name can tell.
+    is_proceedings: bool | None = None
+
+
+@dataclass(frozen=True)
 class Publication:
     """A paper's place in a journal or a conference. Either name may be unknown."""
 
@@ -51,6 +64,8 @@ class Publication:
     doi: str = ""
     is_only_accepted: bool = False
     is_retracted: bool = False
+    # From a source that gives the parts. An author types them all into the venue.
+    imprint: Imprint | None = None
 
 
 @dataclass(frozen=True)
@@ -82,6 +97,10 @@ class PaperRecord:
     is_withdrawn: bool | None = None
     # The source itself marks it as news, a cover or a notice. It is not stored.
     is_front_matter: bool = False
+    # The DOI of the paper that this notice retracts.
+    retracts: str = ""
+    # Those that the source told from given names. A group's is its whole name.
+    family_names: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         for name, limit in (("id", MAX_ID), ("title", MAX_TITLE), ("abstract", MAX_ABSTRACT)):
@@ -90,7 +109,7 @@ class PaperRecord:
             raise ValueError("the id is empty or holds control characters")
         if not self.title.strip():
             raise ValueError("the title is empty")
-        for name, limit in (("authors", MAX_AUTHORS), ("categories", MAX_CATEGORIES)):
+        for name, limit in (("authors", MAX_AUTHORS), ("family_names", MAX_AUTHORS), ("categories", MAX_CATEGORIES)):
             if len(getattr(self, name)) > limit:
                 raise ValueError(f"more than {limit:,} {name}")
             for entry in getattr(self, name):

@@ -2,6 +2,7 @@
 
 import re
 
+from digest.sources.notices import is_notice
 from digest.sources.records import MAX_NAME, Publication
 
 _WITHDRAWN = re.compile(
@@ -10,9 +11,13 @@ _WITHDRAWN = re.compile(
     r"(we|the authors?) (are |have )?withdrawn?(ing)? (this|the|our) )",
     re.IGNORECASE,
 )
-_WITHDRAWN_TITLE = re.compile(r"\s*(withdrawn|retracted)( article)?\s*:\s*", re.IGNORECASE)
+_WITHDRAWN_TITLE = re.compile(
+    r"\s*[\[(]?(withdrawn|retracted)(?: article| paper| chapter)?(?:[\])]:?|\s*:| [-–—] )\s*(?=\S)", re.IGNORECASE
+)
 _RETRACTION_NOTICE = re.compile(
-    r"retraction( note| notice)?( to| for)?:? (?:[“\"‘](?P<quoted>.+)[”\"’].*|(?<=: )(?P<plain>.+))", re.IGNORECASE
+    r"(?:(?:notice|statement) of )?retraction(?: note| notice| statement)?(?: to| for| of)?:? "
+    r"(?:[“\"‘](?P<quoted>.+)[”\"’].*|(?<=: )(?P<plain>.+))",
+    re.IGNORECASE,
 )
 _ACCEPTED = re.compile(
     r"(?<![Nn]ot )\b(?i:(?P<how>accepted|to appear|to be published|published)"
@@ -26,6 +31,7 @@ _END_OF_VENUE = re.compile(
     r"(Th(e|is)|We|Our|An?|In|For|See|Code|Project|Minor|Final|Camera|Version|\w{4,}ed)\b(?!\.))"
 )
 _MONTH = re.compile(r"(\d+\w* )?(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\b")
+_PREPRINT_SERVER = re.compile(r"rxiv|e-?print|preprint|research square|ssrn|zenodo|^corr$", re.IGNORECASE)
 _REPOSITORY = re.compile(r"\b(github\.com|gitlab\.com|codeberg\.org|bitbucket\.org)/[\w.-]{1,100}/[\w.-]{0,99}[\w-]")
 _FRONT_PAGES = (
     r"issue information|editorial board|table of contents|masthead|frontispiece|"
@@ -35,8 +41,6 @@ _FRONT_SECTION = re.compile(rf"{_FRONT_PAGES}|cover|contents|notice", re.IGNOREC
 # The Nature journals give their news a DOI that starts with d, and their research one with s.
 _NEWS_ITEM = re.compile(r"(?:10\.1038|nature\.com/articles)/d\d{5}-")
 _NOT_A_PAPER = re.compile(
-    r"((author|publisher) )?(correction|erratum|corrigendum|addendum|retraction( note| notice)?|expression of concern)"
-    r"( ?:| (to|for)( ?:| [“\"‘]|(?<=m to) )|$)|"
     rf"({_FRONT_PAGES})( ?[:(-]|$)|"
     # Wiley gives a cover the title of the paper that it shows, and adds "(Adv. Mater. 12/2026)".
     r".*\([^()]{3,60} \d{1,2}(?:[-–]\d{1,2})?/20\d\d\)$",
@@ -76,6 +80,10 @@ def publication_in(journal: str, doi: str, comment: str) -> Publication | None:
     return Publication(venue, is_only_accepted=found["how"].lower() != "published") if found and venue else None
 
 
+def is_preprint_server(venue: str) -> bool:
+    return bool(_PREPRINT_SERVER.search(venue))
+
+
 def code_link_in(text: str) -> str:
     found = _REPOSITORY.search(text.replace("\\_", "_"))
     return f"https://{found[0].removesuffix('.git')}" if found else ""
@@ -83,7 +91,7 @@ def code_link_in(text: str) -> str:
 
 def is_front_matter(title: str, key: str = "") -> bool:
     """Journals list corrections, covers and news among their papers."""
-    return bool(_NOT_A_PAPER.match(title)) or is_news_item(key)
+    return bool(_NOT_A_PAPER.match(title)) or is_notice(title) or is_news_item(key)
 
 
 def is_news_item(doi_or_link: str) -> bool:

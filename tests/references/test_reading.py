@@ -209,6 +209,21 @@ def test_a_library_in_another_encoding_is_spelt_rightly(encoding):
         ("van der Doe, Jo Ann", ("van der Doe, Jo Ann",)),
         ("Jo Doe, Wei Li, Al Roe", ("Jo Doe", "Wei Li", "Al Roe")),
         ("Jo DoeWei LiAl Roe", ()),
+        ("Doe, J.K. and van Li, Wei and Roe, A.", ("Doe, J.K.", "van Li, Wei", "Roe, A.")),
+        ("Doe J and Li WK", ("Doe, J", "Li, WK")),
+        ("Doe J.K., Dos Li É., Roe A.-B.", ("Doe, J.K.", "Dos Li, É.", "Roe, A.-B.")),
+        ("Doe J.; Li W.K.", ("Doe, J.", "Li, W.K.")),
+        ("Doe, J., de Li, W. K., & Roe, A.", ("Doe, J.", "de Li, W. K.", "Roe, A.")),
+        ("Doe, JK; Li, W; ", ("Doe, JK", "Li, W")),
+        ("Doe J Jr, Li W, et al.", ("Doe, Jr, J", "Li, W")),
+        ("Doe, J., Jr., Li, W.", ("Doe, Jr., J.", "Li, W.")),
+        ("Doe J, Li W; Knot and Rope Study Group.", ("Doe, J", "Li, W", "Knot and Rope Study Group")),
+        ("Society for Knots and Ropes", ("Society for Knots and Ropes",)),
+        ("Jo Doe, Wei Li and Al Roe", ("Jo Doe", "Wei Li", "Al Roe")),
+        ("J. Doe, W. Li", ("J. Doe", "W. Li")),
+        ("Jo Doe|Wei Li", ("Jo Doe", "Wei Li")),
+        ("Doe, Jo; Li, Wei K.", ("Doe, Jo", "Li, Wei K.")),
+        ("[No author name available]", ()),
     ],
 )
 def test_authors_as_each_database_writes_them(cell, names):
@@ -219,3 +234,7 @@ def test_abbreviations_that_double_each_other_stay_small():
     strings = "".join(f"@string{{s{n + 1} = s{n} # s{n}}}\n" for n in range(60))
     [entry] = read(f"@string{{s0 = {{ab}}}}\n{strings}@book{{a, title={{On Knots}}, abstract=s60}}")
     assert len(entry.abstract) == 5_000
+
+
+def test_embases_heading_for_authors():
+    assert read('Title,Author Names\nOn Knots,"Doe J., Li W."')[0].authors == ("Doe, J.", "Li, W.")

@@ -78,3 +78,12 @@ def test_a_broken_line_is_named_and_costs_only_itself(read, line, cause):
 def test_an_unreadable_file_names_the_cause(read, content, name, cause):
     with pytest.raises(SourceError, match=cause):
         read(content, name)
+
+
+@pytest.mark.parametrize("ending", [b"\n", b"\r\n", b"\r"])
+def test_lines_may_end_in_any_way(tmp_path, ending):
+    lines = ['{"id": "a", "title": "Å\u2028knot"}'.encode(), b"\xff", b'{"id": "b", "title": "Ropes"}']
+    (path := tmp_path / "papers.jsonl").write_bytes(ending.join(lines))
+    [page] = read_papers(path)
+    assert [record.title for record in page.records] == ["Å\u2028knot", "Ropes"]
+    assert page.problems == ["line 2: not UTF-8 text; save the file as UTF-8"]

@@ -108,6 +108,7 @@ def test_the_encoding_may_be_named_by_the_server_alone(source_server):
         ("<msup><mn>10</mn><mrow><mo>&minus;</mo><mn>3</mn></mrow></msup>", "10⁻³"),
         ("<mtext>spin-</mtext><mfrac><mn>3</mn><mn>2</mn></mfrac>", "spin-3/2"),
         ("<mfrac><mn>1</mn><mn>2</mn></mfrac><mi>k</mi><mo>&lt;</mo><msqrt><mi>n</mi></msqrt>", "(1/2)k<√n"),
+        ("<msqrt><mi>k</mi></msqrt><mi>d</mi><msup><mn>2</mn><mi>k</mi></msup><mi>d</mi>", "(√k)d2^k d"),
         ("<mover><mi>O</mi><mo>˜</mo></mover>", "Õ"),
         ("<mmultiscripts><mi>He</mi><mprescripts/><none/><mn>3</mn></mmultiscripts>", "³He"),
         ("<semantics><msub><mi>T</mi><mi>c</mi></msub><annotation>T_c</annotation></semantics>", "T_c"),

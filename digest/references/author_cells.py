@@ -1,0 +1,66 @@
+"""The names in a table's cell, which each database parts in its own way."""
+
+import re
+
+from digest.references.entries import with_comma
+from digest.references.names import is_group
+
+CELL_READ = 20_000
+# Scopus follows each name with a number.
+_NO_NAME = re.compile(r" \(\d+\)|\[No author name available\]|[,;]? (?:et al\b\.?|and others$)|,? (?:\.\.\.|…)")
+_AND = re.compile(r" (?:and|AND|&) ")
+_INITIALS = re.compile(r"(?:[^\W\d_]\.?[ ‐-]{0,2}){1,4}")
+_SUFFIX = re.compile(r"(?:Jr|Sr|II|III|IV)\.?")
+_RUN_TOGETHER = re.compile(r" (?!Ma?c|D[eiu][A-Z]|L[ae][A-Z])[A-Z][a-z]+[A-Z][a-z]*\.? ")
+
+
+def names_in_cell(cell: str) -> list[str]:
+    """Zotero parts names with semicolons, Rayyan with "and", Embase with commas, and Springer with nothing."""
+    cell = _NO_NAME.sub("", " ".join(cell[:CELL_READ].strip().replace("\n", ";").split()))
+    # PubMed ends the list, and not each initial, with a full stop.
+    if cell.count(".") == 1 and re.match(r"[^,;]+ [A-Z]{1,4}(?: Jr)?(?:, |; |\.$)", cell):
+        cell = cell.removesuffix(".")
+    if re.search(r"[;|]", cell):
+        parts = [re.sub(r"^ ?(?:and|&) ", "", part) for part in re.split(r"[;|]", cell)]
+    elif "," not in cell and is_group(_AND.sub(" ", cell)):
+        parts = [cell]
+    elif len(parts := _AND.split(cell)) == 1 and "," not in cell and _RUN_TOGETHER.search(cell):
+        parts = []
+    # As in "Jo Doe, Wei Li and Al Roe".
+    is_running_text = ";" not in cell and len(parts) > 1 and "," not in parts[-1] and not is_group(parts[-1])
+    return [name for part in parts for name in _parted_by_commas(part, is_running_text)]
+
+
+def _parted_by_commas(text: str, is_running_text: bool) -> list[str]:
+    """A comma may part two people, or a family name from its given names."""
+    pieces = _pieces(text)
+    if any(with_comma(piece) != piece for piece in pieces[:1]):
+        return list(map(with_comma, pieces))
+    are_whole = all(" " in piece and not _is_initials(piece) for piece in pieces)
+    if are_whole and (len(pieces) != 2 or is_running_text or re.match(r"[A-Z]\.|[A-Z]{1,3} ", pieces[0])):
+        return list(map(with_comma, pieces))
+    if len(pieces) % 2 == 0:
+        return [_joined(family, given) for family, given in zip(pieces[::2], pieces[1::2], strict=True)]
+    names: list[str] = []
+    for piece in pieces:
+        names.append(_joined(names.pop(), piece) if names and _is_initials(piece) else piece)
+    return names
+
+
+def _pieces(text: str) -> list[str]:
+    pieces: list[str] = []
+    for piece in filter(None, map(str.strip, text.split(","))):
+        # Right after a family name, "IV" is someone's initials.
+        is_suffix = pieces and _SUFFIX.fullmatch(piece) and (piece[1] == "r" or " " in pieces[-1] or "." in pieces[-1])
+        pieces.append(f"{pieces.pop()} {piece}" if is_suffix else piece)
+    return pieces
+
+
+def _joined(family: str, given: str) -> str:
+    """A suffix goes in the middle, where BibTeX has it."""
+    rest, _, last = given.rpartition(" ")
+    return f"{family}, {last}, {rest}" if rest and _SUFFIX.fullmatch(last) else f"{family}, {given}"
+
+
+def _is_initials(text: str) -> bool:
+    return text.isupper() and bool(_INITIALS.fullmatch(text))
