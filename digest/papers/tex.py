@@ -40,7 +40,7 @@ _MATH = re.compile(r"(?<!\\)\$\$.+?\$\$|(?<!\\)\$(?:\\.|[^$\\])+\$|\\\(.{1,500}?
 # From one price to the next, which TeX would take for a formula: "$5 to $10", "$5-$10" or "$5 for $n$ runs".
 _PRICE_TO_NEXT_DOLLAR = re.compile(
     r"\$\.?\d[\d.,KMBk]*+[-–/,; ~]++\$\.?\d|"
-    r"\$ ?\.?\d(?=[^$]*[A-Za-z]{2})(?:[^\\^_{}=<>$]|\\[%&])*+(?:\$\.?\d|(?<=[A-Za-z]{2} )\$[^\s.,;)-]|(?<=US)\$ )"
+    r"\$ ?\.?\d(?=[^$]*[A-Za-z]{2})(?:[^\\^_{}=<>$]|\\[%&$])*+(?:\$\.?\d|(?<=[A-Za-z]{2} )\$[^\s.,;)-]|(?<=US)\$ )"
 )
 _WRAPPED_WORDS = re.compile(r"\{[^{}]{4}")
 _URL = re.compile(r"https?://[^\s{}]+")

@@ -21,30 +21,37 @@ def names_in_cell(cell: str) -> list[str]:
     if cell.count(".") == 1 and re.match(r"[^,;]+ [A-Z]{1,4}(?: Jr)?(?:, |; |\.$)", cell):
         cell = cell.removesuffix(".")
     if re.search(r"[;|]", cell):
-        parts = [re.sub(r"^ ?(?:and|&) ", "", part) for part in re.split(r"[;|]", cell)]
-    elif "," not in cell and is_group(_AND.sub(" ", cell)):
-        parts = [cell]
-    elif len(parts := _AND.split(cell)) == 1 and "," not in cell and _RUN_TOGETHER.search(cell):
-        parts = []
+        parts = [re.sub(r"^(?:and|&) ", "", part.strip()) for part in re.split(r"[;|]", cell)]
+        # PubMed adds a group to its list of people in this way.
+        return [name for part in parts for name in _initials_last(_pieces(part)) or [with_comma(part)]]
+    if "," not in cell and is_group(_AND.sub(" ", cell)):
+        return [cell]
+    parts = _AND.split(cell)
+    if len(parts) == 1 and "," not in cell and _RUN_TOGETHER.search(cell):
+        return []
     # As in "Jo Doe, Wei Li and Al Roe".
-    is_running_text = ";" not in cell and len(parts) > 1 and "," not in parts[-1] and not is_group(parts[-1])
+    is_running_text = len(parts) > 1 and "," not in parts[-1] and not is_group(parts[-1])
     return [name for part in parts for name in _parted_by_commas(part, is_running_text)]
 
 
 def _parted_by_commas(text: str, is_running_text: bool) -> list[str]:
     """A comma may part two people, or a family name from its given names."""
     pieces = _pieces(text)
-    if any(with_comma(piece) != piece for piece in pieces[:1]):
-        return list(map(with_comma, pieces))
+    if names := _initials_last(pieces):
+        return names
     are_whole = all(" " in piece and not _is_initials(piece) for piece in pieces)
-    if are_whole and (len(pieces) != 2 or is_running_text or re.match(r"[A-Z]\.|[A-Z]{1,3} ", pieces[0])):
+    if are_whole and (len(pieces) != 2 or is_running_text or all(_is_initials(one.split()[0]) for one in pieces)):
         return list(map(with_comma, pieces))
     if len(pieces) % 2 == 0:
         return [_joined(family, given) for family, given in zip(pieces[::2], pieces[1::2], strict=True)]
-    names: list[str] = []
     for piece in pieces:
         names.append(_joined(names.pop(), piece) if names and _is_initials(piece) else piece)
     return names
+
+
+def _initials_last(pieces: list[str]) -> list[str]:
+    """Empty unless they are written as "Doe JK" is."""
+    return list(map(with_comma, pieces)) if pieces and with_comma(pieces[0]) != pieces[0] else []
 
 
 def _pieces(text: str) -> list[str]:

@@ -23,7 +23,7 @@ _NAMED = {"underscore": "_", "less": "<", "greater": ">"}
 _SCRIPT_OR_FORMULA = re.compile(
     r"<(su[bp]|(?:\w+:)?math)[\s>](?:(?!<\1[\s>]).){0,5000}?</\1>", re.IGNORECASE | re.DOTALL
 )
-_INITIALS_LAST = re.compile(r"([^,]*[^\W\dA-Z]) ((?:[^\W\d_]\.?[ -]{0,2}){1,4}?)(?: (Jr\.?|Sr\.?|2nd|3rd|III))?")
+_INITIALS_LAST = re.compile(r"([^,]*[^\W\dA-Z]) ((?:[^\W\da-z_]\.?[ -]{0,2}){1,4}?)(?: (Jr\.?|Sr\.?|2nd|3rd|III))?")
 # Reference managers keep a title's italics as HTML.
 _MARKUP = re.compile(r"</?(?:i|b|em|p|sub|sup|scp?|span|jats:\w+)\b[^<>]{0,200}>", re.IGNORECASE)
 
