@@ -98,7 +98,7 @@ def _votes(reader: Subscriber) -> list[dict[str, Any]]:
         {
             name: value
             for name, value in asdict(cite_vote(vote)).items()
-            if name not in ("place", "tex_title", "annotation")
+            if name not in ("place", "tex_title", "annotation", "family_names")
         }
         | {"abstract": vote.abstract, "liked": vote.liked, "uploaded": vote.is_imported, "at": vote.created_at}
         for vote in citable_votes(reader).iterator(VOTES_AT_ONCE)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Any, Protocol, TypeVar
 
-from digest.errors import OperatorError
+from digest.errors import ServiceError
 from digest.sources.identifiers import MAX_ID
 
 MAX_TITLE = 1_000
@@ -22,12 +22,8 @@ Raw = TypeVar("Raw")
 Checkpoint = dict[str, Any]
 
 
-class SourceError(OperatorError):
-    """A source gave no usable answer. `retry_after` is how many seconds it asked to be left alone."""
-
-    def __init__(self, message: str, retry_after: float = 0) -> None:
-        super().__init__(message)
-        self.retry_after = retry_after
+class SourceError(ServiceError):
+    """A source gave no usable answer."""
 
 
 @dataclass(frozen=True)
