@@ -11,12 +11,22 @@ from dateutil import parser
 from django.core.exceptions import ValidationError
 
 from accounts.csv_cells import split_phrases
+from accounts.csv_layout import MAX_CELL
 from accounts.csv_states import state_of
 from accounts.csv_table import Row
 from accounts.models import MAX_PAPERS_A_DIGEST, Subscriber
 from accounts.schedule import WEEKDAYS
 from accounts.states import LEFT
-from accounts.validation import MAX_NAME, clean_address, clean_interests, clean_line, clean_mutes, clean_timezone
+from accounts.validation import (
+    MAX_NAME,
+    MAX_TYPED_INTERESTS,
+    MAX_TYPED_MUTES,
+    clean_address,
+    clean_interests,
+    clean_line,
+    clean_mutes,
+    clean_timezone,
+)
 
 MAX_TOPICS = 500
 Split = Callable[[str], list[str]]
@@ -49,6 +59,7 @@ def read_subscriber(row: Row, topics: dict[str, int], split: Split | None = None
     name, address = named.groups() if named else ("", row.get("email", ""))
     listed = Listed(Subscriber(email=clean_address(address.removeprefix("mailto:")), state=state_of(row)))
     try:
+        _require_short_cells(row)
         _read_preferences(row, name, listed.subscriber)
         _read_interests(row, topics, listed, split)
     except ValidationError:
@@ -56,6 +67,12 @@ def read_subscriber(row: Row, topics: dict[str, int], split: Split | None = None
         if listed.subscriber.state not in LEFT:
             raise
     return listed
+
+
+def _require_short_cells(row: Row) -> None:
+    for key, longest in LONGEST_CELLS.items():
+        if len(row.get(key, "")) > longest:
+            raise ValidationError(f"The cell for “{key}” may have {longest:,} characters at most.")
 
 
 def _read_preferences(row: Row, name_in_address: str, subscriber: Subscriber) -> None:
@@ -143,4 +160,10 @@ _READERS: dict[str, tuple[str, Callable[[str], object]]] = {
     "compact": ("is_compact", lambda cell: cell.lower() in ("yes", "y", "true", "t", "1")),
     "consent": ("consent", lambda cell: cell.lower() if cell.lower() in _CONSENTS else ""),
     **{column.replace("_", ""): (attribute, _moment) for column, attribute in TIMES.items()},
+}
+LONGEST_CELLS = {
+    **dict.fromkeys(["name", "firstname", "lastname", *_READERS], MAX_CELL),
+    "interests": MAX_TYPED_INTERESTS,
+    "topics": MAX_TYPED_INTERESTS,
+    "mutes": MAX_TYPED_MUTES,
 }

@@ -14,6 +14,9 @@ MAX_INTERESTS = 20
 MAX_MUTES = 100
 MAX_INTEREST_LENGTH = 1_000
 MAX_MUTE_LENGTH = 300
+# A whole box of them, with what parts them.
+MAX_TYPED_INTERESTS = MAX_INTERESTS * (MAX_INTEREST_LENGTH + 2)
+MAX_TYPED_MUTES = MAX_MUTES * (MAX_MUTE_LENGTH + 2)
 
 
 def clean_address(text: str) -> str:
@@ -56,18 +59,19 @@ def split_list(text: str) -> list[str]:
 
 def _clean_phrases(phrases: Iterable[str], limit: int, longest: int, plural: str) -> list[str]:
     unique: dict[str, str] = {}
-    for phrase in filter(None, map(clean_line, phrases)):
-        if len(phrase) > longest:
+    for typed in phrases:
+        if len(typed.strip()) > longest:
             raise ValidationError(f"Each of the {plural} may have {longest:,} characters at most.")
-        unique.setdefault(phrase.casefold(), phrase)
-    if len(unique) > limit:
-        raise ValidationError(f"Give {limit} {plural} at most.")
+        if phrase := clean_line(typed):
+            unique.setdefault(phrase.casefold(), phrase)
+        if len(unique) > limit:
+            raise ValidationError(f"Give {limit} {plural} at most.")
     return list(unique.values())
 
 
 def clean_timezone(text: str) -> str:
     try:
-        return time_zones()[clean_line(text).replace(" ", "_").lower()]
+        return time_zones()[clean_line(text[:MAX_NAME]).replace(" ", "_").lower()]
     except KeyError:
         raise ValidationError(f"“{text[:40]}” is not a time zone; use a name such as Europe/Berlin.") from None
 

@@ -44,8 +44,10 @@ SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = SITE_URL.star
 # Set by digest.web.security, and no header, so that no visitor can send it.
 SECURE_PROXY_SSL_HEADER = ("inbox_papers.scheme", "https")
 SECURE_SSL_HOST = urlsplit(SITE_URL).netloc
-# Monitors, mailbox providers and mail providers follow no redirect.
-SECURE_REDIRECT_EXEMPT = ["^unsubscribe/", "^stop-alerts/", "^anymail/", "^healthz", "^metrics"]
+MONITOR_PATHS = ("/healthz", "/metrics")
+# What monitors, mailbox providers and mail providers ask for. They follow no redirect.
+MACHINE_PATHS = ("/unsubscribe/", "/stop-alerts/", "/anymail/", *MONITOR_PATHS)
+SECURE_REDIRECT_EXEMPT = [f"^{path[1:]}" for path in MACHINE_PATHS]
 SECURE_HSTS_SECONDS = 86_400 * (env.number("HSTS_DAYS", 30, least=0) or 0)
 SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 CONTENT_POLICY = "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
@@ -53,7 +55,7 @@ CSRF_FAILURE_VIEW = "digest.web.pages.stale_form"
 DATA_UPLOAD_MAX_MEMORY_SIZE = 2_000_000
 SIGNUP_DOMAINS = env.domains("SIGNUP_DOMAINS")
 TRUSTED_PROXIES = env.networks("TRUSTED_PROXIES")
-# It holds only the counts of the limits on costly pages.
+# It holds only the counts of the per-minute limits.
 CACHES = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 20_000}}}
 
 FROM_EMAIL = env.address("FROM_EMAIL", f"Inbox Papers <papers@{'localhost' if _host in env.LOCAL_HOSTS else _host}>")
@@ -94,9 +96,9 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "digest.web.security.secure_pages",
+    "digest.web.refusals.api_errors_as_objects",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "digest.web.limits.refuse_large_bodies",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -104,7 +106,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "digest.web.overload.ExplainOverload",
+    "digest.web.door.Door",
 ]
 ROOT_URLCONF = "digest.urls"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"

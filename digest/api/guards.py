@@ -10,11 +10,11 @@ from ninja.security import HttpBearer
 
 from accounts.models import Subscriber
 from digest.api.shapes import Problem
-from digest.membership.api_tokens import find_api_token
-from digest.web.limits import SLOW_DOWN, charging_for_time, is_over_limit, is_token_over_limit
+from digest.web.askers import api_token_of
+from digest.web.limits import SLOW_DOWN, charging_for_time, is_over_limit
 
-PROBLEMS: dict[Any, Any] = dict.fromkeys((400, 404, 422, 429), Problem)
-READERS_PROBLEMS: dict[Any, Any] = PROBLEMS | dict.fromkeys((401, 403, 503), Problem)
+PROBLEMS: dict[Any, Any] = dict.fromkeys((400, 404, 413, 414, 422, 429, 503), Problem)
+READERS_PROBLEMS: dict[Any, Any] = PROBLEMS | dict.fromkeys((401, 403), Problem)
 
 
 class ReaderRequest(HttpRequest):
@@ -25,25 +25,18 @@ class ReaderRequest(HttpRequest):
 
 class ReaderToken(HttpBearer):
     def authenticate(self, request: HttpRequest, token: str) -> Subscriber | None:
-        found = find_api_token(token)
+        found = api_token_of(request)
         if found is None:
-            count_request(request)
             return None
-        if is_token_over_limit(request, found.pk):
-            raise HttpError(429, SLOW_DOWN)
         if request.method not in ("GET", "HEAD") and not found.may_write:
             raise HttpError(403, "This token may only read. Make one that may also change things.")
         return found.subscriber
 
 
-def count_request(request: HttpRequest, kind: str = "api") -> None:
-    if is_over_limit(request, kind):
-        raise HttpError(429, SLOW_DOWN)
-
-
 @contextmanager
 def costly(request: HttpRequest, kind: str) -> Iterator[None]:
     """Under the same limits as the page that does this work."""
-    count_request(request, kind)
+    if is_over_limit(request, kind):
+        raise HttpError(429, SLOW_DOWN)
     with charging_for_time(request, kind):
         yield

@@ -7,7 +7,7 @@ from django.http import Http404, HttpRequest
 from ninja import Field, Query, Router
 
 from accounts.validation import clean_line
-from digest.api.guards import PROBLEMS, costly, count_request
+from digest.api.guards import PROBLEMS, costly
 from digest.api.shapes import Paged, PageNumber, PaperOut, PapersOut, TopicId, TopicOut, paged
 from digest.papers import search as searching
 from digest.papers.catalogue import papers_in_order
@@ -19,11 +19,10 @@ from digest.papers.pinned_and_hidden import shown_papers
 from digest.recommend.readings import read_search
 
 router = Router(tags=["papers"])
-LONGEST_ID = 1_000
 
 
 def stored_paper(paper_id: str) -> Paper:
-    paper = paper_with_id(clean_line(paper_id), shown_papers()) if len(paper_id) <= LONGEST_ID else None
+    paper = paper_with_id(clean_line(paper_id), shown_papers())
     if paper is None:
         raise Http404
     return paper
@@ -38,7 +37,7 @@ def papers(
     page: PageNumber = 1,
 ) -> dict[str, Any]:
     """Newest first, from the day, week or month around the latest day with papers up to `day`."""
-    return _listing(request, day, by, Order.NEWEST, topic, page)
+    return _listing(day, by, Order.NEWEST, topic, page)
 
 
 @router.get("/trending", response={200: PapersOut, **PROBLEMS})
@@ -50,12 +49,11 @@ def trending(
     page: PageNumber = 1,
 ) -> dict[str, Any]:
     """The same, by upvotes, this site's readers and citations."""
-    return _listing(request, day, by, Order.TRENDING, topic, page)
+    return _listing(day, by, Order.TRENDING, topic, page)
 
 
 @router.get("/papers/{path:paper_id}", response={200: PaperOut, **PROBLEMS})
 def paper(request: HttpRequest, paper_id: str) -> Paper:
-    count_request(request)
     return stored_paper(paper_id)
 
 
@@ -76,14 +74,10 @@ def search(
 
 @router.get("/topics", response={200: Paged[TopicOut], **PROBLEMS})
 def topics(request: HttpRequest, page: PageNumber = 1) -> dict[str, Any]:
-    count_request(request)
     return paged(offered_topics(), page)
 
 
-def _listing(
-    request: HttpRequest, day: date | None, span: Span, order: Order, topic_id: int | None, page: int
-) -> dict[str, Any]:
-    count_request(request)
+def _listing(day: date | None, span: Span, order: Order, topic_id: int | None, page: int) -> dict[str, Any]:
     topic = offered_topics().filter(pk=topic_id).first() if topic_id else None
     if topic_id and topic is None:
         raise Http404

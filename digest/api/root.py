@@ -5,7 +5,6 @@ from django.http import Http404, HttpRequest, HttpResponse
 from ninja import NinjaAPI, errors
 
 from digest.api import me, public
-from digest.web.limits import BUSY, TooManyAtOnceError
 
 # Without the page of documentation, which would load another site's scripts.
 api = NinjaAPI(title="Inbox Papers", version="1", docs_url=None, urls_namespace="api")
@@ -45,8 +44,3 @@ def _not_allowed(request: HttpRequest, error: ValidationError) -> HttpResponse:
 @api.exception_handler(Http404)
 def _not_found(request: HttpRequest, error: Exception) -> HttpResponse:
     return _problem(request, 404, "There is no such paper, topic or watch.")
-
-
-@api.exception_handler(TooManyAtOnceError)
-def _busy(request: HttpRequest, error: Exception) -> HttpResponse:
-    return _problem(request, 429, BUSY)

@@ -3,13 +3,13 @@
 from typing import Any
 
 from django import forms
-from django.contrib import admin
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from digest.dashboard.action_log import announce
+from digest.dashboard.short_transactions import ShortTransactionAdmin
 from digest.papers.feed_papers import give_categories, hide_papers_of, papers_only_from
 from digest.papers.feed_trial import Trial, try_feed
 from digest.papers.models import JournalFeed, SourceState
@@ -55,15 +55,11 @@ class FeedForm(forms.ModelForm):
         return url
 
 
-class FeedAdmin(admin.ModelAdmin):
+class FeedAdmin(ShortTransactionAdmin):
     form = FeedForm
     change_form_template = "admin/feed.html"
     delete_confirmation_template = delete_selected_confirmation_template = "admin/delete_feed.html"
     list_display = ["name", "url", "is_on", "last_fetch"]
-
-    def changeform_view(self, request: HttpRequest, object_id: str | None = None, *args: Any, **kwargs: Any) -> Any:
-        """Without Django's transaction, which on SQLite would stop all writing while a slow journal answers."""
-        return self._changeform_view(request, object_id, *args, **kwargs)  # type: ignore[attr-defined]
 
     def get_form(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
         form = super().get_form(request, *args, **kwargs)
@@ -74,7 +70,7 @@ class FeedAdmin(admin.ModelAdmin):
         context["shown"] = f":{ITEMS_SHOWN}"
         return super().render_change_form(request, context, *args, **kwargs)
 
-    def save_model(self, request: HttpRequest, obj: JournalFeed, form: Any, change: bool) -> None:
+    def save(self, request: HttpRequest, obj: JournalFeed, form: Any, change: bool) -> None:
         obj.save()
         if change and "categories" in form.changed_data:
             self.message_user(

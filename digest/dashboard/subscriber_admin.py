@@ -15,6 +15,7 @@ from accounts.validation import clean_interests, clean_mutes, clean_timezone
 from digest.dashboard import subscriber_actions
 from digest.dashboard.action_log import record
 from digest.dashboard.pages import ask_first, mail_page
+from digest.dashboard.short_transactions import ShortTransactionAdmin
 from digest.editions.operator_previews import next_contents, write_draft
 from digest.feedback.followed_authors import prepare_follow
 from digest.feedback.interest_vectors import forget_unused_phrases
@@ -81,7 +82,7 @@ class FollowInline(admin.TabularInline):
     verbose_name = "followed author"
 
 
-class SubscriberAdmin(admin.ModelAdmin):
+class SubscriberAdmin(ShortTransactionAdmin):
     form = SubscriberForm
     change_form_template = "admin/subscriber.html"
     change_list_template = "admin/subscribers.html"
@@ -119,7 +120,7 @@ class SubscriberAdmin(admin.ModelAdmin):
         context["dislikes"] = votes.get(False, 0)
         return super().render_change_form(request, context, *args, **kwargs)
 
-    def save_model(self, request: HttpRequest, obj: Subscriber, form: Any, change: bool) -> None:
+    def save(self, request: HttpRequest, obj: Subscriber, form: Any, change: bool) -> None:
         change_preferences(obj, {name: form.cleaned_data[name] for name in form.changed_data if name != "topics"})
         # The edit may have repaired whatever their digest failed on.
         setbacks.forget(setbacks.Work.COMPOSING, obj.pk)

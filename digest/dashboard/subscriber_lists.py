@@ -2,7 +2,9 @@
 
 import io
 import tempfile
+from functools import wraps
 from pathlib import Path
+from typing import Any
 
 from django import forms
 from django.contrib import messages
@@ -22,6 +24,8 @@ from digest.dashboard.pages import admin_page
 from digest.membership.list_import import import_list
 from digest.membership.models import ListUpload
 from digest.plumbing.locks import lock
+from digest.web.limits import is_over_limit, one_of_a_few, too_many_requests
+from digest.web.redirects import View
 
 ROWS_SHOWN = 10
 LINES_SHOWN = 1_000
@@ -36,7 +40,23 @@ class ListForm(forms.Form):
     )
 
 
+def _reads_a_list(view: View) -> View:
+    """Each try counts, and none waits for a thread, since reading a list can take a minute."""
+
+    @wraps(view)
+    def limited(request: HttpRequest, **arguments: Any) -> HttpResponse:
+        if request.method != "POST":
+            return view(request, **arguments)
+        if is_over_limit(request, "list"):
+            return too_many_requests(request)
+        with one_of_a_few(request):
+            return view(request, **arguments)
+
+    return limited
+
+
 @may_import
+@_reads_a_list
 def preview(request: HttpRequest) -> HttpResponse:
     form = ListForm(request.POST, request.FILES) if request.method == "POST" else ListForm()
     if form.is_valid():
@@ -58,6 +78,7 @@ def preview(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 @may_import
+@_reads_a_list
 def carry_out(request: HttpRequest, upload_id: int) -> HttpResponse:
     # The second click of a double click waits here, and is told what the first did.
     with lock("list-upload"):

@@ -3,7 +3,6 @@
 from typing import Any
 
 from django import forms
-from django.contrib import admin
 from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 from django.http import HttpRequest
@@ -11,6 +10,7 @@ from django.http import HttpRequest
 from accounts.models import Subscriber, Topic
 from accounts.validation import MAX_INTERESTS
 from digest.dashboard.action_log import announce
+from digest.dashboard.short_transactions import ShortTransactionAdmin
 from digest.feedback.preferences import delete_topic
 from digest.papers.configured_sources import SOURCES
 from digest.rendering.wording import counted, listed
@@ -32,7 +32,7 @@ class TopicForm(forms.ModelForm):
         return names.get(typed, "")
 
 
-class TopicAdmin(admin.ModelAdmin):
+class TopicAdmin(ShortTransactionAdmin):
     form = TopicForm
     list_display = ["name", "field", "description", "categories", "needs_source"]
 

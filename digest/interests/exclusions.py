@@ -1,9 +1,11 @@
 """Tell what someone wants from what they do not: "X, not Y", "X except Y", "X -Y", "Not relevant: Y"."""
 
 import re
+from bisect import bisect_left
 from dataclasses import dataclass
 
-_BUT = r"(?:\b(?:but|and|though|just|please)\s+)*"
+# Bounded, or a long run of these would be read again from each of its words.
+_BUT = r"(?:\b(?:but|and|though|just|please)\s+){0,5}"
 # These take the rest of their sentence, commas and all.
 _WIDE = re.compile(
     _BUT + r"(?:\b(?:not[ -]relevant|irrelevant|not wanted|exclusions?|negative(?: keywords)?|not|no|avoid|skip|ignore"
@@ -23,7 +25,7 @@ _NARROW = re.compile(
     re.I,
 )
 _MINUS = re.compile(r'(?:^|(?<=[\s,;]))[-−]("[^"]+"|[^\W\d][\w.+-]*\w)')
-_SENTENCE_END = re.compile(r"[.!?](?=\s|$)|[。;|)]|\s(?:[-*•]\s+)?relevant\s*:|$", re.I)
+_SENTENCE_END = re.compile(r"(?=[.!?](?:\s|$)|[。;|)]|\s(?:[-*•]\s+)?relevant\s*:|$)", re.I)
 _LIST_WITH_OR = re.compile(r"[^,]+(?:,[^,]+){0,8}?,?\s+n?or\s[^,]+")
 QUOTED = re.compile(r'["“„]([^"“”„]+)["”“]')
 
@@ -41,10 +43,12 @@ def find_exclusions(text: str) -> list[Exclusion]:
     masked = QUOTED.sub(lambda quoted: f'"{"x" * len(quoted[1])}"', text)
     found: list[Exclusion] = []
     markers = [marker for kind in (_WIDE, _NARROW, _MINUS) for marker in kind.finditer(masked)]
+    sentence_ends = [end.start() for end in _SENTENCE_END.finditer(masked)] if markers else []
     for marker in sorted(markers, key=lambda marker: marker.start()):
         if found and marker.start() < found[-1].end:
             continue
-        start, end = marker.span(1) if marker.re is _MINUS else (marker.end(), _end_of(marker, masked))
+        sentence_end = sentence_ends[bisect_left(sentence_ends, marker.end())]
+        start, end = marker.span(1) if marker.re is _MINUS else (marker.end(), _end_of(marker, sentence_end))
         if text[start:end].strip():
             found.append(Exclusion(marker.start(), end, text[start:end].strip()))
     return found
@@ -53,14 +57,13 @@ def find_exclusions(text: str) -> list[Exclusion]:
 def without_exclusions(text: str) -> str:
     for exclusion in reversed(find_exclusions(text)):
         text = f"{text[: exclusion.start].rstrip(' ,(-*•')} {text[exclusion.end :].lstrip(') ')}"
-    return re.sub(r"\s+(?=[.,;])", "", text).strip(" ,;.:")
+    return re.sub(r"(?<!\s)\s+(?=[.,;])", "", text).strip(" ,;.:")
 
 
-def _end_of(marker: re.Match[str], text: str) -> int:
-    sentence_end = _SENTENCE_END.search(text, marker.end())
-    assert sentence_end
+def _end_of(marker: re.Match[str], sentence_end: int) -> int:
     if marker.re is _WIDE:
-        return sentence_end.start()
-    rest = text[marker.end() : sentence_end.start()]
-    items = _LIST_WITH_OR.match(rest)
-    return marker.end() + len(items[0] if items else rest.partition(",")[0])
+        return sentence_end
+    if items := _LIST_WITH_OR.match(marker.string, marker.end(), sentence_end):
+        return items.end()
+    comma = marker.string.find(",", marker.end(), sentence_end)
+    return sentence_end if comma < 0 else comma

@@ -50,7 +50,8 @@ def _lines(text: str) -> list[str]:
 
 
 def _is_wrapped(line: str) -> bool:
-    return len(line.split()) >= WRAPPED_WORDS and line[-1] not in ".!?" and bool(_IN_A_SENTENCE.search(line[:200]))
+    is_long = len(line.split(maxsplit=WRAPPED_WORDS)) >= WRAPPED_WORDS
+    return is_long and line[-1] not in ".!?" and bool(_IN_A_SENTENCE.search(line[:200]))
 
 
 def _split_line(line: str) -> list[str]:
@@ -74,7 +75,7 @@ def _cut(text: str, separators: str) -> list[str]:
     cuts = [place for place, char in enumerate(text) if char in separators and is_free[place]]
     if "," in separators:
         # "A, B. Exclude: C" has no comma before its exclusion.
-        cuts += [one.start - 1 for one in exclusions if cuts and text[: one.start].endswith(". ")]
+        cuts += [one.start - 1 for one in exclusions if cuts and text.endswith(". ", 0, one.start)]
     bounds = [-1, *sorted(cuts), len(text)]
     pieces = (text[start + 1 : end].strip() for start, end in pairwise(bounds))
     return [piece for piece in pieces if piece]
@@ -87,7 +88,13 @@ def _is_list(items: list[str]) -> bool:
     if any(_IN_A_SENTENCE.search(item) for item in wanted):
         return False
     # One long item among many short ones does not make a sentence.
-    return sum(len(re.sub(r"\(.*?\)", "", item).split()) > LONGEST_ITEM for item in wanted) <= len(wanted) // 4
+    return sum(len(_without_brackets(item).split()) > LONGEST_ITEM for item in wanted) <= len(wanted) // 4
+
+
+def _without_brackets(text: str) -> str:
+    # Past the last closing bracket, each opening one would be followed to the end.
+    end = text.rfind(")") + 1
+    return re.sub(r"\(.*?\)", "", text[:end]) + text[end:]
 
 
 def _tidy(items: list[str]) -> list[str]:
@@ -96,10 +103,11 @@ def _tidy(items: list[str]) -> list[str]:
 
 
 def _attach_exclusions(interests: list[str]) -> list[str]:
-    wanted = [place for place, text in enumerate(interests) if not is_only_exclusion(text)]
+    wanted = {place for place, text in enumerate(interests) if not is_only_exclusion(text)}
+    last_wanted = max(wanted, default=0)
     attached: list[str] = []
     for place, text in enumerate(interests):
-        ends_a_list = len(wanted) > 1 and place > wanted[-1]
+        ends_a_list = len(wanted) > 1 and place > last_wanted
         if attached and place not in wanted and not ends_a_list:
             attached[-1] += f", {text}"
         else:

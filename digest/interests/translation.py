@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from digest.interests.vocabulary import Vocabulary
+from digest.plumbing.shared_work import shared_work
 from digest.ranking.encoder import WORDS_ALONE, Encoder, encoder_of
 
 OTHER_SCRIPT = re.compile(
@@ -62,7 +63,7 @@ class Translator:
         return phrases[best] if cosines[best] >= CLOSE_ENOUGH else ""
 
     def _vectors_of(self, phrases: Sequence[str], encoder: Encoder) -> NDArray[np.float32]:
-        with self._embedding:
+        with shared_work(), self._embedding:
             if new := [phrase for phrase in phrases if phrase not in self._vectors]:
                 self._vectors.update(zip(new, encoder.encode(new, short=True), strict=True))
         return np.array([self._vectors[phrase] for phrase in phrases], np.float32)

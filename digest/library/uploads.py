@@ -5,20 +5,21 @@ from pathlib import Path
 
 from django.db import transaction
 from django.db.models import Count, Exists, OuterRef, QuerySet
-from django.utils import timezone
 
 from accounts.models import Subscriber
 from digest.feedback.models import Vote
 from digest.library.models import Item, Upload
 from digest.papers.text import plain_line
+from digest.plumbing.quotas import Quota, may_use
 from digest.ranking.documents import turn_of
 from digest.references.entries import Reference, Unread, UnreadableLibraryError
-from digest.references.reading import MAX_BYTES, decode, read_library
+from digest.references.reading import MAX_BYTES, read_library, require_readable
 
 # The ranker learns from no more of a library than this.
 EMBEDDED_AT_ONCE = 256
 MAX_WAITING = 3
-MAX_A_DAY = 50
+# Also those that could not be read, or were removed again.
+A_DAY = Quota("uploads", 50, timedelta(days=1))
 MAX_ENTRIES_A_READER = 30_000
 # Each week's export lists the same papers again.
 MAX_ITEMS_A_READER = 300_000
@@ -26,14 +27,14 @@ MAX_ITEMS_A_READER = 300_000
 
 @transaction.atomic
 def accept_upload(reader: Subscriber, name: str, content: bytes) -> Upload:
-    """Store it for the background. Raises UnreadableLibraryError."""
-    decode(content)
+    """Store it unread, for the background. Raises UnreadableLibraryError."""
+    require_readable(content)
     Subscriber.objects.select_for_update().filter(pk=reader.pk).first()
     if reader.uploads.filter(is_finished=False).count() >= MAX_WAITING:
         raise UnreadableLibraryError(f"{MAX_WAITING} uploads are still being read. Add this one when they are done.")
-    if reader.uploads.filter(created_at__gt=timezone.now() - timedelta(days=1)).count() >= MAX_A_DAY:
-        raise UnreadableLibraryError(f"The limit is {MAX_A_DAY} uploads a day. Please go on tomorrow.")
-    return Upload.objects.create(subscriber=reader, name=plain_line(name)[-200:], content=content)
+    if not may_use(A_DAY, str(reader.pk)):
+        raise UnreadableLibraryError(f"The limit is {A_DAY.limit} uploads a day. Please go on tomorrow.")
+    return Upload.objects.create(subscriber=reader, name=plain_line(name[-200:]), content=content)
 
 
 def accept_file(reader: Subscriber, path: Path) -> Upload:
@@ -43,6 +44,7 @@ def accept_file(reader: Subscriber, path: Path) -> Upload:
 
 def split(upload: Upload) -> None:
     """Raises UnreadableLibraryError."""
+    _require_room(upload.subscriber_id, 1)
     entries = read_library(upload.name, bytes(upload.content))
     _require_room(upload.subscriber_id, len(entries))
     problems = [str(entry) for entry in entries if isinstance(entry, Unread)]

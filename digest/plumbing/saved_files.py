@@ -1,19 +1,18 @@
-"""The text of a file that someone saved: plain text in any usual encoding, or an Excel workbook as CSV."""
+"""The text of a file that someone saved: plain text in any usual encoding, or an Excel workbook as CSV.
+
+A small workbook can unpack to any size, so a stranger's file is read only through `capped_parsing.py`.
+"""
 
 import csv
 import io
 import re
 import warnings
-import zipfile
 from collections.abc import Iterable
 from datetime import datetime
 from itertools import islice
 
 import chardet
 
-MAX_UNPACKED_BYTES = 50_000_000
-MAX_CELLS = 5_000_000
-MAX_SHEETS = 100
 # A sheet is known by what stands in its first rows.
 _ROWS_TO_TELL_BY = 50
 # What Excel and reference managers write. With rarer ones allowed, plain ASCII can pass for UTF-7.
@@ -23,10 +22,6 @@ _ENCODINGS = (
     *("gb18030", "big5"),
 )
 _NOT_TEXT = "The file is neither an .xlsx workbook nor text in an encoding that can be told. Save it as UTF-8 text."
-_WORKBOOK_TOO_LARGE = (
-    f"A workbook may have {MAX_SHEETS} sheets and {MAX_CELLS:,} cells, and may unpack to "
-    f"{MAX_UNPACKED_BYTES // 1_000_000} MB. Save the one sheet as “CSV UTF-8”."
-)
 
 
 class UnreadableFileError(Exception):
@@ -54,7 +49,7 @@ def _read_workbook(content: bytes, sign: str) -> str:
         # openpyxl warns of every style and extension that it skips.
         with warnings.catch_warnings(action="ignore"):
             return _read_sheet(content, sign)
-    except UnreadableFileError:
+    except (UnreadableFileError, MemoryError):
         raise
     # A damaged workbook can raise nearly anything.
     except Exception as error:
@@ -67,17 +62,13 @@ def _read_sheet(content: bytes, sign: str) -> str:
     # Slow to import, and seldom needed.
     import openpyxl
 
-    if sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).infolist()) > MAX_UNPACKED_BYTES:
-        raise UnreadableFileError(_WORKBOOK_TOO_LARGE)
     sheets = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True, keep_links=False).worksheets
-    if len(sheets) > MAX_SHEETS:
-        raise UnreadableFileError(_WORKBOOK_TOO_LARGE)
     for sheet in sheets:
         # Some programs state a size that leaves rows out.
         sheet.reset_dimensions()
     wanted = [sheet for sheet in sheets if re.search(sign, _as_csv(islice(sheet.values, _ROWS_TO_TELL_BY)))]
     if len(wanted) > 1:
-        names = ", ".join(f"“{sheet.title[:40]}”" for sheet in wanted)
+        names = ", ".join(f"“{sheet.title[:40]}”" for sheet in wanted[:10])
         raise UnreadableFileError(f"Several sheets could be meant: {names}. Save each as a file of its own.")
     return _as_csv((wanted or sheets)[0].values)
 
@@ -85,12 +76,6 @@ def _read_sheet(content: bytes, sign: str) -> str:
 def _as_csv(rows: Iterable[tuple[object, ...]]) -> str:
     text = io.StringIO()
     writer = csv.writer(text)
-    cells = 0
     for row in rows:
-        cells += len(row) or 1
-        # A small file can name one long text in many cells.
-        length = sum(len(cell) for cell in row if isinstance(cell, str))
-        if cells > MAX_CELLS or text.tell() + length > MAX_UNPACKED_BYTES:
-            raise UnreadableFileError(_WORKBOOK_TOO_LARGE)
         writer.writerow(cell.isoformat() if isinstance(cell, datetime) else cell for cell in row)
     return text.getvalue()

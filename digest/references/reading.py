@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import PurePath
 
+from digest.plumbing.capped_parsing import Caps, parse_capped
 from digest.plumbing.saved_files import UnreadableFileError, text_of
 from digest.references import bibtex, csl, csv_table, endnote_xml, pasted_list, ris, tagged
-from digest.references.entries import MAX_ENTRIES, TOO_MANY, Entry, UnreadableLibraryError
+from digest.references.entries import MAX_ENTRIES, TOO_MANY, Entry, Reference, Unread, UnreadableLibraryError
 from digest.references.other_formats import name_of_format
 
 MAX_BYTES = 20 * 2**20
-# Parsers make an object for each of these, and 10,000 real entries have fewer.
-MAX_PARTS = 1_500_000
+CAPS = Caps(seconds=40, memory_megabytes=500, output_megabytes=60)
 FORMATS = "BibTeX, RIS, PubMed (.nbib), EndNote, Web of Science, CSL-JSON or CSV"
 TOO_LARGE = f"The file is larger than {MAX_BYTES // 2**20} MB. Export it in parts, or without notes."
 
@@ -34,29 +34,38 @@ _BY_START: dict[re.Pattern[str], Reader] = {
 
 def read_library(name: str, content: bytes) -> list[Entry]:
     """Every entry, read or with the reason why not. Raises UnreadableLibraryError."""
-    text = decode(content)
-    if max(map(text.count, "{[=<\n")) > MAX_PARTS:
-        raise UnreadableLibraryError(f"The file has more than {MAX_PARTS:,} lines, fields or brackets. Split it.")
-    entries = list(islice(_reader_for(name, text)(text), MAX_ENTRIES + 1))
-    if len(entries) > MAX_ENTRIES:
-        raise UnreadableLibraryError(TOO_MANY)
-    if not entries:
-        raise UnreadableLibraryError(f"No entries were found. Use {FORMATS}, or a title or arXiv link a line.")
-    return entries
+    require_readable(content)
+    found = parse_capped(_parse, content, PurePath(name).suffix.lower(), caps=CAPS, refusal=UnreadableLibraryError)
+    return [Unread(**one) if "why" in one else Reference(**one | {"authors": tuple(one["authors"])}) for one in found]
 
 
-def decode(content: bytes) -> str:
+def require_readable(content: bytes) -> None:
+    """What can be told without parsing. Raises UnreadableLibraryError."""
     if len(content) > MAX_BYTES:
         raise UnreadableLibraryError(TOO_LARGE)
     if content.startswith(b"%PDF"):
         raise _another_format("a PDF")
+
+
+def _parse(content: bytes, suffix: str) -> Iterator[dict[str, object]]:
+    text = decode(content)
+    entries = list(islice(_reader_for(suffix, text)(text), MAX_ENTRIES + 1))
+    if len(entries) > MAX_ENTRIES:
+        raise UnreadableLibraryError(TOO_MANY)
+    if not entries:
+        raise UnreadableLibraryError(f"No entries were found. Use {FORMATS}, or a title or arXiv link a line.")
+    return map(vars, entries)
+
+
+def decode(content: bytes) -> str:
+    require_readable(content)
     try:
         return text_of(content, sign="(?i)title").replace("\N{NO-BREAK SPACE}", " ")
     except UnreadableFileError as error:
         raise UnreadableLibraryError(str(error)) from error
 
 
-def _reader_for(name: str, text: str) -> Reader:
+def _reader_for(suffix: str, text: str) -> Reader:
     """The content decides before the name, which is often .txt."""
     if csl.START.match(text):
         return csl.read
@@ -71,7 +80,7 @@ def _reader_for(name: str, text: str) -> Reader:
         return starts[first]
     if other := name_of_format(text):
         raise _another_format(other)
-    return _BY_SUFFIX.get(PurePath(name).suffix.lower(), pasted_list.read)
+    return _BY_SUFFIX.get(suffix, pasted_list.read)
 
 
 def _another_format(name: str) -> UnreadableLibraryError:

@@ -7,8 +7,8 @@ from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 
 from digest.plumbing.quotas import OverQuotaError, Quota, give_back, use
-from digest.web.pages import notice
 from digest.web.proxies import client_of
+from digest.web.refusals import refuse
 
 WAIT = timedelta(minutes=15)
 A_CLIENT = Quota("login-client", 10, WAIT)
@@ -25,9 +25,7 @@ def throttled_login(request: HttpRequest) -> HttpResponse:
     try:
         use(*attempt)
     except OverQuotaError:
-        refusal = notice(request, "Too many wrong passwords", "Please try again in 15 minutes.", status=429)
-        refusal["Retry-After"] = int(WAIT.total_seconds())
-        return refusal
+        return refuse(request, 429, "Too many wrong passwords", "Please try again in 15 minutes.", WAIT.seconds)
     response = admin.site.login(request)
     if response.status_code == 302:
         give_back(*attempt)

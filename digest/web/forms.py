@@ -19,6 +19,7 @@ from digest.feedback.preferences import preferences_of
 from digest.interests.splitting import split_interests
 from digest.membership.signup import Choices, describe_domains, require_allowed
 from digest.sources.records import MAX_NAME
+from digest.web.input_limits import MAX_ID
 
 LONGEST_PAUSE = timedelta(days=730)
 ONE_VALUE = ("frequency", "weekday", "hour", "timezone", "trending_dial")
@@ -62,7 +63,7 @@ class ChoicesForm(_Form):
     interests = forms.CharField(
         label="Your interests, in your own words",
         required=False,
-        max_length=validation.MAX_INTERESTS * (validation.MAX_INTEREST_LENGTH + 2),
+        max_length=validation.MAX_TYPED_INTERESTS,
         widget=forms.Textarea({"rows": 2, "placeholder": "galaxy formation, video generation"}),
     )
     topics = forms.TypedMultipleChoiceField(choices=_topics, coerce=int, required=False)
@@ -90,7 +91,7 @@ class ChoicesForm(_Form):
     mutes = forms.CharField(
         label="Never show papers with these words or arXiv categories",
         required=False,
-        max_length=validation.MAX_MUTES * (validation.MAX_MUTE_LENGTH + 2),
+        max_length=validation.MAX_TYPED_MUTES,
         widget=forms.Textarea({"rows": 2, "placeholder": "survey, cs.CV"}),
     )
 
@@ -122,7 +123,7 @@ class ChoicesForm(_Form):
 class SignUpForm(AddressForm, ChoicesForm):
     # From the search page.
     author = forms.CharField(required=False, max_length=MAX_NAME, widget=forms.HiddenInput)
-    author_of = forms.IntegerField(required=False, widget=forms.HiddenInput)
+    author_of = forms.IntegerField(required=False, min_value=1, max_value=MAX_ID, widget=forms.HiddenInput)
     only_adds = forms.BooleanField(required=False, widget=forms.HiddenInput)
 
     def __init__(self, data: Any = None, *arguments: Any, **options: Any) -> None:

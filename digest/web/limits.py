@@ -1,30 +1,31 @@
-"""How often a client may ask for costly pages, and how much it may send."""
+"""How often someone may ask for each kind of thing, and how many costly pages are made at once."""
 
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
-from django.conf import settings
 from django.core.cache import cache
 from django.http import HttpRequest, HttpResponse
-from django.urls import reverse
 
-from accounts.csv_table import MAX_UPLOAD_BYTES, UPLOAD_TOO_LARGE
 from digest.outbox.mail_limits import A_CLIENT
 from digest.plumbing.quotas import may_use
-from digest.references.reading import MAX_BYTES, TOO_LARGE
-from digest.web.pages import notice
+from digest.plumbing.shared_work import own_seconds
+from digest.web.askers import asker_of
 from digest.web.proxies import client_of
+from digest.web.refusals import refuse
 
-A_MINUTE = {"search": 60, "preview": 60, "paper": 120, "export": 10, "api": 120}
+# The door counts every request as one of the first three. Views count their costly work as one of the others too.
+A_MINUTE = {"page": 1_200, "form": 300, "api": 120, "search": 60, "preview": 60, "paper": 120, "export": 10, "list": 20}
 SECONDS_A_REQUEST = 0.5
+# So that one slow answer, whatever held it up, never uses up a minute.
+MOST_CHARGED = 10
 TOO_MUCH_MAIL = "A lot of mail has been asked for from your network. Please try again in an hour."
-_UPLOADS = {"my-library": (MAX_BYTES, TOO_LARGE), "import-list": (MAX_UPLOAD_BYTES, UPLOAD_TOO_LARGE)}
+ONE_MOMENT = "One moment, please"
 SLOW_DOWN = "That was a lot of requests. Please wait a minute and try again."
 # Of a web process's eight threads, so that some are always free for unsubscribing and /healthz.
 COSTLY_AT_ONCE = 5
-COSTLY_AT_ONCE_A_CLIENT = 3
+COSTLY_AT_ONCE_AN_ASKER = 3
 BUSY = "The site is busy just now. Please try again in a moment."
 
 _at_work: list[str] = []
@@ -35,42 +36,38 @@ class TooManyAtOnceError(Exception):
     pass
 
 
-def is_over_limit(request: HttpRequest, kind: str) -> bool:
+def is_over_limit(request: HttpRequest, kind: str, counts_as: int = 1) -> bool:
     """Counted in this process's memory, since it is this process's CPU that the limit guards."""
-    return _count(request, kind, 1) > A_MINUTE[kind]
+    return _count(request, kind, counts_as) - counts_as >= A_MINUTE[kind]
 
 
 @contextmanager
 def charging_for_time(request: HttpRequest, kind: str) -> Iterator[None]:
     """A phrase of the commonest words takes seconds, and so counts as several requests. Raises TooManyAtOnceError."""
-    start = time.monotonic()
+    start = own_seconds()
     with one_of_a_few(request):
         yield
-    _count(request, kind, int((time.monotonic() - start) / SECONDS_A_REQUEST))
+    _count(request, kind, min(int((own_seconds() - start) / SECONDS_A_REQUEST), MOST_CHARGED))
 
 
 @contextmanager
 def one_of_a_few(request: HttpRequest) -> Iterator[None]:
     """Raises TooManyAtOnceError and does not wait, since waiting would take a thread too."""
-    client = client_of(request)
+    asker = asker_of(request)
     with _counting:
-        if len(_at_work) >= COSTLY_AT_ONCE or _at_work.count(client) >= COSTLY_AT_ONCE_A_CLIENT:
+        if len(_at_work) >= COSTLY_AT_ONCE or _at_work.count(asker) >= COSTLY_AT_ONCE_AN_ASKER:
             raise TooManyAtOnceError
-        _at_work.append(client)
+        _at_work.append(asker)
     try:
         yield
     finally:
         with _counting:
-            _at_work.remove(client)
+            _at_work.remove(asker)
 
 
-def is_token_over_limit(request: HttpRequest, token_id: int) -> bool:
-    """Wherever it is used from."""
-    return _count(request, "api", 1, f"token-{token_id}") > A_MINUTE["api"]
-
-
-def _count(request: HttpRequest, kind: str, requests: int, whose: str = "") -> int:
-    key = f"{kind}/{whose or client_of(request)}/{int(time.time() // 60)}"
+def _count(request: HttpRequest, kind: str, requests: int) -> int:
+    # Each of a reader's programs has its own allowance, but for costly work they share the reader's.
+    key = f"{kind}/{asker_of(request, by_token=kind == 'api')}/{int(time.time() // 60)}"
     cache.add(key, 0, timeout=120)
     return cache.incr(key, requests)
 
@@ -80,23 +77,4 @@ def has_asked_for_too_much_mail(request: HttpRequest) -> bool:
 
 
 def too_many_requests(request: HttpRequest) -> HttpResponse:
-    response = notice(request, "One moment, please", SLOW_DOWN, status=429)
-    response["Retry-After"] = 60
-    return response
-
-
-def refuse_large_bodies(get_response: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpRequest], HttpResponse]:
-    """Middleware. Django's own limit leaves files out."""
-
-    def checked(request: HttpRequest) -> HttpResponse:
-        length = request.META.get("CONTENT_LENGTH") or "0"
-        limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
-        if not str(length).isdecimal() or int(length) <= limit:
-            return get_response(request)
-        uploads = {reverse(route): upload for route, upload in _UPLOADS.items()}
-        largest, refusal = uploads.get(request.path, (0, f"A request may be {limit // 1_000_000} MB."))
-        if int(length) > largest + limit:
-            return notice(request, "That is too large", refusal, status=413)
-        return get_response(request)
-
-    return checked
+    return refuse(request, 429, ONE_MOMENT, SLOW_DOWN, retry_after=60)

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from datetime import timedelta
 
 from django.conf import settings
-from django.db import transaction
 from django.http import HttpRequest
 
-from digest.plumbing.quotas import Quota, give_back, may_use
+from digest.plumbing.locks import lock
+from digest.plumbing.quotas import Quota, is_used_up, may_use
 
 A_REQUEST = Quota("repeat", 1, timedelta(minutes=5))
 
@@ -26,11 +26,14 @@ def once_a_browser(request: HttpRequest, act: Callable[[], object], epoch: int =
     return _once(browser and repr((request.path, browser, epoch)), act)
 
 
-@transaction.atomic
 def _once(fingerprint: str | None, act: Callable[[], object]) -> bool:
-    if fingerprint and not may_use(A_REQUEST, fingerprint):
-        return True
-    is_done = act() is not False
-    if fingerprint and not is_done:
-        give_back((A_REQUEST, fingerprint))
-    return is_done
+    if not fingerprint:
+        return act() is not False
+    # The second waits for the first at one of 256 locks. In a transaction, every other writer would wait too.
+    with lock(f"repeat-{A_REQUEST.key(fingerprint)[:2]}"):
+        if is_used_up(A_REQUEST, fingerprint):
+            return True
+        is_done = act() is not False
+        if is_done:
+            may_use(A_REQUEST, fingerprint)
+        return is_done

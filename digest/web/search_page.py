@@ -16,12 +16,12 @@ from digest.papers.listings import PAGE_SIZE
 from digest.papers.look_up import paper_with_id
 from digest.papers.models import Paper
 from digest.papers.pinned_and_hidden import shown_papers
-from digest.papers.search import MAX_QUERY, MAX_RESULTS, Found, Query, is_meaning_starting, search
+from digest.papers.search import MAX_RESULTS, Found, Query, is_meaning_starting, search
 from digest.recommend.readings import read_search
 from digest.sources.identifiers import MAX_ID
 from digest.web.forms import SignUpForm
 from digest.web.limits import charging_for_time, is_over_limit, too_many_requests
-from digest.web.pages import notice, page
+from digest.web.pages import page
 from digest.web.reader_cookie import reader_of
 from digest.web.readings import shown_reading
 from digest.web.voting import votes_of
@@ -40,8 +40,6 @@ class Author:
 def results(request: HttpRequest) -> HttpResponse:
     query = Query(clean_line(request.GET.get("q", "")))
     exact = bool(request.GET.get("exact"))
-    if len(query.text) > MAX_QUERY:
-        return notice(request, "That search is too long", f"It may have {MAX_QUERY:,} characters.", status=400)
     if is_over_limit(request, "search"):
         return too_many_requests(request)
     note = "" if exact or query.has_quotes or not query.words else _why_by_words()

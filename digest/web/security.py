@@ -1,4 +1,4 @@
-"""The content security policy, and HTTPS behind a proxy."""
+"""The content security policy, HTTPS behind a proxy, and the names that monitors use."""
 
 from collections.abc import Callable
 
@@ -14,6 +14,9 @@ def secure_pages(get_response: Callable[[HttpRequest], HttpResponse]) -> Callabl
     def secured(request: HttpRequest) -> HttpResponse:
         if settings.SECURE_SSL_REDIRECT:
             request.META[settings.SECURE_PROXY_SSL_HEADER[0]] = "http" if came_unencrypted(request) else "https"
+        if request.path.rstrip("/") in settings.MONITOR_PATHS:
+            # A monitor asks by a container's name or address, and these answers hold no link.
+            request.META["HTTP_HOST"] = "localhost"
         response = get_response(request)
         response.setdefault("Content-Security-Policy", settings.CONTENT_POLICY)
         return response

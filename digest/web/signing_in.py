@@ -15,10 +15,11 @@ from digest.membership.models import OneTimeLink
 from digest.membership.signing_in import ask_to_sign_in, is_site_busy, sign_out_everywhere
 from digest.web.forms import AddressForm
 from digest.web.inbox_notice import named_address, redirect_naming
-from digest.web.limits import TOO_MUCH_MAIL, has_asked_for_too_much_mail
+from digest.web.limits import ONE_MOMENT, TOO_MUCH_MAIL, has_asked_for_too_much_mail
 from digest.web.pages import notice, page
 from digest.web.reader_cookie import COOKIE, reader_of, signed_in, signed_out
 from digest.web.redirects import own_path, posted_from
+from digest.web.refusals import refuse_form
 from digest.web.repeats import once_a_browser, once_a_form
 
 SITE_BUSY = "Too many people are signing in just now, so no link was sent. Please try again in an hour."
@@ -33,9 +34,9 @@ def ask(request: HttpRequest) -> HttpResponse:
     if not form.is_valid():
         return _form_page(request, form, destination, 400 if form.is_bound else 200)
     if has_asked_for_too_much_mail(request):
-        return notice(request, "One moment, please", TOO_MUCH_MAIL, status=429)
+        return refuse_form(request, 429, ONE_MOMENT, TOO_MUCH_MAIL)
     if is_site_busy():
-        return notice(request, "One moment, please", SITE_BUSY, status=429)
+        return refuse_form(request, 429, ONE_MOMENT, SITE_BUSY)
     address = form.cleaned_data["email"]
     if not form.cleaned_data["website"]:
         once_a_form(request, lambda: ask_to_sign_in(address, destination))

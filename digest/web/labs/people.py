@@ -26,7 +26,7 @@ from digest.web.repeats import once_a_form
 
 MOST_AT_ONCE = 40
 # With or without a name before it, as mail programs copy them.
-_ADDRESS = re.compile(r"[^\s,;<>\"']+@[^\s,;<>\"']*")
+_ADDRESS = re.compile(r"(?<![^\s,;<>\"'])[^\s,;<>\"']+@[^\s,;<>\"']*")
 
 
 @for_reader
@@ -115,7 +115,7 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
 
 def _invite_all(member: Member, typed: str) -> list[str]:
     """A problem for each address that could not be invited. The others are."""
-    addresses = list(dict.fromkeys(_ADDRESS.findall(typed))) if len(typed) <= 300 * MOST_AT_ONCE else []
+    addresses = list(dict.fromkeys(_ADDRESS.findall(typed)))
     if not 0 < len(addresses) <= MOST_AT_ONCE:
         return [f"Give from 1 to {MOST_AT_ONCE} email addresses."]
     errors = []

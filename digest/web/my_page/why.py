@@ -9,7 +9,7 @@ from digest.editions.why_not import explain
 from digest.sources.identifiers import keys_in, parse_arxiv_id
 from digest.sources.records import MAX_TITLE
 from digest.web.limits import charging_for_time, is_over_limit, too_many_requests
-from digest.web.pages import notice, page
+from digest.web.pages import page
 from digest.web.reader_cookie import for_reader
 from digest.web.voting import votes_of
 
@@ -18,8 +18,6 @@ from digest.web.voting import votes_of
 @for_reader
 def why(request: HttpRequest, reader: Subscriber) -> HttpResponse:
     asked = clean_line(request.GET.get("q", ""))
-    if len(asked) > MAX_TITLE:
-        return notice(request, "That is too long", f"A link or title may have {MAX_TITLE:,} characters.", status=400)
     if is_over_limit(request, "preview"):
         return too_many_requests(request)
     with charging_for_time(request, "preview"):

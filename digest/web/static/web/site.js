@@ -69,5 +69,10 @@ if (menu) {
 }
 
 const trouble = document.getElementById("trouble");
-document.addEventListener("htmx:afterOnLoad", (event) => (trouble.hidden = event.detail.successful));
-document.addEventListener("htmx:sendError", () => (trouble.hidden = false));
+const usualTrouble = trouble.textContent;
+const showTrouble = (words) => Object.assign(trouble, { textContent: words, hidden: !words });
+document.addEventListener("htmx:afterOnLoad", ({ detail: { xhr, successful } }) => {
+  const isRefusal = xhr.getResponseHeader("Content-Type")?.startsWith("text/plain");
+  showTrouble(isRefusal ? xhr.responseText : successful ? "" : usualTrouble);
+});
+document.addEventListener("htmx:sendError", () => showTrouble(usualTrouble));

@@ -1,0 +1,85 @@
+"""Every request passes here before a view sees it: first its size, then its rate, then the length of each field."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.conf import settings
+from django.db import OperationalError
+from django.http import Http404, HttpRequest, HttpResponse
+from django.urls import reverse
+from django.utils.text import slugify
+
+from digest.web import limits
+from digest.web.input_limits import MAX_ID, MAX_PATH, MAX_QUERY_STRING, UPLOADS, limit_of
+from digest.web.overload import explain_overload
+from digest.web.refusals import is_for_the_api, refuse, refuse_form
+
+# A form counts once more for each of these, since reading it costs by its size.
+BYTES_A_REQUEST = 2_000
+# Decoding a larger one is work in itself, so it is not shown again to someone who is over their rate.
+LARGE_FORM = 100_000
+
+
+class Door:
+    """Middleware. Nothing before it reads a body: Django checks the CSRF token only once it has found the view."""
+
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        try:
+            refusal = _check_size(request) or _check_rate(request) or _check_fields(request)
+        except OperationalError as error:
+            if (refusal := explain_overload(request, error)) is None:
+                raise
+        return refusal or self.get_response(request)
+
+    def process_view(self, request: HttpRequest, view: Any, unnamed: Any, named: dict[str, Any]) -> None:
+        if any(isinstance(value, int) and value > MAX_ID for value in named.values()):
+            raise Http404
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        return explain_overload(request, error)
+
+
+def _check_size(request: HttpRequest) -> HttpResponse | None:
+    if len(request.path) > MAX_PATH or len(request.META.get("QUERY_STRING", "")) > MAX_QUERY_STRING:
+        limit = f"An address may have {MAX_PATH:,} characters, and {MAX_QUERY_STRING:,} after its question mark."
+        return refuse(request, 414, "That address is too long", limit)
+    # Django's own limit leaves files out.
+    usual = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+    if _body_bytes(request) <= usual:
+        return None
+    uploads = {reverse(route): upload for route, upload in UPLOADS.items()}
+    largest, limit = uploads.get(request.path, (0, f"A request may be {usual // 1_000_000} MB."))
+    return refuse(request, 413, "That is too large", limit) if _body_bytes(request) > largest + usual else None
+
+
+def _check_rate(request: HttpRequest) -> HttpResponse | None:
+    # A provider speaks for all its users from one address. These views do no costly work for a stranger.
+    if request.path.startswith(settings.MACHINE_PATHS):
+        return None
+    kind = "api" if is_for_the_api(request) else "page" if request.method in ("GET", "HEAD") else "form"
+    size = _body_bytes(request)
+    if not limits.is_over_limit(request, kind, 1 + min(size, LARGE_FORM) // BYTES_A_REQUEST):
+        return None
+    answer = refuse_form if kind == "form" and size <= LARGE_FORM else refuse
+    return answer(request, 429, limits.ONE_MOMENT, limits.SLOW_DOWN, retry_after=60)
+
+
+def _check_fields(request: HttpRequest) -> HttpResponse | None:
+    for name, values in (*request.GET.lists(), *request.POST.lists()):
+        # A browser counts the end of a line as one character, and sends two.
+        length = max(len(value) - value.count("\r\n") for value in values)
+        if length > limit_of(name):
+            limit = f"The field “{slugify(name[:40])}” may have {limit_of(name):,} characters, and has {length:,}."
+            return refuse_form(request, 422 if is_for_the_api(request) else 400, "That is too long", limit)
+    return None
+
+
+def _body_bytes(request: HttpRequest) -> int:
+    """As Django takes it, which reads no further."""
+    try:
+        return max(0, int(request.META.get("CONTENT_LENGTH", "")))
+    except ValueError:
+        return 0

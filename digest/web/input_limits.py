@@ -1,0 +1,40 @@
+"""How long each part of a request may be. A field or a page that is not named here gets the small, usual limit."""
+
+from accounts.csv_table import MAX_UPLOAD_BYTES, UPLOAD_TOO_LARGE
+from accounts.validation import MAX_TYPED_INTERESTS, MAX_TYPED_MUTES
+from digest.editions.models import NOTE_LENGTH
+from digest.labs.chats import MAX_ADDRESS
+from digest.ranking.drafts import MAX_DRAFT
+from digest.reading_list.saving import MAX_NOTE
+from digest.references.reading import MAX_BYTES, TOO_LARGE
+
+MAX_PATH = 1_000
+# A search of 1,000 Chinese characters is 9,000 in an address.
+MAX_QUERY_STRING = 16_000
+# Both databases keep ids in 64 bits.
+MAX_ID = 2**63 - 1
+MAX_INVITED_TEXT = 12_000
+
+USUAL_FIELD = 1_000
+# In characters, by the field's name in a form or an address.
+LONG_FIELDS = {
+    "interests": MAX_TYPED_INTERESTS,
+    "mutes": MAX_TYPED_MUTES,
+    # Those two as the settings page began with them, as signed JSON.
+    "was": 1_000_000,
+    "pasted": 2_000_000,
+    # A watch, or the editor's note. A pasted draft's spare spaces are dropped before its own limit applies.
+    "text": max(2 * MAX_DRAFT, NOTE_LENGTH),
+    "note": MAX_NOTE,
+    "addresses": MAX_INVITED_TEXT,
+    "webhook": MAX_ADDRESS,
+    "url": 2_000,
+    "next": MAX_QUERY_STRING,
+}
+
+# By route: the bytes of the file that it takes on top of its form, and what a larger one is told.
+UPLOADS = {"my-library": (MAX_BYTES, TOO_LARGE), "import-list": (MAX_UPLOAD_BYTES, UPLOAD_TOO_LARGE)}
+
+
+def limit_of(field: str) -> int:
+    return LONG_FIELDS.get(field, USUAL_FIELD)
