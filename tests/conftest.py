@@ -12,6 +12,7 @@ from hypothesis import settings as hypothesis_settings
 
 from accounts.models import Topic
 from digest.papers import meaning_index
+from digest.plumbing import capped_parsing
 from digest.ranking.encoder import DEFAULT_MODEL, ModelUnavailableError, load_encoder
 from digest.recommend import pool_cache, readings
 from tests.support import NOW, missing
@@ -122,3 +123,13 @@ def certificate(tmp_path_factory):
     where = ["-addext", "subjectAltName=IP:127.0.0.1", "-keyout", path, "-out", path]
     subprocess.run([*request, *where], check=True, capture_output=True)
     return path
+
+
+@pytest.fixture
+def parsing_in_this_process(monkeypatch):
+    """For tests that read hundreds of tiny files, where starting a child for each would take most of the time."""
+
+    def answer_here(job, content, caps, output):
+        return capped_parsing._answer(job, content, output), ""
+
+    monkeypatch.setattr(capped_parsing, "_run_child", answer_here)

@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from digest.errors import OperatorError
 from digest.interests.chatter import subject_of, telling_words
@@ -35,6 +36,11 @@ class Term:
     acronyms: tuple[tuple[str, str], ...] = ()
     # With no text, these are the whole of it. With some, its papers must also be in one of these.
     categories: tuple[str, ...] = ()
+
+    @cached_property
+    def stems(self) -> frozenset[str]:
+        """Of all its names."""
+        return frozenset(stems_of(" ".join([self.text, *(name for pair in self.acronyms for name in pair)])))
 
     @property
     def spelled_out(self) -> str:
@@ -122,8 +128,7 @@ def _is_within(excluded: Term, wanted: Term) -> bool:
     """An exclusion of the very thing that is asked for would leave nothing."""
     if excluded.categories and not excluded.text:
         return set(excluded.categories) == set(wanted.categories)
-    names = [wanted.text, *(name for pair in wanted.acronyms for name in pair)]
-    return set(stems_of(excluded.text)) <= set(stems_of(" ".join(names)))
+    return wanted.stems.issuperset(stems_of(excluded.text))
 
 
 class _Reader:

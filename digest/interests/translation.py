@@ -3,7 +3,8 @@
 import re
 import threading
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,6 +37,14 @@ def looks_foreign(text: str) -> bool:
     return bool(max(likelihoods[language] for language in LATIN_LANGUAGES) - likelihoods["en"] > LANGUAGE_MARGIN)
 
 
+class _TitleWords(NamedTuple):
+    words: list[str]
+    centred_vectors: NDArray[np.float32]
+    middle: NDArray[np.float32]
+    # The phrases that have each word, commonest first.
+    phrases: dict[str, list[str]]
+
+
 class Translator:
     """The model is loaded when the first text needs it."""
 
@@ -43,27 +52,40 @@ class Translator:
         self.model = model
         self._vectors: dict[str, NDArray[np.float16]] = {}
         self._embedding = threading.Lock()
+        self._title_words = lru_cache(maxsize=1)(self._index_title_words)
 
     def translate(self, text: str, vocabulary: Vocabulary) -> str:
         """Empty if nothing in the catalogue's titles comes close."""
-        counts = vocabulary.title_phrases
-        words = sorted(filter(str.isalpha, counts), key=lambda word: -counts[word])[:WORDS_COMPARED]
-        if len(text) < 2 or not words:
+        if len(text) < 2 or not any(map(str.isalpha, vocabulary.title_phrases)):
             return ""
         encoder = encoder_of(self.model, "cpu")
-        word_vectors = self._vectors_of(words, encoder)
-        # What the model does not know lies near the middle, and would otherwise be near everything.
-        middle = word_vectors.mean(0)
+        words, word_vectors, middle, phrases_by_word = self._title_words(vocabulary)
         [wanted] = _centred(encoder.encode([text]), middle)
-        nearest = np.argsort(-(_centred(word_vectors, middle) @ wanted))[:NEAREST_WORDS]
-        phrases = _phrases_with([words[place] for place in nearest], vocabulary)
+        nearest = [words[place] for place in np.argsort(-(word_vectors @ wanted))[:NEAREST_WORDS]]
+        each = PHRASES_COMPARED // len(nearest)
+        phrases = list(dict.fromkeys(phrase for word in nearest for phrase in phrases_by_word[word][:each]))
+        counts = vocabulary.title_phrases
         cosines = _centred(self._vectors_of(phrases, encoder), middle) @ wanted
         merits = cosines + [COMMON_BONUS * np.log(counts[one]) + PHRASE_BONUS * (" " in one) for one in phrases]
         best = merits.argmax()
         return phrases[best] if cosines[best] >= CLOSE_ENOUGH else ""
 
+    @shared_work()
+    def _index_title_words(self, vocabulary: Vocabulary) -> _TitleWords:
+        counts = vocabulary.title_phrases
+        commonest = sorted(counts, key=lambda phrase: -counts[phrase])
+        words = list(filter(str.isalpha, commonest))[:WORDS_COMPARED]
+        having: dict[str, list[str]] = {word: [] for word in words}
+        for phrase in commonest:
+            for word in having.keys() & phrase.split():
+                having[word].append(phrase)
+        vectors = self._vectors_of(words, encoder_of(self.model, "cpu"))
+        # What the model does not know lies near the middle, and would otherwise be near everything.
+        middle = vectors.mean(0)
+        return _TitleWords(words, _centred(vectors, middle), middle, having)
+
     def _vectors_of(self, phrases: Sequence[str], encoder: Encoder) -> NDArray[np.float32]:
-        with shared_work(), self._embedding:
+        with self._embedding:
             if new := [phrase for phrase in phrases if phrase not in self._vectors]:
                 self._vectors.update(zip(new, encoder.encode(new, short=True), strict=True))
         return np.array([self._vectors[phrase] for phrase in phrases], np.float32)
@@ -78,13 +100,3 @@ def _centred(vectors: NDArray[np.floating], middle: NDArray[np.float32]) -> NDAr
     centred = vectors.astype(np.float32) - middle
     unit: NDArray[np.float32] = centred / np.linalg.norm(centred, axis=1, keepdims=True).clip(min=1e-9)
     return unit
-
-
-def _phrases_with(words: Sequence[str], vocabulary: Vocabulary) -> list[str]:
-    """Each word's commonest."""
-    counts = vocabulary.title_phrases
-    having: dict[str, list[str]] = {word: [] for word in words}
-    for phrase in sorted(counts, key=lambda phrase: -counts[phrase]):
-        for word in having.keys() & phrase.split():
-            having[word].append(phrase)
-    return list(dict.fromkeys(phrase for own in having.values() for phrase in own[: PHRASES_COMPARED // len(words)]))

@@ -18,6 +18,7 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import astuple, dataclass
+from pathlib import Path
 from typing import IO, Any
 
 AT_ONCE = 2
@@ -117,8 +118,9 @@ def _lower(kind: int, limit: int) -> None:
 
 
 def _be_the_child() -> int:
-    caps, job = json.loads(sys.argv[1])
-    _take_on(Caps(*caps))
+    limits, job = json.loads(sys.argv[1])
+    caps = Caps(*limits)
+    _take_on(caps)
     try:
         status = _answer(job, sys.stdin.buffer.read(), sys.stdout.buffer)
         sys.stdout.buffer.flush()
@@ -128,7 +130,14 @@ def _be_the_child() -> int:
         if error.errno != errno.EFBIG:
             raise
         return _TOO_MUCH_OUTPUT
-    return status
+    # A C library that is denied memory reports a damaged file.
+    return _OUT_OF_MEMORY if status == _REFUSED and _peak_megabytes() > 0.95 * caps.memory_megabytes else status
+
+
+def _peak_megabytes() -> float:
+    """Of address space, which is what Linux limits."""
+    status = Path("/proc/self/status")
+    return int(status.read_text().partition("VmPeak:")[2].split()[0]) * 1_024 / 1e6 if status.exists() else 0
 
 
 if __name__ == "__main__":

@@ -4,13 +4,14 @@ from collections.abc import Callable
 from typing import Any
 
 from django.conf import settings
+from django.core.signals import request_started
 from django.db import OperationalError
 from django.http import Http404, HttpRequest, HttpResponse
 from django.urls import reverse
 from django.utils.text import slugify
 
 from digest.web import limits
-from digest.web.input_limits import MAX_ID, MAX_PATH, MAX_QUERY_STRING, UPLOADS, limit_of
+from digest.web.input_limits import MAX_HEADER, MAX_ID, MAX_PATH, MAX_QUERY_STRING, UPLOADS, limit_of
 from digest.web.overload import explain_overload
 from digest.web.refusals import is_for_the_api, refuse, refuse_form
 
@@ -18,6 +19,7 @@ from digest.web.refusals import is_for_the_api, refuse, refuse_form
 BYTES_A_REQUEST = 2_000
 # Decoding a larger one is work in itself, so it is not shown again to someone who is over their rate.
 LARGE_FORM = 100_000
+_HAD_LONG_HEADER = "inbox_papers.had_long_header"
 
 
 class Door:
@@ -25,6 +27,7 @@ class Door:
 
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
         self.get_response = get_response
+        request_started.connect(_drop_long_headers)
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
         try:
@@ -42,7 +45,18 @@ class Door:
         return explain_overload(request, error)
 
 
+def _drop_long_headers(environ: dict[str, Any], **_: Any) -> None:
+    """Django reads the content type and the cookies before any middleware runs, in quadratic time."""
+    for name in [name for name in environ if name.startswith(("HTTP_", "CONTENT_"))]:
+        if len(str(environ[name])) > MAX_HEADER:
+            del environ[name]
+            environ[_HAD_LONG_HEADER] = True
+
+
 def _check_size(request: HttpRequest) -> HttpResponse | None:
+    if _HAD_LONG_HEADER in request.META:
+        limit = f"A header may have {MAX_HEADER:,} characters. Clearing this site's cookies may help."
+        return refuse(request, 431, "That request is too large", limit)
     if len(request.path) > MAX_PATH or len(request.META.get("QUERY_STRING", "")) > MAX_QUERY_STRING:
         limit = f"An address may have {MAX_PATH:,} characters, and {MAX_QUERY_STRING:,} after its question mark."
         return refuse(request, 414, "That address is too long", limit)

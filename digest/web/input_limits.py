@@ -8,6 +8,7 @@ from digest.ranking.drafts import MAX_DRAFT
 from digest.reading_list.saving import MAX_NOTE
 from digest.references.reading import MAX_BYTES, TOO_LARGE
 
+MAX_HEADER = 8_000
 MAX_PATH = 1_000
 # A search of 1,000 Chinese characters is 9,000 in an address.
 MAX_QUERY_STRING = 16_000

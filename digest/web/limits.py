@@ -19,7 +19,7 @@ from digest.web.refusals import refuse
 A_MINUTE = {"page": 1_200, "form": 300, "api": 120, "search": 60, "preview": 60, "paper": 120, "export": 10, "list": 20}
 SECONDS_A_REQUEST = 0.5
 # So that one slow answer, whatever held it up, never uses up a minute.
-MOST_CHARGED = 10
+MOST_CHARGED = 30
 TOO_MUCH_MAIL = "A lot of mail has been asked for from your network. Please try again in an hour."
 ONE_MOMENT = "One moment, please"
 SLOW_DOWN = "That was a lot of requests. Please wait a minute and try again."

@@ -1,11 +1,9 @@
 import csv
 import io
 import tempfile
-import zipfile
 from datetime import UTC, datetime, time
 from pathlib import Path
 
-import openpyxl
 import pytest
 from django.core.management import CommandError, call_command
 from hypothesis import given
@@ -17,6 +15,7 @@ from accounts.states import unsubscribe
 from digest.membership.list_import import import_list
 from digest.outbox.models import Delivery
 from tests.support import NOW
+from tests.support.workbooks import workbook
 
 CLEAN = (
     "email,name,interests,frequency,weekday,hour,timezone\n"
@@ -298,16 +297,6 @@ def test_the_command_lists_the_columns_and_takes_choices(db, tmp_path, capsys):
     assert "Column 2 “Town”: ignored\nColumn 3 “Write to me”: agreed\nline 2: a@example.org" in capsys.readouterr().err
 
 
-def workbook(**sheets):
-    book = openpyxl.Workbook()
-    for title, rows in sheets.items():
-        sheet = book.create_sheet(title)
-        for row in rows:
-            sheet.append(row)
-    book.save(saved := io.BytesIO())
-    return saved.getvalue()
-
-
 def test_a_workbook_is_read_from_the_sheet_with_addresses(load):
     rows = [("Email", "Name", "Hour", "Subscribed", "Confirmed at"), ()]
     rows += [("a@example.org", "Roe, Zoë", time(17), True, datetime(2026, 3, 4, tzinfo=UTC).replace(tzinfo=None))]
@@ -318,8 +307,8 @@ def test_a_workbook_is_read_from_the_sheet_with_addresses(load):
         load(workbook(People=rows, Left=rows))
 
 
-def test_a_workbook_that_unpacks_to_too_much_is_refused(load):
-    with zipfile.ZipFile(saved := io.BytesIO(workbook()), "a", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("xl/more.xml", bytes(51_000_000))
-    with pytest.raises(UnreadableListError, match="may unpack to 50 MB"):
-        load(saved.getvalue())
+def test_a_cell_that_is_too_long_costs_its_row_alone_and_hides_no_leaver(load):
+    long = "but " * 6_000
+    plan = load(f"email,interests,status\na@example.org,{long},\nb@example.org,{long},left\nc@example.org,knots,\n")
+    assert plan.problems == ["line 2: The cell for “interests” may have 20,040 characters at most."]
+    assert states() == {"b@example.org": "unsubscribed", "c@example.org": "active"}

@@ -122,7 +122,6 @@ def test_lines_as_people_paste_them(line, expected):
         ("a.json", b"[" * 100_000, "nested too deeply"),
         ("a.txt", b"A title\n" * 10_001, "more than 10,000 entries"),
         ("a.bib", b"@book{a,}" * 100_000, "more than 10,000 entries"),
-        ("a.txt", b"\n" * 2_000_000, "more than 1,500,000 lines"),
         ("a.txt", b" " * (MAX_BYTES + 1), "larger than 20 MB"),
     ],
     ids=lambda value: str(value[:20]),

@@ -134,7 +134,7 @@ STEPS = ["sign_up", "confirm", "add", "pause", "leave", "come_back", "upload", "
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_no_order_of_steps_loses_a_choice(db, clock, smtp, seed):
+def test_no_order_of_steps_loses_a_choice(db, clock, smtp, parsing_in_this_process, seed):
     walk = Walk(seed, smtp, clock)
     steps = ["sign_up", *walk.random.choices(STEPS, k=60)]
     for count, step in enumerate(steps, 1):

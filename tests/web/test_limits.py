@@ -38,9 +38,9 @@ def test_only_our_own_proxies_are_believed(rf, settings, peer, forwarded, expect
     assert client_of(rf.get("/", REMOTE_ADDR=peer, headers={"X-Forwarded-For": forwarded})) == expected
 
 
-def test_a_slow_search_counts_as_several(db, clock, client, monkeypatch):
+def test_a_slow_search_counts_as_several_but_never_as_a_whole_minute(db, clock, client, monkeypatch):
     monkeypatch.setattr(limits, "SECONDS_A_REQUEST", 1e-9)
-    assert [client.get("/search?q=of+the").status_code for _ in range(2)] == [200, 429]
+    assert [client.get("/search?q=of+the").status_code for _ in range(3)] == [200, 200, 429]
 
 
 def test_only_the_library_takes_a_large_request(reader, client):
