@@ -32,6 +32,8 @@ from digest.web.reader_cookie import COOKIE
 # Where an input stands: in the path, the query string, a posted form, or a JSON body.
 PATH, QUERY, FORM, JSON = "path", "query", "form", "json"
 _PART = re.compile(r"<(?:\w+:)?(\w+)>")
+# A search's words, which its page passes on in a button or a hidden field.
+_TYPED_EARLIER = ("interest", "author")
 # What the rest of a request holds, so that the input under test is reached.
 _VALID = {"email": "visitor@example.org", "q": "galaxies", "text": "galaxies", "name": "A name", "field": "A field"}
 
@@ -145,7 +147,7 @@ def _of_form(form: Any, page: str) -> Iterator[Input]:
         path = urlsplit(urljoin(page, action)).path
         route = simplify_regex(resolve(path).route)[1:]
         for control in controls:
-            name, is_typed = control.get("name"), _is_typed(control)
+            name, is_typed = control.get("name"), _is_typed(control) or control.get("name") in _TYPED_EARLIER
             limit = int(control.get("maxlength") or limit_of(name))
             for variant, chosen in (radios if radios and is_typed else {"": {}}).items():
                 yield Input(method, route, place, name, limit, path, values | chosen, is_typed, variant=variant)

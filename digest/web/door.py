@@ -42,6 +42,9 @@ class Door:
             raise Http404
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        # The admin's own forms and filters hand their ids to the database unchecked.
+        if isinstance(error, OverflowError) and "SQLite INTEGER" in str(error):
+            return refuse(request, 400, "That number is too large", "Nothing here has so large an id.")
         return explain_overload(request, error)
 
 
