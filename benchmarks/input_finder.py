@@ -80,7 +80,7 @@ class Asker:
             "token": make_token(Purpose.UNSUBSCRIBE, self.reader.pk),
         }
         rows = self.reader, Topic.objects.earliest("pk"), operator, Group.objects.create(name="A group")
-        self.admin_ids = {row._meta.model_name: row.pk for row in rows}
+        self.admin_ids = {str(row._meta.model_name): row.pk for row in rows}
 
     def path_of(self, route: str, but: str = "") -> str:
         parts = self.parts | {"object_id": next((pk for name, pk in self.admin_ids.items() if name in route), 1)}
@@ -102,7 +102,7 @@ class Asker:
 
 def find_inputs(asker: Asker) -> list[Input]:
     patterns = extract_views_from_urlpatterns(get_resolver().url_patterns)
-    routes = dict.fromkeys(simplify_regex(pattern) for _, pattern, _, _ in patterns)
+    routes = dict.fromkeys(simplify_regex(str(pattern)) for _, pattern, _, _ in patterns)
     found = [one for route in routes if not route.startswith("/api/") for one in _of_page(asker, route)]
     # The first of equals stays, and a form knows more about its field than a view that reads it.
     return sorted(dict.fromkeys(sorted([*found, *_of_api(asker)], key=lambda one: not one.others)), key=str)
