@@ -31,7 +31,7 @@ class Door:
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
         try:
-            refusal = _check_size(request) or _check_rate(request) or _check_fields(request)
+            refusal = _check(request)
         except OperationalError as error:
             if (refusal := explain_overload(request, error)) is None:
                 raise
@@ -46,6 +46,14 @@ class Door:
         if isinstance(error, OverflowError) and "SQLite INTEGER" in str(error):
             return refuse(request, 400, "That number is too large", "Nothing here has so large an id.")
         return explain_overload(request, error)
+
+
+def _check(request: HttpRequest) -> HttpResponse | None:
+    # A provider speaks for all its users from one address, and may put many events in one field. These views check
+    # a signature or a secret before they read a body.
+    if request.path.startswith(settings.MACHINE_PATHS):
+        return _check_size(request)
+    return _check_size(request) or _check_rate(request) or _check_fields(request)
 
 
 def _drop_long_headers(environ: dict[str, Any], **_: Any) -> None:
@@ -73,9 +81,6 @@ def _check_size(request: HttpRequest) -> HttpResponse | None:
 
 
 def _check_rate(request: HttpRequest) -> HttpResponse | None:
-    # A provider speaks for all its users from one address. These views do no costly work for a stranger.
-    if request.path.startswith(settings.MACHINE_PATHS):
-        return None
     kind = "api" if is_for_the_api(request) else "page" if request.method in ("GET", "HEAD") else "form"
     size = _body_bytes(request)
     if not limits.is_over_limit(request, kind, 1 + min(size, LARGE_FORM) // BYTES_A_REQUEST):
@@ -85,7 +90,9 @@ def _check_rate(request: HttpRequest) -> HttpResponse | None:
 
 
 def _check_fields(request: HttpRequest) -> HttpResponse | None:
-    for name, values in (*request.GET.lists(), *request.POST.lists()):
+    # The API's bodies are JSON, and their shapes have the limits.
+    posted = () if is_for_the_api(request) else request.POST.lists()
+    for name, values in (*request.GET.lists(), *posted):
         # A browser counts the end of a line as one character, and sends two.
         length = max(len(value) - value.count("\r\n") for value in values)
         if length > limit_of(name):

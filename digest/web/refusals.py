@@ -9,8 +9,8 @@ from digest.web.input_limits import USUAL_FIELD
 from digest.web.pages import notice, page
 from digest.web.redirects import own_path
 
-# Fields with one of these in their name are never shown again.
-SECRETS = ("password", "webhook", "key")
+# These fields are never shown again.
+SECRETS = ("password", "old_password", "password1", "password2", "new_password1", "new_password2", "webhook", "key")
 _API_ERRORS = {
     400: "That request could not be read.",
     404: "There is nothing at this address. /api/v1/openapi.json lists what there is.",
@@ -44,7 +44,7 @@ def refuse_form(request: HttpRequest, status: int, heading: str, why: str, retry
         return refuse(request, status, heading, why, retry_after)
     sent = request.POST if request.method == "POST" else request.GET
     fields = [(name, value) for name, values in sent.lists() for value in values]
-    has_secret = any(value and secret in name for name, value in fields for secret in SECRETS)
+    has_secret = any(value for name, value in fields if name in SECRETS)
     action = own_path(request.get_full_path() if request.method == "POST" else request.path)
     if has_secret or request.FILES or not action:
         return refuse(request, status, heading, f"{why} Go back to the form to send it again.", retry_after)

@@ -110,6 +110,11 @@ def test_every_error_of_the_api_is_an_object(db, client, method, path, size, sta
     assert (response.status_code, list(response.json())) == (status, ["detail"])
 
 
+def test_a_provider_may_put_many_events_in_one_field(db, client, settings):
+    settings.MAIL_PROVIDER, settings.ANYMAIL = "mandrill", {"WEBHOOK_SECRET": "a:b"}
+    assert client.post("/anymail/mandrill/tracking/", {"mandrill_events": "x" * 50_000}).status_code == 401
+
+
 def test_only_monitors_may_use_any_host_name(db, client, settings):
     settings.METRICS_TOKEN = "secret"
     headers = {"Host": "web:8000", "Authorization": "Bearer secret"}
