@@ -17,7 +17,7 @@ from digest.dashboard.action_log import record
 from digest.dashboard.pages import ask_first, mail_page
 from digest.dashboard.short_transactions import ShortTransactionAdmin
 from digest.editions.operator_previews import next_contents, write_draft
-from digest.feedback.followed_authors import prepare_follow
+from digest.feedback.followed_authors import MAX_FOLLOWS, prepare_follow
 from digest.feedback.interest_vectors import forget_unused_phrases
 from digest.feedback.models import Follow, Vote
 from digest.feedback.preferences import change_preferences
@@ -79,7 +79,12 @@ class FollowInline(admin.TabularInline):
     form = FollowForm
     raw_id_fields = ["paper"]
     extra = 0
+    max_num = MAX_FOLLOWS
     verbose_name = "followed author"
+
+    def get_formset(self, request: HttpRequest, obj: Any = None, **kwargs: Any) -> Any:
+        """Django would build a thousand forms more for a request that claims to have them."""
+        return super().get_formset(request, obj, absolute_max=MAX_FOLLOWS, **kwargs)
 
 
 class SubscriberAdmin(ShortTransactionAdmin):

@@ -231,3 +231,16 @@ def test_back_a_reload_and_a_double_tap_change_nothing_more(live_site, smtp, pag
     double_tap(page, "Delete everything")
     page.get_by_text("Your account and its data are deleted").first.wait_for()
     assert len(smtp.raw) == 3
+
+
+def test_a_refusal_leaves_what_was_typed_and_names_its_cause(live_site, page):
+    start(live_site)
+    page.goto(live_site.url)
+    box = page.get_by_label("Your interests")
+    box.evaluate("box => box.removeAttribute('maxlength')")
+    box.fill("knots " * 4_000)
+    page.locator("#trouble", has_text="may have 20,040 characters").wait_for()
+    page.get_by_label("Your email address").fill(ADDRESS)
+    press(page, "Subscribe")
+    assert page.get_by_label("Interests").input_value() == "knots " * 4_000
+    audit(page)
