@@ -15,8 +15,9 @@ from accounts.validation import clean_interests, clean_mutes, clean_timezone
 from digest.dashboard import subscriber_actions
 from digest.dashboard.action_log import record
 from digest.dashboard.pages import ask_first, mail_page
+from digest.dashboard.short_transactions import ShortTransactionAdmin
 from digest.editions.operator_previews import next_contents, write_draft
-from digest.feedback.followed_authors import prepare_follow
+from digest.feedback.followed_authors import MAX_FOLLOWS, prepare_follow
 from digest.feedback.interest_vectors import forget_unused_phrases
 from digest.feedback.models import Follow, Vote
 from digest.feedback.preferences import change_preferences
@@ -78,10 +79,15 @@ class FollowInline(admin.TabularInline):
     form = FollowForm
     raw_id_fields = ["paper"]
     extra = 0
+    max_num = MAX_FOLLOWS
     verbose_name = "followed author"
 
+    def get_formset(self, request: HttpRequest, obj: Any = None, **kwargs: Any) -> Any:
+        """Django would build a thousand forms more for a request that claims to have them."""
+        return super().get_formset(request, obj, absolute_max=MAX_FOLLOWS, **kwargs)
 
-class SubscriberAdmin(admin.ModelAdmin):
+
+class SubscriberAdmin(ShortTransactionAdmin):
     form = SubscriberForm
     change_form_template = "admin/subscriber.html"
     change_list_template = "admin/subscribers.html"
@@ -119,7 +125,7 @@ class SubscriberAdmin(admin.ModelAdmin):
         context["dislikes"] = votes.get(False, 0)
         return super().render_change_form(request, context, *args, **kwargs)
 
-    def save_model(self, request: HttpRequest, obj: Subscriber, form: Any, change: bool) -> None:
+    def save(self, request: HttpRequest, obj: Subscriber, form: Any, change: bool) -> None:
         change_preferences(obj, {name: form.cleaned_data[name] for name in form.changed_data if name != "topics"})
         # The edit may have repaired whatever their digest failed on.
         setbacks.forget(setbacks.Work.COMPOSING, obj.pk)
