@@ -130,6 +130,7 @@ MOVES: dict[str, str | tuple[str, ...]] = {
     "digest.upkeep": "digest.jobs.upkeep",
     "digest.upkeep:keep_up": "digest.compat.stages:keep_up",
     "digest.web.feeds": ("digest.web.atom_feeds", "digest.web.front_page"),
+    "digest.web.limits:refuse_large_bodies": "digest.web.door:Door",
     "digest.web.mail_links:confirm": "digest.web.confirming:confirm",
     "digest.web.mine.account": "digest.web.my_page.account",
     "digest.web.mine.choosing": "digest.web.my_page.preferences",

@@ -11,6 +11,7 @@ from django.utils import timezone
 from numpy.typing import NDArray
 
 from digest.papers.models import Paper
+from digest.plumbing.shared_work import shared_work
 
 # Rows are kept in blocks small enough to be scored within the CPU's cache.
 BLOCK = 1_024
@@ -123,6 +124,7 @@ def is_first_loading() -> bool:
     return index.loaded_batch < 0 and index.loading.locked()
 
 
+@shared_work()
 def meaning_index() -> MeaningIndex:
     """It is loaded afresh once a month, which drops the papers that have been deleted."""
     index = _index_of(settings.DIGEST_MODEL, timezone.now().month)

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from digest.errors import OperatorError
+from digest.plumbing.shared_work import shared_work
 from digest.plumbing.side_threads import start_aside
 from digest.sources.http_client import Call, CallError, parse_url, send
 
@@ -96,7 +97,7 @@ def encoder_of(name: str, device_setting: str) -> Encoder:
     wanted = name, device_setting
     if wanted in _loaded:
         return _loaded[wanted]
-    with _loading:
+    with shared_work(), _loading:
         if wanted in _failures and time.monotonic() < _failures[wanted][0]:
             raise _failures[wanted][1].with_traceback(None)
         try:

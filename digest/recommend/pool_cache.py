@@ -13,6 +13,7 @@ from digest.errors import OperatorError
 from digest.papers.catalogue import WEEK, is_fetching, recent_papers, week_progress, why_not_ready
 from digest.papers.embedding import process_encoder
 from digest.plumbing.memory import return_freed_memory
+from digest.plumbing.shared_work import shared_work
 from digest.recommend.eligibility import pickable_papers, stored_pickable_papers
 from digest.recommend.window import OVERLAP, a_week_ago
 
@@ -30,6 +31,7 @@ class NothingToPickError(Exception):
     """The sources have been silent for weeks, or gave only papers that are never picked."""
 
 
+@shared_work()
 def current_pool(first_day: date) -> "Pool":
     """One that is up to date, and reaches back to that day at least."""
     from digest.recommend.pool import build_pool
@@ -56,6 +58,7 @@ def current_pool(first_day: date) -> "Pool":
         return pool
 
 
+@shared_work()
 def word_pool() -> "Pool":
     """The last seven days by words alone, whether or not they are embedded."""
     from digest.recommend.early_pools import build_word_pool

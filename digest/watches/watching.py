@@ -33,8 +33,9 @@ def unsaved_watch(reader: Subscriber, kind: str, text: str, is_same_day: bool = 
     """Raises ValidationError, whose words never quote the text."""
     if kind not in offered_kinds():
         raise ValidationError(f"The kind of watch must be one of: {', '.join(offered_kinds())}.")
-    text = plain_line(text)
     limit = MAX_DRAFT if kind == Kind.DRAFT else MAX_TEXT
+    # Spare spaces do not count, but a text of twice the limit is not worth cleaning.
+    text = plain_line(text) if len(text) <= 2 * limit else text
     if len(text) > limit:
         advice = "" if kind == Kind.DRAFT else f" If it is an abstract, choose “{Kind.DRAFT.label}”."
         raise ValidationError(f"That may have {limit:,} characters, and has {len(text):,}.{advice}")
