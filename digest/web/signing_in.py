@@ -24,6 +24,8 @@ from digest.web.repeats import once_a_browser, once_a_form
 
 SITE_BUSY = "Too many people are signing in just now, so no link was sent. Please try again in an hour."
 _EXPIRED = "This link has expired", "Ask for a new one on your page."
+_OTHERS_END = "Other browsers are signed out, and your tokens for programs are revoked."
+_ALL_END = "Every browser is signed out, your tokens for programs are revoked, and unused sign-in links no longer work."
 
 
 def ask(request: HttpRequest) -> HttpResponse:
@@ -82,12 +84,12 @@ def confirm_new_address(request: HttpRequest, token: str) -> HttpResponse:
         return notice(request, "That address is in use", *error.messages, status=409)
     owner.refresh_from_db()
     if is_taken:
-        messages.success(request, f"Your address is now {address}. Other browsers are signed out.")
+        messages.success(request, f"Your address is now {address}. {_OTHERS_END}")
         return signed_in(redirect("my-account"), owner, link.delivery)
     if request.method == "POST" or not link.is_live:
         is_back = request.method != "POST" and owner.email == address and reader_of(request) == owner
         return redirect("my-account") if is_back else notice(request, *_EXPIRED, status=410)
-    summary = f"Your digests and sign-in links will go to {address}."
+    summary = f"Your digests and sign-in links will go to {address}. {_OTHERS_END}"
     return notice(request, "Confirm your new address", summary, button="Use this address")
 
 
@@ -95,7 +97,7 @@ def confirm_new_address(request: HttpRequest, token: str) -> HttpResponse:
 def sign_out(request: HttpRequest) -> HttpResponse:
     if "everywhere" in request.POST and (reader := reader_of(request)):
         sign_out_everywhere(reader)
-        messages.success(request, "Every browser is signed out, and the links that we had mailed no longer work.")
+        messages.success(request, _ALL_END)
     else:
         access.sign_out(request.COOKIES.get(COOKIE, ""))
         messages.success(request, "This browser is signed out.")
