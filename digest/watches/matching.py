@@ -16,7 +16,7 @@ from digest.papers.search import Query
 from digest.papers.summaries import sentences_of
 from digest.ranking.drafts import Draft, closest_sentence, embed_draft
 from digest.recommend.pool_cache import NothingToPickError, can_recommend
-from digest.recommend.watched import close_to_drafts, matching_interests, month_pool
+from digest.recommend.watched import close_in_a_month, close_to_drafts, matching_in_a_month, matching_interests
 from digest.sources.remarks import is_front_matter
 from digest.watches.models import Watch
 
@@ -35,29 +35,25 @@ def new_papers_for(watches: Sequence[Watch], pool: "Pool | None") -> list[list[P
     by_draft = dict(zip(drafts, close_to_drafts(pool, list(drafts.values())), strict=True)) if pool and drafts else {}
 
     def matches_of(watch: Watch) -> list[int]:
-        if watch.kind == Kind.SEARCH:
-            return word_index.with_all(Query(watch.text).phrases, word_index.MOST_READ, after=watch.checked_to)
-        if watch.kind == Kind.AUTHOR:
-            return [paper.pk for paper in newest_first(ids_bearing(watch.text, after=watch.checked_to))]
+        if watch.kind not in BY_MEANING:
+            return _by_words(watch)
         ids = (by_draft if watch.kind == Kind.DRAFT else by_interest).get(watch.text, [])
         return [pk for pk in ids if pk > watch.checked_to]
 
-    found = list(map(matches_of, watches))
-    recent = shown_papers().filter(listed_on__gte=timezone.now().date() - LONGEST_LOOK_BACK, is_withdrawn=False)
-    papers = recent.defer("vector").in_bulk({pk for ids in found for pk in ids})
-    papers = {pk: paper for pk, paper in papers.items() if not is_front_matter(paper.title, paper.key)}
-    return [[papers[pk] for pk in ids if pk in papers] for ids in found]
+    return _papers_to_tell_of(list(map(matches_of, watches)))
 
 
 def last_month(watch: Watch) -> list[Paper] | None:
     """What an unsaved watch would have caught in the last four weeks; None if that cannot be told."""
     if watch.kind == Kind.CITING or (watch.kind in BY_MEANING and not can_recommend()):
         return None
+    if watch.kind not in BY_MEANING:
+        return _papers_to_tell_of([_by_words(watch)])[0]
     try:
-        watched = draft_of(watch) if watch.kind == Kind.DRAFT else watch.text
-        return new_papers_for([watch], month_pool(watched) if watch.kind in BY_MEANING else None)[0]
+        ids = close_in_a_month(draft_of(watch)) if watch.kind == Kind.DRAFT else matching_in_a_month(watch.text)
     except NothingToPickError:
         return []
+    return _papers_to_tell_of([ids])[0]
 
 
 def sentence_for(watch: Watch, paper: Paper) -> str:
@@ -76,3 +72,16 @@ def draft_of(watch: Watch) -> Draft:
             Watch.objects.filter(pk=watch.pk).update(vectors=watch.vectors, vector_model=encoder.name)
     whole, vector = np.split(np.frombuffer(watch.vectors, "<f4"), 2)
     return Draft(watch.text, whole, vector)
+
+
+def _by_words(watch: Watch) -> list[int]:
+    if watch.kind == Kind.AUTHOR:
+        return [paper.pk for paper in newest_first(ids_bearing(watch.text, after=watch.checked_to))]
+    return word_index.with_all(Query(watch.text).phrases, word_index.MOST_READ, after=watch.checked_to)
+
+
+def _papers_to_tell_of(found: Sequence[Sequence[int]]) -> list[list[Paper]]:
+    recent = shown_papers().filter(listed_on__gte=timezone.now().date() - LONGEST_LOOK_BACK, is_withdrawn=False)
+    papers = recent.defer("vector").in_bulk({pk for ids in found for pk in ids})
+    papers = {pk: paper for pk, paper in papers.items() if not is_front_matter(paper.title, paper.key)}
+    return [[papers[pk] for pk in ids if pk in papers] for ids in found]
