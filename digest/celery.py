@@ -9,8 +9,6 @@ from django.conf import settings
 from kombu.transport.redis import Channel
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "digest.settings")
-# torch's idle threads would otherwise spin on the cores that mail and the database need.
-os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 if not settings.REDIS_URL:
     raise SystemExit("REDIS_URL is not set. Set it to use Celery, or run everything in one process with `serve`.")
 

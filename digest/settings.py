@@ -1,5 +1,6 @@
 """Django's settings, from the environment or a .env file. docs/configuration.md lists them."""
 
+import os
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -8,6 +9,8 @@ from digest.plumbing.logs import ScrubbingFormatter
 from digest.ranking.encoder import DEFAULT_MODEL, DEFAULT_MULTILINGUAL_MODEL, WORDS_ALONE
 
 env.load_dotenv()
+# torch's idle threads would otherwise spin, which makes embedding five times as slow while anything else wants a core.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 DIGEST_DATA_DIR = env.data_dir()
 SECRET_KEY = env.secret_key(DIGEST_DATA_DIR)
