@@ -30,7 +30,7 @@ def show(request: HttpRequest) -> HttpResponse:
         "under_way": what_is_under_way(),
         "has_doubtful_bounces": bool(pausing.unsettled_bounces()),
         "has_failures": any(problem.key == "failed" for problem in problems),
-        "has_put_off": any(problem.key.startswith(("deferred", "put-off", "error")) for problem in problems),
+        "has_put_off": any(problem.key.startswith(("deferred", "put-off", "error", "source-")) for problem in problems),
         "lines": health_lines(),
         "is_paused": pausing.current() is not None,
         "has_unknown": Delivery.objects.filter(state=Delivery.State.UNKNOWN).exists(),

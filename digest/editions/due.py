@@ -59,6 +59,13 @@ class Round:
         return self.now - _INTERVALS[Subscriber.Frequency(frequency)] + LEEWAY
 
 
+def welcomes_waiting_for_a_source() -> QuerySet[Subscriber]:
+    held = Subscriber.objects.filter(
+        state=Subscriber.State.ACTIVE, welcome_due_at__gt=timezone.now() - WELCOME_PATIENCE
+    )
+    return held if has_source_never_answered() else held.none()
+
+
 def not_served_lately() -> QuerySet[Subscriber]:
     return Round(timezone.now(), everyone=True, with_welcomes=False).readers()
 

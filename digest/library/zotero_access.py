@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import timedelta
+from datetime import datetime, timedelta
+from functools import cache
 
 from django.conf import settings
 from django.db.models import QuerySet
@@ -24,6 +25,10 @@ MAX_TYPED_TRIALS = 4
 MAX_TRIALS_A_READER = 3
 
 
+def rests_until() -> datetime | None:
+    return put_off_until(NAME)
+
+
 def is_zotero_open() -> bool:
     return not _seconds_of_rest() and _recent_trials().count() < MAX_TRIALS
 
@@ -33,16 +38,16 @@ def asking_zotero(reader_id: int, key: str, http: Http, most_trials: int = MAX_T
     """Raises SourceError, without asking, while Zotero wants rest or one more bad key would be too many."""
     if seconds := _seconds_of_rest():
         raise SourceError("it has asked this site to wait", seconds)
-    zotero = Zotero(settings.ZOTERO_URL, http, key)
     KeyTrial.objects.filter(at__lte=timezone.now() - TRIALS_COUNT_FOR).delete()
     # Stored before the count, so that of two at once at least one sees the other.
-    trial = KeyTrial.objects.create(whose=reader_id)
+    trial = KeyTrial.objects.filter(pk=KeyTrial.objects.create(whose=reader_id).pk)
+    zotero = Zotero(settings.ZOTERO_URL, http, key, on_accepted=cache(trial.delete))
     try:
         _require_room(reader_id, most_trials)
         yield zotero
     except KeyRefusedError:
         # A row of its own, since Zotero counts from the refusal, and a reading can be long.
-        KeyTrial.objects.create(whose=trial.whose)
+        KeyTrial.objects.create(whose=reader_id)
         raise
     finally:
         trial.delete()
@@ -62,7 +67,7 @@ def _require_room(reader_id: int, most_trials: int) -> None:
 
 
 def _seconds_of_rest() -> float:
-    until = put_off_until(NAME)
+    until = rests_until()
     return (until - timezone.now()).total_seconds() if until else 0
 
 

@@ -53,6 +53,8 @@ class Zotero:
     url: str
     http: Http
     key: str = field(repr=False)
+    # Called after each reply that shows the key to be good.
+    on_accepted: Callable[[], object] = lambda: None
     # The library's, in every reply of the present reading.
     version: int = 0
     # By the monotonic clock, how long Zotero has asked not to be called.
@@ -118,6 +120,7 @@ class Zotero:
 
     def _get(self, path: str, query: dict[str, str | int], kind: type[Any]) -> tuple[Any, Reply]:
         def parse(reply: Reply) -> tuple[Any, Reply]:
+            self.on_accepted()
             self._quiet_until = time.monotonic() + reply.requested_wait
             return read_json(reply.body, kind), reply
 

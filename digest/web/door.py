@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from django.conf import settings
+from django.core.exceptions import RequestDataTooBig
 from django.core.signals import request_started
 from django.db import OperationalError
 from django.http import Http404, HttpRequest, HttpResponse
@@ -32,6 +33,9 @@ class Door:
     def __call__(self, request: HttpRequest) -> HttpResponse:
         try:
             refusal = _check(request)
+        except RequestDataTooBig:  # A page that takes a large file takes no more text than any other.
+            limit = f"A form's text may be {settings.DATA_UPLOAD_MAX_MEMORY_SIZE // 1_000_000} MB."
+            refusal = refuse(request, 413, "That is too large", f"{limit} Save it as a file, and upload that.")
         except OperationalError as error:
             if (refusal := explain_overload(request, error)) is None:
                 raise

@@ -24,8 +24,8 @@ LONG_FIELDS = {
     # Those two as the settings page began with them, as signed JSON.
     "was": 1_000_000,
     "pasted": 2_000_000,
-    # A watch, or the editor's note. A pasted draft's spare spaces are dropped before its own limit applies.
-    "text": max(2 * MAX_DRAFT, NOTE_LENGTH),
+    # A watch, or the editor's note.
+    "text": max(MAX_DRAFT, NOTE_LENGTH),
     "note": MAX_NOTE,
     "addresses": MAX_INVITED_TEXT,
     "webhook": MAX_ADDRESS,

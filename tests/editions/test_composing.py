@@ -10,6 +10,7 @@ from digest.editions import picking
 from digest.editions.composing import compose_all
 from digest.editions.models import Edition, Pick
 from digest.feedback.votes import record_vote
+from digest.jobs.monitoring.status import collect_status
 from digest.outbox.models import Delivery
 from digest.papers.models import Paper, SourceState
 from tests.support import NOW
@@ -57,6 +58,7 @@ def test_a_welcome_waits_for_papers_and_a_while_for_a_silent_source(db, clock):
     make_paper("2603.00001", "Galaxy formation")
     SourceState.objects.create(name="arxiv", error="down")
     assert send_digests(everyone=False).total == 0
+    assert "The welcome digests of 1 reader wait for a source" in " ".join(collect_status()["problems"])
     clock.shift(timedelta(hours=2))
     assert send_digests(everyone=False).queued == 1
 

@@ -13,12 +13,15 @@ from django.db import connection
 from digest.feedback.models import Vote
 from digest.feedback.votes import cast_vote
 from digest.jobs.mailing import WRITERS
+from digest.jobs.monitoring.status import collect_status
 from digest.library import zotero
-from digest.library.models import Upload, ZoteroLink
+from digest.library.models import KeyTrial, Upload, ZoteroLink
 from digest.library.reading_uploads import read_next_batch
 from digest.library.zotero import SYNCING
+from digest.library.zotero_access import asking_zotero
 from digest.outbox.sender import drain
 from digest.references.zotero_api import _change
+from digest.sources.http import Http
 from tests.support.factories import add_to_library, make_paper, make_reader
 from tests.support.readers import sign_in
 from tests.support.web_server import Reply
@@ -342,3 +345,19 @@ def test_names_that_were_stored_with_what_is_no_text_are_mended(library, client)
     migration = import_module("digest.library.migrations.0004_edits_and_key_trials")
     migration.drop_what_is_no_text(apps, SimpleNamespace(connection=connection))
     assert ZoteroLink.objects.values_list("collections", "chosen").get() == ([["A", "Thesis", ""]], ["A"])
+
+
+def test_a_key_that_zotero_has_accepted_no_longer_counts_as_one_that_it_may_refuse(library):
+    with asking_zotero(library.reader.pk, KEY, Http(attempts=1)) as api:
+        assert KeyTrial.objects.count() == 1
+        api.account()
+        assert KeyTrial.objects.count() == 0
+
+
+def test_a_wait_that_zotero_asks_of_the_site_is_shown_to_readers_and_the_operator(library, client, clock):
+    connect(client)
+    library.fault = Reply("Slow down", 429, {"Retry-After": "7200"})
+    likes_after_a_day(clock)
+    page = client.post("/me/zotero/collections", follow=True).text
+    assert ("once Zotero lets us" in page, "Zotero has asked this site to wait" in page) == (True, True)
+    assert "Zotero cannot be asked: it has asked this site to wait" in " ".join(collect_status()["problems"])

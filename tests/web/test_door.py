@@ -164,3 +164,8 @@ def test_an_upload_is_read_later_and_counts_even_if_it_fails_and_is_removed(read
     uploads.remove_upload(reader, Upload.objects.get().pk)
     refused = client.post("/me/library", {"pasted": "On Knots"})
     assert ("1 uploads a day" in refused.text, texts(refused, "#pasted")) == (True, ["On Knots"])
+
+
+def test_a_paste_that_is_too_large_is_told_to_come_as_a_file(reader, client, caplog):
+    refused = client.post("/me/library", {"pasted": "On knots\n" * 250_000})
+    assert (refused.status_code, "Save it as a file" in refused.text, "Traceback" in caplog.text) == (413, True, False)

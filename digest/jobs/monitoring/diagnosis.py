@@ -9,7 +9,7 @@ from django.db import OperationalError
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from digest.editions.due import Round
+from digest.editions.due import Round, welcomes_waiting_for_a_source
 from digest.editions.stale_sources import describe_hold
 from digest.jobs.monitoring.bounce_rates import rates_over_their_limits
 from digest.jobs.monitoring.problem import AT_ONCE, HOURS, Problem
@@ -17,6 +17,7 @@ from digest.jobs.monitoring.source_health import health_of_sources
 from digest.jobs.monitoring.stopped_work import low_disk, stopped_work
 from digest.jobs.schedule import JOBS
 from digest.labs.models import Post
+from digest.library import zotero_access
 from digest.outbox import ledger, pausing, rate_and_cap, refused_recipients
 from digest.outbox.bounces import imap_mailbox
 from digest.outbox.mail_limits import THE_SITE
@@ -134,15 +135,27 @@ def _of_papers() -> Iterator[Problem]:
     if (reason := why_not_ready()) and not hold and (due := Round(timezone.now()).readers().count()):
         text = f"Digests for {due:,} due readers wait because {reason}. If this lasts, run: inbox-papers doctor"
         yield Problem("unready", text, timedelta(hours=2), needs_a_hand=False)
+    if waiting := welcomes_waiting_for_a_source().count():
+        text = (
+            f"The welcome digests of {counted(waiting, 'reader')} wait for a source that has never answered, for two "
+            "hours at most. To send them now, take that source out of DIGEST_SOURCES and restart."
+        )
+        yield Problem("first-fetch", text, patience=None, needs_a_hand=False)
     yield from (source.problem for source in health_of_sources() if source.problem)
     for encoder in EncoderState.objects.filter(model=settings.DIGEST_MODEL):
         yield Problem("model", encoder.error)
 
 
 def _of_services() -> Iterator[Problem]:
-    if closed := setbacks.unresolved(openalex.NAME).first():
-        text = f"OpenAlex cannot be asked: {closed.error}. {_next_try(closed)}"
-        yield Problem("error-openalex", text, HOURS, needs_a_hand=False)
+    # OpenAlex's lasts while it is tried again, so that an outage is mailed. Zotero's is only a wait that it asked for.
+    closures = {
+        "OpenAlex": setbacks.unresolved(openalex.NAME),
+        "Zotero": setbacks.standing().filter(work=zotero_access.NAME),
+    }
+    for label, rows in closures.items():
+        if closed := rows.first():
+            text = f"{label} cannot be asked: {closed.error}. {_next_try(closed)}"
+            yield Problem(f"error-{closed.work}", text, HOURS, needs_a_hand=False)
     lately = timezone.now() - timedelta(days=1)
     lost = Post.objects.filter(state__in=(State.FAILED, State.UNKNOWN), created_at__gt=lately)
     if latest := lost.order_by("pk").last():

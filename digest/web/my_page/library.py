@@ -9,6 +9,7 @@ from django_htmx.http import HTMX_STOP_POLLING
 from accounts.models import Subscriber
 from digest.library.models import Upload, ZoteroLink
 from digest.library.uploads import accept_upload, likes_only_from, remove_upload
+from digest.library.zotero_access import rests_until
 from digest.references.entries import MAX_ENTRIES, UnreadableLibraryError
 from digest.references.reading import MAX_BYTES, TOO_LARGE
 from digest.rendering.wording import counted
@@ -40,6 +41,7 @@ def library(request: HttpRequest, reader: Subscriber) -> HttpResponse:
         error=error,
         limits=limits,
         zotero=ZoteroLink.objects.filter(subscriber=reader).first(),
+        zotero_rests_until=rests_until(),
     )
 
 

@@ -9,6 +9,7 @@ from django.views.decorators.debug import sensitive_post_parameters
 from accounts.models import Subscriber
 from digest.library import zotero
 from digest.library.models import ZoteroLink
+from digest.library.zotero_access import rests_until
 from digest.web.limits import one_of_a_few
 from digest.web.reader_cookie import for_reader
 from digest.web.redirects import posted_from
@@ -35,7 +36,8 @@ def choose(request: HttpRequest, reader: Subscriber) -> HttpResponse:
     try:
         if link := ZoteroLink.objects.filter(subscriber=reader).first():
             zotero.choose_collections(link, set(request.POST.getlist("collections")))
-            messages.success(request, "Your likes will follow within a few minutes.")
+            when = "once Zotero lets us read them" if rests_until() else "within a few minutes"
+            messages.success(request, f"Your likes will follow {when}.")
     except ValidationError as error:
         messages.error(request, error.messages[0])
     return redirect("my-library")
