@@ -137,7 +137,7 @@ def _number(what: str, least: int, most: int, cell: str) -> int:
 
 def _moment(cell: str) -> datetime:
     readings = set()
-    with suppress(ValueError, OverflowError):
+    with suppress(ValueError, ArithmeticError):
         if re.match(r"[0-9]{4}", cell):
             readings = {datetime.fromisoformat(cell) if "T" in cell else parser.parse(cell[:60])}
         elif re.search(r"\D[0-9]{2,4}\b", cell):

@@ -9,6 +9,7 @@ from typing import Any
 from digest.errors import OperatorError
 from digest.interests.splitting import split_interests
 from digest.ranking.drafts import MAX_DRAFT
+from digest.sources.characters import storable
 
 MAX_LINE = 2_000_000
 MAX_INTERESTS = 50
@@ -78,4 +79,4 @@ def _texts(row: dict[str, Any], name: str) -> list[str]:
     values = [values] if isinstance(values, str) else values
     if not isinstance(values, list) or not all(type(value) in (str, int) for value in values):
         raise ValueError(f"{name} is not a list of texts")
-    return [text for value in values if (text := str(value).strip())]
+    return [text for value in values if (text := storable(str(value)).strip())]

@@ -3,6 +3,7 @@
 import re
 
 from digest.outbox.sender_limits import SENDER_LIMITS, SenderLimit
+from digest.sources.characters import storable
 
 LONGEST_REPLY = 1_000
 
@@ -35,7 +36,7 @@ _GREYLISTING = re.compile(r"gr[ae]y[ -]?list")
 
 
 def tidy(reply: str) -> str:
-    return " ".join(reply[: 4 * LONGEST_REPLY].replace("\0", "").split())[:LONGEST_REPLY]
+    return " ".join(storable(reply[: 4 * LONGEST_REPLY]).split())[:LONGEST_REPLY]
 
 
 def of_smtp(code: int, text: bytes | str) -> str:

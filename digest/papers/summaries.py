@@ -33,12 +33,12 @@ _FINDING = re.compile(
     re.I,
 )
 _NAMES_A_METHOD = re.compile(r"\b(propose|introduce|develop)s?\b|\bpresents? [A-Z]")
-# An opening that only points back at the background.
+# An opening that only points back at the background. Each can be read in several ways, so their number is bounded.
 _LEAD_IN = re.compile(
     r"^(?:(?:(?:In order to|To|[A-Z][a-z]+(?:ed|ing|t|en)(?: by| on| upon| from)?) (?:\w+ ){0,3}"
     r"(?:(?:this|these|the above|such|both)(?: [\w-]+){0,3}|the (?:gap|limitation|issue|challenge|problem)s?)|"
     r"Specifically|In particular|Herein|In (?:this|the) (?:\w+ )?(?:paper|work|study|article|letter|note)|"
-    r"Here|Therefore|Thus|Hence|Accordingly|Consequently|However|In response|In contrast|Instead),? )+"
+    r"Here|Therefore|Thus|Hence|Accordingly|Consequently|However|In response|In contrast|Instead),? ){1,4}"
     r"(?=(?:we|this (?:paper|work|study))\b)",
     re.I,
 )

@@ -9,6 +9,8 @@ from digest.papers.tex import has_tex, to_text
 # Control characters make Gmail clip a mail; direction overrides reorder the text around them.
 _CONTROLS = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]")
 _ENTITY = re.compile(r"&(?:amp|lt|gt|quot|#\d{1,5});")
+# Unicode's stream-safe text has 30 accents on a letter at most. Normalising more takes quadratic time.
+_PILE_OF_SIGNS = re.compile(r"([^\x00-\x7f\w]{30})([^\x00-\x7f\w]+)")
 # Markdown's bold, a quotation closed in TeX's way, and a loose colon before a subtitle.
 _SLIPS = (
     (re.compile(r"(?<![\w*)])\*\*(\w[^*]{0,100})(?<! )\*\*"), r"\1"),
@@ -38,7 +40,11 @@ def clean_text(source: str) -> str:
     text = plain_line(to_text(_unescaped(source)))
     for slip, meant in _SLIPS:
         text = slip.sub(meant, text)
-    return unicodedata.normalize("NFC", text)
+    return unicodedata.normalize("NFC", _PILE_OF_SIGNS.sub(_without_marks, text))
+
+
+def _without_marks(pile: re.Match[str]) -> str:
+    return pile[1] + "".join(sign for sign in pile[2] if not unicodedata.category(sign).startswith("M"))
 
 
 def shorten(text: str, length: int) -> str:

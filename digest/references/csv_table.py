@@ -10,6 +10,9 @@ from digest.references.author_cells import names_in_cell
 from digest.references.entries import Entry, Unread, UnreadableLibraryError, make_entry
 
 HEADER_WITHIN_LINES = 50
+# A stray quotation mark mostly reaches only to the next, so that even many have the file read about twice.
+MAX_REREADINGS = 10
+_TOO_MANY_QUOTES = "Too many rows have a quotation mark that is not closed. Export the file again."
 # The headings that each field goes by, the best first. Those of two letters are Web of Science's.
 _TITLE = ("title", "documenttitle", "articletitle", "itemtitle", "papertitle", "ti")
 _ABSTRACT = ("abstractnote", "abstract", "ab")
@@ -34,6 +37,7 @@ def read(text: str) -> Iterator[Entry]:
     separator, header_line, columns = header
     lines = io.StringIO(text)
     line = 1 + sum(1 for _ in islice(lines, header_line))
+    reread = 0
     while lines.tell() < len(text):
         start = lines.tell()
         # Web of Science quotes nothing, so there a quotation mark is part of the title.
@@ -44,6 +48,9 @@ def read(text: str) -> Iterator[Entry]:
         except csv.Error:
             yield Unread(f"line {line}", "it has a stray quotation mark, or one that is not closed")
             # It may have swallowed the rows below.
+            reread += lines.tell() - start
+            if reread > MAX_REREADINGS * len(text):
+                raise UnreadableLibraryError(_TOO_MANY_QUOTES) from None
             lines.seek(start)
             lines.readline()
             line += 1

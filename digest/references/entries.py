@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import chain, islice, pairwise
 
 from digest.errors import OperatorError
+from digest.sources.characters import storable, unescape
 from digest.sources.html_to_text import line_of
 from digest.sources.identifiers import find_arxiv_ids, find_doi
 from digest.sources.records import MAX_NAME, MAX_TITLE
@@ -62,13 +63,13 @@ def make_entry(
 ) -> Entry:
     """`ids` are the fields in which an arXiv id or a DOI may stand, the most trusted first."""
     title = _without_markup(title)
-    key = _find_key([_storable(text) for text in (*ids, venue)])
+    key = _find_key([storable(text) for text in (*ids, venue)])
     if not re.search(r"\w", title) and not key:
         return Unread(place, "it has no title, arXiv id or DOI")
     if len(title) > MAX_TITLE:
         return Unread(place, f"its title is longer than {MAX_TITLE:,} characters")
     year = re.search(r"(?<!\d)(1[5-9]|20)\d\d(?!\d)", date)
-    names = [_storable(name.strip()[:MAX_NAME]) for name in islice(authors, 2 * AUTHORS_KEPT) if name.strip()]
+    names = [storable(name.strip()[:MAX_NAME]) for name in islice(authors, 2 * AUTHORS_KEPT) if name.strip()]
     return Reference(
         place=place,
         title=title,
@@ -111,9 +112,4 @@ def _find_key(texts: list[str]) -> str:
 
 def _without_markup(text: str) -> str:
     text = _SCRIPT_OR_FORMULA.sub(lambda found: html.escape(line_of(found[0])), text)
-    return _storable(" ".join(html.unescape(_MARKUP.sub("", text)).split()))
-
-
-def _storable(text: str) -> str:
-    """JSON can spell characters that no database takes."""
-    return re.sub("[\0\ud800-\udfff]", "", text)
+    return storable(" ".join(unescape(_MARKUP.sub("", text)).split()))

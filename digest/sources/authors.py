@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from digest.sources.records import MAX_NAME
+
 _SEPARATOR = re.compile(r"[,;]|\band\b|\s\\?&\s")
 _AND_OTHERS = re.compile(r",? (?:and )?(?:\bet\.? ?al\b\.?|\d+ (?:other|additional) authors\b.*)|,? and others\b")
 # "A Collaboration: A. One", and "A. One for the A Collaboration".
@@ -22,7 +24,7 @@ def split_authors(line: str) -> tuple[str, ...]:
         return tuple(name.strip().removeprefix("and ") for name in line.split(";") if name.strip())
     names: list[str] = []
     for part in filter(None, map(str.strip, _SEPARATOR.split(line))):
-        if names and _SUFFIX.fullmatch(part):
+        if names and _SUFFIX.fullmatch(part) and len(names[-1]) <= MAX_NAME:
             names[-1] += f" {part}"
         else:
             names.append(part)

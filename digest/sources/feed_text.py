@@ -46,13 +46,14 @@ def _after_mark(body: str) -> str:
 
 
 def _abstract(body: str, title: str, authors: Sequence[str]) -> str:
+    names = set(authors)
     kept = [
         text
         for text in paragraphs_of(_AFTERWORD.split(body, maxsplit=1)[0])
         if text != title
         and not (len(text) < _LONGEST_REMARK and _BOILERPLATE.match(text))
         and not author_line([text])
-        and text not in authors
+        and text not in names
     ]
     text = " ".join(kept).removeprefix(f"by {', '.join(authors)} ")
     return _CLOSING.sub("", _OPENING.sub("", text))

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta
 from urllib.parse import urljoin
@@ -47,6 +48,7 @@ MAX_ITEMS = 5_000
 STILL_NEWS = timedelta(days=60)
 
 _NOT_A_FEED = "the reply is not an RSS or Atom feed; give the feed's address, not the journal's page"
+_ITEMS = ("{*}item", "{*}entry")
 _TAYLOR_AND_FRANCIS = "10.1080/"
 
 
@@ -102,8 +104,9 @@ def parse_feed(body: bytes, base: str = "", charset: str = "") -> Page:
     if local_name(root) not in ("rss", "RDF", "feed"):
         raise TemporaryError(_NOT_A_FEED)
     channel = _Item(next(root.iterchildren("{*}channel"), root))
-    title = line_of(channel.text("publicationname", "title"))
-    items = list(root.iter("{*}item", "{*}entry"))
+    title = line_of(channel.text("publicationname", "title"))[:MAX_NAME]
+    # One within another is part of its text, as the cell of a table is.
+    items = [item for item in root.iter(*_ITEMS) if next(item.iterancestors(*_ITEMS), None) is None]
     if title.startswith("Feed error"):
         raise SourceError(f"{title[:100]}: {line_of(channel.text('description', 'subtitle'))[:200]}")
     if len(items) > MAX_ITEMS:
@@ -150,10 +153,10 @@ def _read_item(item: _Item, journal: str, link: str, is_own_link: bool) -> Paper
     if arxiv_ids:
         return _from_arxiv(record, item, doi if not doi.startswith("10.48550/") else "")
     venue = line_of(item.text("publicationname", "source") or lines.get("source", "").partition(",")[0] or journal)
-    venue = journal_name(venue)
+    venue = journal_name(venue[:MAX_NAME])
     if is_preprint_doi(doi) or is_preprint_server(venue):
-        return replace(record, link=link, aliases=(page_key,), server=venue[:MAX_NAME])
-    imprint = _imprint(item, venue[:MAX_NAME], lines.get("source", ""), day)
+        return replace(record, link=link, aliases=(page_key,), server=venue)
+    imprint = _imprint(item, venue, lines.get("source", ""), day)
     publication = Publication(imprint.name, doi, is_retracted=is_marked_retracted(marked_title), imprint=imprint)
     return replace(record, link=link, aliases=(page_key,), publication=publication)
 
@@ -190,7 +193,7 @@ def _author_fields(item: _Item, paragraphs: list[str]) -> list[str]:
 
 def _day(text: str | None) -> date | None:
     """As the publisher's own calendar has it. A month alone is its first day."""
-    with suppress(ValueError, OverflowError):
+    with suppress(ValueError, ArithmeticError):
         if text and re.search(r"\d{4}", text):
             day = parser.parse(text[:80], default=datetime(1, 1, 1, tzinfo=UTC), fuzzy=True, ignoretz=True).date()
             return day if day.year > 1_600 else None
@@ -204,5 +207,5 @@ def _resolved(base: str, link: str) -> str:
 
 
 def _inner(element: Element) -> str:
-    """Markup may be escaped, or stand there as elements."""
-    return (element.text or "") + "".join(etree.tostring(child, encoding="unicode") for child in element)
+    """Markup may be escaped, or stand there as elements. A copy leaves out the namespaces that it does not use."""
+    return (element.text or "") + "".join(etree.tostring(copy(child), encoding="unicode") for child in element)

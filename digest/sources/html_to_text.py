@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from html import unescape
 
+from digest.sources.characters import unescape
 from digest.sources.formulas import subscript, superscript
 from digest.sources.lost_spaces import ITALICS, OTHER_EMPHASIS, Run, spaced
 from digest.sources.marked_formulas import with_formulas_once

@@ -2,7 +2,6 @@
 
 import json
 import math
-import re
 import time
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
@@ -12,6 +11,7 @@ from typing import Any, Self, TypeVar
 
 import tenacity
 
+from digest.sources.characters import storable
 from digest.sources.http_client import Call, NoAnswerError, send
 from digest.sources.http_client import Reply as Reply
 from digest.sources.records import SourceError
@@ -21,8 +21,6 @@ MAX_REPLY_BYTES = 50_000_000
 # Hugging Face's quota renews every five minutes. A longer wait is left to the next fetch.
 MAX_WAIT_SECONDS = 310
 TIMEOUTS_AN_ATTEMPT = 5
-# JSON can spell them, but no database or page takes them.
-_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 Parsed = TypeVar("Parsed")
 
@@ -124,7 +122,7 @@ class Http:
 def read_json(body: bytes, kind: type[Parsed]) -> Parsed:
     """`kind` is what the whole must be: a dict or a list. Every string in it can be stored and shown."""
     try:
-        found = _storable(json.loads(body))
+        found = _all_storable(json.loads(body))
     except (ValueError, RecursionError) as error:
         raise TemporaryError("the reply is not JSON") from error
     if not isinstance(found, kind):
@@ -132,13 +130,13 @@ def read_json(body: bytes, kind: type[Parsed]) -> Parsed:
     return found
 
 
-def _storable(value: Any) -> Any:
+def _all_storable(value: Any) -> Any:
     if isinstance(value, str):
-        return _NOT_TEXT.sub("", value)
+        return storable(value)
     if isinstance(value, list):
-        return [_storable(one) for one in value]
+        return [_all_storable(one) for one in value]
     if isinstance(value, dict):
-        return {_storable(name): _storable(one) for name, one in value.items()}
+        return {_all_storable(name): _all_storable(one) for name, one in value.items()}
     return value
 
 

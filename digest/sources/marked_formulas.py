@@ -1,8 +1,9 @@
 """The formulas in a publisher's markup. Each may come as MathML, as TeX, or as both side by side."""
 
 import re
-from html import escape, unescape
+from html import escape
 
+from digest.sources.characters import unescape
 from digest.sources.formulas import mathml_to_text
 
 # None of these reads past the start of the next of its kind, which keeps the search linear.

@@ -139,7 +139,7 @@ def read_each(entries: Iterable[tuple[str, Raw]], read: Callable[[Raw], PaperRec
             page.records.append(read(entry))
         except KeyError as error:
             page.problems.append(f"{name}: {error} is missing")
-        except (ValueError, TypeError, AttributeError, OverflowError, RecursionError) as error:
+        except (ValueError, TypeError, AttributeError, ArithmeticError, RecursionError) as error:
             page.problems.append(f"{name}: {str(error)[:200]}")
     return page
 

@@ -1,5 +1,6 @@
 """XML from strangers: no entities, no network, and elements found by local name."""
 
+import codecs
 import re
 from contextlib import suppress
 from html import escape
@@ -37,8 +38,12 @@ def parse_sloppy_xml(body: bytes, charset: str = "") -> Element:
     with suppress(TemporaryError):
         return _parse(body)
     declared = _DECLARED_ENCODING.match(body)
+    encoding = declared[1].decode() if declared else charset or "utf-8"
     try:
-        text = body.decode(declared[1].decode() if declared else charset or "utf-8", errors="replace")
+        # Python has it for the names of hosts, and takes quadratic time over anything longer.
+        if codecs.lookup(encoding).name == "punycode":
+            raise LookupError(encoding)
+        text = body.decode(encoding, errors="replace")
     except (LookupError, UnicodeError) as error:
         raise TemporaryError(f"the reply is in an unknown encoding ({error})") from error
     text = _NO_CHARACTER.sub("", _DECLARATION.sub("", text))
@@ -49,7 +54,7 @@ def _parse(body: bytes) -> Element:
     if b"\0" not in body[:4]:
         body = _CONTROL_CHARACTER.sub(b"", body)
     try:
-        return etree.fromstring(body, etree.XMLParser(resolve_entities=False, no_network=True))
+        return etree.fromstring(body, etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True))
     except etree.XMLSyntaxError as error:
         raise TemporaryError(f"the reply is not well-formed XML ({error})") from error
 

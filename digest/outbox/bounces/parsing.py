@@ -4,16 +4,18 @@ import email
 import mailbox
 import re
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from email.message import Message
 from pathlib import Path
+from typing import Any
 
 from digest.outbox.smtp_replies import tidy
 
 # What a report says comes first, and then the message that it returns.
 MAX_BYTES = 300_000
 MAX_CONTAINERS = 50
+MAX_CONTENT_TYPE = 1_000
 MAX_UIDS = 200
 
 _UID = re.compile(r"(?<![0-9a-f])[0-9a-f]{32}(?![0-9a-f])")
@@ -41,12 +43,21 @@ class Notice:
         return next((cause for text, cause in self.failures if named.search(text)), None)
 
 
+class _Part(Message):
+    def get_boundary(self, failobj: Any = None) -> Any:
+        """The library takes quadratic time over a header's parameters, and raises errors for broken ones."""
+        with suppress(TypeError, ValueError):
+            if len(str(self["Content-Type"])) <= MAX_CONTENT_TYPE:
+                return super().get_boundary(failobj)
+        return failobj
+
+
 def read_notice(raw: bytes) -> Notice:
-    raw = b"\n".join(raw[:MAX_BYTES].decode("utf-8-sig", "replace").lstrip().encode().splitlines())
-    if len(re.findall(rb"(?i)content-type:\s*(?:multipart|message)/", raw)) > MAX_CONTAINERS:
+    whole = re.sub(r"\r\n?", "\n", raw[:MAX_BYTES].decode("utf-8-sig", "replace").lstrip())
+    if len(re.findall(r"(?i)content-type:\s*(?:multipart|message)/", whole)) > MAX_CONTAINERS:
         return Notice()
-    mail = email.message_from_bytes(raw)
-    everything = "\n".join([raw.decode(), *(_text_of(part) for part in mail.walk())])
+    mail = email.message_from_bytes(whole.encode(), _Part)
+    everything = "\n".join([whole, *(_text_of(part) for part in mail.walk())])
     uids = tuple(dict.fromkeys(_UID.findall(everything.lower())))[:MAX_UIDS]
     said = "\n\n".join(_START_OF_RETURNED.split(text, 1)[0] for text in _own_texts(mail))
     if _is_complaint(mail, said):
@@ -67,7 +78,7 @@ def _failures(mail: Message, said: str) -> Iterator[tuple[str, str]]:
             if _field(block, "Action").lower().startswith("failed"):
                 cause = f"{_field(block, 'Status')} {_field(block, 'Diagnostic-Code') or in_prose}"
                 # The only recipient may have been rewritten, and stand as we wrote it in the prose alone.
-                yield block if recipients[1:] else said, tidy(cause)
+                yield block if len(recipients) > 1 else said, tidy(cause)
     elif _is_bounce_in_prose(mail, said):
         yield f"{mail.get('X-Failed-Recipients', '')}\n{said}", tidy(_refusal_in(said))
 

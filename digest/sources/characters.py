@@ -1,0 +1,17 @@
+"""Characters that a stranger's text can spell, but that nothing can hold."""
+
+import html
+import re
+
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+_PAST_UNICODE = re.compile(r"&#[0-9]{20,};?")
+
+
+def storable(text: str) -> str:
+    """JSON can spell a NUL or half a surrogate pair, which no database or page takes."""
+    return _NOT_TEXT.sub("", text)
+
+
+def unescape(markup: str) -> str:
+    """Python's own raises an error for a number of thousands of digits."""
+    return html.unescape(_PAST_UNICODE.sub("\N{REPLACEMENT CHARACTER}", markup))
