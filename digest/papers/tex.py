@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any
 
@@ -15,6 +16,7 @@ from digest.sources.formulas import Shape, accented, fraction, root, side_by_sid
 # Past these the text is kept as it is.
 MAX_NESTING = 20
 MAX_LENGTH = 20_000
+MAX_STEPS_A_CHARACTER = 5
 
 # pylatexenc logs every unbalanced brace, and abstracts are full of them.
 logging.getLogger("pylatexenc").setLevel(logging.CRITICAL)
@@ -73,12 +75,12 @@ def to_text(source: str) -> str:
         return _tidy_prose(source)
     if len(source) > MAX_LENGTH or _nesting(source) > MAX_NESTING:
         return source
-    walker_context, converter = _parser()
     pieces = _split_math(_repair(source))
     shortened, set_aside = _without_plain_words(_prepare(pieces))
     try:
-        nodes = latexwalker.LatexWalker(shortened, latex_context=walker_context).get_latex_nodes()[0]
-        text: str = converter.nodelist_to_text(nodes).translate(set_aside)
+        steps = _Steps(left=MAX_STEPS_A_CHARACTER * len(shortened) + 100)
+        nodes = _Walker(shortened, steps).get_latex_nodes()[0]
+        text = _Converter(steps).nodelist_to_text(nodes).translate(set_aside)
     except Exception:  # pylatexenc raises anything from IndexError up on malformed input.
         return source
     prose = _UNSEEN_ARGUMENTS.sub(" ", " ".join(map(" ".join, pieces)))
@@ -199,7 +201,39 @@ _MACROS: dict[str, tuple[str, Callable[..., str]]] = {
 }
 
 
+@dataclass
+class _Steps:
+    """With each macro that is nested in another, pylatexenc may read, or write, everything within it twice."""
+
+    left: int
+
+    def take(self, count: int) -> None:
+        self.left -= count
+        if self.left < 0:
+            raise RecursionError("the macros are nested too deeply")
+
+
+class _Walker(latexwalker.LatexWalker):  # type: ignore[misc]
+    def __init__(self, source: str, steps: _Steps) -> None:
+        super().__init__(source, latex_context=_contexts()[0])
+        self.steps = steps
+
+    def get_token(self, *arguments: Any, **options: Any) -> Any:
+        self.steps.take(1)
+        return super().get_token(*arguments, **options)
+
+
 class _Converter(latex2text.LatexNodes2Text):  # type: ignore[misc]
+    def __init__(self, steps: _Steps) -> None:
+        super().__init__(latex_context=_contexts()[1], strict_latex_spaces=True)
+        self.steps = steps
+
+    def node_to_text(self, *arguments: Any, **options: Any) -> str:
+        text: str = super().node_to_text(*arguments, **options)
+        # Copying ten characters counts as a step.
+        self.steps.take(1 + len(text) // 10)
+        return text
+
     def nodelist_to_text(self, nodelist: Any) -> str:
         nodes = list(nodelist or ())
         # TeX's own, older way to write a fraction takes all that stands on either side.
@@ -230,7 +264,7 @@ class _Converter(latex2text.LatexNodes2Text):  # type: ignore[misc]
         return text + (space if not arguments and name not in _LETTERS else "")
 
     def _argument(self, node: Any) -> str:
-        return "" if node is None else str(self.node_to_text(node)).strip()
+        return "" if node is None else self.node_to_text(node).strip()
 
 
 def _shape(node: Any, after: str = "") -> Shape | None:
@@ -247,8 +281,9 @@ def _shape(node: Any, after: str = "") -> Shape | None:
 
 
 @cache
-def _parser() -> tuple[Any, _Converter]:
+def _contexts() -> tuple[Any, Any]:
+    """What is known of macros, for reading them and for writing them as text."""
     context = latexwalker.get_default_latex_context_db()
     macros = [MacroSpec(name, arguments) for name, (arguments, _) in _MACROS.items()]
     context.add_context_category("abstracts", macros=macros + [MacroSpec(name) for name in _SYMBOLS], prepend=True)
-    return context, _Converter(strict_latex_spaces=True)
+    return context, latex2text.get_default_latex_context_db()
