@@ -19,9 +19,9 @@ class SenderLimit:
 # The first that fits is meant.
 SENDER_LIMITS = (
     SenderLimit(
-        {"5.1.90", "5.7.233"},
-        r"submission ?quota ?exceeded|daily (user sending|smtp relay) (limit|quota)",
-        "the sending mailbox has used up its quota for the day",
+        {"5.1.90", "5.7.232", "5.7.233", "5.7.236"},
+        r"submission ?quota ?exceeded|daily (user sending|smtp relay) (limit|quota)|tenant has exceeded its daily",
+        "the sending mailbox or its organisation has used up its quota for the day",
         "Wait until the quota is renewed, and set DAILY_CAP below it.",
     ),
     SenderLimit(
@@ -37,7 +37,7 @@ SENDER_LIMITS = (
         "Set FROM_EMAIL to the login's own address, or give the login Send As permission for it.",
     ),
     SenderLimit(
-        {"5.2.253", "5.2.254", "5.2.255"},
+        {"5.2.253", "5.2.254", "5.2.255", "5.7.705"},
         # But for what is wrong with one message: its address, or its size.
         r"5\.2\.[02] .*storedrv\.submission(?!.*(invalidrecipients|(message|max)submissionexceeded))",
         "the sending mailbox is blocked or throttled",

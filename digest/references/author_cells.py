@@ -8,6 +8,10 @@ from digest.references.names import is_group
 CELL_READ = 20_000
 # Scopus follows each name with a number.
 _NO_NAME = re.compile(r" \(\d+\)|\[No author name available\]|[,;]? (?:et al\b\.?|and others$)|,? (?:\.\.\.|…)")
+# A script that writes a table may print a list of names as it stands in the program.
+_PRINTED_LIST = re.compile(r"\[['\"].*['\"]\]", re.DOTALL)
+_OTHER_SEPARATOR = re.compile(r"[\n，、；]|//|['\"], ?['\"]")
+_IN_CAPITALS = re.compile(r"([^\W\da-z][^a-z,.]+) ([A-Z]{1,2})")
 _AND = re.compile(r" (?:and|AND|&) ")
 _INITIALS = re.compile(r"(?:[^\W\d_]\.?[ ‐-]{0,2}){1,4}")
 _SUFFIX = re.compile(r"(?:Jr|Sr|II|III|IV)\.?")
@@ -16,7 +20,10 @@ _RUN_TOGETHER = re.compile(r" (?!Ma?c|D[eiu][A-Z]|L[ae][A-Z])[A-Z][a-z]+[A-Z][a-
 
 def names_in_cell(cell: str) -> list[str]:
     """Zotero parts names with semicolons, Rayyan with "and", Embase with commas, and Springer with nothing."""
-    cell = _NO_NAME.sub("", " ".join(cell[:CELL_READ].strip().replace("\n", ";").split()))
+    cell = cell[:CELL_READ].strip()
+    if _PRINTED_LIST.fullmatch(cell):
+        cell = cell[2:-2]
+    cell = _NO_NAME.sub("", " ".join(_OTHER_SEPARATOR.sub(";", cell).split()))
     # PubMed ends the list, and not each initial, with a full stop.
     if cell.count(".") == 1 and re.match(r"[^,;]+ [A-Z]{1,4}(?: Jr)?(?:, |; |\.$)", cell):
         cell = cell.removesuffix(".")
@@ -51,6 +58,8 @@ def _parted_by_commas(text: str, is_running_text: bool) -> list[str]:
 
 def _initials_last(pieces: list[str]) -> list[str]:
     """Empty unless they are written as "Doe JK" is."""
+    if len(pieces) > 1 and all(found := list(map(_IN_CAPITALS.fullmatch, pieces))):
+        return [name.expand(r"\1, \2") for name in found if name]
     return list(map(with_comma, pieces)) if pieces and with_comma(pieces[0]) != pieces[0] else []
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from digest.sources.characters import unescape
 from digest.sources.formulas import subscript, superscript
-from digest.sources.lost_spaces import ITALICS, OTHER_EMPHASIS, Run, spaced
+from digest.sources.lost_spaces import ITALICS, OTHER_EMPHASIS, Run, spaced, spaced_at_scripts
 from digest.sources.marked_formulas import with_formulas_once
 
 _TAG = re.compile(r"<!--|<(/?)([a-z][\w:-]{0,30})((?:\s[^<>]{0,5000})?)/?>", re.IGNORECASE)
@@ -38,7 +38,8 @@ _BREAK = "\0"
 def paragraphs_of(markup: str) -> list[str]:
     runs: list[tuple[list[str], str]] = [([], "")]
     script = ""
-    for text, name, is_end in _texts_and_tags(with_formulas_once(_INDENTATION.sub("", _with_tags_unescaped(markup)))):
+    markup = spaced_at_scripts(_INDENTATION.sub("", _with_tags_unescaped(markup)))
+    for text, name, is_end in _texts_and_tags(with_formulas_once(markup)):
         pieces, emphasis = runs[-1]
         pieces.append(_written(text, script) + _BREAK * (name in _BLOCKS))
         if name in _SCRIPTS:

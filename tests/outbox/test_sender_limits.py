@@ -18,6 +18,8 @@ SUBMITTING = "STOREDRV.Submission.Exception:"
         (f"554 5.2.0 {SUBMITTING}OutboundSpamException", "blocked or throttled", "administrator"),
         ("550 5.2.251 Sender throttled", "sending mailbox is full", "Sent Items"),
         ("550 5.2.255 Sender throttled due to invalid recipients", "blocked or throttled", "administrator"),
+        ("550 5.7.232 Your trial tenant has exceeded its daily limit", "quota for the day", "DAILY_CAP"),
+        ("550 5.7.705 Access denied, tenant has exceeded threshold", "blocked or throttled", "administrator"),
         ("550 5.4.5 Daily user sending limit exceeded", "quota for the day", "DAILY_CAP"),
     ],
 )
