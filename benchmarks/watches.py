@@ -105,7 +105,7 @@ def measure(site: Deployment) -> None:
             if is_so():
                 print(f"{what} in {time.monotonic() - since:.0f} s", flush=True)
                 del awaited[what]
-        time.sleep(0.5)
+        time.sleep(1)
     print(f"{Catch.objects.count():,} papers were caught, and {site.sink.copies().total():,} mails sent")
 
 
@@ -130,7 +130,7 @@ def main() -> None:
             for name in ("beat", "fetch", "rank", "mail"):
                 site.start_service(name)
         eventually(lambda: not CHECKING.is_due(), seconds=PATIENCE, every=1)
-        print(f"Starting, and embedding each draft for the only time, took {time.monotonic() - start:.0f} s")
+        print(f"Starting, and embedding each watch for the only time, took {time.monotonic() - start:.0f} s")
         bring_a_day(dict(earlier[-PAPERS_A_DAY:]), arguments)
         measure(site)
 

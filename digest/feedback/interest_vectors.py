@@ -43,13 +43,14 @@ def forget_phrases(interests: Iterable[str]) -> None:
 
 
 def forget_unused_phrases() -> None:
-    """Whatever no reader and no topic has any more, however it came to be dropped."""
+    """Whatever no reader, watch or topic has any more, however it came to be dropped."""
     unused = dict(Phrase.objects.values_list("title", "pk").filter(abstract=""))
     for interests in Subscriber.objects.values_list("interests", flat=True).iterator():
         for text in interests:
             unused.pop(text, None)
-    for name in Topic.objects.values_list("name", flat=True):
-        unused.pop(name, None)
+    watched = Subscriber.objects.filter(watches__kind="interest").values_list("watches__text", flat=True)
+    for text in (*watched, *Topic.objects.values_list("name", flat=True)):
+        unused.pop(text, None)
     ids = list(unused.values())
     for start in range(0, len(ids), BATCH):
         Phrase.objects.filter(pk__in=ids[start : start + BATCH]).delete()

@@ -18,8 +18,10 @@ THRESHOLD = 0.36
 THRESHOLD_BY_WORDS = 0.14
 MOST_SENTENCES = 40
 LONGEST_SENTENCE = 400
-# The vectors of so many papers' sentences are kept, in about 12 MB, since one paper is close to many drafts.
-PAPERS_KEPT = 2_000
+# Embedding all of a paper's sentences would be the greater part of checking watches, and seldom finds a much closer one.
+SENTENCES_COMPARED = 2
+# One paper is close to many drafts.
+SENTENCES_KEPT = 5_000
 
 
 @dataclass(frozen=True)
@@ -49,21 +51,19 @@ def embed_draft(text: str, encoder: Encoder) -> Draft:
 
 
 def closest_sentence(draft: Draft, sentences: Sequence[str], encoder: Encoder) -> str:
-    """Without a model, the one that shares the most words."""
-    sentences = tuple(filter(None, sentences))[:MOST_SENTENCES]
-    if not sentences:
+    """Of the few that share the most words with the draft, the closest in meaning."""
+    words = _long_words(draft.text)
+    likeliest = sorted(filter(None, sentences[:MOST_SENTENCES]), key=lambda one: -len(words & _long_words(one)))
+    compared = likeliest[:SENTENCES_COMPARED]
+    if not compared:
         return ""
-    if encoder.model is None:
-        words = _long_words(draft.text)
-        closeness = np.array([len(words & _long_words(sentence)) for sentence in sentences])
-    else:
-        closeness = _vectors_of(sentences, encoder).astype(np.float32) @ draft.whole
-    return textwrap.shorten(sentences[int(closeness.argmax())], LONGEST_SENTENCE, placeholder="…")
+    closeness = [_vector_of(sentence, encoder) @ draft.whole for sentence in compared]
+    return textwrap.shorten(compared[int(np.argmax(closeness))], LONGEST_SENTENCE, placeholder="…")
 
 
-@lru_cache(PAPERS_KEPT)
-def _vectors_of(sentences: tuple[str, ...], encoder: Encoder) -> NDArray[np.float16]:
-    return encoder.encode(sentences)
+@lru_cache(SENTENCES_KEPT)
+def _vector_of(sentence: str, encoder: Encoder) -> NDArray[np.float16]:
+    return np.asarray(encoder.encode([sentence])[0])
 
 
 def _sentences(draft: str) -> list[str]:

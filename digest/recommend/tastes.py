@@ -48,9 +48,10 @@ class TasteBatch:
     subjects: dict[int, Subject] = field(default_factory=dict)
 
 
-def tastes_of(profiles: Sequence[Profile], reader: InterestReader | None = None) -> TasteBatch:
+def tastes_of(profiles: Sequence[Profile], reader: InterestReader | None = None, are_kept: bool = False) -> TasteBatch:
+    """A subscriber's interests have their vectors stored. With `are_kept`, all have."""
     batch = TasteBatch([Taste() for _ in profiles])
-    _add_interests(batch, profiles, reader or site_reader())
+    _add_interests(batch, profiles, reader or site_reader(), are_kept)
     by_reader = {profile.reader_id: Taste() for profile in profiles if profile.reader_id is not None}
     _add_votes(by_reader, batch.examples)
     follows = list(Follow.objects.filter(subscriber__in=by_reader))
@@ -71,7 +72,7 @@ def vote_weight(cast_at: datetime, now: datetime, is_imported: bool = False) -> 
     return FRESH_VOTE if age < FRESH_FOR and not is_imported else float(0.5 ** (age / VOTE_HALF_LIFE))
 
 
-def _add_interests(batch: TasteBatch, profiles: Sequence[Profile], reader: InterestReader) -> None:
+def _add_interests(batch: TasteBatch, profiles: Sequence[Profile], reader: InterestReader, are_kept: bool) -> None:
     rows: dict[Subject, int] = {}
     topics: dict[tuple[int, str], Subject] = {}
     to_store: set[Text] = set()
@@ -84,7 +85,8 @@ def _add_interests(batch: TasteBatch, profiles: Sequence[Profile], reader: Inter
                 topics[topic.pk, topic.name] = Subject.of_topic(topic)
             subjects.append(topics[topic.pk, topic.name])
         taste.interests = {subject.name: rows.setdefault(subject, len(rows)) for subject in subjects}
-        to_store.update(_text_of(subject) for subject in subjects if subject.topic or profile.reader_id is not None)
+        is_kept = are_kept or profile.reader_id is not None
+        to_store.update(_text_of(subject) for subject in subjects if subject.topic or is_kept)
     stored = dict(zip(to_store, stored_phrases(to_store), strict=True))
     batch.subjects = {row: subject for subject, row in rows.items()}
     phrases = {subject: stored.get(_text_of(subject)) or Phrase(title=subject.name) for subject in rows}

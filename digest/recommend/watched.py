@@ -29,8 +29,8 @@ MONTH_SHORTLIST = 600
 
 
 def matching_interests(pool: "Pool", texts: Sequence[str]) -> list[list[int]]:
-    """Ids for each, likeliest first."""
-    return _matching(pool.subjects, pool.reader, texts)
+    """Ids for each, likeliest first. Their vectors are stored, as those of a reader's interests are."""
+    return _matching(pool.subjects, pool.reader, texts, are_kept=True)
 
 
 def close_to_drafts(pool: "Pool", drafts: Sequence[Draft]) -> list[list[int]]:
@@ -51,7 +51,7 @@ def matching_in_a_month(text: str) -> list[int]:
     papers = _month_shortlist(process_encoder().encode([read])[0], Query(text).phrases)
     mentions = MentionIndex([paper.document for paper in papers])
     subjects = SubjectMatcher(papers, mentions, week.reader.vocabulary, week.candidates.space.mean_vector)
-    return _matching(subjects, week.reader, [text])[0]
+    return _matching(subjects, week.reader, [text], are_kept=False)[0]
 
 
 def close_in_a_month(draft: Draft) -> list[int]:
@@ -62,10 +62,12 @@ def close_in_a_month(draft: Draft) -> list[int]:
     return close_to_drafts(part_pool(week, papers, week.candidates.space), [draft])[0]
 
 
-def _matching(subjects: "SubjectMatcher", reader: InterestReader, texts: Sequence[str]) -> list[list[int]]:
+def _matching(
+    subjects: "SubjectMatcher", reader: InterestReader, texts: Sequence[str], are_kept: bool
+) -> list[list[int]]:
     from digest.recommend.tastes import tastes_of
 
-    batch = tastes_of([Profile(interests=[text]) for text in texts], reader)
+    batch = tastes_of([Profile(interests=[text]) for text in texts], reader, are_kept)
     ids = {
         row: [subjects.papers[place].pk for place in subjects.matches(subject, batch.examples[row]).papers]
         for row, subject in batch.subjects.items()

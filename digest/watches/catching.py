@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 from functools import partial
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from django.conf import settings
@@ -23,16 +24,20 @@ from digest.watches.models import Catch, Watch
 if TYPE_CHECKING:
     from digest.recommend.pool import Pool
 
-# More than one reader may have, so that each batch completes at least one reader's.
-BATCH = 50
-SECONDS_BEFORE_COMPOSING = 3
+Kind = Watch.Kind
+BATCH = 200
+# Embedding a draft takes as long as checking so many watches.
+COST_OF_A_NEW_DRAFT = 20
+SECONDS_BEFORE_COMPOSING = 5
 # A paused reader's watches go on, so that nothing is missed during a holiday.
 WATCHING = (Subscriber.State.ACTIVE, Subscriber.State.PAUSED)
 
 
 def check_next_watches() -> bool:
     with lock("watches", wait=False) as taken:
-        return taken and _check(list(_watched_and_behind().order_by("pk").values_list("pk", flat=True)[:BATCH]))
+        return (
+            taken and _check_some(list(_watched_and_behind().order_by("pk").values_list("pk", flat=True)[:BATCH])) > 0
+        )
 
 
 def those_with_watches_checked(readers: Sequence[Subscriber]) -> list[Subscriber]:
@@ -40,11 +45,11 @@ def those_with_watches_checked(readers: Sequence[Subscriber]) -> list[Subscriber
     behind = _behind(Watch.objects.filter(subscriber__in=readers)).order_by("subscriber", "pk")
     left = list(behind.values_list("pk", "subscriber"))
     deadline = time.monotonic() + SECONDS_BEFORE_COMPOSING
-    while _check([pk for pk, _ in left[:BATCH]]):
-        left = left[BATCH:]
-        if time.monotonic() > deadline:
-            waiting = {reader_id for _, reader_id in left}
-            return [reader for reader in readers if reader.pk not in waiting]
+    while checked := _check_some([pk for pk, _ in left[:BATCH]]):
+        left = left[checked:]
+        waiting = {reader_id for _, reader_id in left}
+        if time.monotonic() > deadline and (ready := [reader for reader in readers if reader.pk not in waiting]):
+            return ready
     return list(readers)
 
 
@@ -53,9 +58,9 @@ def _watched_and_behind() -> QuerySet[Watch]:
 
 
 def _behind(watches: QuerySet[Watch]) -> QuerySet[Watch]:
-    # A new draft is embedded at once, and not when papers come and digests wait.
-    is_unembedded = Q(kind=Watch.Kind.DRAFT) & ~Q(vector_model=settings.DIGEST_MODEL)
-    behind = watches.filter(Q(checked_to__lt=_last_paper_id()) | is_unembedded).exclude(kind=Watch.Kind.CITING)
+    # A new one is embedded at once, and not when papers come and digests wait.
+    is_unembedded = Q(kind__in=BY_MEANING) & ~Q(vector_model=settings.DIGEST_MODEL)
+    behind = watches.filter(Q(checked_to__lt=_last_paper_id()) | is_unembedded).exclude(kind=Kind.CITING)
     return behind.exclude(pk__in=put_off_ids(Work.CHECKING))
 
 
@@ -63,18 +68,24 @@ def _last_paper_id() -> int:
     return int(Paper.objects.aggregate(last=Max("pk", default=0))["last"])
 
 
-def _check(ids: Sequence[int]) -> bool:
-    """False if there are none, or the papers are not ready."""
+def _check_some(ids: Sequence[int]) -> int:
+    """The first of them, as many as take a few seconds. Returns how many; none while the papers are not ready."""
     if not ids:
-        return False
+        return 0
     # In this order, since a paper that is stored but not embedded is in no pool yet, and must not be passed over.
     last = _last_paper_id()
     if why_not_ready():
-        return False
-    watches = list(Watch.objects.filter(pk__in=ids).order_by("pk"))
+        return 0
+    rows = Watch.objects.in_bulk(ids)
+    new_drafts = {
+        pk for pk, one in rows.items() if one.kind == Kind.DRAFT and one.vector_model != settings.DIGEST_MODEL
+    }
+    costs = accumulate(COST_OF_A_NEW_DRAFT if pk in new_drafts else 1 for pk in ids)
+    count = max(1, sum(cost <= BATCH for cost in costs))
+    watches = [rows[pk] for pk in ids[:count] if pk in rows]
     catch = partial(_catch, pool=_pool_for(watches), last=last)
     putting_off_failures(Work.CHECKING, CHECKING.back_off, watches, catch)
-    return True
+    return count
 
 
 def _pool_for(watches: Sequence[Watch]) -> "Pool | None":
@@ -100,7 +111,7 @@ def _catch(watches: Sequence[Watch], pool: "Pool | None", last: int) -> None:
         # Some may have been removed meanwhile.
         rows = Watch.objects.filter(pk__in=[watch.pk for watch in watches])
         kept = set(rows.select_for_update().order_by("pk").values_list("pk", flat=True))
-        rows.update(checked_to=last)
+        rows.update(checked_to=last, vector_model=settings.DIGEST_MODEL)
         Catch.objects.bulk_create([catch for catch in catches if catch.watch_id in kept], ignore_conflicts=True)
 
 

@@ -25,8 +25,9 @@ class Watch(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
     # Papers up to this id have been compared with it.
     checked_to = models.BigIntegerField(default=0)
-    # Only for a draft: its two vectors as float32 values, and the name of the model that made them.
+    # A draft's two vectors, as float32 values. A subject's is stored as a phrase.
     vectors = models.BinaryField(default=b"")
+    # The model that it was last checked with, and so has its vectors from.
     vector_model = models.CharField(max_length=500, blank=True)
     # Only for citations, which are asked for.
     next_ask_at = models.DateTimeField(default=timezone.now)

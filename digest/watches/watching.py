@@ -7,6 +7,7 @@ from django.db.models import Max, QuerySet
 
 from accounts.models import Subscriber
 from digest.editions.models import Pick
+from digest.feedback.interest_vectors import forget_phrases
 from digest.papers.authors import LONGEST_NAME_WORDS
 from digest.papers.look_up import paper_named
 from digest.papers.models import Paper
@@ -79,6 +80,7 @@ def remove_watch(reader_id: int, watch_id: int) -> None:
     if watch := Watch.objects.filter(subscriber_id=reader_id, pk=watch_id).first():
         picks = Pick.objects.filter(edition__subscriber=reader_id, reason=Pick.Reason.WATCH, because_of=watch.name)
         picks.update(because_of="", matched_words="")
+        forget_phrases([watch.text])
         watch.delete()
 
 

@@ -8,13 +8,15 @@ from django.utils import timezone
 from accounts.models import Subscriber
 from digest.editions.composing import compose_next
 from digest.editions.models import Edition
+from digest.feedback.interest_vectors import forget_unused_phrases
+from digest.feedback.models import Phrase
 from digest.jobs.workers import Worker
 from digest.papers.embedding import embed_all_papers
 from digest.plumbing.jobs import Queue
 from digest.ranking.encoder import Encoder
 from digest.watches import catching
 from digest.watches.models import Watch
-from digest.watches.watching import add_watch, unsaved_watch
+from digest.watches.watching import add_watch, remove_watch, unsaved_watch
 from tests.support.factories import latest_picks, make_paper, make_reader
 
 WALRUS = (
@@ -83,6 +85,15 @@ def test_each_watch_of_a_batch_gets_its_own_papers_at_no_more_queries(sample_pap
         Watch.objects.filter(subscriber__in=some).update(checked_to=papers[0].pk - 1)
         counts.append(queries_to_check())
     assert counts[0] == counts[1]
+
+
+def test_a_subjects_vector_is_kept_for_as_long_as_its_watch(sample_papers):
+    reader = watcher("a", "interest", "walrus tusks")
+    check_all()
+    forget_unused_phrases()
+    assert Phrase.objects.get(title="walrus tusks").vector_model == "none"
+    remove_watch(reader.pk, reader.watches.get().pk)
+    assert not Phrase.objects.filter(title="walrus tusks").exists()
 
 
 def test_a_welcome_goes_first_and_a_digest_waits_only_for_its_own_watches(sample_papers, monkeypatch):
