@@ -18,7 +18,7 @@ THRESHOLD = 0.36
 THRESHOLD_BY_WORDS = 0.14
 MOST_SENTENCES = 40
 LONGEST_SENTENCE = 400
-# Embedding all of a paper's sentences would be the greater part of checking watches, and seldom finds a much closer one.
+# Embedding all of a paper's would be the greater part of checking watches, and seldom finds a much closer one.
 SENTENCES_COMPARED = 2
 # One paper is close to many drafts.
 SENTENCES_KEPT = 5_000
