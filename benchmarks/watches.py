@@ -14,6 +14,7 @@ from django.utils import timezone
 from benchmarks.deployment import PAPERS_A_WEEK, Deployment, add_paper_arguments, deployed
 from benchmarks.servers import eventually, free_port
 from benchmarks.tasks import documents, load_papers, open_cache
+from digest.ranking.vector_cache import VectorCache
 from digest.sources.records import PaperRecord
 
 if TYPE_CHECKING:
@@ -27,8 +28,11 @@ SECONDS_TO_NEWCOMERS = (1, 30)
 PATIENCE = 3_600
 
 
-def add_readers(count: int, kinds: Sequence[str], old_papers: list[PaperRecord]) -> None:
-    """Each watch is made from an older paper of its own, so that few share their work."""
+def add_readers(count: int, kinds: Sequence[str], old_papers: list[PaperRecord], cache: VectorCache) -> None:
+    """Each watch is made from an older paper of its own, so that few share their work.
+
+    A draft is embedded only once, when it is added, so here it borrows its paper's vector.
+    """
     from accounts.models import Subscriber
     from benchmarks.subscribers import address_of
     from digest.papers.models import Paper
@@ -38,37 +42,42 @@ def add_readers(count: int, kinds: Sequence[str], old_papers: list[PaperRecord])
     papers = cycle(random.Random(0).sample(old_papers, len(old_papers)))
     last = Paper.objects.aggregate(last=Max("pk"))["last"]
 
-    def text_for(kind: str) -> str:
-        paper = next(papers)
+    def text_for(kind: str, paper: PaperRecord) -> str:
         words = clean_text(paper.title).split()
         texts = {"draft": paper.abstract, "author": paper.authors[0], "search": " ".join(words[-2:])}
         return clean_text(texts.get(kind) or " ".join(words[-4:]))
 
+    def watch_for(reader: Subscriber, kind: str, paper: PaperRecord) -> Watch:
+        watch = Watch(subscriber=reader, kind=kind, text=text_for(kind, paper), checked_to=last)
+        if kind == "draft":
+            watch.vectors = 2 * cache.vectors(documents({paper.id: paper})).astype("<f4").tobytes()
+            watch.vector_model = cache.model
+        return watch
+
     readers = Subscriber.objects.bulk_create(
         Subscriber(
-            email=address_of(number), state="active", confirmed_at=timezone.now(), interests=[text_for("interest")]
+            email=address_of(number),
+            state="active",
+            confirmed_at=timezone.now(),
+            interests=[text_for("interest", next(papers))],
         )
         for number in range(count)
     )
-    Watch.objects.bulk_create(
-        Watch(subscriber=reader, kind=kind, text=text_for(kind), checked_to=last)
-        for reader in readers
-        for kind in kinds
-    )
+    Watch.objects.bulk_create(watch_for(reader, kind, next(papers)) for reader in readers for kind in kinds)
 
 
-def bring_a_day(records: dict[str, PaperRecord], arguments: argparse.Namespace) -> None:
+def bring_a_day(records: dict[str, PaperRecord], cache: VectorCache, readers_due: int) -> None:
     """Already embedded, since that takes the same time with any number of watches."""
     from accounts.models import Subscriber
     from benchmarks.catalogue import made_up_papers
     from digest.papers.models import Paper
 
-    vectors = open_cache(arguments.vectors).vectors(documents(records))
+    vectors = cache.vectors(documents(records))
     papers = list(made_up_papers(list(records.values()), vectors, len(records), 7))
-    for paper in papers:
-        paper.key = f"2701{paper.key[4:]}"
+    for paper, key in zip(papers, records, strict=True):
+        paper.key = key
         paper.listed_on = timezone.now().date()
-    due = Subscriber.objects.order_by("pk").values("pk")[: int(DUE_SHARE * arguments.readers)]
+    due = Subscriber.objects.order_by("pk").values("pk")[:readers_due]
     with transaction.atomic():
         Paper.objects.bulk_create(papers)
         Subscriber.objects.filter(pk__in=due).update(next_due_at=timezone.now())
@@ -84,7 +93,7 @@ def confirm_a_newcomer(number: int) -> "Subscriber":
     return reader
 
 
-def measure(site: Deployment) -> None:
+def measure_with_digests(site: Deployment) -> None:
     from benchmarks.subscribers import is_anything_left
     from digest.watches.catching import CHECKING
     from digest.watches.models import Catch
@@ -121,18 +130,22 @@ def main() -> None:
     with deployed(arguments, on_sqlite=arguments.sqlite) as site:
         from digest.watches.catching import CHECKING
 
+        cache = open_cache(arguments.vectors)
         earlier = list(load_papers(arguments.stream).items())[:-PAPERS_A_WEEK]
-        add_readers(arguments.readers, arguments.kinds, [paper for _, paper in earlier[:-PAPERS_A_DAY]])
-        start = time.monotonic()
+        first_day, second_day = dict(earlier[-2 * PAPERS_A_DAY : -PAPERS_A_DAY]), dict(earlier[-PAPERS_A_DAY:])
+        add_readers(arguments.readers, arguments.kinds, [paper for _, paper in earlier[: -2 * PAPERS_A_DAY]], cache)
         if arguments.sqlite:
             site.start("inbox-papers", "serve", "--port", str(free_port()))
         else:
             for name in ("beat", "fetch", "rank", "mail"):
                 site.start_service(name)
         eventually(lambda: not CHECKING.is_due(), seconds=PATIENCE, every=1)
-        print(f"Starting, and embedding each watch for the only time, took {time.monotonic() - start:.0f} s")
-        bring_a_day(dict(earlier[-PAPERS_A_DAY:]), arguments)
-        measure(site)
+        bring_a_day(first_day, cache, int(DUE_SHARE * arguments.readers))
+        measure_with_digests(site)
+        bring_a_day(second_day, cache, 0)
+        start = time.monotonic()
+        eventually(lambda: not CHECKING.is_due(), seconds=PATIENCE, every=1)
+        print(f"On a day with no digest due, every watch was checked in {time.monotonic() - start:.0f} s")
 
 
 if __name__ == "__main__":

@@ -90,6 +90,8 @@ def _words_of(typed: str) -> list[str]:
 
 
 def _written_by(typed: str, ids: list[int]) -> list[int]:
+    if not ids:
+        return []
     wanted = name_parts(typed)
     rows = Paper.objects.filter(pk__in=ids).values_list("pk", "authors")
     return [pk for pk, authors in rows if _author_among(authors, typed, wanted)]

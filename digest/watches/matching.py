@@ -76,7 +76,8 @@ def draft_of(watch: Watch) -> Draft:
 
 def _by_words(watch: Watch) -> list[int]:
     if watch.kind == Kind.AUTHOR:
-        return [paper.pk for paper in newest_first(ids_bearing(watch.text, after=watch.checked_to))]
+        ids = ids_bearing(watch.text, after=watch.checked_to)
+        return [paper.pk for paper in newest_first(ids)] if ids[1:] else ids
     return word_index.with_all(Query(watch.text).phrases, word_index.MOST_READ, after=watch.checked_to)
 
 
