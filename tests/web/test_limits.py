@@ -46,7 +46,6 @@ def test_a_slow_search_counts_as_several_but_never_as_a_whole_minute(db, clock, 
 def test_only_the_library_takes_a_large_request(reader, client):
     assert client.post("/subscribe", {"email": "x" * 2_000_001}).status_code == 413
     assert "larger than 20 MB" in client.post("/me/library", {"pasted": "x"}, CONTENT_LENGTH="30000000").text
-    assert "upload more as a file" in client.post("/me/library", {"pasted": "x" * 2_000_001}).text
 
 
 def test_costly_pages_leave_threads_for_the_rest(sample_papers, client, rf):

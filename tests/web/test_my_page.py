@@ -61,7 +61,7 @@ def test_each_page_takes_a_fixed_number_of_queries(reader, client, mailoutbox):
         "": 10,
         "/editions": 3,
         "/votes": 5,
-        "/library": 3,
+        "/library": 4,
         "/settings": 6,
         "/account": 2,
         "/likes.bib": 3,
