@@ -46,7 +46,7 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
-    advice = f"A form may hold {settings.DATA_UPLOAD_MAX_MEMORY_SIZE // 1_000_000} MB of text; upload more as a file."
+    advice = "Go back, reload the page and try again."
     where = f"This site's address is {settings.SITE_URL}."
     return notice(request, "That request could not be read", advice, where, status=400)
 
