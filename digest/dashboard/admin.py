@@ -11,7 +11,7 @@ from django.http import HttpRequest, HttpResponse
 from accounts.models import Subscriber, Topic
 from digest.dashboard.action_log import HistoryAdmin, announce
 from digest.dashboard.feed_admin import FeedAdmin
-from digest.dashboard.pages import ReadOnly
+from digest.dashboard.pages import ReadOnly, SearchedAdmin
 from digest.dashboard.pins_and_notes import MAX_AT_ONCE, mark_papers, question_before
 from digest.dashboard.subscriber_admin import SubscriberAdmin
 from digest.dashboard.topic_admin import TopicAdmin
@@ -33,7 +33,7 @@ admin.site.register(LogEntry, HistoryAdmin)
 
 
 @admin.register(Paper)
-class PaperAdmin(ReadOnly, admin.ModelAdmin):
+class PaperAdmin(ReadOnly, SearchedAdmin):
     list_display = ["key", "title", "listed_on", "upvotes", "is_withdrawn", "mark__kind"]
     list_filter = ["listed_on", "mark__kind"]
     list_select_related = ["mark"]
@@ -73,7 +73,7 @@ class PickInline(ReadOnly, admin.TabularInline):
 
 
 @admin.register(Edition)
-class EditionAdmin(ReadOnly, admin.ModelAdmin):
+class EditionAdmin(ReadOnly, SearchedAdmin):
     list_display = ["__str__", "subscriber", "is_welcome", "created_at", "outcome"]
     list_select_related = ["subscriber", "delivery"]
     search_fields = ["subscriber__email"]
@@ -84,7 +84,7 @@ class EditionAdmin(ReadOnly, admin.ModelAdmin):
 
 
 @admin.register(Delivery)
-class DeliveryAdmin(ReadOnly, admin.ModelAdmin):
+class DeliveryAdmin(ReadOnly, SearchedAdmin):
     list_display = ["__str__", "subscriber", "state", "attempts", "created_at", "reply"]
     list_filter = ["state", "kind"]
     search_fields = ["subscriber__email"]
@@ -121,7 +121,7 @@ class DeliveryAdmin(ReadOnly, admin.ModelAdmin):
 
 
 @admin.register(Report)
-class ReportAdmin(ReadOnly, admin.ModelAdmin):
+class ReportAdmin(ReadOnly, SearchedAdmin):
     list_display = ["received_at", "delivery__subscriber", "kind", "detail"]
     list_select_related = ["delivery__subscriber"]
     list_filter = ["kind"]

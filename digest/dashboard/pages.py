@@ -4,8 +4,10 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib import admin
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseForbidden
 from django.shortcuts import render
+from django.utils.text import smart_split
 
 from digest.dashboard.staff_groups import GROUPS
 
@@ -38,6 +40,13 @@ def ask_first(request: HttpRequest, question: str, paragraphs: list[str], button
 def wants_asking(request: HttpRequest) -> bool:
     """The admin's forms send `ask` or `index`. A script that posts the bare action has made up its mind."""
     return bool({"ask", "index"} & request.POST.keys()) and "agreed" not in request.POST
+
+
+class SearchedAdmin(admin.ModelAdmin):
+    def get_search_results(self, request: HttpRequest, queryset: QuerySet, search_term: str) -> Any:
+        """Django would test every row once for each time that a word is repeated."""
+        words = dict.fromkeys(smart_split(search_term))
+        return super().get_search_results(request, queryset, " ".join(words))
 
 
 class ReadOnly:

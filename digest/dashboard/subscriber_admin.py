@@ -14,7 +14,7 @@ from accounts.models import DIAL_CAVEAT, Subscriber
 from accounts.validation import clean_interests, clean_mutes, clean_timezone
 from digest.dashboard import subscriber_actions
 from digest.dashboard.action_log import record
-from digest.dashboard.pages import ask_first, mail_page
+from digest.dashboard.pages import SearchedAdmin, ask_first, mail_page
 from digest.dashboard.short_transactions import ShortTransactionAdmin
 from digest.editions.operator_previews import next_contents, write_draft
 from digest.feedback.followed_authors import MAX_FOLLOWS, prepare_follow
@@ -87,7 +87,7 @@ class FollowInline(admin.TabularInline):
         return super().get_formset(request, obj, absolute_max=MAX_FOLLOWS, **kwargs)
 
 
-class SubscriberAdmin(ShortTransactionAdmin):
+class SubscriberAdmin(SearchedAdmin, ShortTransactionAdmin):
     form = SubscriberForm
     change_form_template = "admin/subscriber.html"
     change_list_template = "admin/subscribers.html"

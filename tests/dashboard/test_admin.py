@@ -36,6 +36,15 @@ def test_every_list_and_its_first_row_open(reader, admin_client):
     assert "1 active" in admin_client.get("/admin/").text
 
 
+def test_every_search_tests_a_repeated_word_once(reader, admin_client):
+    # Django's own lists, of staff and groups, have only a few rows.
+    ours = [model for model in apps.get_models() if admin.site.is_registered(model) and model._meta.app_label != "auth"]
+    for model in (model for model in ours if admin.site.get_model_admin(model).search_fields):
+        path = f"/admin/{model._meta.app_label}/{model._meta.model_name}/"
+        once, often = (admin_client.get(path, {"q": "a " * times}).context["cl"].queryset for times in (1, 500))
+        assert str(often.query) == str(once.query)
+
+
 def test_editing_a_reader_moves_their_due_time_and_can_follow_an_author(reader, admin_client):
     paper = Paper.objects.first()
     form = {"interests": "knots\nlinks", "mutes": "cs.CV", "trending_dial": 0, "papers_per_digest": 5}
