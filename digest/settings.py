@@ -48,8 +48,9 @@ SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = SITE_URL.star
 SECURE_PROXY_SSL_HEADER = ("inbox_papers.scheme", "https")
 SECURE_SSL_HOST = urlsplit(SITE_URL).netloc
 MONITOR_PATHS = ("/healthz", "/metrics")
+ONE_CLICK_PATHS = ("/unsubscribe/", "/stop-alerts/")
 # What monitors, mailbox providers and mail providers ask for. They follow no redirect.
-MACHINE_PATHS = ("/unsubscribe/", "/stop-alerts/", "/anymail/", *MONITOR_PATHS)
+MACHINE_PATHS = (*ONE_CLICK_PATHS, "/anymail/", *MONITOR_PATHS)
 SECURE_REDIRECT_EXEMPT = [f"^{path[1:]}" for path in MACHINE_PATHS]
 SECURE_HSTS_SECONDS = 86_400 * (env.number("HSTS_DAYS", 30, least=0) or 0)
 SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True

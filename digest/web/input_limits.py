@@ -14,6 +14,8 @@ MAX_PATH = 1_000
 MAX_QUERY_STRING = 16_000
 # Both databases keep ids in 64 bits.
 MAX_ID = 2**63 - 1
+# Any reader holds such a link, and it has no rate. A mailbox provider posts a few dozen bytes to it.
+MAX_ONE_CLICK_BYTES = 20_000
 MAX_INVITED_TEXT = 12_000
 
 USUAL_FIELD = 1_000

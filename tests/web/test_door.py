@@ -115,6 +115,14 @@ def test_a_provider_may_put_many_events_in_one_field(db, client, settings):
     assert client.post("/anymail/mandrill/tracking/", {"mandrill_events": "x" * 50_000}).status_code == 401
 
 
+def test_a_link_that_has_no_rate_takes_only_a_small_body(db, client, settings):
+    link = unsubscribe_link(make_reader().pk).removeprefix(settings.SITE_URL)
+    assert client.post(link, {"next": "9" * 20_000}).status_code == 413
+    assert Subscriber.objects.get().state == "active"
+    assert client.post(link, {"List-Unsubscribe": "One-Click"}).status_code == 200
+    assert Subscriber.objects.get().state == "unsubscribed"
+
+
 def test_only_monitors_may_use_any_host_name(db, client, settings):
     settings.METRICS_TOKEN = "secret"
     headers = {"Host": "web:8000", "Authorization": "Bearer secret"}
