@@ -8,19 +8,10 @@ from django.core.exceptions import RequestDataTooBig
 from django.core.signals import request_started
 from django.db import OperationalError
 from django.http import Http404, HttpRequest, HttpResponse
-from django.urls import reverse
 from django.utils.text import slugify
 
 from digest.web import limits
-from digest.web.input_limits import (
-    MAX_HEADER,
-    MAX_ID,
-    MAX_ONE_CLICK_BYTES,
-    MAX_PATH,
-    MAX_QUERY_STRING,
-    UPLOADS,
-    limit_of,
-)
+from digest.web.input_limits import MAX_HEADER, MAX_ID, MAX_PATH, MAX_QUERY_STRING, body_limit_of, limit_of
 from digest.web.overload import explain_overload
 from digest.web.refusals import is_for_the_api, refuse, refuse_form
 
@@ -83,15 +74,8 @@ def _check_size(request: HttpRequest) -> HttpResponse | None:
     if len(request.path) > MAX_PATH or len(request.META.get("QUERY_STRING", "")) > MAX_QUERY_STRING:
         limit = f"An address may have {MAX_PATH:,} characters, and {MAX_QUERY_STRING:,} after its question mark."
         return refuse(request, 414, "That address is too long", limit)
-    if request.path.startswith(settings.ONE_CLICK_PATHS) and _body_bytes(request) > MAX_ONE_CLICK_BYTES:
-        return refuse(request, 413, "That is too large", f"A request here may be {MAX_ONE_CLICK_BYTES // 1_000} kB.")
-    # Django's own limit leaves files out.
-    usual = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
-    if _body_bytes(request) <= usual:
-        return None
-    uploads = {reverse(route): upload for route, upload in UPLOADS.items()}
-    largest, limit = uploads.get(request.path, (0, f"A request may be {usual // 1_000_000} MB."))
-    return refuse(request, 413, "That is too large", limit) if _body_bytes(request) > largest + usual else None
+    largest, limit = body_limit_of(request.path)
+    return refuse(request, 413, "That is too large", limit) if _body_bytes(request) > largest else None
 
 
 def _check_rate(request: HttpRequest) -> HttpResponse | None:

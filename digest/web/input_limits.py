@@ -1,5 +1,8 @@
 """How long each part of a request may be. A field or a page that is not named here gets the small, usual limit."""
 
+from django.conf import settings
+from django.urls import reverse
+
 from accounts.csv_table import MAX_UPLOAD_BYTES, UPLOAD_TOO_LARGE
 from accounts.validation import MAX_TYPED_INTERESTS, MAX_TYPED_MUTES
 from digest.editions.models import NOTE_LENGTH
@@ -41,3 +44,14 @@ UPLOADS = {"my-library": (MAX_BYTES, TOO_LARGE), "import-list": (MAX_UPLOAD_BYTE
 
 def limit_of(field: str) -> int:
     return LONG_FIELDS.get(field, USUAL_FIELD)
+
+
+def body_limit_of(path: str) -> tuple[int, str]:
+    """The bytes that a request to this path may have, files included, and what a larger one is told."""
+    if path.startswith(settings.ONE_CLICK_PATHS):
+        return MAX_ONE_CLICK_BYTES, f"A request here may be {MAX_ONE_CLICK_BYTES // 1_000} kB."
+    # Django's own limit leaves files out.
+    usual = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+    uploads = {reverse(route): upload for route, upload in UPLOADS.items()}
+    file_bytes, limit = uploads.get(path, (0, f"A request may be {usual // 1_000_000} MB."))
+    return usual + file_bytes, limit
