@@ -53,14 +53,14 @@ class _Layout:
     def _separated_cells(self) -> Iterator[tuple[int, list[str]]]:
         lines = io.StringIO(self.text)
         line = first_line = 1 + sum(1 for _ in islice(lines, self.lines_skipped))
-        reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True)
+        rows = csv.reader(lines, delimiter=self.separator, skipinitialspace=True)
         start = lines.tell()
         try:
-            for cells in reader:
-                if first_line + reader.line_num > line + 1 or (cells and "\n" in cells[-1]):
+            for cells in rows:
+                if first_line + rows.line_num > line + 1 or (cells and "\n" in cells[-1]):
                     self._require_closed_quotes(self.text[start : lines.tell()])
                 yield line, [cell.strip() for cell in cells]
-                line = first_line + reader.line_num
+                line = first_line + rows.line_num
                 start = lines.tell()
         except csv.Error as error:
             raise UnreadableListError(f"Line {line}: {error}. Look for a quotation mark that is not closed.") from error

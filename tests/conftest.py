@@ -54,7 +54,7 @@ def own_data_dir(settings, tmp_path):
     pool_cache.pool = None
     pool_cache.by_words = None
     meaning_index._index_of.cache_clear()
-    readings._reader_of.cache_clear()
+    readings._parser_of.cache_clear()
     cache.clear()
 
 

@@ -24,7 +24,7 @@ from digest.dashboard.pages import admin_page
 from digest.membership.list_import import import_list
 from digest.membership.models import ListUpload
 from digest.plumbing.locks import lock
-from digest.web.limits import is_over_limit, one_of_a_few, too_many_requests
+from digest.web.limits import is_over_limit, limiting_concurrent_work, too_many_requests
 from digest.web.redirects import View
 
 ROWS_SHOWN = 10
@@ -49,7 +49,7 @@ def _reads_a_list(view: View) -> View:
             return view(request, **arguments)
         if is_over_limit(request, "list"):
             return too_many_requests(request)
-        with one_of_a_few(request):
+        with limiting_concurrent_work(request):
             return view(request, **arguments)
 
     return limited

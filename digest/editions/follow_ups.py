@@ -22,7 +22,7 @@ from digest.sources.identifiers import address_of
 Kind = Development.Kind
 # The rest wait for the next digest.
 A_DIGEST = 5
-STILL_NEWS = timedelta(days=60)
+FOLLOW_UPS_WAIT_AT_MOST = timedelta(days=60)
 WATCHED_FOR = timedelta(days=730)
 LOOK_AGAIN_AFTER = timedelta(days=14)
 LOOKS_AN_HOUR = 30
@@ -48,7 +48,7 @@ def follow_ups_for(readers: Sequence[Subscriber]) -> dict[int, list[FollowUp]]:
         | Q(kind__in=(Kind.PUBLISHED, Kind.CODE), paper__is_withdrawn=False),
         ~Exists(told),
         at__gte=F("created_at"),
-        at__gt=timezone.now() - STILL_NEWS,
+        at__gt=timezone.now() - FOLLOW_UPS_WAIT_AT_MOST,
     )
     found: dict[int, list[FollowUp]] = defaultdict(list)
     for reader_id, paper_id, kind in news.order_by("-paper__is_withdrawn", "at").values_list(

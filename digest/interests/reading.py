@@ -93,16 +93,16 @@ def together(readings: Sequence[Reading], vocabulary: Vocabulary) -> list[Readin
 
 def read_interest(text: str, vocabulary: Vocabulary, translator: Translator | None = None) -> Reading:
     """Without a translator, words of other languages are left unread."""
-    reader = _Reader(vocabulary, translator)
-    wanted = reader.term(subject_of(without_exclusions(text)))
+    parser = _TermParser(vocabulary, translator)
+    wanted = parser.term(subject_of(without_exclusions(text)))
     parts = [part for exclusion in find_exclusions(text) for part in _alternatives(exclusion.subject)]
-    terms = [reader.term(" ".join(_trimmed(part))) for part in parts]
+    terms = [parser.term(" ".join(_trimmed(part))) for part in parts]
     is_one_word = len(wanted.text.split()) == 1 and not (wanted.acronyms or wanted.categories or QUOTED.search(text))
     return Reading(
         wanted=wanted,
         without=tuple(term for term in terms if not _is_within(term, wanted)),
-        changes=tuple(reader.changes.items()),
-        unread=tuple(reader.unread),
+        changes=tuple(parser.changes.items()),
+        unread=tuple(parser.unread),
         is_open_to_context=is_one_word,
         is_exclusion=bool(parts) and not WORD.search(without_exclusions(text)),
     )
@@ -131,7 +131,7 @@ def _is_within(excluded: Term, wanted: Term) -> bool:
     return wanted.stems.issuperset(stems_of(excluded.text))
 
 
-class _Reader:
+class _TermParser:
     def __init__(self, vocabulary: Vocabulary, translator: Translator | None) -> None:
         self.vocabulary = vocabulary
         self.translator = translator

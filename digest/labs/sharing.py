@@ -22,7 +22,7 @@ MAX_COMMENT = 300
 MAX_SHORTLIST = 50
 SHARES = Quota("lab-shares", 100, timedelta(days=1))
 A_DIGEST = 5
-STILL_NEWS = timedelta(days=35)
+SHARES_WAIT_AT_MOST = timedelta(days=35)
 NAME_LENGTH = 40
 
 
@@ -78,7 +78,7 @@ def news_from_labs(reader_ids: Collection[int]) -> dict[int, list[Share]]:
         labs[lab_id].append(reader_id)
     if not labs:
         return {}
-    recent = Share.objects.filter(member__lab__in=labs, shared_at__gt=timezone.now() - STILL_NEWS)
+    recent = Share.objects.filter(member__lab__in=labs, shared_at__gt=timezone.now() - SHARES_WAIT_AT_MOST)
     recent = recent.filter(paper__is_withdrawn=False).exclude(paper__in=hidden_ids())
     shares = list(recent.select_related("member__subscriber", "member__lab").order_by("pk"))
     known = sent_to(reader_ids, Paper.objects.filter(pk__in=recent.values("paper")))

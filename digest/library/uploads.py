@@ -11,7 +11,7 @@ from digest.feedback.models import Vote
 from digest.library.models import Item, Upload
 from digest.papers.text import plain_line
 from digest.plumbing.quotas import Quota, may_use
-from digest.ranking.documents import turn_of
+from digest.ranking.documents import shuffled_position
 from digest.references.entries import Reference, Unread, UnreadableLibraryError
 from digest.references.reading import MAX_BYTES, read_library, require_readable
 
@@ -58,8 +58,8 @@ def those_that_count_first(references: list[Reference]) -> list[Reference]:
     """So that the picks are final after the first few batches, however large the library."""
     if len(references) <= EMBEDDED_AT_ONCE:
         return references
-    last_turn = sorted(turn_of(reference.title) for reference in references)[EMBEDDED_AT_ONCE - 1]
-    return sorted(references, key=lambda reference: turn_of(reference.title) > last_turn)
+    last_position = sorted(shuffled_position(reference.title) for reference in references)[EMBEDDED_AT_ONCE - 1]
+    return sorted(references, key=lambda reference: shuffled_position(reference.title) > last_position)
 
 
 def likes_only_from(upload: Upload) -> QuerySet[Vote]:

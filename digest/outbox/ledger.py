@@ -22,7 +22,7 @@ FIRST_RETRY = timedelta(minutes=5)
 LONGEST_RETRY = timedelta(hours=4)
 JUST_NOW = timedelta(seconds=5)
 LIFE_OF_A_RESEND = timedelta(days=1)
-STILL_NEWS = timedelta(days=7)
+FAILURES_COUNT_FOR = timedelta(days=7)
 
 State = Delivery.State
 Kind = Delivery.Kind
@@ -130,7 +130,9 @@ def worth_resending(deliveries: QuerySet[Delivery]) -> QuerySet[Delivery]:
 
 def recent_failures() -> QuerySet[Delivery]:
     # Naming every kind makes it a few ranges of the index.
-    return Delivery.objects.filter(state=State.FAILED, kind__in=Kind.values, not_before__gt=timezone.now() - STILL_NEWS)
+    return Delivery.objects.filter(
+        state=State.FAILED, kind__in=Kind.values, not_before__gt=timezone.now() - FAILURES_COUNT_FOR
+    )
 
 
 def unheeded_failures() -> QuerySet[Delivery]:

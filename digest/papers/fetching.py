@@ -22,7 +22,7 @@ from digest.papers.text import plain_line
 from digest.plumbing.jobs import Job, Queue, ShouldStop
 from digest.plumbing.locks import lock
 from digest.plumbing.models import Setback
-from digest.plumbing.setbacks import WHOLE, BackOff, describe, forget, put_off, sparing_the_rest, standing
+from digest.plumbing.setbacks import WHOLE, BackOff, describe, forget, isolate_failures, put_off, standing
 from digest.sources import arxiv_api
 from digest.sources.http import Http
 from digest.sources.records import PaperRecord, Source, SourceError
@@ -217,7 +217,7 @@ def _read_pages(
 
 def _store(records: Sequence[PaperRecord], tally: Stored, news_since: date) -> list[str]:
     """Returns a problem for each record that could not be stored."""
-    failures = sparing_the_rest(records, lambda some: store_records(some, tally, news_since))
+    failures = isolate_failures(records, lambda some: store_records(some, tally, news_since))
     return [f"{record.id} could not be stored: {describe(error)}" for record, error in failures]
 
 

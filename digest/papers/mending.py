@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from digest.papers.configured_sources import SOURCES, arxiv_http
 from digest.papers.models import Paper
 from digest.papers.store import Stored, store_records
-from digest.plumbing.setbacks import sparing_the_rest
+from digest.plumbing.setbacks import isolate_failures
 from digest.sources import arxiv_api, biorxiv
 from digest.sources.http import Http
 from digest.sources.identifiers import is_preprint_doi, parse_arxiv_id
@@ -39,7 +39,7 @@ def mend(source: str, requests: int = REQUESTS_A_FETCH) -> None:
     for start in range(0, len(keys), asking.keys_a_request):
         some = keys[start : start + asking.keys_a_request]
         if known := list(filter(asking.knows, some)):
-            sparing_the_rest(asking.look_up(known).records, lambda records: store_records(records, Stored(), date.max))
+            isolate_failures(asking.look_up(known).records, lambda records: store_records(records, Stored(), date.max))
         # The source no longer has the rest, so they stay as they are.
         unmended(source).filter(key__in=some).update(tex_title="")
 

@@ -22,11 +22,11 @@ LONGEST_ASKED = timedelta(days=1)
 # So that a problem does not seem to end while it is being tried again.
 SHOWN_AFTER_ITS_TIME = timedelta(minutes=10)
 # If so many items, taken at random, fail before one succeeds, the fault is not theirs.
-MOST_IN_VAIN = 20
+MOST_FAILURES_BEFORE_A_SUCCESS = 20
 LONGEST_ERROR = 300
 WHOLE = 0
 # Faults of the database, the set-up or the machine, which any item would meet.
-NOT_THE_ITEMS = (OperationalError, InterfaceError, OperatorError, MemoryError)
+SITE_WIDE_ERRORS = (OperationalError, InterfaceError, OperatorError, MemoryError)
 
 Item = TypeVar("Item")
 Row = TypeVar("Row", bound=Model)
@@ -66,10 +66,10 @@ class PrivateError(Exception):
 
 def is_fault_of_the_site(error: Exception) -> bool:
     """Nothing is put off for one of these, since it ends for all at once."""
-    return isinstance(error, NOT_THE_ITEMS) and not isinstance(error, ServiceError)
+    return isinstance(error, SITE_WIDE_ERRORS) and not isinstance(error, ServiceError)
 
 
-def sparing_the_rest(items: Sequence[Item], act: Callable[[Sequence[Item]], object]) -> list[tuple[Item, Exception]]:
+def isolate_failures(items: Sequence[Item], act: Callable[[Sequence[Item]], object]) -> list[tuple[Item, Exception]]:
     """Act on all at once if possible, and else on ever smaller parts. Returns the items that fail even alone.
 
     `act` must do all of a part or none of it.
@@ -82,13 +82,13 @@ def sparing_the_rest(items: Sequence[Item], act: Callable[[Sequence[Item]], obje
         try:
             act(part)
             has_succeeded = True
-        except NOT_THE_ITEMS:
+        except SITE_WIDE_ERRORS:
             raise
         except Exception as error:
             if len(part) > 1:
                 random.shuffle(part)
                 parts += [part[: len(part) // 2], part[len(part) // 2 :]]
-            elif not part or (len(failures) >= MOST_IN_VAIN and not has_succeeded):
+            elif not part or (len(failures) >= MOST_FAILURES_BEFORE_A_SUCCESS and not has_succeeded):
                 raise
             else:
                 failures.append((part[0], error))
@@ -99,7 +99,7 @@ def sparing_the_rest(items: Sequence[Item], act: Callable[[Sequence[Item]], obje
 def without_its_words() -> Iterator[None]:
     try:
         yield
-    except NOT_THE_ITEMS:
+    except SITE_WIDE_ERRORS:
         raise
     except Exception as error:
         raise PrivateError(type(error).__name__) from None
@@ -111,7 +111,7 @@ def try_each(acts: Iterable[Callable[[], object]]) -> None:
     for act in acts:
         try:
             act()
-        except NOT_THE_ITEMS:
+        except SITE_WIDE_ERRORS:
             raise
         except Exception as error:
             errors.append(error)
@@ -123,7 +123,7 @@ def putting_off_failures(
     work: str, back_off: BackOff, rows: Sequence[Row], act: Callable[[Sequence[Row]], object]
 ) -> int:
     """Returns how many were put off."""
-    failures = sparing_the_rest(rows, act)
+    failures = isolate_failures(rows, act)
     for row, error in failures:
         log.error("%s failed for %s %s", work.capitalize(), row._meta.verbose_name, row.pk, exc_info=error)
         put_off(work, row.pk, error, back_off)

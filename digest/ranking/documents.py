@@ -45,7 +45,7 @@ class Corpus:
         return Corpus([self.documents[row] for row in rows], self.vectors[list(rows)])
 
 
-def turn_of(title: str) -> int:
+def shuffled_position(title: str) -> int:
     """A fixed, shuffled order of titles. Of a library that is too large to learn from whole, the first ones count."""
     return zlib.crc32("".join(filter(str.isalpha, title[:40])).lower().encode(errors="replace"))
 

@@ -14,7 +14,7 @@ from digest.ranking.candidates import Candidates, News
 from digest.ranking.feature_space import Space, fit_space
 from digest.ranking.parameters import Method
 from digest.recommend.pool import Pool
-from digest.recommend.readings import InterestReader
+from digest.recommend.readings import InterestParser
 from digest.recommend.window import a_week_ago
 
 # Papers from all over the week, whose mean vector stands in for that of all.
@@ -28,7 +28,7 @@ def build_word_pool(papers: list[Paper], fingerprint: str) -> Pool:
     candidates = Candidates(corpus, fit_space(corpus, Method()), Method(), process_encoder().device)
     pool = Pool(papers, candidates, a_week_ago(), timezone.now().date(), fingerprint, is_by_words=True)
     if not FittedSpace.objects.exists():
-        pool.reader = InterestReader(learn_vocabulary(corpus.documents))
+        pool.reader = InterestParser(learn_vocabulary(corpus.documents))
     pool.read_news()
     return pool
 

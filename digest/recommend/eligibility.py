@@ -22,7 +22,7 @@ from digest.papers.pinned_and_hidden import hidden_ids, pinned_papers
 from digest.ranking.documents import title_key
 from digest.ranking.mentions import MentionIndex
 from digest.recommend.profiles import Profile
-from digest.recommend.readings import site_reader
+from digest.recommend.readings import site_parser
 from digest.sources.remarks import is_front_matter
 
 if TYPE_CHECKING:
@@ -122,7 +122,7 @@ def bars_on(paper: Paper, reader: Subscriber) -> Bars:
 
 def _exclusions_of(paper: Paper, reader: Subscriber) -> list[str]:
     index = PaperIndex(corpus_of([paper]))
-    readings = zip(reader.interests, site_reader().read(reader.interests), strict=True)
+    readings = zip(reader.interests, site_parser().read(reader.interests), strict=True)
     return [text for text, reading in readings if reading.is_exclusion and excluded_by(reading, index).any()]
 
 

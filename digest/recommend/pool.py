@@ -22,7 +22,7 @@ from digest.ranking.draft_scorer import DraftScorer
 from digest.ranking.mentions import MentionIndex
 from digest.ranking.parameters import Method
 from digest.ranking.trend_scores import Counts, History, trend_scores
-from digest.recommend.readings import InterestReader, site_reader
+from digest.recommend.readings import InterestParser, site_parser
 from digest.recommend.stored_space import load_space
 from digest.recommend.subjects import SubjectMatcher
 
@@ -64,8 +64,8 @@ class Pool:
         return MentionIndex([paper.document for paper in self.papers])
 
     @cached_property
-    def reader(self) -> InterestReader:
-        return site_reader()
+    def reader(self) -> InterestParser:
+        return site_parser()
 
     @cached_property
     def subjects(self) -> SubjectMatcher:

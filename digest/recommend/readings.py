@@ -13,7 +13,7 @@ from digest.papers.models import FittedSpace
 READINGS_KEPT = 20_000
 
 
-class InterestReader:
+class InterestParser:
     """It reads each text once for all who typed it."""
 
     def __init__(self, vocabulary: Vocabulary) -> None:
@@ -36,15 +36,15 @@ class InterestReader:
         return reading
 
 
-def site_reader() -> InterestReader:
+def site_parser() -> InterestParser:
     """Until the first papers have been ranked, its vocabulary is empty, and it mends nothing."""
-    return _reader_of(FittedSpace.objects.values_list("fingerprint", flat=True).first())
+    return _parser_of(FittedSpace.objects.values_list("fingerprint", flat=True).first())
 
 
 def read_search(text: str) -> Reading:
-    return site_reader().read([text])[0]
+    return site_parser().read([text])[0]
 
 
 @lru_cache(maxsize=1)
-def _reader_of(fingerprint: str | None) -> InterestReader:
-    return InterestReader(Vocabulary.from_json(FittedSpace.objects.values_list("vocabulary", flat=True).first() or ""))
+def _parser_of(fingerprint: str | None) -> InterestParser:
+    return InterestParser(Vocabulary.from_json(FittedSpace.objects.values_list("vocabulary", flat=True).first() or ""))

@@ -11,10 +11,10 @@ from digest.feedback.interest_vectors import Text, set_readings, stored_phrases
 from digest.feedback.models import Follow, Phrase, Vote
 from digest.papers.embedding import embed_rows, give_vectors, process_encoder
 from digest.papers.models import Embedded
-from digest.ranking.documents import title_key, turn_of
+from digest.ranking.documents import shuffled_position, title_key
 from digest.ranking.packed_readers import MAX_VOTES, strongest
 from digest.recommend.profiles import Profile
-from digest.recommend.readings import InterestReader, site_reader
+from digest.recommend.readings import InterestParser, site_parser
 from digest.recommend.subjects import Subject
 
 VOTE_HALF_LIFE = timedelta(days=180)
@@ -48,10 +48,10 @@ class TasteBatch:
     subjects: dict[int, Subject] = field(default_factory=dict)
 
 
-def tastes_of(profiles: Sequence[Profile], reader: InterestReader | None = None, are_kept: bool = False) -> TasteBatch:
+def tastes_of(profiles: Sequence[Profile], reader: InterestParser | None = None, are_kept: bool = False) -> TasteBatch:
     """A subscriber's interests have their vectors stored. With `are_kept`, all have."""
     batch = TasteBatch([Taste() for _ in profiles])
-    _add_interests(batch, profiles, reader or site_reader(), are_kept)
+    _add_interests(batch, profiles, reader or site_parser(), are_kept)
     by_reader = {profile.reader_id: Taste() for profile in profiles if profile.reader_id is not None}
     _add_votes(by_reader, batch.examples)
     follows = list(Follow.objects.filter(subscriber__in=by_reader))
@@ -72,7 +72,7 @@ def vote_weight(cast_at: datetime, now: datetime, is_imported: bool = False) -> 
     return FRESH_VOTE if age < FRESH_FOR and not is_imported else float(0.5 ** (age / VOTE_HALF_LIFE))
 
 
-def _add_interests(batch: TasteBatch, profiles: Sequence[Profile], reader: InterestReader, are_kept: bool) -> None:
+def _add_interests(batch: TasteBatch, profiles: Sequence[Profile], reader: InterestParser, are_kept: bool) -> None:
     rows: dict[Subject, int] = {}
     topics: dict[tuple[int, str], Subject] = {}
     to_store: set[Text] = set()
@@ -106,7 +106,7 @@ def _add_votes(by_reader: dict[int, Taste], examples: list[Embedded]) -> None:
     first_vote: dict[tuple[int, str], int] = {}
     votes = Vote.objects.filter(subscriber__in=by_reader).order_by("pk")
     keys: dict[str, str] = {}
-    turns: dict[int, int] = {}
+    positions: dict[int, int] = {}
     for pk, reader_id, paper_id, title, liked, is_imported, cast_at in votes.values_list(
         "pk", "subscriber_id", "paper_id", "title", "liked", "is_imported", "created_at"
     ).iterator():
@@ -116,20 +116,20 @@ def _add_votes(by_reader: dict[int, Taste], examples: list[Embedded]) -> None:
             taste.known_papers.add(paper_id)
             pk = first_vote.setdefault((paper_id, title), pk)
         if is_imported:
-            turns[pk] = turn_of(title)
+            positions[pk] = shuffled_position(title)
         weighted[reader_id][is_imported].append((pk, vote_weight(cast_at, now, is_imported) * (1 if liked else -1)))
     rows: dict[int, int] = {}
     for reader_id, own in weighted.items():
-        counted = [(rows.setdefault(pk, len(examples) + len(rows)), weight) for pk, weight in _counted(*own, turns)]
+        counted = [(rows.setdefault(pk, len(examples) + len(rows)), weight) for pk, weight in _counted(*own, positions)]
         by_reader[reader_id].votes = counted
     loaded = Vote.objects.in_bulk(rows)
     # A vote deleted since the first query leaves a blank in its place.
     examples += [loaded.get(pk) or Vote() for pk in rows]
 
 
-def _counted(cast: Votes, imported: Votes, turns: dict[int, int]) -> Votes:
+def _counted(cast: Votes, imported: Votes, positions: dict[int, int]) -> Votes:
     """A large library must not crowd out the reader's own votes, nor they the library."""
     own = strongest(cast, MAX_VOTES - min(len(imported), MAX_VOTES // 2))
     if len(own) + len(imported) > MAX_VOTES:
-        imported = sorted(imported, key=lambda vote: (-round(vote[1], 2), turns[vote[0]]))[: MAX_VOTES - len(own)]
+        imported = sorted(imported, key=lambda vote: (-round(vote[1], 2), positions[vote[0]]))[: MAX_VOTES - len(own)]
     return [*own, *imported]

@@ -17,7 +17,7 @@ from digest.ranking.mentions import MentionIndex
 from digest.recommend.eligibility import pickable_among
 from digest.recommend.pool_cache import NothingToPickError, pool_in_hand
 from digest.recommend.profiles import Profile
-from digest.recommend.readings import InterestReader
+from digest.recommend.readings import InterestParser
 from digest.recommend.window import a_week_ago
 
 if TYPE_CHECKING:
@@ -63,7 +63,7 @@ def close_in_a_month(draft: Draft) -> list[int]:
 
 
 def _matching(
-    subjects: "SubjectMatcher", reader: InterestReader, texts: Sequence[str], are_kept: bool
+    subjects: "SubjectMatcher", reader: InterestParser, texts: Sequence[str], are_kept: bool
 ) -> list[list[int]]:
     from digest.recommend.tastes import tastes_of
 

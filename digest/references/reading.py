@@ -16,8 +16,8 @@ CAPS = Caps(seconds=40, memory_megabytes=500, output_megabytes=60)
 FORMATS = "BibTeX, RIS, PubMed (.nbib), EndNote, Web of Science, CSL-JSON or CSV"
 TOO_LARGE = f"The file is larger than {MAX_BYTES // 2**20} MB. Export it in parts, or without notes."
 
-Reader = Callable[[str], Iterator[Entry]]
-_BY_SUFFIX: dict[str, Reader] = {
+Parser = Callable[[str], Iterator[Entry]]
+_BY_SUFFIX: dict[str, Parser] = {
     ".bib": bibtex.read,
     ".ris": ris.read,
     ".json": csl.read,
@@ -25,7 +25,7 @@ _BY_SUFFIX: dict[str, Reader] = {
     ".tsv": csv_table.read,
     ".xlsx": csv_table.read,
 }
-_BY_START: dict[re.Pattern[str], Reader] = {
+_BY_START: dict[re.Pattern[str], Parser] = {
     bibtex.START: bibtex.read,
     ris.START: ris.read,
     **{known.start: known.read for known in tagged.FORMATS},
@@ -49,7 +49,7 @@ def require_readable(content: bytes) -> None:
 
 def _parse(content: bytes, suffix: str) -> Iterator[dict[str, object]]:
     text = decode(content)
-    entries = list(islice(_reader_for(suffix, text)(text), MAX_ENTRIES + 1))
+    entries = list(islice(_parser_for(suffix, text)(text), MAX_ENTRIES + 1))
     if len(entries) > MAX_ENTRIES:
         raise UnreadableLibraryError(TOO_MANY)
     if not entries:
@@ -65,14 +65,14 @@ def decode(content: bytes) -> str:
         raise UnreadableLibraryError(str(error)) from error
 
 
-def _reader_for(suffix: str, text: str) -> Reader:
+def _parser_for(suffix: str, text: str) -> Parser:
     """The content decides before the name, which is often .txt."""
     if csl.START.match(text):
         return csl.read
     if endnote_xml.START.match(text):
         return endnote_xml.read
     # Whichever comes first, since a note in one format can hold a citation in another.
-    starts = {found.start(): reader for start, reader in _BY_START.items() if (found := start.search(text))}
+    starts = {found.start(): parser for start, parser in _BY_START.items() if (found := start.search(text))}
     first = min(starts, default=len(text))
     if csv_table.has_header(text[:first]):
         return csv_table.read

@@ -45,7 +45,7 @@ NAME = "feed"
 MAX_BYTES = 10_000_000
 MAX_ITEMS = 5_000
 # An item that turns up with a date this recent is news today: journals date by issue, and list late.
-STILL_NEWS = timedelta(days=60)
+LATE_ITEMS_ARE_NEW_FOR = timedelta(days=60)
 
 _NOT_A_FEED = "the reply is not an RSS or Atom feed; give the feed's address, not the journal's page"
 _ITEMS = ("{*}item", "{*}entry")
@@ -67,7 +67,10 @@ class Feed:
             if record.categories == (JOURNAL,):
                 record = replace(record, categories=(*self.categories, JOURNAL))
             is_news = (
-                checkpoint and record.listed_on and today - record.listed_on < STILL_NEWS and record.source == NAME
+                checkpoint
+                and record.listed_on
+                and today - record.listed_on < LATE_ITEMS_ARE_NEW_FOR
+                and record.source == NAME
             )
             page.records[place] = replace(record, listed_on=today) if is_news else record
         yield replace(page, checkpoint={"read_on": today.isoformat()}, keeps_old=True)

@@ -10,7 +10,7 @@ from digest.papers.identity import papers_by_key
 from digest.papers.openalex_access import asking_openalex, dois_of, is_openalex_open
 from digest.papers.store import Stored, store_records
 from digest.plumbing.jobs import JobByRow, Queue
-from digest.plumbing.setbacks import BackOff, sparing_the_rest
+from digest.plumbing.setbacks import BackOff, isolate_failures
 from digest.sources.openalex import doi_of
 from digest.watches.catching import WATCHING
 from digest.watches.models import Catch, Watch
@@ -33,7 +33,7 @@ def _ask_for_citers(watch: Watch) -> None:
     own = papers_by_key([key]).get(key)
     with asking_openalex() as openalex:
         records = openalex.citers_of(dois_of(own) if own else [doi_of(key)], (now - LATENESS).date()).records
-    sparing_the_rest(records, lambda some: store_records(some, Stored()))
+    isolate_failures(records, lambda some: store_records(some, Stored()))
     citers = set(papers_by_key([record.id for record in records]).values()) - {own}
     with transaction.atomic():
         watches = Watch.objects.filter(pk__in=watch_ids)

@@ -14,7 +14,7 @@ from digest.recommend.eligibility import sent_to
 from digest.watches.models import Catch
 
 # Shorter than editions are kept, since they are the record of what was told.
-STILL_NEWS = timedelta(days=80)
+CATCHES_WAIT_AT_MOST = timedelta(days=80)
 
 
 @dataclass
@@ -26,7 +26,7 @@ class Caught:
 
 
 def recent_catches() -> QuerySet[Catch]:
-    catches = Catch.objects.filter(caught_at__gt=timezone.now() - STILL_NEWS, paper__is_withdrawn=False)
+    catches = Catch.objects.filter(caught_at__gt=timezone.now() - CATCHES_WAIT_AT_MOST, paper__is_withdrawn=False)
     return catches.exclude(paper__in=hidden_ids())
 
 

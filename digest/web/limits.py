@@ -45,13 +45,13 @@ def is_over_limit(request: HttpRequest, kind: str, counts_as: int = 1) -> bool:
 def charging_for_time(request: HttpRequest, kind: str) -> Iterator[None]:
     """A phrase of the commonest words takes seconds, and so counts as several requests. Raises TooManyAtOnceError."""
     start = own_seconds()
-    with one_of_a_few(request):
+    with limiting_concurrent_work(request):
         yield
     _count(request, kind, min(int((own_seconds() - start) / SECONDS_A_REQUEST), MOST_CHARGED))
 
 
 @contextmanager
-def one_of_a_few(request: HttpRequest) -> Iterator[None]:
+def limiting_concurrent_work(request: HttpRequest) -> Iterator[None]:
     """Raises TooManyAtOnceError and does not wait, since waiting would take a thread too."""
     asker = asker_of(request)
     with _counting:

@@ -13,7 +13,7 @@ from digest.papers.pinned_and_hidden import shown_papers
 from digest.papers.search import similar_papers
 from digest.references.bibtex_export import to_bibtex
 from digest.sources.identifiers import address_of
-from digest.web.limits import TooManyAtOnceError, is_over_limit, one_of_a_few, too_many_requests
+from digest.web.limits import TooManyAtOnceError, is_over_limit, limiting_concurrent_work, too_many_requests
 from digest.web.pages import download, notice, page
 from digest.web.reader_cookie import reader_of
 from digest.web.voting import votes_of
@@ -30,7 +30,7 @@ def show(request: HttpRequest, key: str) -> HttpResponse:
         return _not_kept(request, key)
     reader = reader_of(request)
     try:
-        with one_of_a_few(request):
+        with limiting_concurrent_work(request):
             similar = similar_papers(paper, SIMILAR_SHOWN)
     except TooManyAtOnceError:
         similar = []

@@ -18,7 +18,7 @@ from digest.papers.embedding import embed_all_papers, process_encoder
 from digest.papers.fetching import fetch_now
 from digest.papers.models import FetchProblem, JournalFeed, Paper
 from digest.papers.store import Stored, store_records
-from digest.plumbing.setbacks import sparing_the_rest
+from digest.plumbing.setbacks import isolate_failures
 from digest.sources.records import PaperRecord
 from digest.watches import catching, matching
 from digest.watches.watching import add_watch, unsaved_watch
@@ -44,14 +44,14 @@ def raising_for(function, is_bad):
 @pytest.mark.parametrize("bad", [set(), {0}, {3, 17, 40}, set(range(15))])
 def test_every_good_item_is_done_once_and_every_bad_one_is_named(bad):
     done = []
-    failures = sparing_the_rest(range(100), raising_for(done.extend, bad.intersection))
+    failures = isolate_failures(range(100), raising_for(done.extend, bad.intersection))
     assert (sorted(done), {item for item, _ in failures}) == (sorted(set(range(100)) - bad), bad)
 
 
 def test_a_fault_that_every_item_meets_is_given_up_soon():
     calls = []
     with pytest.raises(ValueError, match="cannot be done"):
-        sparing_the_rest(range(2_000), raising_for(None, lambda part: not calls.append(part)))
+        isolate_failures(range(2_000), raising_for(None, lambda part: not calls.append(part)))
     assert len(calls) < 60
 
 

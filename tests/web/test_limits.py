@@ -5,7 +5,7 @@ from ipaddress import ip_network
 import pytest
 
 from digest.web import limits
-from digest.web.limits import one_of_a_few
+from digest.web.limits import limiting_concurrent_work
 from digest.web.proxies import client_of
 
 
@@ -55,9 +55,9 @@ def test_costly_pages_leave_threads_for_the_rest(sample_papers, client, rf):
 
     with ExitStack() as at_work:
         for _ in range(3):
-            at_work.enter_context(one_of_a_few(rf.get("/", REMOTE_ADDR="192.0.2.1")))
+            at_work.enter_context(limiting_concurrent_work(rf.get("/", REMOTE_ADDR="192.0.2.1")))
         assert (ask("192.0.2.1"), ask("192.0.2.2")) == ([429, 429, 200], [200] * 3)
         for _ in range(2):
-            at_work.enter_context(one_of_a_few(rf.get("/", REMOTE_ADDR="192.0.2.3")))
+            at_work.enter_context(limiting_concurrent_work(rf.get("/", REMOTE_ADDR="192.0.2.3")))
         assert ask("192.0.2.2") == [429, 429, 200]
     assert ask("192.0.2.1") == [200] * 3

@@ -19,7 +19,7 @@ from digest.outbox.bounces.reports import Finding, read_report
 from digest.outbox.models import BounceMailbox
 from digest.plumbing.jobs import Job, Queue, ShouldStop
 from digest.plumbing.locks import lock
-from digest.plumbing.setbacks import NOT_THE_ITEMS
+from digest.plumbing.setbacks import SITE_WIDE_ERRORS
 
 EVERY = timedelta(minutes=5)
 OLDEST = timedelta(days=30)
@@ -121,16 +121,16 @@ def _read_new(session: imaplib.IMAP4, place: BounceMailbox) -> Iterator[Finding]
     for uid in new[:MAILS_A_VISIT]:
         for part in _accepted(session.uid("FETCH", str(uid), f"(BODY.PEEK[]<0.{parsing.MAX_BYTES}>)")):
             if isinstance(part, tuple):
-                yield _read_sparing_the_rest(uid, part[1])
+                yield _read_or_note_the_error(uid, part[1])
         place.last_uid = uid
     if new[MAILS_A_VISIT:]:
         place.next_read_at = timezone.now()
 
 
-def _read_sparing_the_rest(uid: int, raw: bytes) -> Finding:
+def _read_or_note_the_error(uid: int, raw: bytes) -> Finding:
     try:
         return read_report(raw)
-    except NOT_THE_ITEMS:
+    except SITE_WIDE_ERRORS:
         raise
     except Exception:
         log.exception("Mail %s of the bounce mailbox could not be read", uid)

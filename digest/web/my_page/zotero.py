@@ -10,7 +10,7 @@ from accounts.models import Subscriber
 from digest.library import zotero
 from digest.library.models import ZoteroLink
 from digest.library.zotero_access import rests_until
-from digest.web.limits import one_of_a_few
+from digest.web.limits import limiting_concurrent_work
 from digest.web.reader_cookie import for_reader
 from digest.web.redirects import posted_from
 
@@ -20,7 +20,7 @@ from digest.web.redirects import posted_from
 @for_reader
 def connect(request: HttpRequest, reader: Subscriber) -> HttpResponse:
     try:
-        with one_of_a_few(request):
+        with limiting_concurrent_work(request):
             link = zotero.connect(reader, request.POST.get("key", ""))
         messages.success(
             request, "Zotero is connected." + ("" if link.next_sync_at else " Now say which papers count.")
