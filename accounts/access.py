@@ -28,7 +28,7 @@ def was_holder_deleted(key: str, purpose: Purpose) -> bool:
 
 
 def sign_out(key: str) -> None:
-    """Only the browser that has this key."""
+    """Sign out the browser that has this key, and no other."""
     if reader := holder_of(key, Purpose.BROWSER):
         reader.sign_outs.create(browser=browser_named_in(Purpose.BROWSER, key))
 

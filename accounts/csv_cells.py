@@ -8,7 +8,7 @@ _FORMULA = r"""(?=['"\s]*[=+\-@＝＋－＠])"""
 
 
 def disarm(cell: str) -> str:
-    """A leading apostrophe keeps a spreadsheet from running the cell as a formula."""
+    """The cell with an apostrophe before any formula, which keeps a spreadsheet from running it."""
     return re.sub(rf"(^|;){_FORMULA}", r"\1'", cell)
 
 

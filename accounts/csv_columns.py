@@ -92,7 +92,7 @@ class Column:
 
     @property
     def key(self) -> str:
-        """What its cells are found under in a row."""
+        """The key under which this column's cell is found in a row."""
         return plain_name(self.use) if self.use in FIELD_USES else f"{self.use}#{self.number}#{self.label}"
 
 
@@ -111,7 +111,10 @@ def use_by_heading(heading: str) -> str:
 
 
 def assign_uses(columns: list[Column], choices: Mapping[str, str]) -> None:
-    """`choices` has uses by a column's heading or number. Raises ValueError for one that cannot be followed."""
+    """Give each column the use that the operator chose, or else the one that it seems to have.
+
+    `choices` has uses by a column's heading or number. Raises ValueError for a choice that cannot be followed.
+    """
     chosen = {column.number: _use_named(use) for name, use in choices.items() for column in _named(name, columns)}
     taken = [use for use in chosen.values() if use in FIELD_USES]
     if twice := [use for use, count in Counter(taken).items() if count > 1]:
@@ -170,7 +173,7 @@ def _proposed_use(column: Column) -> str:
 
 
 def _may_be_consent(column: Column, cells: list[str], answers: list[str]) -> bool:
-    """A heading can ask for consent in any words and any language, so the cells decide."""
+    """Whether the column may say who wants mail. Its cells decide, since a heading can be in any words and language."""
     if all(cell.isdigit() for cell in cells):
         return "0" in cells and set(cells) <= {"0", "1"}
     if 2 * sum(column.cells[cell] for cell in answers) >= sum(column.cells[cell] for cell in cells):

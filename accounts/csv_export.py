@@ -12,12 +12,15 @@ from accounts.models import Subscriber, Topic
 from accounts.schedule import WEEKDAYS
 
 BATCH = 900
-_AS_THEY_ARE = ("frequency", "hour", "timezone", "trending_dial", "papers_per_digest", "consent")
-COLUMNS = ("email", "name", "status", "interests", "topics", "mutes", "weekday", *_AS_THEY_ARE, *TIMES, "compact")
+_PLAIN_FIELDS = ("frequency", "hour", "timezone", "trending_dial", "papers_per_digest", "consent")
+COLUMNS = ("email", "name", "status", "interests", "topics", "mutes", "weekday", *_PLAIN_FIELDS, *TIMES, "compact")
 
 
 def export_list(file: IO[str]) -> int:
-    """Everyone, including those who left, so that the next list knows not to write to them. Returns how many."""
+    """Write every subscriber to the file, and return how many.
+
+    Those who left are included, so that the next list knows not to write to them.
+    """
     writer = csv.writer(file)
     count = 0
     writer.writerow(COLUMNS)
@@ -38,7 +41,7 @@ def _cells(reader: Subscriber, topics: list[str]) -> list[str]:
         *(reader.email, reader.name, reader.state),
         *map(join_phrases, (reader.interests, topics, reader.mutes)),
         WEEKDAYS[reader.weekday],
-        *(str(getattr(reader, name)) for name in _AS_THEY_ARE),
+        *(str(getattr(reader, name)) for name in _PLAIN_FIELDS),
         *(_moment(getattr(reader, field)) for field in TIMES.values()),
         "yes" if reader.is_compact else "no",
     ]

@@ -41,7 +41,7 @@ class _Layout:
     columns: list[Column]
 
     def cells(self) -> Iterator[tuple[int, list[str]]]:
-        """Without blank rows, and without the header where two files were joined."""
+        """Each row's line number and cells, without blank rows, or a repeated header where two files were joined."""
         headings = [column.heading.lower() for column in self.columns]
         found = self._separated_cells() if self.separator else _pasted_cells(self.text)
         for count, (line, cells) in enumerate(found, 1):
@@ -66,7 +66,7 @@ class _Layout:
             raise UnreadableListError(f"Line {line}: {error}. Look for a quotation mark that is not closed.") from error
 
     def _require_closed_quotes(self, row: str) -> None:
-        """A note may have several lines, but it must not swallow the people below it."""
+        """Raise csv.Error if a quoted cell swallows the people below it. A note may still have several lines."""
         if "@" not in (below := row.partition("\n")[2]):
             return
         list(csv.reader(io.StringIO(row), delimiter=self.separator, skipinitialspace=True, strict=True))
@@ -77,7 +77,7 @@ class _Layout:
 
 
 def parse(content: bytes) -> Iterator[object]:
-    """First the columns, and then each row's line number and cells. Cells beyond the header are joined into one."""
+    """Yield the file's columns, and then each row's line number and cells. Cells beyond the header are joined."""
     try:
         layout = _find_layout(text_of(content, sign="@"))
     except UnreadableFileError as error:
@@ -106,7 +106,7 @@ def _find_layout(text: str) -> _Layout:
 
 
 def _find_layout_by_addresses(text: str, lines: list[str]) -> _Layout:
-    """The header, if any, is the fullest row above the first address."""
+    """Find the table by where its addresses stand. The header, if any, is the fullest row above the first address."""
 
     def addresses_found(separator: str) -> tuple[int, int]:
         having = [line for line in lines if any(map(_is_address, _split(line, separator)))]
@@ -150,7 +150,10 @@ def _count_cells(layout: _Layout) -> None:
 
 
 def _is_pasted(lines: list[str]) -> bool:
-    """A table has a header, or as many addresses in each row. A mail program strings them along."""
+    """Whether the lines are addresses pasted from a mail program, and not a table.
+
+    A table has a header, or as many addresses in each row. A mail program strings them along.
+    """
     having = [line for line in lines if "@" in line]
     above = [line for line in lines[: lines.index(having[0])] if line.strip()] if having else []
     if not having or any(separator in line for line in above for separator in SEPARATORS):

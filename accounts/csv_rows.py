@@ -51,9 +51,9 @@ class Listed:
 
 
 def read_subscriber(row: Row, topics: dict[str, int], split: Split | None = None) -> Listed:
-    """`topics` has the site's own by their casefolded names, and `split` finds the interests in typed text.
+    """The unsaved subscriber that the row describes, with their topics. Raises ValidationError for a bad row.
 
-    Raises ValidationError.
+    `topics` has the ids of the site's topics by their casefolded names, and `split` finds the interests in typed text.
     """
     named = re.fullmatch(r"([^<>@]*)<([^<>]*)>", row.get("email", ""))
     name, address = named.groups() if named else ("", row.get("email", ""))
@@ -82,13 +82,16 @@ def _read_preferences(row: Row, name_in_address: str, subscriber: Subscriber) ->
     if len(name) > MAX_NAME:
         raise ValidationError(f"A name may have {MAX_NAME} characters at most.")
     subscriber.name = name
-    for column, (attribute, read) in _READERS.items():
+    for column, (attribute, read) in _CELL_PARSERS.items():
         if (cell := row.get(column, "")).lower() not in ("", "null"):
             setattr(subscriber, attribute, read(cell))
 
 
 def _read_interests(row: Row, topics: dict[str, int], listed: Listed, split: Split | None) -> None:
-    """An interest spelled like a topic is that topic, unless topics have a column of their own."""
+    """Fill in the subscriber's interests and topics from the row.
+
+    An interest spelled like a topic is that topic, unless topics have a column of their own.
+    """
     typed = split_phrases(row.get("interests", ""))
     named = split_phrases(row.get("topics", ""))
     if "topics" not in row:
@@ -149,7 +152,7 @@ def _moment(cell: str) -> datetime:
     return moments[0]
 
 
-_READERS: dict[str, tuple[str, Callable[[str], object]]] = {
+_CELL_PARSERS: dict[str, tuple[str, Callable[[str], object]]] = {
     "frequency": ("frequency", _frequency),
     "weekday": ("weekday", _weekday),
     "hour": ("hour", _hour),
@@ -162,7 +165,7 @@ _READERS: dict[str, tuple[str, Callable[[str], object]]] = {
     **{column.replace("_", ""): (attribute, _moment) for column, attribute in TIMES.items()},
 }
 LONGEST_CELLS = {
-    **dict.fromkeys(["name", "firstname", "lastname", *_READERS], MAX_CELL),
+    **dict.fromkeys(["name", "firstname", "lastname", *_CELL_PARSERS], MAX_CELL),
     "interests": MAX_TYPED_INTERESTS,
     "topics": MAX_TYPED_INTERESTS,
     "mutes": MAX_TYPED_MUTES,

@@ -34,12 +34,15 @@ class Statement:
 
 
 def state_of(row: Row) -> Subscriber.State:
-    """Raises ValidationError for a cell that cannot be understood, unless the row also says that the person left."""
+    """The state that the row gives its person.
+
+    Raises ValidationError for a cell that cannot be understood, unless the row also says that the person left.
+    """
     return deciding_cell(row).state or State.ACTIVE
 
 
 def deciding_cell(row: Row) -> Statement:
-    """The cell behind `state_of`."""
+    """The cell that decides which state the row gives its person."""
     said = list(_statements(row))
     most = max(said, key=lambda one: CAUTION.index(one.state or State.ACTIVE), default=Statement(State.ACTIVE))
     if most.state in LEFT:
@@ -69,7 +72,7 @@ def _statements(row: Row) -> Iterator[Statement]:
 
 @lru_cache(maxsize=10_000)
 def _use_and_heading(key: str) -> tuple[str, str]:
-    """A key is a column's own (`Column.key`), or just a heading."""
+    """The use and heading of the column that a row's key names. The key is a `Column.key`, or just a heading."""
     use, *rest = key.split("#", 2)
     return (use, rest[1]) if len(rest) == 2 else (use_by_heading(use), use)
 

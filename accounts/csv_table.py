@@ -36,7 +36,10 @@ class Table:
 
 
 def read_table(path: Path, choices: Mapping[str, str]) -> Table:
-    """`choices` has uses by a column's heading or number. The other columns get the use that they seem to have."""
+    """Parse the file into columns and rows, and give each column a use.
+
+    `choices` has uses by a column's heading or number. The other columns get the use that they seem to have.
+    """
     with path.open("rb") as file:
         content = file.read(MAX_FILE_BYTES + 1)
     if len(content) > MAX_FILE_BYTES:
@@ -54,7 +57,7 @@ def read_table(path: Path, choices: Mapping[str, str]) -> Table:
 
 
 def caps_for(size: int) -> Caps:
-    """They grow with the file's own bytes, and not with what it claims to hold."""
+    """The caps on parsing a file of this size. They grow with its own bytes, and not with what it claims to hold."""
     megabytes = size // 1_000_000
     return Caps(30 + 10 * megabytes, 400 + 10 * megabytes, 50 + 4 * megabytes)
 

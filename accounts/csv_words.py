@@ -35,7 +35,7 @@ def is_empty(cell: str) -> bool:
 
 @lru_cache(maxsize=10_000)
 def yes_or_no(cell: str) -> bool | None:
-    """Also for an answer on a form, such as “Yes, sign me up” or “No thanks”."""
+    """Whether the cell says yes, or None if it says neither. “Yes, sign me up” and “No thanks” count too."""
     return _ANSWERS.get(re.split(r",|[.!]$| (?:thanks|thank you|please)", cell[:100].lower())[0].strip())
 
 

@@ -12,7 +12,7 @@ def remember_erased(address: str) -> None:
 
 
 def welcome_back(address: str) -> None:
-    """Its owner has confirmed it again."""
+    """Take the address off the list of erased ones, since its owner has confirmed it again."""
     ErasedAddress.objects.filter(keyed_hash=_keyed_hash(address)).delete()
 
 

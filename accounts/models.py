@@ -106,7 +106,7 @@ class Subscriber(models.Model):
 
 
 class SignOut(models.Model):
-    """One browser has signed out, so no copy of its cookie opens the account."""
+    """The record that one browser has signed out, so that no copy of its cookie opens the account."""
 
     subscriber = models.ForeignKey(Subscriber, on_delete=models.CASCADE, related_name="sign_outs")
     # As its cookie names it. Cookies without a name all count as one browser.
@@ -117,7 +117,7 @@ class SignOut(models.Model):
 
 
 class Removal(models.Model):
-    """The operator has unsubscribed this person. It holds what is needed to undo that."""
+    """The record that the operator has unsubscribed this person, with what is needed to undo that."""
 
     subscriber = models.OneToOneField(Subscriber, primary_key=True, on_delete=models.CASCADE, related_name="removal")
     state = models.CharField(max_length=12, choices=Subscriber.State)

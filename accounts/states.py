@@ -31,7 +31,7 @@ def unsubscribe(subscriber_id: int) -> None:
 
 @transaction.atomic
 def pause(subscriber: Subscriber, until: date) -> None:
-    """Digests start again on that day of the reader's own calendar."""
+    """Pause the reader's digests until that day of their own calendar, on which they start again."""
     _lock_and_reread(subscriber)
     subscriber.resumes_at = datetime.combine(until, time(), subscriber.schedule.zone)
     Subscriber.objects.filter(pk=subscriber.pk, state__in=SUBSCRIBED).update(
@@ -51,7 +51,7 @@ def end_due_pauses() -> None:
 
 @transaction.atomic
 def resume(subscriber_id: int) -> None:
-    """At the wish of a reader who is signed in, and so has shown that the address is theirs."""
+    """End a pause, or subscribe again, for a reader who is signed in and so has shown that the address is theirs."""
     subscriber = Subscriber.objects.select_for_update().get(pk=subscriber_id)
     if subscriber.state == Subscriber.State.PAUSED:
         subscriber.state = Subscriber.State.ACTIVE
@@ -63,7 +63,10 @@ def resume(subscriber_id: int) -> None:
 
 
 def subscribe(subscriber: Subscriber) -> None:
-    """At its owner's word. A pause goes on, and only a newcomer gets a welcome. The caller holds the row's lock."""
+    """Subscribe an address whose owner has asked for it. The caller holds the row's lock.
+
+    A pause goes on, and only a newcomer gets a welcome.
+    """
     if subscriber.state in SUBSCRIBED:
         return
     now = timezone.now()
@@ -74,7 +77,7 @@ def subscribe(subscriber: Subscriber) -> None:
 
 
 def mark_bounced(subscriber_id: int, address: str) -> bool:
-    """False if they had left already, or have another address by now."""
+    """Mark the subscriber as bounced. Returns False if they had left already, or have another address by now."""
     present = Subscriber.objects.filter(pk=subscriber_id, email=address).exclude(state__in=LEFT)
     return bool(present.update(state=Subscriber.State.BOUNCED, left_at=timezone.now()))
 
@@ -97,7 +100,7 @@ def save_preferences(subscriber: Subscriber, changed: list[str]) -> None:
 
 
 def _keep_day_of_return(subscriber: Subscriber) -> None:
-    """A pause ends on a day of the calendar, whichever zone the reader has moved to."""
+    """Keep the end of a pause on the same day of the calendar, whichever zone the reader has moved to."""
     stored = Subscriber.objects.get(pk=subscriber.pk)
     if stored.resumes_at:
         day = stored.resumes_at.astimezone(stored.schedule.zone).date()
@@ -106,7 +109,7 @@ def _keep_day_of_return(subscriber: Subscriber) -> None:
 
 
 def reschedule(subscriber: Subscriber) -> None:
-    """After a change of schedule or zone. The caller holds the row's lock, and saves."""
+    """Set the next due time after a change of schedule or zone. The caller holds the row's lock, and saves."""
     if subscriber.next_due_at and subscriber.state == Subscriber.State.ACTIVE:
         promised = subscriber.next_due_at
         served_at = subscriber.last_served_at
@@ -116,7 +119,7 @@ def reschedule(subscriber: Subscriber) -> None:
 
 
 def _lock_and_reread(subscriber: Subscriber) -> None:
-    """An edition may have been composed since the row was read."""
+    """Lock the row and reload when it is due and was last served, since an edition may have been composed meanwhile."""
     subscriber.refresh_from_db(
         fields=["next_due_at", "last_served_at"], from_queryset=Subscriber.objects.select_for_update()
     )

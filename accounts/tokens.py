@@ -39,7 +39,7 @@ def read_token(purpose: Purpose, token: str) -> int | None:
 
 
 def make_revocable_token(purpose: Purpose, row_id: int, epoch: int, browser: str = "") -> str:
-    """It stands only while the row still has this epoch."""
+    """A signed token that is valid only while the row still has this epoch."""
     return _signer(purpose).sign(f"{row_id}-{epoch}-{browser}".removesuffix("-"))
 
 

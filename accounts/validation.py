@@ -20,7 +20,7 @@ MAX_TYPED_MUTES = MAX_MUTES * (MAX_MUTE_LENGTH + 2)
 
 
 def clean_address(text: str) -> str:
-    """Lower case and ASCII, so that one mailbox is one subscriber and any relay can carry its mail."""
+    """The address in lower case and ASCII, so that one mailbox is one subscriber and any relay can carry its mail."""
     if len(text) > MAX_ADDRESS:
         raise ValidationError(f"An address may have {MAX_ADDRESS} characters at most.")
     try:
@@ -53,7 +53,7 @@ def clean_mutes(phrases: Iterable[str]) -> list[str]:
 
 
 def split_list(text: str) -> list[str]:
-    """A list as people type it."""
+    """Split a list as people type it: at commas, semicolons, bars and line breaks."""
     return re.split(r"[,;|\n]", text)
 
 
