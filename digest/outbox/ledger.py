@@ -114,14 +114,14 @@ def retry_deferred_now() -> None:
 
 
 def withdraw(deliveries: QuerySet[Delivery]) -> None:
-    """Those that have not gone are cancelled, and the links in the rest expire."""
+    """Cancel the deliveries that have not gone, and make the links in the rest expire."""
     now = timezone.now()
     deliveries.filter(state__in=WAITING).update(state=State.CANCELLED, reply="It was withdrawn.")
     deliveries.filter(expires_at__gt=now).update(expires_at=now)
 
 
 def worth_resending(deliveries: QuerySet[Delivery]) -> QuerySet[Delivery]:
-    """Those that failed or are in doubt, unless replaced or sure to bounce."""
+    """The deliveries that failed or are in doubt, unless they were replaced or are sure to bounce."""
     newer = Delivery.objects.filter(subscriber=OuterRef("subscriber"), kind=OuterRef("kind"), pk__gt=OuterRef("pk"))
     still_of_use = ~Exists(newer) & (Q(kind__in=BULK) | Q(expires_at__gt=timezone.now()))
     chosen = deliveries.filter(still_of_use, state__in=(State.UNKNOWN, State.FAILED))
@@ -136,7 +136,7 @@ def recent_failures() -> QuerySet[Delivery]:
 
 
 def unheeded_failures() -> QuerySet[Delivery]:
-    """Those that the operator may yet do something about. A mistyped new address is its reader's affair."""
+    """The recent failures that the operator may yet act on. A mistyped new address is its reader's affair."""
     newer = Delivery.objects.filter(subscriber=OuterRef("subscriber"), kind=OuterRef("kind"), pk__gt=OuterRef("pk"))
     failures = recent_failures().filter(~Exists(newer), is_dismissed=False, address="")
     return failures.exclude(subscriber__state__in=LEFT)
@@ -147,7 +147,7 @@ def dismiss_failures() -> int:
 
 
 def resend(deliveries: QuerySet[Delivery]) -> int:
-    """Only ever at the operator's word."""
+    """Queue the deliveries that are worth resending, and return how many. Call it only when the operator asks."""
     now = timezone.now()
     chosen = worth_resending(deliveries)
     chosen.filter(kind__in=BULK, expires_at__lt=now + LIFE_OF_A_RESEND).update(expires_at=now + LIFE_OF_A_RESEND)
@@ -161,7 +161,7 @@ def count_as_sent(deliveries: QuerySet[Delivery], because: str = "The operator c
 
 
 def count_waiting_as_sent() -> int:
-    """For a restored site, whose predecessor went on sending after the backup."""
+    """Mark all waiting bulk mail as sent, for a restored site whose predecessor went on sending after the backup."""
     waiting = Delivery.objects.filter(state__in=WAITING, kind__in=BULK)
     return waiting.update(state=State.SENT, sent_at=timezone.now(), reply="The operator counted it as sent.")
 

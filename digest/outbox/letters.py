@@ -33,12 +33,12 @@ class Letter:
 
     @property
     def encoded_size(self) -> int:
-        """The most bytes that it takes as a message."""
+        """The most bytes that the letter takes as a message."""
         return HEADER_BYTES + sum(map(len, self.parts))
 
 
 class Message:
-    """Making one raises whatever is wrong with it, before anything is handed over."""
+    """A letter with its headers, ready to send. Making one raises any fault in it, before anything is handed over."""
 
     def __init__(self, letter: Letter, recipient: str, uid: str, headers: dict[str, str]) -> None:
         self.letter = letter
@@ -62,7 +62,7 @@ class Message:
 
     @property
     def wire_in_ascii(self) -> bytes:
-        """For a server that does not offer 8BITMIME (RFC 6152)."""
+        """The message's bytes in ASCII alone, for a server that does not offer 8BITMIME (RFC 6152)."""
         return self._assemble(self.letter.encoded_parts(allows_8bit=False))
 
     def _assemble(self, parts: list[bytes]) -> bytes:

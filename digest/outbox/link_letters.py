@@ -9,7 +9,7 @@ IGNORE_IT = "If you do not want this, ignore this mail and nothing will change."
 def write_link_letter(
     *, subject: str, heading: str, text: str, button: str, link: str, small_print: str, otherwise: str = IGNORE_IT
 ) -> Letter:
-    """It holds nothing that a visitor typed, so no form can be used to write to a stranger."""
+    """A letter with one link. It holds nothing that a visitor typed, so no form can be used to write to a stranger."""
     small_print = f"{small_print} {otherwise}"
     context = {"heading": heading, "text": text, "button": button, "link": link, "small_print": small_print}
     return Letter(subject, render("email/link.txt", **context), render("email/link.html", subject=subject, **context))

@@ -42,7 +42,7 @@ def folder() -> Path:
 
 
 def message_names() -> list[str]:
-    """Newest first."""
+    """The names of the stored messages, newest first."""
     return sorted((path.stem for path in folder().glob("*.eml")), reverse=True)
 
 

@@ -38,7 +38,10 @@ def may_mail(address: str, kind: Delivery.Kind, is_confirmed: bool = False) -> b
 
 
 def _is_reader_without_a_link(address: str, kind: Delivery.Kind) -> bool:
-    """Past the limit a reader gets one link at a time, so that nobody can lock them out by using it up."""
+    """Whether the address is a reader's who has no usable link of this kind.
+
+    Past the limit a reader gets one link at a time, so that nobody can lock them out by using the limit up.
+    """
     mail = Delivery.objects.filter(subscriber__email=address, kind=kind, expires_at__gt=timezone.now() + TIME_TO_OPEN)
     is_reader = Subscriber.objects.filter(email=address).exclude(confirmed_at=None).exists()
     has_link = mail.filter(link__used_at=None, confirmation__used_at=None).exists()
@@ -47,6 +50,6 @@ def _is_reader_without_a_link(address: str, kind: Delivery.Kind) -> bool:
 
 
 def _mailbox_of(address: str) -> str:
-    """Dots and a +tag make countless addresses of one mailbox."""
+    """The address without dots or a +tag in its name, since those make countless addresses of one mailbox."""
     name, _, domain = address.rpartition("@")
     return f"{name.partition('+')[0].replace('.', '')}@{domain.replace('googlemail.com', 'gmail.com')}"

@@ -10,7 +10,7 @@ LONGEST_LINE = 998
 
 
 def text_part(text: str, subtype: str, allows_8bit: bool = True) -> bytes:
-    """UTF-8 as it is, unless a line is too long for SMTP or the server takes only ASCII."""
+    """The text as a MIME part. It is plain UTF-8, unless a line is too long for SMTP or the server takes only ASCII."""
     lines = text.encode().splitlines()
     body = b"\r\n".join([*lines, b""])
     encoding = "8bit"
@@ -24,7 +24,7 @@ def text_part(text: str, subtype: str, allows_8bit: bool = True) -> bytes:
 
 
 def assemble(headers: Mapping[str, str], alternatives: Sequence[bytes], boundary: str) -> bytes:
-    """No header is folded: that breaks DKIM on List-Unsubscribe with some signers."""
+    """The whole message as bytes. No header is folded: that breaks some signers' DKIM on List-Unsubscribe."""
     lines = [f"{name}: {_encoded(value) if name == 'Subject' else _checked(value)}" for name, value in headers.items()]
     lines += ["MIME-Version: 1.0", f'Content-Type: multipart/alternative; boundary="{boundary}"', ""]
     between = f"\r\n--{boundary}\r\n".encode()
@@ -32,7 +32,7 @@ def assemble(headers: Mapping[str, str], alternatives: Sequence[bytes], boundary
 
 
 def bare_address(mailbox: str) -> str:
-    """With no name, and in ASCII."""
+    """The address with no name, and in ASCII."""
     name, _, domain = (parseaddr(mailbox)[1] if "<" in mailbox or "(" in mailbox else mailbox).rpartition("@")
     return _checked(f"{name}@{domain if domain.isascii() else domain.encode('idna').decode()}")
 

@@ -99,7 +99,7 @@ class Refusal(models.Model):
 
 
 class Pause(models.Model):
-    """Sending is paused for as long as this one row exists."""
+    """A pause of sending, which lasts for as long as this one row exists."""
 
     since = models.DateTimeField(default=timezone.now)
     cause = models.TextField()

@@ -59,29 +59,29 @@ def resume() -> int:
 
 @transaction.atomic
 def settle_bounces(are_dead: bool) -> int:
-    """The operator's word on the bounces that are in doubt. Returns how many there were."""
+    """Accept the bounces that are in doubt or take them back, as the operator says. Returns how many there were."""
     count = len(unsettled_bounces())
     if are_dead:
         refused_recipients.let_stand()
     else:
         refused_recipients.take_back(refused_recipients.present_run())
         ledger.retry_deferred_now()
-    _automatic().filter(is_of_recipients=True).delete()
+    _automatic_pause().filter(is_of_recipients=True).delete()
     return count
 
 
 def unsettled_bounces() -> list[Delivery]:
-    is_held = _automatic().filter(is_of_recipients=True).exists()
+    is_held = _automatic_pause().filter(is_of_recipients=True).exists()
     return refused_recipients.held_bounces() if is_held else refused_recipients.bounces_in_doubt()
 
 
 def bring_trial_forward() -> None:
-    if _automatic().update(next_trial_at=timezone.now()):
+    if _automatic_pause().update(next_trial_at=timezone.now()):
         ledger.retry_deferred_now()
 
 
 def take_trial(pause: Pause) -> bool:
-    """True for the one sender that may try now."""
+    """Claim the next trial message of a pause. Returns True for the one sender that may try now."""
     now = timezone.now()
     if pause.next_trial_at is None or pause.next_trial_at > now:
         return False
@@ -95,11 +95,15 @@ def has_refusals() -> bool:
 
 @transaction.atomic
 def note_success(was_trial: bool, follows_refusals: bool = False) -> None:
-    """With `follows_refusals`, the same sender has just met them, so the server cannot have been repaired since."""
+    """Record that the server took a message: forget its refusals, and after a trial end an automatic pause.
+
+    Bounces in doubt are taken back, unless `follows_refusals`. Then the same sender has just met them, so the server
+    cannot have been repaired since.
+    """
     if not follows_refusals and refused_recipients.bounces_in_doubt():
         refused_recipients.take_back(refused_recipients.present_run())
     Refusal.objects.all().delete()
-    if was_trial and _automatic().delete()[0]:
+    if was_trial and _automatic_pause().delete()[0]:
         ledger.retry_deferred_now()
         log.warning("The mail server takes mail again, so sending has resumed.")
 
@@ -107,7 +111,7 @@ def note_success(was_trial: bool, follows_refusals: bool = False) -> None:
 @transaction.atomic
 def note_no_connection(cause: str) -> None:
     Refusal.objects.create()
-    if _faults_in_a_row() >= IN_A_ROW or _automatic().exists():
+    if _faults_in_a_row() >= IN_A_ROW or _automatic_pause().exists():
         _pause(f"the mail server cannot be reached: {cause}")
 
 
@@ -121,14 +125,14 @@ def note_set_up_refused(cause: str, claimed: Delivery | None) -> None:
 
 @transaction.atomic
 def settle_refusal(delivery: Delivery, outcome: Outcome) -> None:
-    """Blame the message, and take that back if it proves to be one of a run."""
+    """Record a refusal as the fault of its message, and take that back if it proves to be one of a run."""
     ledger.settle(delivery, outcome)
     has_bounced = outcome.is_bad_address and mark_bounced(delivery.subscriber_id, delivery.recipient)
     reader_was = delivery.subscriber.state if has_bounced else ""
     if outcome.is_about_recipient or outcome.is_bad_address:
         _note_refused_recipient(delivery, outcome, reader_was)
         return
-    is_paused = _automatic().exists()
+    is_paused = _automatic_pause().exists()
     # Retries come in runs too, and a message that fails again says nothing new of the server.
     if delivery.attempts > 1 and not is_paused and not outcome.is_about_us:
         return
@@ -138,11 +142,11 @@ def settle_refusal(delivery: Delivery, outcome: Outcome) -> None:
     elif is_paused or _faults_in_a_row() >= IN_A_ROW:
         _pause(f"{IN_A_ROW} or more messages in a row were not taken, the last with: {outcome.reply}")
     if is_paused and outcome.state == State.UNKNOWN:
-        _automatic().update(next_trial_at=timezone.now() + TRIAL_AFTER_DOUBT)
+        _automatic_pause().update(next_trial_at=timezone.now() + TRIAL_AFTER_DOUBT)
 
 
 def _note_refused_recipient(delivery: Delivery, outcome: Outcome, reader_was: str) -> None:
-    is_paused_for_them = _automatic().filter(is_of_recipients=True).exists()
+    is_paused_for_them = _automatic_pause().filter(is_of_recipients=True).exists()
     if outcome.state == State.FAILED:
         refused_recipients.add_to_run(delivery, reader_was)
         if is_paused_for_them or refused_recipients.is_everyone_refused():
@@ -150,14 +154,14 @@ def _note_refused_recipient(delivery: Delivery, outcome: Outcome, reader_was: st
             _pause(cause, is_of_recipients=True)
             return
     # If this was a trial, it has shown nothing about the server.
-    _automatic().update(next_trial_at=timezone.now())
+    _automatic_pause().update(next_trial_at=timezone.now())
 
 
 def _faults_in_a_row() -> int:
     return Refusal.objects.filter(is_of_recipient=False).count()
 
 
-def _automatic() -> QuerySet[Pause]:
+def _automatic_pause() -> QuerySet[Pause]:
     return Pause.objects.exclude(next_trial_at=None)
 
 
@@ -173,4 +177,4 @@ def _pause(cause: str, is_of_recipients: bool = False) -> None:
         # The server's words may hold an address.
         log.error("Sending is paused, since mail cannot be sent. For the cause, run: inbox-papers status")
     else:
-        _automatic().update(**why)
+        _automatic_pause().update(**why)

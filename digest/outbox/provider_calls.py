@@ -15,7 +15,10 @@ from digest.sources.http_client import Call, Client, Reply
 
 
 class Carrier(BaseAdapter):
-    """Neither library catches the client's CallError, so it reaches whoever sends the message."""
+    """Carries the requests of a provider's library over our own HTTP client.
+
+    Neither library catches the client's CallError, so it reaches whoever sends the message.
+    """
 
     def __init__(self) -> None:
         super().__init__()
@@ -24,7 +27,7 @@ class Carrier(BaseAdapter):
         self.client = Client(os.environ.get(variable, ""))
 
     def take_over(self, backend: Any) -> None:
-        """For a backend that has just been opened."""
+        """Route the requests of a backend that has just been opened through our client."""
         if hasattr(backend, "session"):
             for scheme in ("http://", "https://"):
                 backend.session.mount(scheme, self)

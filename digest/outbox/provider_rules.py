@@ -92,7 +92,7 @@ def what_will_not_work(provider: str) -> list[str]:
 
 
 def why_webhook_fails(provider: str) -> str:
-    """Empty if reports can arrive, or if the provider has no webhook to set up."""
+    """What the operator must set up for the webhook. Empty if reports can arrive, or the provider has no webhook."""
     rules = rules_of(provider)
     if not rules.has_webhook:
         return ""

@@ -17,7 +17,7 @@ RECOUNT_AFTER = timedelta(minutes=1)
 
 
 def kinds_within_cap() -> list[str]:
-    """In the order in which they go."""
+    """The kinds of mail that the daily cap still has room for, in the order in which they go."""
     if not settings.DAILY_CAP:
         return [*LINKS, *BULK]
     with transaction.atomic():
@@ -26,7 +26,7 @@ def kinds_within_cap() -> list[str]:
 
 
 def describe_cap() -> str:
-    """Empty unless mail is waiting because of it."""
+    """A sentence on the mail that is waiting because of the daily cap. Empty if none is."""
     held = settings.DAILY_CAP and send_queue.due().exclude(kind__in=kinds_within_cap()).count()
     if not held:
         return ""
@@ -34,7 +34,7 @@ def describe_cap() -> str:
 
 
 def batch_size() -> int:
-    """No more than can go in a few seconds, since the rest would be read for nothing."""
+    """How many messages to read at once: no more than can go in a few seconds, or the rest is read for nothing."""
     return min(send_queue.BLOCK, (settings.SEND_RATE or 60 * send_queue.BLOCK) // 30 + 1)
 
 
@@ -64,7 +64,7 @@ def _locked_pace() -> Pace:
 
 
 def _seconds_to_wait(pace: Pace) -> float:
-    """Turns are evenly spaced, so no minute holds more than the rate, wherever it starts."""
+    """Seconds until the next message may go. Turns are evenly spaced, so no span of a minute exceeds the rate."""
     if not (settings.SEND_RATE and pace.last_turn_at):
         return 0
     # The absolute value keeps a clock that was set back from stopping the mail.

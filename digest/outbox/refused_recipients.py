@@ -41,7 +41,10 @@ def is_everyone_refused() -> bool:
 
 
 def bounces_in_doubt() -> list[Delivery]:
-    """Oldest first. On a site of a few readers, it is enough that none is left."""
+    """The bounced deliveries that may be the server's fault, oldest first.
+
+    It takes a run of them to raise the doubt. On a site of a few readers, it is enough that no reader is left.
+    """
     bounces = present_run().filter(delivery__subscriber__state=Subscriber.State.BOUNCED).exclude(reader_was="")
     deliveries = list(Delivery.objects.filter(pk__in=bounces.values("delivery")).select_related("subscriber"))
     are_all = any(one.subscriber.confirmed_at for one in deliveries) and not _has_readers()
@@ -50,14 +53,14 @@ def bounces_in_doubt() -> list[Delivery]:
 
 
 def held_bounces() -> list[Delivery]:
-    """Those that were taken back, and wait to be tried again."""
+    """The deliveries whose bounces were taken back, and that wait to be tried again."""
     refused = Delivery.objects.filter(state=State.DEFERRED, reply__startswith="5").select_related("subscriber")
     return [delivery for delivery in refused.order_by("pk") if smtp_replies.is_bad_address(delivery.reply)]
 
 
 @transaction.atomic
 def take_back(refusals: QuerySet[Refusal]) -> None:
-    """Their messages wait again, and their readers are as they were."""
+    """Undo the refusals: their messages wait again, and their readers are as they were."""
     for refusal in refusals.select_related("delivery"):
         if refusal.delivery:
             Delivery.objects.filter(pk=refusal.delivery.pk, state=State.FAILED).update(state=State.DEFERRED)
@@ -68,7 +71,7 @@ def take_back(refusals: QuerySet[Refusal]) -> None:
 
 @transaction.atomic
 def let_stand() -> None:
-    """At the operator's word, the addresses are as dead as the server says."""
+    """Accept the refusals as bounces, once the operator agrees that the addresses are as dead as the server says."""
     for delivery in held_bounces():
         if Delivery.objects.filter(pk=delivery.pk, state=State.DEFERRED).update(state=State.FAILED):
             mark_bounced(delivery.subscriber_id, delivery.recipient)

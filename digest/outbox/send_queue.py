@@ -35,7 +35,10 @@ def next_batch(kinds: Sequence[str], size: int) -> Iterator[list[Delivery]]:
 
 
 def one_for_a_trial(kinds: Sequence[str]) -> list[Delivery]:
-    """An untried one if possible, and from anywhere, since the head of the queue may be a run of bad addresses."""
+    """A random due message to try during a pause, an untried one if possible.
+
+    It is taken from anywhere, since the head of the queue may be a run of bad addresses.
+    """
     for among in (Q(attempts=0, kind__in=LINKS), Q(attempts=0), Q()):
         if ids := list(due().filter(among, kind__in=kinds).order_by("?").values_list("pk", flat=True)[:1]):
             return _still_due(ids)

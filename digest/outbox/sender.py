@@ -79,7 +79,7 @@ class _Sender:
     is_one_too_many: bool = False
 
     def send_some(self) -> bool:
-        """False when there is no more that this sender can do."""
+        """Send a batch, or a trial during a pause. Returns False when there is no more that this sender can do."""
         kinds = rate_and_cap.kinds_within_cap()
         pause = pausing.current()
         self.is_trial = bool(pause)
@@ -104,12 +104,14 @@ class _Sender:
         deadline = time.monotonic() + SECONDS_A_BATCH
         struck = {delivery.pk for delivery in batch if ledger.strike_if_pointless(delivery)}
         self.unsent |= struck
-        for delivery, message in _written([one for one in batch if one.pk not in struck], self.writers[batch[0].kind]):
+        for delivery, message in _write_messages(
+            [one for one in batch if one.pk not in struck], self.writers[batch[0].kind]
+        ):
             if self.should_stop() or not self._attempt(delivery, message) or time.monotonic() > deadline:
                 return
 
     def _attempt(self, delivery: Delivery, message: Message | Outcome) -> bool:
-        """False if the rest of the batch should be read again."""
+        """Send one message and record the outcome. Returns False if the rest of the batch should be read again."""
         # Writing and connecting come before the claim, so that neither can leave a message in doubt.
         if isinstance(message, Outcome):
             if ledger.claim(delivery, self.slot, self.is_trial):
@@ -124,7 +126,7 @@ class _Sender:
             self.unsent.add(delivery.pk)
             pausing.note_set_up_refused(str(error), delivery)
             return False
-        _outlasting_a_restart(lambda: self._settle(delivery, outcome))
+        _retry_until_database_is_back(lambda: self._settle(delivery, outcome))
         return outcome.state == State.SENT or not pausing.current()
 
     def _connect(self) -> bool:
@@ -160,7 +162,7 @@ class _Sender:
             self.has_refusals = False
 
 
-def _written(batch: Sequence[Delivery], writer: Writer) -> Iterator[tuple[Delivery, Message | Outcome]]:
+def _write_messages(batch: Sequence[Delivery], writer: Writer) -> Iterator[tuple[Delivery, Message | Outcome]]:
     try:
         write = writer(batch)
     except (OperationalError, InterfaceError):
@@ -188,8 +190,8 @@ def _message_or_fault(delivery: Delivery, write: Write) -> Message | Outcome:
         )
 
 
-def _outlasting_a_restart(record: Callable[[], None]) -> None:
-    """Only this process knows what became of the message, so it waits for the database to come back."""
+def _retry_until_database_is_back(record: Callable[[], None]) -> None:
+    """Call `record`, waiting for the database if it is down, since only this process knows the message's fate."""
     try:
         record()
     except (OperationalError, InterfaceError):

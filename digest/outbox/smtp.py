@@ -61,7 +61,7 @@ class SMTPTransport:
         return self._judge(code, reply)
 
     def _converse(self, message: Message) -> tuple[int, bytes]:
-        """The first reply that refuses, or the one that accepts the body."""
+        """Hand the message over, and return the first reply that refuses, or the one that accepts the body."""
         session = self.session
         self.step = SENDER
         takes_8bit = session.has_extn("8bitmime")

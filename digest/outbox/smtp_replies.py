@@ -11,7 +11,7 @@ LONGEST_REPLY = 1_000
 _STATUS = re.compile(r"(?<![\d.])[45]\.\d{1,3}\.\d{1,3}(?!\.?\d)")
 _NO_SUCH_ADDRESS = {"5.1.1", "5.1.2", "5.1.3", "5.1.6", "5.1.10", "5.1.351"}
 # 5.2.1 should mean a disabled mailbox, but blocks and limits come with it too. So the words decide.
-_SAYS_LITTLE = {"5.0.0", "5.1.0", "5.2.0", "5.2.1", "5.3.0", "5.5.0", "5.5.1"}
+_VAGUE_STATUSES = {"5.0.0", "5.1.0", "5.2.0", "5.2.1", "5.3.0", "5.5.0", "5.5.1"}
 _WORDS_FOR_NO_SUCH_ADDRESS = re.compile(
     r"(unknown|invalid|no such|unrouteable|non-?existent|not a valid) (local[ -]|virtual |e-?mail )?"
     r"(user|recipient|mailbox|account|part|address(?! error))|"
@@ -44,7 +44,7 @@ def of_smtp(code: int, text: bytes | str) -> str:
 
 
 def is_bad_address(reply: str) -> bool:
-    """True only where it plainly says so, since the reader then gets no more mail."""
+    """Whether the reply says that the address is dead. It must say so plainly, since the reader gets no more mail."""
     words = _words(reply)
     says_so = _WORDS_FOR_NO_SUCH_ADDRESS.search(words) or _OWN_WAYS_TO_SAY_SO.search(words)
     return bool(says_so or _statuses(reply) & _NO_SUCH_ADDRESS) and not names_another_cause(reply)
@@ -52,13 +52,13 @@ def is_bad_address(reply: str) -> bool:
 
 def names_another_cause(reply: str) -> bool:
     words = _words(reply)
-    has_other_status = _statuses(reply) - _NO_SUCH_ADDRESS - _SAYS_LITTLE and not _OWN_WAYS_TO_SAY_SO.search(words)
+    has_other_status = _statuses(reply) - _NO_SUCH_ADDRESS - _VAGUE_STATUSES and not _OWN_WAYS_TO_SAY_SO.search(words)
     has_other_words = _WORDS_FOR_OTHER_CAUSES.search(words) or _BLOCKLISTS.search(tidy(reply).lower())
     return bool(has_other_status or has_other_words) or is_about_us(reply)
 
 
 def is_about_us(reply: str) -> bool:
-    """Many servers refuse a login or a sender only when the recipient has been named."""
+    """Whether the reply refuses our login or sender. Many servers do so only once the recipient has been named."""
     return bool(_WORDS_FOR_US.search(_words(reply)) or {"5.1.7", "5.1.8"} & _statuses(reply) or sender_limit(reply))
 
 
@@ -69,7 +69,10 @@ def sender_limit(reply: str) -> SenderLimit | None:
 
 
 def is_about_recipient(reply: str, answers_their_name: bool) -> bool:
-    """The middle of a status says what it is about: 1 an address, 2 a mailbox, and 3 the server."""
+    """Whether the refusal concerns this recipient alone.
+
+    The middle of a status says what it is about: 1 an address, 2 a mailbox, and 3 the server.
+    """
     if is_about_us(reply) or reply.startswith("421"):
         return False
     subjects = {status.split(".")[1] for status in _statuses(reply)}
@@ -83,5 +86,5 @@ def _statuses(reply: str) -> set[str]:
 
 
 def _words(reply: str) -> str:
-    """Without addresses and links, which may spell anything."""
+    """The reply in lower case, without addresses and links, which may spell anything."""
     return " ".join(word for word in tidy(reply).lower().split() if "@" not in word and "://" not in word)

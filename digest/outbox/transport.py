@@ -24,7 +24,7 @@ class Outcome:
 
 
 class SetUpError(Exception):
-    """Our login or our sender was refused. Nothing was handed over."""
+    """Raised when our login or our sender is refused. Nothing was handed over."""
 
 
 class Transport(Protocol):

@@ -29,7 +29,7 @@ log = logging.getLogger(__name__)
 
 
 def read_if_due() -> Counter[Finding]:
-    """A failure is kept for `status`."""
+    """Read the bounce mailbox if it is due. A failure is not raised, but kept for the `status` command."""
     if _is_due():
         with suppress(OperatorError):
             return read_mailbox()
@@ -37,19 +37,19 @@ def read_if_due() -> Counter[Finding]:
 
 
 def read_mailbox() -> Counter[Finding]:
-    """What has come since the last visit, up to MAILS_A_VISIT."""
+    """Act on the mail that has come since the last visit, up to MAILS_A_VISIT, and count what was found."""
     with lock("bounce-mailbox"):
-        place = _place()
-        place.next_read_at = timezone.now() + EVERY
-        place.error = ""
+        position = _reading_position()
+        position.next_read_at = timezone.now() + EVERY
+        position.error = ""
         try:
             with _explained_session() as session:
-                return Counter(_read_new(session, place))
+                return Counter(_read_new(session, position))
         except OperatorError as error:
-            place.error = str(error)
+            position.error = str(error)
             raise
         finally:
-            place.save()
+            position.save()
 
 
 def try_logging_in() -> None:
@@ -58,12 +58,12 @@ def try_logging_in() -> None:
 
 
 def last_error() -> str:
-    places = BounceMailbox.objects.filter(name=_name()) if settings.BOUNCE_MAILBOX_URL else []
-    return "".join(place.error for place in places)
+    positions = BounceMailbox.objects.filter(name=_name()) if settings.BOUNCE_MAILBOX_URL else []
+    return "".join(position.error for position in positions)
 
 
 def _is_due() -> bool:
-    return bool(settings.BOUNCE_MAILBOX_URL) and _place().next_read_at <= timezone.now()
+    return bool(settings.BOUNCE_MAILBOX_URL) and _reading_position().next_read_at <= timezone.now()
 
 
 def _read_and_log(_: ShouldStop) -> None:
@@ -76,7 +76,7 @@ def _name() -> str:
     return f"{url.username}@{url.hostname}{url.path}"[:500]
 
 
-def _place() -> BounceMailbox:
+def _reading_position() -> BounceMailbox:
     return BounceMailbox.objects.get_or_create(name=_name())[0]
 
 
@@ -107,24 +107,24 @@ def _session(url: SplitResult) -> Iterator[imaplib.IMAP4]:
         yield session
 
 
-def _read_new(session: imaplib.IMAP4, place: BounceMailbox) -> Iterator[Finding]:
+def _read_new(session: imaplib.IMAP4, position: BounceMailbox) -> Iterator[Finding]:
     validity = int(session.response("UIDVALIDITY")[1][0] or 0)
-    if validity != place.uid_validity:  # The server has numbered its mail anew.
-        place.uid_validity = validity
-        place.last_uid = 0
+    if validity != position.uid_validity:  # The server has numbered its mail anew.
+        position.uid_validity = validity
+        position.last_uid = 0
     since = f"{timezone.now() - OLDEST:%d-%b-%Y}"
-    found = _accepted(session.uid("SEARCH", f"UID {place.last_uid + 1}:* SINCE {since}"))
+    found = _accepted(session.uid("SEARCH", f"UID {position.last_uid + 1}:* SINCE {since}"))
     # "N:*" always includes the last mail.
     new = sorted(
-        uid for line in found if isinstance(line, bytes) for uid in map(int, line.split()) if uid > place.last_uid
+        uid for line in found if isinstance(line, bytes) for uid in map(int, line.split()) if uid > position.last_uid
     )
     for uid in new[:MAILS_A_VISIT]:
         for part in _accepted(session.uid("FETCH", str(uid), f"(BODY.PEEK[]<0.{parsing.MAX_BYTES}>)")):
             if isinstance(part, tuple):
                 yield _read_or_note_the_error(uid, part[1])
-        place.last_uid = uid
+        position.last_uid = uid
     if new[MAILS_A_VISIT:]:
-        place.next_read_at = timezone.now()
+        position.next_read_at = timezone.now()
 
 
 def _read_or_note_the_error(uid: int, raw: bytes) -> Finding:

@@ -29,7 +29,10 @@ _SMTP_REFUSAL = re.compile(r"(?<![\d.])\b[45]\d\d[ -]")
 
 @dataclass(frozen=True)
 class Notice:
-    """With no `failures` and no complaint, it is some other mail: a delay, an out-of-office reply, a person's."""
+    """What a mail that came back reports.
+
+    With no `failures` and no complaint, it is some other mail: a delay, an out-of-office reply, a person's.
+    """
 
     # All that could be the id of one of our messages.
     uids: tuple[str, ...] = ()
@@ -38,14 +41,17 @@ class Notice:
     failures: tuple[tuple[str, str], ...] = ()
 
     def cause_for(self, address: str) -> str | None:
-        """None if the failure is of another address, such as one that ours forwards to among others."""
+        """Why mail to this address failed. None if only another failed, such as one of several that it forwards to."""
         named = re.compile(rf"(?<![\w.+-]){re.escape(address)}(?![\w-]|\.\w)", re.I)
         return next((cause for text, cause in self.failures if named.search(text)), None)
 
 
 class _Part(Message):
     def get_boundary(self, failobj: Any = None) -> Any:
-        """The library takes quadratic time over a header's parameters, and raises errors for broken ones."""
+        """The part's MIME boundary, or `failobj` if its Content-Type is too long or broken.
+
+        The library takes quadratic time over a header's parameters, and raises errors for broken ones.
+        """
         with suppress(TypeError, ValueError):
             if len(str(self["Content-Type"])) <= MAX_CONTENT_TYPE:
                 return super().get_boundary(failobj)
@@ -124,7 +130,7 @@ def _text_of(part: Message) -> str:
 
 
 def mails_in(path: Path) -> Iterator[bytes]:
-    """One mail, or each mail of an mbox."""
+    """The mails in a file, which is either one mail or an mbox."""
     with path.open("rb") as file:
         opening = file.read(MAX_BYTES)
     if not (opening.startswith(b"From ") and path.is_file()):

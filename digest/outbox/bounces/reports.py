@@ -72,5 +72,5 @@ def record(delivery: Delivery, kind: Report.Kind, detail: str) -> Finding:
 
 
 def _has_confirmed_since(reader: Subscriber, delivery: Delivery) -> bool:
-    """Then a later mail has reached them."""
+    """Whether the reader has confirmed since this delivery, which shows that a later mail has reached them."""
     return bool(reader.confirmed_at and reader.confirmed_at > (delivery.attempted_at or delivery.created_at))
