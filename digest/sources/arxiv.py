@@ -52,7 +52,7 @@ class Arxiv:
             raise SourceError("; ".join(failures))
 
     def look_up(self, key: str) -> Page:
-        """Any change to a paper brings it into the harvest again."""
+        """Look nothing up, since any change to a paper brings it into the harvest again."""
         return Page()
 
     def _harvest(self, name: str, position: dict[str, str], until: date | None) -> Iterator[tuple[Page, Checkpoint]]:

@@ -13,7 +13,7 @@ MAX_IDS = 100
 
 
 def look_up(url: str, http: Http, ids: Sequence[str]) -> Page:
-    """Ids that arXiv does not know are left out."""
+    """Fetch the papers with these ids. Ids that arXiv does not know are left out."""
     return http.get(url, {"id_list": ",".join(ids), "max_results": len(ids)}, parse_atom)
 
 

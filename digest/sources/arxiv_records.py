@@ -39,7 +39,7 @@ def with_remarks(paper: PaperRecord, comment: str, journal: str, doi: str) -> Pa
 
 
 def month_of(paper_id: str) -> date:
-    """The first day of the month in which it was announced."""
+    """The first day of the month in which the paper with this arXiv id was announced."""
     year, month = divmod(int(re.findall(r"\d{4}", paper_id)[0]), 100)
     return date(year + (1900 if year > 90 else 2000), month, 1)
 
@@ -59,7 +59,7 @@ def _read_raw(paper_id: str, body: Element) -> tuple[PaperRecord, list[date]]:
     return paper, [parsedate_to_datetime(text_of(version, "date")).date() for version in versions]
 
 
-def _read_split(paper_id: str, body: Element) -> tuple[PaperRecord, list[date]]:
+def _read_with_split_names(paper_id: str, body: Element) -> tuple[PaperRecord, list[date]]:
     authors = body.findall("{*}authors/{*}author")
     parts = [[text_of(author, part) for part in ("forenames", "keyname", "suffix")] for author in authors]
     paper = _read_own_format(paper_id, body, tuple(" ".join(filter(None, name)) for name in parts))
@@ -84,11 +84,14 @@ def _read_dublin_core(paper_id: str, body: Element) -> tuple[PaperRecord, list[d
     ]
 
 
-_FORMATS = {"arXivRaw": _read_raw, "arXiv": _read_split, "dc": _read_dublin_core}
+_FORMATS = {"arXivRaw": _read_raw, "arXiv": _read_with_split_names, "dc": _read_dublin_core}
 
 
 def _announced_on(paper_id: str, submissions: list[date], changed_on: date) -> date:
-    """arXiv gives no announcement date: the last change is it, unless that change was a revision or an edit."""
+    """The day on which the paper was announced, which arXiv does not give.
+
+    It is taken to be the day of the last change, unless that change was a revision or an edit.
+    """
     submitted_on = min(submissions)
     is_prompt = changed_on - submitted_on <= USUAL_DELAY
     # Ids are given out on announcement, so this month's id on an older submission means it sat in moderation.

@@ -43,7 +43,7 @@ class Biorxiv:
             yield Page(checkpoint={"since": first})
 
     def look_up(self, key: str) -> Page:
-        """Being published adds no version, so only this tells of it."""
+        """Fetch one preprint by its DOI. Being published in a journal adds no version, so only this tells of it."""
         return self._get(f"{key}/na")[0] if is_preprint_doi(key) else Page()
 
     def _pages_between(self, first: str, last: str, cursor: int) -> Iterator[Page]:
@@ -114,6 +114,6 @@ def _read_row(row: dict[str, Any], server: str) -> PaperRecord:
 
 
 def _submitted_on(doi: str, posted: date) -> date:
-    """A later version is not news, and the first one's date is not given."""
+    """The day of submission, going by the DOI. A later version is not news, and the first one's date is not given."""
     dated = re.search(r"/(\d{4})\.(\d\d)\.(\d\d)\.", doi)
     return min(date(*map(int, dated.groups())) if dated else LAST_UNDATED_DOI, posted)

@@ -8,10 +8,10 @@ _PAST_UNICODE = re.compile(r"&#[0-9]{20,};?")
 
 
 def storable(text: str) -> str:
-    """JSON can spell a NUL or half a surrogate pair, which no database or page takes."""
+    """The text without NULs and halves of surrogate pairs, which JSON can spell but no database or page takes."""
     return _NOT_TEXT.sub("", text)
 
 
 def unescape(markup: str) -> str:
-    """Python's own raises an error for a number of thousands of digits."""
+    """Decode HTML's entities. Python's own function raises an error for a number of thousands of digits."""
     return html.unescape(_PAST_UNICODE.sub("\N{REPLACEMENT CHARACTER}", markup))

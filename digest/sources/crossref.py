@@ -42,7 +42,7 @@ _WITHDRAWALS = ("retraction", "withdrawal", "removal")
 
 
 def parse_issn(text: str) -> str:
-    """As 1234-5679; empty if the text is no ISSN. Raises ValueError if it only looks like one."""
+    """The ISSN, written as 1234-5679; empty if the text is none. Raises ValueError if it only looks like one."""
     found = re.fullmatch(r"(?:[ep]?-?issn[: ]*)?([0-9]{4})[-–‐ ]?([0-9]{3})([0-9x])", text.strip(), re.IGNORECASE)
     if not found:
         return ""
@@ -159,7 +159,7 @@ def _read_work(item: dict[str, Any], categories: Sequence[str]) -> PaperRecord:
 
 
 def _updates(item: dict[str, Any], name: str) -> dict[str, str]:
-    """The kind of each, by the DOI at its other end."""
+    """The kind of each update in that field of the item, by the DOI at the update's other end."""
     return {find_doi(one.get("DOI") or ""): str(one.get("type")).lower() for one in item.get(name) or ()}
 
 

@@ -35,7 +35,7 @@ _FEED_WORDS = re.compile(
 
 
 def abstract_of(bodies: Sequence[str], title: str, authors: Sequence[str]) -> str:
-    """`bodies` are an item's fields of HTML. One that marks where its abstract starts is trusted over a longer one."""
+    """The abstract among `bodies`, an item's fields of HTML. One that marks where it starts wins over a longer one."""
     marked = [text for body in bodies if (text := _abstract(_after_mark(body), title, authors))]
     return next(iter(marked), "") or max((_abstract(body, title, authors) for body in bodies), key=len, default="")
 
@@ -77,7 +77,10 @@ def author_line(paragraphs: Sequence[str]) -> str:
 
 
 def names_in(fields: Sequence[str], is_run_together: bool = False) -> tuple[str, ...]:
-    """As written. Each field holds one, or the only field holds them all. No name is better than a wrong one."""
+    """The authors' names as written, or none where they are in doubt, which is better than a wrong one.
+
+    Each field holds one name, or the only field holds them all.
+    """
     names = list(fields)
     if len(names) == 1:
         line = names[0]

@@ -59,7 +59,7 @@ class Feed:
     categories: Sequence[str] = ()
 
     def pages(self, since: date, until: date | None, checkpoint: Checkpoint) -> Iterator[Page]:
-        """A feed has no days to ask for: it gives what it holds."""
+        """Yield all that the feed holds as one page, since a feed has no days to ask for."""
         http = replace(self.http, max_bytes=MAX_BYTES)
         page = http.get_reply(self.url, {}, lambda reply: parse_feed(reply.body, self.url, reply.charset))
         today = datetime.now(UTC).date()
@@ -100,7 +100,7 @@ class _Item:
 
 
 def parse_feed(body: bytes, base: str = "", charset: str = "") -> Page:
-    """`charset` is the one that the server named."""
+    """The papers in an RSS or Atom feed. `charset` is the one that the server named."""
     if re.match(rb"\W*(doctype )?html", body[:200], re.IGNORECASE):
         raise TemporaryError(_NOT_A_FEED)
     root = parse_sloppy_xml(body, charset)
@@ -176,7 +176,7 @@ def _imprint(item: _Item, journal: str, source_line: str, day: date | None) -> I
 
 
 def _from_arxiv(record: PaperRecord, item: _Item, doi: str) -> PaperRecord:
-    """Its feeds also list revisions, and old papers that have gained a category."""
+    """Complete a record from one of arXiv's feeds, which also list revisions and old papers that gained a category."""
     day = record.published
     month = month_of(record.id)
     if item.text("announce_type").startswith("replace") or (day and day - month > timedelta(days=35)):
@@ -195,7 +195,7 @@ def _author_fields(item: _Item, paragraphs: list[str]) -> list[str]:
 
 
 def _day(text: str | None) -> date | None:
-    """As the publisher's own calendar has it. A month alone is its first day."""
+    """The date in the text, as the publisher's own calendar has it. A month alone is its first day."""
     with suppress(ValueError, ArithmeticError):
         if text and re.search(r"\d{4}", text):
             day = parser.parse(text[:80], default=datetime(1, 1, 1, tzinfo=UTC), fuzzy=True, ignoretz=True).date()
@@ -210,5 +210,8 @@ def _resolved(base: str, link: str) -> str:
 
 
 def _inner(element: Element) -> str:
-    """Markup may be escaped, or stand there as elements. A copy leaves out the namespaces that it does not use."""
+    """The markup inside the element, which may be escaped or stand there as elements.
+
+    Each child is copied, since a copy leaves out the namespaces that it does not use.
+    """
     return (element.text or "") + "".join(etree.tostring(copy(child), encoding="unicode") for child in element)

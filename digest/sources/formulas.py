@@ -41,7 +41,7 @@ _SHAPES = {
 
 
 def side_by_side(parts: Sequence[tuple[str, Shape | None]]) -> str:
-    """So that no part runs into its neighbour: "(1/2)n", "(√n)m" and "2^k n"."""
+    """Join a formula's parts so that none runs into its neighbour: "(1/2)n", "(√n)m" and "2^k n"."""
     parts = [part for part in parts if part[0]]
     written = []
     for place, (text, shape) in enumerate(parts):
@@ -69,7 +69,7 @@ def _starts_factor(text: str) -> bool:
 
 
 def grouped(text: str) -> str:
-    """In brackets, unless it reads as one thing without them."""
+    """The text in brackets, unless it reads as one thing without them."""
     is_one = re.fullmatch(r"√?[\w.\u0300-\u036f]*|.|√?\((?:[^()]|\([^()]*\))*\)", text)
     return text if is_one else f"({text})"
 
@@ -106,7 +106,7 @@ def _is_product(text: str) -> bool:
 
 
 def accented(text: str, sign: str) -> str:
-    """`sign` is the accent as it is written alone, such as ~. One that spans a whole expression follows it."""
+    """The text under an accent. `sign` is the accent written alone, such as ~. One over an expression follows it."""
     if sign not in _ACCENTS:
         return text + superscript(sign)
     if not re.match(r"[^\W_]", text) or grouped(text) != text:
@@ -117,20 +117,20 @@ def accented(text: str, sign: str) -> str:
 
 
 def mathml_to_text(markup: str) -> str:
-    """Of one <math> element, with or without a namespace prefix."""
+    """The plain text of one <math> element, with or without a namespace prefix."""
     plain = re.sub(r"(</?)\w+:", r"\1", markup)
     # The HTML parser knows the named entities, and takes what is not well-formed.
     tree = etree.fromstring(plain.encode(errors="ignore"), etree.HTMLParser(encoding="utf-8"))
-    return "" if tree is None else re.sub("[\u2061-\u2064]", "", _written(tree, 0))
+    return "" if tree is None else re.sub("[\u2061-\u2064]", "", _element_to_text(tree, 0))
 
 
-def _written(element: Element, depth: int) -> str:
+def _element_to_text(element: Element, depth: int) -> str:
     if element.tag in ("annotation", "annotation-xml"):
         return ""
     children = list(element.iterchildren(etree.Element))
     if not children or depth > _MAX_NESTING:
         return " " if element.tag == "mspace" else "".join(map(str, element.itertext())).strip("\n\t ")
-    parts = [_written(child, depth + 1) for child in children]
+    parts = [_element_to_text(child, depth + 1) for child in children]
     shaped = list(zip(parts, map(_shape, children), strict=True))
     match element.tag, parts:
         case "msup", [_, above]:

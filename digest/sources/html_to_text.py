@@ -41,7 +41,7 @@ def paragraphs_of(markup: str) -> list[str]:
     markup = spaced_at_scripts(_INDENTATION.sub("", _with_tags_unescaped(markup)))
     for text, name, is_end in _texts_and_tags(with_formulas_once(markup)):
         pieces, emphasis = runs[-1]
-        pieces.append(_written(text, script) + _BREAK * (name in _BLOCKS))
+        pieces.append(_raised_or_lowered(text, script) + _BREAK * (name in _BLOCKS))
         if name in _SCRIPTS:
             script = "" if is_end else name
         elif is_end and name == emphasis:
@@ -57,7 +57,10 @@ def line_of(markup: str) -> str:
 
 
 def _with_tags_unescaped(markup: str) -> str:
-    """Only those of a known name that are opened and closed: "the &lt;b&gt; tag" and "a mean &lt;p&gt;" are text."""
+    """The markup with its escaped tags made real, if they have a known name and are both opened and closed.
+
+    So "the &lt;b&gt; tag" and "a mean &lt;p&gt;" stay text.
+    """
     markup = _ESCAPED_TWICE.sub(r"&\1", markup)
     seen = {(tag[1], tag[2].lower()) for tag in _ESCAPED_TAG.finditer(markup)}
 
@@ -95,8 +98,8 @@ def _texts_and_tags(markup: str) -> Iterator[tuple[str, str, bool]]:
     yield "" if until else unescape(markup[place:]), "", False
 
 
-def _written(text: str, script: str) -> str:
-    """10<sup>5</sup> must not become 105."""
+def _raised_or_lowered(text: str, script: str) -> str:
+    """The text raised or lowered as `script` says, so that 10<sup>5</sup> does not become 105."""
     if not script or not text.strip():
         return text
     if script == "sup":

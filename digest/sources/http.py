@@ -26,7 +26,7 @@ Parsed = TypeVar("Parsed")
 
 
 class TemporaryError(SourceError):
-    """Worth another try: an outage, a rate limit, or a body that is not what was asked for."""
+    """A failure that is worth another try: an outage, a rate limit, or a body that is not what was asked for."""
 
 
 class BusyError(TemporaryError):
@@ -67,11 +67,14 @@ class Http:
     ends_at: float = math.inf
 
     def within(self, seconds: float) -> Self:
-        """The same, with one deadline for all that is asked through it from now on."""
+        """A copy of this client, with one deadline for all that is asked through it from now on."""
         return replace(self, ends_at=time.monotonic() + seconds)
 
     def get(self, url: str, params: Mapping[str, str | int], parse: Callable[[bytes], Parsed]) -> Parsed:
-        """Parsing is part of the attempt, since outage pages also arrive as HTTP 200."""
+        """Fetch the URL and parse its body, with retries.
+
+        Parsing is part of the attempt, since outage pages also arrive as HTTP 200.
+        """
         return self.get_reply(url, params, lambda reply: parse(reply.body))
 
     def get_reply(self, url: str, params: Mapping[str, str | int], parse: Callable[[Reply], Parsed]) -> Parsed:
@@ -120,7 +123,7 @@ class Http:
 
 
 def read_json(body: bytes, kind: type[Parsed]) -> Parsed:
-    """`kind` is what the whole must be: a dict or a list. Every string in it can be stored and shown."""
+    """Parse JSON whose top level must be a `kind`: dict or list. Every string in the result can be stored and shown."""
     try:
         found = _all_storable(json.loads(body))
     except (ValueError, RecursionError) as error:

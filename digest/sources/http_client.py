@@ -76,7 +76,7 @@ class Reply:
 
     @property
     def requested_wait(self) -> float:
-        """In seconds; 0 if the server names none."""
+        """The seconds that the server asks us to wait; 0 if it names none."""
         if spent_quota := re.search(r"\br=0;\s*t=(\d{1,9})", self.headers.get("RateLimit", "")):
             return int(spent_quota[1]) + 1
         with suppress(ValueError, OverflowError):
@@ -91,7 +91,7 @@ class Reply:
 
 
 class Client:
-    """It keeps its connection from one call to the next, and makes one at a time."""
+    """An HTTP client that keeps its connection from one call to the next, and makes one call at a time."""
 
     def __init__(self, authorities: str = "") -> None:
         """`authorities` is a file of the certificates to trust, in place of the usual ones."""
@@ -99,7 +99,7 @@ class Client:
         self._idle: _Connection | None = None
 
     def send(self, call: Call) -> Reply:
-        """Raises CallError."""
+        """Make the call and return its reply. Raises CallError."""
         connection = self._idle or _Connection(self._authorities)
         self._idle = None
         connection.has_sent = False
@@ -125,13 +125,13 @@ class Client:
 
 
 def send(call: Call) -> Reply:
-    """On a connection of its own. Raises CallError."""
+    """Make one call on a connection of its own. Raises CallError."""
     with closing(Client()) as client:
         return client.send(call)
 
 
 def parse_url(text: str) -> httpx.URL:
-    """As a call would understand it; empty if it would not."""
+    """The URL as a call would understand it; empty if it would not."""
     try:
         return httpx.URL(text)
     except (httpx.InvalidURL, ValueError):
@@ -160,7 +160,7 @@ class _Connection:
             raise NoAnswerError(str(error) or type(error).__name__) from error
 
     def cut(self) -> None:
-        """From now on nothing is sent, and a read that waits ends."""
+        """Break the connection off: from now on nothing is sent, and a read that waits ends."""
         with self._lock, suppress(OSError):
             self._is_cut = True
             if self._socket:
@@ -196,7 +196,7 @@ class _Connection:
         raise CallError(f"it was redirected more than {MAX_REDIRECTS} times")
 
     def _note(self, event: str, about: dict[str, Any]) -> None:
-        """httpx calls this before and after each of its steps."""
+        """Note which socket is in use and whether the request has left. httpx calls this before and after each step."""
         with self._lock:
             if event.endswith(("connect_tcp.complete", "start_tls.complete")):
                 self._socket = about["return_value"].get_extra_info("socket")

@@ -45,7 +45,7 @@ class HuggingFace:
         yield Page(checkpoint={"since": max(first, last - REFETCHED).isoformat()})
 
     def look_up(self, key: str) -> Page:
-        """Code may be linked long after a paper has left the lists that are fetched again."""
+        """Fetch one paper's link to its code, which may come long after it has left the lists that are refetched."""
         try:
             return self.http.get(f"{self.url.rstrip('/')}/api/papers/{key}", {}, _parse_paper)
         except RefusedError:

@@ -54,7 +54,7 @@ def require_arxiv_id(text: str) -> tuple[str, int]:
 
 
 def find_doi(text: str) -> str:
-    """The first in a text or a link, without what publishers' links add to it; or empty."""
+    """The first DOI in a text or a link, without what publishers' links add to it; or empty."""
     found = _DOI.search(unquote(text[: 4 * MAX_LINK]).lower())
     if not found or len(found[0]) > MAX_ID or not found[0].isprintable():
         return ""
@@ -77,14 +77,14 @@ def is_preprint_doi(key: str) -> bool:
 
 
 def web_link(value: object) -> str:
-    """Empty unless it is a whole http or https address."""
+    """The value if it is a whole http or https address; otherwise empty."""
     link = str(value or "").strip()
     is_link = re.fullmatch(rf"https?://\S{{1,{MAX_LINK}}}", link, re.IGNORECASE) and link.isprintable()
     return link if is_link else ""
 
 
 def without_tracking(link: str) -> str:
-    """Empty unless it is a web link."""
+    """The link without its tracking parameters; empty if it is not a web link."""
     try:
         parts = urlsplit(link.strip())
     except ValueError:
@@ -96,7 +96,7 @@ def without_tracking(link: str) -> str:
 
 
 def link_key(link: str) -> str:
-    """For a paper that has only a page. It is also a path on our own site, so an awkward one becomes a hash."""
+    """The key of a paper that has only a page. It is also a path on our own site, so an awkward one becomes a hash."""
     address = without_tracking(link).partition("://")[2].removeprefix("www.").rstrip("/")
     is_plain = len(address) <= MAX_ID and not re.search(r"[?#%\\]|//|/\.", address)
     return address if is_plain else hashed_key(re.split(r"[/?#]", address)[0][:100], address)
@@ -117,7 +117,10 @@ def keys_in(text: str) -> list[str]:
 
 
 def standing_of(key: str) -> int:
-    """Of a paper's keys, the highest is its own. Two different keys of one standing above 0 are two papers."""
+    """The rank of a key: an arXiv id is highest, then a preprint's DOI, then any other DOI, and the rest are 0.
+
+    Of a paper's keys, the highest is its own. Two different keys of one rank above 0 are two papers.
+    """
     return 3 if parse_arxiv_id(key) else 2 if is_preprint_doi(key) else 1 if is_doi(key) else 0
 
 

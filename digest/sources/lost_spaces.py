@@ -61,7 +61,10 @@ def _is_gap(left: Run, right: Run, keeps_spaces: bool) -> bool:
 
 
 def _stands_alone(run: Run, neighbour: str, keeps_spaces: bool) -> bool:
-    """Or else it is one word with its neighbour, as in "<i>k</i>th", "p<i>K</i>a" and "<i>Eco</i>RI"."""
+    """Whether the run is a word of its own.
+
+    Otherwise it is one word with its neighbour, as in "<i>k</i>th", "p<i>K</i>a" and "<i>Eco</i>RI".
+    """
     size = len(run.text)
     if not run.emphasis or (run.emphasis not in ITALICS and size < (_LONG_WORD if keeps_spaces else 3)):
         return False

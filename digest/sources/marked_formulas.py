@@ -23,7 +23,10 @@ _WRAPPERS = (
 
 
 def with_formulas_once(markup: str) -> str:
-    """Each becomes text in italics: MathML as it reads, and TeX, where it is all there is, between dollar signs."""
+    """The markup with each formula written once, as text in italics.
+
+    MathML is written as it reads. TeX, where it is all there is, stands between dollar signs.
+    """
     pieces: list[str] = []
     place = 0
     unpaired = None
@@ -31,15 +34,19 @@ def with_formulas_once(markup: str) -> str:
         between = markup[place : found.start()]
         place = found.end()
         if unpaired and bool(unpaired["math"]) != bool(found["math"]) and _BETWEEN_NOTATIONS.fullmatch(between):
-            pieces[-1] = (_written(found) or pieces[-1]) if found["math"] else (pieces[-1] or _written(found))
+            pieces[-1] = (
+                (_formula_in_italics(found) or pieces[-1])
+                if found["math"]
+                else (pieces[-1] or _formula_in_italics(found))
+            )
             unpaired = None
         else:
-            pieces += [between, _written(found)]
+            pieces += [between, _formula_in_italics(found)]
             unpaired = found
     return "".join(pieces) + markup[place:]
 
 
-def _written(found: re.Match[str]) -> str:
+def _formula_in_italics(found: re.Match[str]) -> str:
     if found["math"]:
         text = mathml_to_text(found[0])
     else:

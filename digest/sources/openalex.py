@@ -22,7 +22,7 @@ _FIELDS = "doi,title,publication_date,authorships,abstract_inverted_index,primar
 
 
 def doi_of(key: str) -> str:
-    """Empty for a paper that OpenAlex cannot be asked for. A comma or a bar would end the filter."""
+    """The DOI by which to ask OpenAlex for a paper; empty if it has none, or a comma or bar would end the filter."""
     doi = f"10.48550/arxiv.{key}" if parse_arxiv_id(key) else key if is_doi(key) else ""
     return "" if "," in doi or "|" in doi else doi
 
@@ -36,7 +36,7 @@ class OpenAlex:
     spend: Callable[[], None] = lambda: None
 
     def citation_counts(self, dois: Sequence[str]) -> dict[str, int]:
-        """Of those that it knows."""
+        """The number of citations by DOI, for the papers that OpenAlex knows."""
         found = list(self._by_doi(dois, "cited_by_count"))
         # Asking twice for every paper would not fit the budget.
         known = {doi for doi, _ in found}
@@ -49,7 +49,7 @@ class OpenAlex:
         return counts
 
     def citers_of(self, dois: Sequence[str], since: date) -> Page:
-        """`dois` are those of one paper: its preprint's and its journal's."""
+        """The papers since that day that cite one paper. `dois` are its own: its preprint's and its journal's."""
         known = [*self._by_doi(dois, "id"), *self._by_landing_page(dois, "id")]
         ids = sorted({str(work.get("id")).rpartition("/")[2] for _, work in known})
         works: list[dict[str, Any]] = []
@@ -66,7 +66,10 @@ class OpenAlex:
             yield find_doi(str(work.get("doi"))), work
 
     def _by_landing_page(self, dois: Sequence[str], wanted: str) -> Iterator[tuple[str, dict[str, Any]]]:
-        """A preprint that is merged with its journal's version has the journal's DOI, but keeps its own page."""
+        """Each DOI with its work, found by the address of its page.
+
+        A preprint that is merged with its journal's version has the journal's DOI, but keeps its own page.
+        """
         doi_at = {page: doi for doi in dois for page in _landing_pages(doi)}
         for work in self._having("locations.landing_page_url", list(doi_at), f"locations,{wanted}"):
             places = work["locations"] if isinstance(work.get("locations"), list) else []
@@ -94,7 +97,7 @@ def _landing_pages(doi: str) -> list[str]:
 
 
 def _meaning_of(error: SourceError) -> tuple[str, float]:
-    """In words, and as the seconds to wait."""
+    """What the error means, in words and as the seconds to wait."""
     if isinstance(error, RefusedError) and error.status in (401, 403):
         return f"it does not let this site in ({error}); check OPENALEX_API_KEY", 0
     if not isinstance(error, BusyError) or error.reply.status != 429:

@@ -49,7 +49,10 @@ _NOT_A_PAPER = re.compile(
 
 
 def says_withdrawn(*texts: str) -> bool:
-    """Only of this paper: "v2 was withdrawn" and "replaces a withdrawn paper" do not count."""
+    """Whether a text says that this paper is withdrawn.
+
+    "v2 was withdrawn" and "replaces a withdrawn paper" do not count.
+    """
     return any(_WITHDRAWN.search(" ".join(text[:300].split())) for text in texts)
 
 
@@ -60,7 +63,10 @@ def split_withdrawn(title: str) -> tuple[str, bool]:
 
 
 def is_marked_retracted(title: str) -> bool:
-    """A journal's "Withdrawn:" says less: it is often an article put online twice, or too early."""
+    """Whether the publisher has marked the title as retracted.
+
+    A journal's "Withdrawn:" says less: it is often an article put online twice, or too early.
+    """
     mark = _WITHDRAWN_TITLE.match(title)
     return bool(mark and mark[1].lower() == "retracted")
 
@@ -90,7 +96,7 @@ def code_link_in(text: str) -> str:
 
 
 def is_front_matter(title: str, key: str = "") -> bool:
-    """Journals list corrections, covers and news among their papers."""
+    """Whether this is a correction, a cover or news, which journals list among their papers."""
     return bool(_NOT_A_PAPER.match(title)) or is_notice(title) or is_news_item(key)
 
 

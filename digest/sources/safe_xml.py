@@ -34,7 +34,10 @@ def parse_xml(body: bytes, root_name: str) -> Element:
 
 
 def parse_sloppy_xml(body: bytes, charset: str = "") -> Element:
-    """Journals' feeds begin with blank lines, and hold HTML's entities, a bare & or <, or a stray byte."""
+    """Parse XML that may be ill-formed, and return its root.
+
+    Journals' feeds begin with blank lines, and hold HTML's entities, a bare & or <, or a stray byte.
+    """
     with suppress(TemporaryError):
         return _parse(body)
     declared = _DECLARED_ENCODING.match(body)
