@@ -26,13 +26,13 @@ DEFAULT_MAIL_TIMEOUT = 60
 
 
 def load_dotenv() -> None:
-    """Real environment variables win over the file."""
+    """Read settings from .env, if there is one. Real environment variables win over the file."""
     if Path(".env").is_file():
         environ.Env.read_env(Path(".env"))
 
 
 def text(name: str, default: str = "") -> str:
-    """An empty value counts as unset, which is how compose files pass on what is missing."""
+    """A setting's text. An empty value counts as unset, which is how compose files pass on what is missing."""
     return os.environ.get(name, "").strip() or default
 
 

@@ -7,7 +7,10 @@ from django.db.models.deletion import get_candidate_relations_to_delete
 
 
 def delete_with_dependents(rows: models.QuerySet[Any]) -> None:
-    """Inside a transaction. Dependents go first, so `rows` must not be chosen by them."""
+    """Delete the rows and all that depends on them. Call it inside a transaction.
+
+    Dependents go first, so `rows` must not be chosen by them.
+    """
     relation: Any
     for relation in get_candidate_relations_to_delete(rows.model._meta):
         name = relation.field.name

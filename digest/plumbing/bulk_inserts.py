@@ -7,7 +7,7 @@ from django.db import connection, connections, models
 
 
 def insert_rows(table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """The values must be as the database's driver takes them."""
+    """Insert the rows into the table. The values must be as the database's driver takes them."""
     quote = connection.ops.quote_name
     target = f"{quote(table)} ({', '.join(map(quote, columns))})"
     with connection.cursor() as cursor:
@@ -20,7 +20,7 @@ def insert_rows(table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]
 
 
 def insert_objects(objects: Sequence[models.Model]) -> None:
-    """Unsaved ones of one model, which do not learn their ids."""
+    """Insert unsaved objects of one model. They do not learn their ids."""
     fields = _fields(objects[0])
     database = connections["default"]
     rows = ([_prepared(field, getattr(one, field.attname), database) for field in fields] for one in objects)
@@ -28,7 +28,7 @@ def insert_objects(objects: Sequence[models.Model]) -> None:
 
 
 def insert_like(pattern: models.Model, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """Copies of an unsaved object, which differ in those columns."""
+    """Insert a copy of the unsaved `pattern` for each row, with that row's values in `columns`."""
     others = [field for field in _fields(pattern) if field.column not in columns]
     same = [_prepared(field, getattr(pattern, field.attname), connections["default"]) for field in others]
     insert_rows(pattern._meta.db_table, [*columns, *(one.column for one in others)], ([*row, *same] for row in rows))

@@ -64,7 +64,7 @@ def parse_capped(
 
 
 def _run_child(job: Sequence[str], content: bytes, caps: Caps, output: IO[bytes]) -> tuple[int, str]:
-    """Its exit status, and the end of what it wrote to standard error."""
+    """Run the child, and return its exit status and the end of what it wrote to standard error."""
     command = [sys.executable, "-P", "-m", __name__, json.dumps([astuple(caps), job])]
     # openpyxl imports NumPy, which would reserve memory for a thread on each core.
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"}
@@ -94,10 +94,10 @@ def _answer(job: Sequence[str], content: bytes, output: IO[bytes]) -> int:
     return 0
 
 
-def _take_on(caps: Caps) -> None:
-    _lower(resource.RLIMIT_CORE, 0)
-    _lower(resource.RLIMIT_CPU, caps.seconds)
-    _lower(resource.RLIMIT_FSIZE, caps.output_megabytes * 1_000_000)
+def _apply_caps(caps: Caps) -> None:
+    _lower_limit(resource.RLIMIT_CORE, 0)
+    _lower_limit(resource.RLIMIT_CPU, caps.seconds)
+    _lower_limit(resource.RLIMIT_FSIZE, caps.output_megabytes * 1_000_000)
     memory = caps.memory_megabytes * 1_000_000
 
     def stop_if_too_large(*_: object) -> None:
@@ -109,10 +109,10 @@ def _take_on(caps: Caps) -> None:
         signal.signal(signal.SIGALRM, stop_if_too_large)
         signal.setitimer(signal.ITIMER_REAL, 0.05, 0.05)
     else:
-        _lower(resource.RLIMIT_AS, memory)
+        _lower_limit(resource.RLIMIT_AS, memory)
 
 
-def _lower(kind: int, limit: int) -> None:
+def _lower_limit(kind: int, limit: int) -> None:
     _, ceiling = resource.getrlimit(kind)
     resource.setrlimit(kind, (limit if ceiling == resource.RLIM_INFINITY else min(limit, ceiling), ceiling))
 
@@ -120,7 +120,7 @@ def _lower(kind: int, limit: int) -> None:
 def _be_the_child() -> int:
     limits, job = json.loads(sys.argv[1])
     caps = Caps(*limits)
-    _take_on(caps)
+    _apply_caps(caps)
     try:
         status = _answer(job, sys.stdin.buffer.read(), sys.stdout.buffer)
         sys.stdout.buffer.flush()
@@ -135,7 +135,7 @@ def _be_the_child() -> int:
 
 
 def _peak_megabytes() -> float:
-    """Of address space, which is what Linux limits."""
+    """The most address space that this process has used, which is what Linux limits."""
     status = Path("/proc/self/status")
     return int(status.read_text().partition("VmPeak:")[2].split()[0]) * 1_024 / 1e6 if status.exists() else 0
 

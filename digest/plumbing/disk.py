@@ -15,7 +15,10 @@ def free_bytes() -> int:
 
 
 def is_from_a_full_disk(error: BaseException) -> bool:
-    """SQLite and PostgreSQL each have their own code for it, on the error that Django's was raised from."""
+    """Whether a full disk caused the error.
+
+    SQLite and PostgreSQL each have their own code for it, on the error that Django's was raised from.
+    """
     cause = error.__cause__
     is_said = (
         getattr(error, "errno", None) == errno.ENOSPC

@@ -14,12 +14,12 @@ _prepared: WeakKeyDictionary[Any, set[str]] = WeakKeyDictionary()
 
 
 def update(statement: str, *values: str | int | datetime | None) -> bool:
-    """Whether it changed any row. PostgreSQL plans it once for each connection."""
+    """Run an UPDATE, and return whether it changed any row. PostgreSQL plans it once for each connection."""
     database = connections["default"]
     adapt = database.ops.adapt_datetimefield_value
     with database.cursor() as cursor:
         if database.vendor == "postgresql":
-            prepare, statement = _in_two_steps(statement)
+            prepare, statement = _prepare_and_execute_sql(statement)
             if prepare not in (known := _prepared.setdefault(database.connection, set())):
                 cursor.execute(prepare)
                 known.add(prepare)
@@ -28,7 +28,7 @@ def update(statement: str, *values: str | int | datetime | None) -> bool:
 
 
 @cache
-def _in_two_steps(statement: str) -> tuple[str, str]:
+def _prepare_and_execute_sql(statement: str) -> tuple[str, str]:
     name = f"hot_{hashlib.sha256(statement.encode()).hexdigest()[:16]}"
     numbers = count(1)
     numbered, total = re.subn("%s", lambda _: f"${next(numbers)}", statement)

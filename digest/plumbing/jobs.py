@@ -73,7 +73,7 @@ class Job:
 
 @dataclass(frozen=True, kw_only=True)
 class JobByRow(Job):
-    """Each turn takes one row. A row that raises an error is put off, and the others go on."""
+    """A job whose every turn takes one row. A row that raises an error is put off, and the others go on."""
 
     # The rows, in the order in which to take them.
     due: Callable[[], QuerySet]

@@ -10,7 +10,7 @@ from django.db import Error, connection
 
 
 def lock(name: str, wait: bool = True) -> AbstractContextManager[bool]:
-    """Yields whether the lock was taken, which it always is with `wait`. Not to be nested under one name."""
+    """Hold the named lock. Yields whether it was taken, which it always is with `wait`. Do not nest the same name."""
     return _advisory_lock(name, wait) if connection.vendor == "postgresql" else _file_lock(name, wait)
 
 

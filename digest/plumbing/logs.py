@@ -19,7 +19,7 @@ def scrub(text: str) -> str:
 
 
 class ScrubbingFormatter(logging.Formatter):
-    """It works on the finished line, since tracebacks and other people's libraries quote whatever they were given."""
+    """A formatter that takes secrets out of the finished line, since tracebacks and libraries quote what they got."""
 
     def format(self, record: logging.LogRecord) -> str:
         return scrub(super().format(record))

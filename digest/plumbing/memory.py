@@ -7,7 +7,7 @@ _M_ARENA_MAX = -8
 
 
 def share_freed_memory() -> None:
-    """Before any thread is started."""
+    """Make all threads share one heap, so that they reuse what others free. Call it before any thread starts."""
     if hasattr(_LIBC, "mallopt"):
         _LIBC.mallopt(_M_ARENA_MAX, 1)
 

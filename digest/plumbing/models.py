@@ -19,7 +19,7 @@ class Tally(models.Model):
 
 
 class Setback(models.Model):
-    """Some work raised an error for this item, which is left out until `retry_at`."""
+    """The record that some work raised an error for this item, which is left out until `retry_at`."""
 
     work = models.CharField(max_length=40)
     # The id of a row, such as a reader or a paper; 0 where the work failed as a whole.

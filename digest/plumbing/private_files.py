@@ -31,7 +31,7 @@ def private_draft(path: Path) -> Iterator[Path]:
 
 
 def _remove_abandoned_drafts(parent: Path) -> None:
-    """Those of a writer that was killed. A live one has taken its lock before its draft exists."""
+    """Remove the drafts of writers that were killed. A live writer has taken its lock before its draft exists."""
     for draft in parent.glob(f"{_PREFIX}*/draft"):
         with suppress(OSError), draft.with_name("held").open("a") as held:
             fcntl.flock(held, fcntl.LOCK_EX | fcntl.LOCK_NB)

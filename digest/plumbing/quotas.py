@@ -23,7 +23,7 @@ class Quota:
     period: timedelta
 
     def key(self, whose: str) -> str:
-        """A hash, so that the table holds nobody's address."""
+        """The key of someone's tally for this quota. It is a hash, so that the table holds nobody's address."""
         return salted_hmac(f"inbox-papers.quota.{self.name}", whose, algorithm="sha256").hexdigest()
 
 

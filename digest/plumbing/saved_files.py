@@ -29,7 +29,7 @@ class UnreadableFileError(Exception):
 
 
 def text_of(content: bytes, sign: str) -> str:
-    """Lines end in a line feed. Of a workbook's sheets, the one in which the pattern `sign` is found is read."""
+    """The file's text, with lines that end in a line feed. Of a workbook, the sheet that matches `sign` is read."""
     text = _read_workbook(content, sign) if content.startswith(b"PK\3\4") else _decode(content)
     if "\0" in text:
         raise UnreadableFileError(_NOT_TEXT)

@@ -11,7 +11,7 @@ def seal(secret: str) -> str:
 
 
 def unseal(sealed: str) -> str:
-    """Empty if the site's key has changed since."""
+    """The secret that was sealed; empty if the site's key has changed since."""
     try:
         return _fernet().decrypt(sealed).decode()
     except InvalidToken:

@@ -44,13 +44,16 @@ class Work(StrEnum):
 
 @dataclass(frozen=True)
 class BackOff:
-    """The wait doubles with each failure in a row."""
+    """How long to wait before trying again. The wait doubles with each failure in a row."""
 
     first: timedelta
     longest: timedelta
 
     def wait(self, failures: int, seconds_asked: float = 0) -> timedelta:
-        """A service that names a wait is taken at its word once. If it then fails again, the longer wait holds."""
+        """The wait after so many failures in a row.
+
+        A service that names a wait is taken at its word once. If it then fails again, the longer wait holds.
+        """
         asked = timedelta(seconds=min(seconds_asked, LONGEST_ASKED.total_seconds()))
         if asked and failures == 1:
             return asked
@@ -61,11 +64,11 @@ USUAL_BACK_OFF = BackOff(timedelta(minutes=1), timedelta(minutes=30))
 
 
 class PrivateError(Exception):
-    """It stands for an error whose words may be a reader's own, and names only its kind."""
+    """A stand-in for an error whose words may be a reader's own. It names only that error's kind."""
 
 
 def is_fault_of_the_site(error: Exception) -> bool:
-    """Nothing is put off for one of these, since it ends for all at once."""
+    """Whether any item would meet this error. Nothing is put off for such a fault, since it ends for all at once."""
     return isinstance(error, SITE_WIDE_ERRORS) and not isinstance(error, ServiceError)
 
 
@@ -106,7 +109,7 @@ def without_its_words() -> Iterator[None]:
 
 
 def try_each(acts: Iterable[Callable[[], object]]) -> None:
-    """Raises the first error, but only once all have had their turn."""
+    """Call each function. If any fail, raise the first error, but only once all have had their turn."""
     errors = []
     for act in acts:
         try:
@@ -122,7 +125,7 @@ def try_each(acts: Iterable[Callable[[], object]]) -> None:
 def putting_off_failures(
     work: str, back_off: BackOff, rows: Sequence[Row], act: Callable[[Sequence[Row]], object]
 ) -> int:
-    """Returns how many were put off."""
+    """Act on the rows, and put off those that fail. Returns how many were put off."""
     failures = isolate_failures(rows, act)
     for row, error in failures:
         log.error("%s failed for %s %s", work.capitalize(), row._meta.verbose_name, row.pk, exc_info=error)
@@ -165,7 +168,7 @@ def put_off_until(work: str, item: int = WHOLE) -> datetime | None:
 
 
 def forget(work: str, *items: int) -> None:
-    """It reads first, since there is seldom one, and a write would wait for SQLite's lock."""
+    """Delete the items' setbacks. It reads first, since there seldom is one, and a write waits for SQLite's lock."""
     own = Setback.objects.filter(work=work)
     if known := set(own.values_list("item", flat=True)).intersection(items):
         own.filter(item__in=known).delete()
@@ -176,5 +179,5 @@ def retry_now(with_services: bool = False) -> int:
 
 
 def purge_past() -> None:
-    """Those whose item was not tried again, since it is gone or no longer due."""
+    """Delete the old setbacks whose item was not tried again, since it is gone or no longer due."""
     Setback.objects.filter(retry_at__lte=timezone.now() - LONGEST_ASKED).delete()

@@ -15,7 +15,7 @@ _spent = _Spent()
 
 @contextmanager
 def shared_work() -> Iterator[None]:
-    """Around doing such work, or waiting for the thread that does."""
+    """Stop this thread's clock while it does shared work, or waits for the thread that does."""
     start = own_seconds()
     try:
         yield

@@ -9,7 +9,7 @@ Result = TypeVar("Result")
 
 
 def start_aside(work: Callable[[], Result]) -> Future[Result]:
-    """Unlike an executor's, this thread does not keep the process from ending."""
+    """Start the work in a thread which, unlike an executor's, does not keep the process from ending."""
     outcome: Future[Result] = Future()
 
     def run() -> None:

@@ -10,7 +10,10 @@ _STOPS = (signal.SIGTERM, signal.SIGINT)
 
 @contextmanager
 def holding_stops() -> Iterator[Callable[[], bool]]:
-    """Yields a function that says whether a stop has come. It takes effect on leaving; a second one, at once."""
+    """Hold a signal to stop back until the block is left. A second one takes effect at once.
+
+    Yields a function that says whether one has come.
+    """
     held: list[int] = []
     is_main = threading.current_thread() is threading.main_thread()
     earlier = {number: signal.getsignal(number) for number in _STOPS if is_main}
