@@ -32,7 +32,7 @@ def count_day(day: date) -> Figures:
 
 
 def count_what_is_due() -> None:
-    """Newest first, for a few seconds; the next turn goes on."""
+    """Count and store the days that need it, newest first, for a few seconds. The next turn goes on."""
     now = timezone.now()
     deadline = time.monotonic() + SECONDS_A_TURN
     today = now.date()
@@ -46,7 +46,7 @@ def count_what_is_due() -> None:
 
 
 def stored_days(count: int) -> dict[date, Figures]:
-    """That many up to today, oldest first."""
+    """The stored figures of the last `count` days up to today, oldest first."""
     days = [timezone.now().date() - timedelta(age) for age in reversed(range(count))]
     stored = dict(Day.objects.filter(day__gte=days[0]).values_list("day", "figures"))
     return {day: Counter(stored.get(day)) for day in days}
@@ -68,7 +68,10 @@ def _of_readers(start: datetime, end: datetime) -> dict[str, int]:
 
 
 def _of_mail(start: datetime, end: datetime) -> dict[str, int]:
-    """A message counts on the day it last came due. With every state and kind named, the outbox's index serves."""
+    """The counts of mail in that span, by state, with its bounces and complaints.
+
+    A message counts on the day it last came due. With every state and kind named, the outbox's index serves.
+    """
     that_day = Q(kind__in=Delivery.Kind.values, not_before__gte=start, not_before__lt=end)
     by_state = Delivery.objects.filter(that_day, state__in=Delivery.State.values).values_list("state")
     came_back = Exists(Report.objects.filter(delivery=OuterRef("pk")).exclude(kind=Report.Kind.COMPLAINT))
@@ -86,7 +89,7 @@ def _of_votes(start: datetime, end: datetime) -> dict[str, int]:
 
 
 def _of_papers(day: date) -> dict[str, int]:
-    """Each counts once, for the first source that lists it."""
+    """The number of that day's papers by source. Each paper counts once, for the first source that lists it."""
     counts = {}
     unclaimed = Q()
     for name, papers in ({name: kind.papers for name, kind in SOURCES.items()} | {FEEDS: FROM_FEEDS}).items():

@@ -54,7 +54,7 @@ def stuck_jobs() -> QuerySet[StuckJob]:
 
 @contextmanager
 def at_work(*names: str) -> Iterator[None]:
-    """Signs go on meanwhile, so that a long turn is not taken for a dead worker."""
+    """Keep noting heartbeats while the block runs, so that a long turn is not taken for a dead worker."""
     deadline = time.monotonic() + LONGEST_TURN.total_seconds()
 
     def note_in_time() -> None:
@@ -62,7 +62,7 @@ def at_work(*names: str) -> Iterator[None]:
             note(*names)
 
     note(*names)
-    with _meanwhile(note_in_time, first_after=SECONDS_BETWEEN):
+    with _repeating_in_background(note_in_time, first_after=SECONDS_BETWEEN):
         yield
 
 
@@ -78,7 +78,7 @@ def reporting_if_stuck(job: Job) -> Iterator[None]:
             StuckJob.objects.update_or_create(name=job.name, defaults=found)
 
     try:
-        with _meanwhile(report, first_after=job.longest_turn.total_seconds()):
+        with _repeating_in_background(report, first_after=job.longest_turn.total_seconds()):
             yield
     finally:
         if is_reported.is_set():
@@ -87,7 +87,7 @@ def reporting_if_stuck(job: Job) -> Iterator[None]:
 
 
 @contextmanager
-def _meanwhile(act: Callable[[], None], first_after: float) -> Iterator[None]:
+def _repeating_in_background(act: Callable[[], None], first_after: float) -> Iterator[None]:
     is_over = threading.Event()
 
     def repeat() -> None:

@@ -13,7 +13,10 @@ from digest.plumbing.stop_signals import holding_stops
 
 
 def send_now(say: Callable[[str], object]) -> None:
-    """Raises OperatorError if sending is paused. Whoever runs this may just have repaired it, so it is tried."""
+    """Send all that is due, and say what became of it. Raises OperatorError if sending stays paused.
+
+    Whoever runs this may just have repaired the cause of a pause, so a message is tried at once.
+    """
     pausing.bring_trial_forward()
     with holding_stops() as is_stopping:
         say(f"Mail: {describe_outcomes(drain(WRITERS, is_stopping))}.")

@@ -26,7 +26,7 @@ def keep_up() -> None:
 
 
 def _give_up_stale_mail() -> None:
-    """While sending is paused or capped, no sender comes across it."""
+    """Give up the mail that has grown stale. While sending is paused or capped, no sender comes across it."""
     give_up_stale(Delivery.objects.all())
 
 

@@ -42,7 +42,7 @@ class Runner:
     threads: list[threading.Thread] = field(default_factory=list)
 
     def run(self, should_stop: ShouldStop = lambda: False) -> bool:
-        """A turn, if one is due. Says whether there may be more, and raises nothing."""
+        """Take a turn, if one is due. Returns whether there may be more to do, and raises nothing."""
         return self._is_due() and self._take_turn(should_stop)
 
     def run_aside(self) -> None:
@@ -122,7 +122,7 @@ class Worker:
             return any(runner.run(should_stop) for runner in self.runners if not runner.job.threads)
 
     def start(self, stopping: threading.Event) -> threading.Thread:
-        """Wake it again and again, in a thread of its own."""
+        """Start a thread that wakes this worker again and again, until `stopping` is set."""
 
         def repeat() -> None:
             # A fetch that is due after a restart thus begins before any digest is composed.

@@ -36,7 +36,7 @@ State = Delivery.State
 
 
 def current_problems() -> list[Problem]:
-    """The gravest first."""
+    """All that is wrong with the site just now, the gravest first."""
     # On a full disk this cannot be written, and the disk is named instead.
     with suppress(OperationalError):
         note_cut_off_fetches()

@@ -34,7 +34,7 @@ def health_of_sources() -> Iterator[SourceHealth]:
 
 
 def _missed_days(kind: SourceKind, newest_day: date, today: date) -> int:
-    """Today does not count, since its list may be still to come."""
+    """How many working days the source has missed. Today does not count, since its list may be still to come."""
     return sum(
         (newest_day + timedelta(days)).weekday() in kind.open_days for days in range(1, (today - newest_day).days)
     )

@@ -42,7 +42,7 @@ def stopped_work() -> list[Problem]:
 
 
 def faults_for_a_monitor() -> list[str]:
-    """Anyone may read these, so they leave out the cause of a pause."""
+    """The faults to report to an outside monitor. Anyone may read them, so they leave out the cause of a pause."""
     faults = ["Sending is paused."] if pausing.current() else []
     return faults + [problem.text for problem in stopped_work()]
 
