@@ -56,10 +56,10 @@ def service_of(address: str) -> tuple[str, str]:
 
 
 def body_for(service: str, heading: str, lines: Sequence[Line]) -> dict[str, Any]:
-    return _BODIES[service](_without_mentions(heading), [_tamed(line) for line in lines])
+    return _BODIES[service](_without_mentions(heading), [_safe_line(line) for line in lines])
 
 
-def _tamed(line: Line) -> Line:
+def _safe_line(line: Line) -> Line:
     return Line(
         _without_mentions(line.title), line.link.replace("(", "%28").replace(")", "%29"), _without_mentions(line.about)
     )
@@ -74,7 +74,10 @@ def _as_markdown(text: str) -> str:
 
 
 def _as_entities(text: str) -> str:
-    """Mattermost leaves the backslash before some signs, and before any within an address. It reads every entity."""
+    """The text with Mattermost's markup written as HTML entities, all of which it reads.
+
+    A backslash would not do: Mattermost leaves it before some signs, and before any within an address.
+    """
     return _MATTERMOST_MARKUP.sub(lambda sign: f"&#{ord(sign[0])};", text)
 
 

@@ -37,7 +37,7 @@ def clean_lab_name(text: str) -> str:
 
 @transaction.atomic
 def start_lab(reader: Subscriber, name: str) -> Member:
-    """The same name again leads to the same lab. Raises ValidationError."""
+    """Start a lab with the reader as its member. The same name again leads to the same lab. Raises ValidationError."""
     name = clean_lab_name(name)
     Subscriber.objects.select_for_update().filter(pk=reader.pk).first()
     if same := Member.objects.filter(subscriber=reader, lab__name=name).first():
@@ -52,7 +52,7 @@ def is_leader(member: Member) -> bool:
 
 @transaction.atomic
 def invite(inviter: Member, address: str) -> None:
-    """For a cleaned address. The inviter learns nothing of whose it is. Raises ValidationError."""
+    """Invite a cleaned address to the inviter's lab. They learn nothing of whose it is. Raises ValidationError."""
     now = timezone.now()
     lab = Lab.objects.select_for_update().get(pk=inviter.lab_id)
     waiting = lab.invitations.filter(expires_at__gt=now)
@@ -80,7 +80,7 @@ def invite(inviter: Member, address: str) -> None:
 
 
 def write_invitation(delivery: Delivery) -> Letter:
-    """Without the lab's name, so that nobody can use it to write to a stranger."""
+    """The letter of invitation to a lab. It omits the lab's name, so nobody can use that to write to a stranger."""
     invitation = Invitation.objects.filter(delivery=delivery).first()
     if invitation is None or _has_refused_mail(invitation.address):
         raise NothingLeftError
@@ -95,14 +95,17 @@ def write_invitation(delivery: Delivery) -> Letter:
 
 
 def find_invitation(token: str) -> Invitation | None:
-    """None once it is used, withdrawn or expired."""
+    """The invitation that the token names; None once it is used, withdrawn or expired."""
     waiting = Invitation.objects.filter(expires_at__gt=timezone.now()).select_related("lab", "inviter__subscriber")
     return waiting.filter(pk=read_token(Purpose.LAB_INVITATION, token) or 0).first()
 
 
 @transaction.atomic
 def join(invitation: Invitation) -> Member:
-    """A newcomer to the site is subscribed too; someone who has unsubscribed stays so. Raises ValidationError."""
+    """Make the invited person a member of the lab. Raises ValidationError.
+
+    A newcomer to the site is subscribed too; someone who has unsubscribed stays so.
+    """
     reader = Subscriber.objects.select_for_update().get_or_create(email=invitation.address)[0]
     if reader.state == Subscriber.State.PENDING:
         reader.timezone = invitation.lab.timezone
@@ -122,7 +125,7 @@ def cancel_invitation(lab: Lab, invitation_id: int) -> None:
 
 @transaction.atomic
 def leave(members: Iterable[Member]) -> None:
-    """What they shared goes with them, and a lab goes with its last member."""
+    """Take the members out of their labs. What they shared goes with them, and a lab goes with its last member."""
     leaving = Member.objects.filter(pk__in=[member.pk for member in members])
     # Locked, or the last two could each leave the lab to the other.
     labs = list(Lab.objects.filter(pk__in=leaving.values("lab")).select_for_update().order_by("pk"))
@@ -132,7 +135,7 @@ def leave(members: Iterable[Member]) -> None:
 
 
 def forget_invitations_to(addresses: Collection[str]) -> None:
-    """With their mail, which is in the ledger under whoever invited."""
+    """Delete the invitations to these addresses, with their mail, which is in the ledger under whoever invited."""
     Invitation.objects.filter(address__in=addresses).delete()
     Delivery.objects.filter(kind=Delivery.Kind.LAB_INVITATION, address__in=addresses).delete()
 

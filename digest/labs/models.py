@@ -33,7 +33,7 @@ class Lab(models.Model):
 
 
 class Member(models.Model):
-    """The one who has been there longest leads the lab."""
+    """A reader's place in a lab. The member who has been there longest leads it."""
 
     lab = models.ForeignKey(Lab, on_delete=models.CASCADE, related_name="members", db_index=False)
     subscriber = models.ForeignKey(Subscriber, on_delete=models.CASCADE, related_name="memberships")
@@ -78,7 +78,7 @@ class Share(models.Model):
 
 
 class Shortlisted(models.Model):
-    """For the lab's reading group."""
+    """A paper on the shortlist for the lab's reading group."""
 
     lab = models.ForeignKey(Lab, on_delete=models.CASCADE, related_name="shortlist", db_index=False)
     paper = models.ForeignKey(Paper, on_delete=models.CASCADE, related_name="+")

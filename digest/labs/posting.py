@@ -35,7 +35,10 @@ ABOUT_LENGTH = 380
 
 
 def set_up_chat(lab: Lab, interests: Sequence[str], schedule: Schedule, webhook: str) -> None:
-    """An empty `webhook` keeps the one that it has. A new one gets a first post at once. Raises ValidationError."""
+    """Save the lab's interests, schedule and webhook. Raises ValidationError.
+
+    An empty `webhook` keeps the one that the lab has. A new one gets a first post at once.
+    """
     lab.interests = clean_interests(interests)
     is_new = bool(webhook) and webhook != unseal(lab.sealed_webhook)
     if is_new:

@@ -17,7 +17,10 @@ _LONGEST_THREAD_NAME = 100
 
 
 def hand_over(service: str, address: str, heading: str, lines: Sequence[Line], seconds: float) -> tuple[State, str]:
-    """Raises TemporaryError if the chat surely has not taken it, and may do so later."""
+    """Post to the chat, and return the post's new state with a sentence on what happened.
+
+    Raises TemporaryError if the chat surely has not taken it, and may do so later.
+    """
     body = body_for(service, heading, lines)
     call = Call("POST", address, seconds, json=body, needs_body=lambda status: False)
     try:

@@ -110,6 +110,6 @@ def share(request: HttpRequest, reader: Subscriber, paper_id: int) -> HttpRespon
 
 @require_safe
 def share_from_mail(request: HttpRequest, token: str, position: str) -> HttpResponse:
-    """A digest may have been forwarded, so sharing takes signing in."""
+    """Lead from a digest's link to the page that shares its paper. That takes signing in, as digests get forwarded."""
     pick = find_pick(token, int(position))
     return redirect("share", pick.paper_id) if pick else missing_edition(request, token)

@@ -74,7 +74,7 @@ def change(request: HttpRequest, reader: Subscriber, lab_id: int) -> HttpRespons
 
 @for_reader
 def remove(request: HttpRequest, reader: Subscriber, member_id: int) -> HttpResponse:
-    """Oneself, or anyone if one leads the lab."""
+    """Take a member out of a lab, after asking. A reader may remove themselves, and the lab's leader anyone."""
     gone = Member.objects.filter(pk=member_id, lab__members__subscriber=reader).first()
     if gone is None:
         return redirect("my-labs")
@@ -93,7 +93,7 @@ def remove(request: HttpRequest, reader: Subscriber, member_id: int) -> HttpResp
 @csrf_exempt
 @never_cache
 def join(request: HttpRequest, token: str) -> HttpResponse:
-    """It adds the person who was invited, and signs nobody in, since invitations get passed on."""
+    """The page that accepts an invitation. It adds whoever was invited and signs nobody in, as links get passed on."""
     if read_token(Purpose.LAB_INVITATION, token) is None:
         raise Http404
     invitation = members.find_invitation(token)
@@ -114,7 +114,7 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
 
 
 def _invite_all(member: Member, typed: str) -> list[str]:
-    """A problem for each address that could not be invited. The others are."""
+    """Invite the typed addresses, and return a problem for each that could not be invited."""
     addresses = list(dict.fromkeys(_ADDRESS.findall(typed)))
     if not 0 < len(addresses) <= MOST_AT_ONCE:
         return [f"Give from 1 to {MOST_AT_ONCE} email addresses."]
