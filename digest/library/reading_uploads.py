@@ -40,7 +40,7 @@ def read_to_the_end(upload: Upload, on_step: Callable[[Upload], object]) -> None
 
 
 def _uploads_due() -> QuerySet[Upload]:
-    """The upload that has had least so far goes first, so a short list never waits behind a large library."""
+    """The unfinished uploads, the least read first, so that a short list never waits behind a large library."""
     return Upload.objects.filter(is_finished=False).order_by(F("added") + F("repeated"), "pk")
 
 
@@ -95,25 +95,29 @@ def _give_votes(upload: Upload, drafts: Sequence[Draft]) -> list[Vote]:
     keys = [item.key for item, _ in drafts if item.key]
     held = Item.objects.filter(Q(title_hash__in=titles) | Q(key__in=keys), label__subscriber_id=upload.subscriber_id)
     voted = Vote.objects.filter(subscriber_id=upload.subscriber_id, paper__title_hash__in=titles)
-    known = {mark: Vote(pk=item.label_id) for item in held.only("title_hash", "key", "label") for mark in _marks(item)}
+    known = {
+        identifier: Vote(pk=item.label_id)
+        for item in held.only("title_hash", "key", "label")
+        for identifier in _identifiers(item)
+    }
     known |= {title: Vote(pk=pk) for pk, title in voted.values_list("pk", "paper__title_hash")}
     new = []
     for item, like in drafts:
-        item.label = next((known[mark] for mark in _marks(item) if mark in known), like)
+        item.label = next((known[identifier] for identifier in _identifiers(item) if identifier in known), like)
         if item.label is like:
             new.append(like)
-        for mark in _marks(item):
-            known.setdefault(mark, item.label)
+        for identifier in _identifiers(item):
+            known.setdefault(identifier, item.label)
     return new
 
 
-def _marks(item: Item) -> list[int | str]:
+def _identifiers(item: Item) -> list[int | str]:
     # Not a DOI, which all the chapters of a book may share.
     return [item.title_hash, item.key] if parse_arxiv_id(item.key) else [item.title_hash]
 
 
 def _line_number(problem: str) -> int:
-    """0 for an item of Zotero's, which has a key in its place."""
+    """The line or entry number that a problem names; 0 for an item of Zotero's, which has a key in its place."""
     number = re.match(r"\w+ (\d+):", problem)
     return int(number[1]) if number else 0
 

@@ -27,7 +27,7 @@ MAX_ITEMS_A_READER = 300_000
 
 @transaction.atomic
 def accept_upload(reader: Subscriber, name: str, content: bytes) -> Upload:
-    """Store it unread, for the background. Raises UnreadableLibraryError."""
+    """Store an upload unread, to be read in the background. Raises UnreadableLibraryError."""
     require_readable(content)
     Subscriber.objects.select_for_update().filter(pk=reader.pk).first()
     if reader.uploads.filter(is_finished=False).count() >= MAX_WAITING:
@@ -43,7 +43,7 @@ def accept_file(reader: Subscriber, path: Path) -> Upload:
 
 
 def split(upload: Upload) -> None:
-    """Raises UnreadableLibraryError."""
+    """Parse the upload's content, and store an item for each reference in it. Raises UnreadableLibraryError."""
     _require_room(upload.subscriber_id, 1)
     entries = read_library(upload.name, bytes(upload.content))
     _require_room(upload.subscriber_id, len(entries))
@@ -55,7 +55,10 @@ def split(upload: Upload) -> None:
 
 
 def those_that_count_first(references: list[Reference]) -> list[Reference]:
-    """So that the picks are final after the first few batches, however large the library."""
+    """The references, with those that the ranker learns from first.
+
+    The picks are then final after the first few batches, however large the library.
+    """
     if len(references) <= EMBEDDED_AT_ONCE:
         return references
     last_position = sorted(shuffled_position(reference.title) for reference in references)[EMBEDDED_AT_ONCE - 1]
@@ -63,14 +66,14 @@ def those_that_count_first(references: list[Reference]) -> list[Reference]:
 
 
 def likes_only_from(upload: Upload) -> QuerySet[Vote]:
-    """Those that no other upload lists, and that the reader has not voted on."""
+    """The upload's likes that no other upload lists, and that the reader has not voted on."""
     elsewhere = Item.objects.filter(label=OuterRef("pk")).exclude(upload=upload)
     return Vote.objects.filter(~Exists(elsewhere), pk__in=upload.items.values("label"), is_imported=True)
 
 
 @transaction.atomic
 def remove_upload(reader: Subscriber, upload_id: int) -> int | None:
-    """Returns how many likes went with it, or None if it was gone already."""
+    """Delete the upload and the likes that come only from it. Returns how many likes went, or None if it was gone."""
     Subscriber.objects.select_for_update().filter(pk=reader.pk).first()
     upload = reader.uploads.only("pk", "subscriber").filter(pk=upload_id).first()
     if upload is None:

@@ -39,7 +39,10 @@ SECONDS_TO_SYNC = 900
 
 
 def connect(reader: Subscriber, key: str) -> ZoteroLink:
-    """A new key for the same library keeps its likes and its choice of collections. Raises ValidationError."""
+    """Link the reader to the Zotero library that the key opens. Raises ValidationError.
+
+    A new key for the same library keeps its likes and its choice of collections.
+    """
     key = key.strip()
     if not KEY.fullmatch(key):
         raise ValidationError("That is not a Zotero key, which is 24 letters and digits.")
@@ -76,7 +79,7 @@ def connect(reader: Subscriber, key: str) -> ZoteroLink:
 
 
 def choose_collections(link: ZoteroLink, keys: Collection[str]) -> None:
-    """The whole library is then read again. Raises ValidationError."""
+    """Set which collections count as likes. The whole library is then read again. Raises ValidationError."""
     _count_a_try(link.subscriber)
     chosen = [key for key, _, _ in link.collections if key in keys]
     if len(chosen) < len(keys):
@@ -86,12 +89,12 @@ def choose_collections(link: ZoteroLink, keys: Collection[str]) -> None:
 
 
 def disconnect(reader: Subscriber) -> None:
-    """Its likes stay, as an upload that can be removed like any other."""
+    """Remove the reader's link to Zotero. Its likes stay, as an upload that can be removed like any other."""
     ZoteroLink.objects.filter(subscriber=reader).delete()
 
 
 def write_refusal_notice(delivery: Delivery) -> Letter:
-    """Of whatever has put the library out of step: a refused key, or a collection that is gone."""
+    """The letter that says what has put the library out of step: a refused key, or a collection that is gone."""
     link = ZoteroLink.objects.filter(subscriber_id=delivery.subscriber_id).first()
     if link is None or (link.sealed_key and not link.lost):
         raise NothingLeftError

@@ -35,7 +35,10 @@ def is_zotero_open() -> bool:
 
 @contextmanager
 def asking_zotero(reader_id: int, key: str, http: Http, most_trials: int = MAX_TRIALS) -> Iterator[Zotero]:
-    """Raises SourceError, without asking, while Zotero wants rest or one more bad key would be too many."""
+    """Yield a client for Zotero, and keep count of refused keys and of the waits that it asks for.
+
+    Raises SourceError, without asking, while Zotero wants rest or one more bad key would be too many.
+    """
     if seconds := _seconds_of_rest():
         raise SourceError("it has asked this site to wait", seconds)
     KeyTrial.objects.filter(at__lte=timezone.now() - TRIALS_COUNT_FOR).delete()

@@ -18,14 +18,14 @@ def with_their_children(chosen: Collection[str], collections: Rows) -> set[str]:
 
 
 def lost_collections(chosen: Collection[str], before: Rows, lost_before: dict[str, str], now: Rows) -> dict[str, str]:
-    """The labels, by key, of those that have counted since the reader last chose, and are now trashed or erased."""
+    """The labels, by key, of collections that counted since the reader last chose, and are now trashed or erased."""
     labels = labels_of(before) | lost_before
     gone = (with_their_children(chosen, before) | lost_before.keys()) - {key for key, _, _ in now}
     return {key: labels.get(key, key) for key in sorted(gone)}
 
 
 def labels_of(collections: Rows) -> dict[str, str]:
-    """By key, in the order of the labels. Each has its parents' names, and Zotero's key if that is not enough."""
+    """The collections' labels by key, sorted. Each has its parents' names, and Zotero's key if that is not enough."""
     rows = {key: (plain_line(name), parent) for key, name, parent in collections}
 
     def path_to(key: str) -> str:

@@ -19,7 +19,10 @@ AT_ONCE = 500
 def apply_changes(
     upload: Upload, changes: Sequence[Change], wanted: set[str], is_whole: bool, keeps_held: bool
 ) -> None:
-    """`wanted` are the collections that count. With `keeps_held`, a paper that has left them still counts."""
+    """Add and remove the upload's items to match the changes in Zotero.
+
+    `wanted` are the collections that count. With `keeps_held`, a paper that has left them still counts.
+    """
     changed = {change.key for change in changes}
     _take_over_former_uploads(upload, changed)
     held = {item.place: item for item in upload.items.only("upload", "place", "fingerprint")}
@@ -47,7 +50,10 @@ def _fingerprint(entry: Reference) -> str:
 
 
 def _take_over_former_uploads(upload: Upload, keys: set[str]) -> None:
-    """Disconnecting leaves an upload, which would hold its likes for good. Item keys show it to be this library's."""
+    """Move the items of this library's earlier uploads into this one, and delete those uploads.
+
+    Disconnecting leaves an upload, which would hold its likes for good. Item keys show it to be this library's.
+    """
     for former in Upload.objects.filter(subscriber_id=upload.subscriber_id, name=UPLOAD_NAME, zotero=None):
         if keys.isdisjoint(former.items.values_list("place", flat=True)):
             continue
@@ -57,7 +63,7 @@ def _take_over_former_uploads(upload: Upload, keys: set[str]) -> None:
 
 
 def _remove(item_ids: Sequence[int]) -> None:
-    """With their likes, unless another item or the reader's own vote holds those."""
+    """Delete the items with their likes, unless another item or the reader's own vote holds those."""
     for start in range(0, len(item_ids), AT_ONCE):
         items = Item.objects.filter(pk__in=item_ids[start : start + AT_ONCE])
         likes = list(items.values_list("label", flat=True))
