@@ -29,7 +29,10 @@ MOVES = Quota("moves", 10, timedelta(days=1))
 
 
 def ask_for_new_address(reader: Subscriber, address: str) -> None:
-    """Raises ValidationError. Only the new address's owner learns whether it is taken."""
+    """Queue a mail with a link that confirms the reader's new address. Raises ValidationError.
+
+    Only the new address's owner learns whether it is taken.
+    """
     if address == reader.email:
         raise ValidationError("That is your address already.")
     require_allowed(address)
@@ -75,7 +78,10 @@ def write_new_address(delivery: Delivery) -> Letter:
 
 @transaction.atomic
 def take_new_address(link: OneTimeLink) -> bool:
-    """False if the link is spent. Raises ValidationError if the address has an account of its own."""
+    """Spend the link, and give its reader the new address. Returns False if the link was spent already.
+
+    Raises ValidationError if the address has an account of its own.
+    """
     reader = link.delivery.subscriber
     address = link.delivery.address
     if not spend(link):

@@ -17,7 +17,7 @@ PREFIX = "ipt_"
 
 
 def make_api_token(reader: Subscriber, name: str, may_write: bool) -> str:
-    """The only time that it can be seen. Raises ValidationError."""
+    """Make a token and return its secret, which can be seen only this once. Raises ValidationError."""
     own = ApiToken.objects.filter(subscriber=reader)
     if not 0 < len(name := clean_line(name)) <= MAX_TOKEN_NAME:
         raise ValidationError(f"Give the token a name of up to {MAX_TOKEN_NAME} characters.")
@@ -42,5 +42,5 @@ def revoke_api_token(reader: Subscriber, token_id: int) -> None:
 
 
 def _hash(secret: str) -> str:
-    """A fast hash will do, since the secret is random."""
+    """The hash under which a token is stored. A fast one will do, since the secret is random."""
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

@@ -33,7 +33,7 @@ def invite_all(people: QuerySet[Subscriber]) -> None:
 
 @transaction.atomic
 def confirm_all(people: QuerySet[Subscriber]) -> None:
-    """The operator vouches for their consent, as in an import."""
+    """Subscribe the people without a confirmation mail. The operator vouches for their consent, as in an import."""
     for person in people.select_for_update():
         activate(person, Subscriber.Consent.IMPORT, timezone.now())
         person.save()
@@ -44,7 +44,7 @@ def subscribed_among(people: QuerySet[Subscriber]) -> QuerySet[Subscriber]:
 
 
 def removed_among(people: QuerySet[Subscriber]) -> QuerySet[Subscriber]:
-    """Those whom the operator unsubscribed. Someone who left by themselves can only come back by themselves."""
+    """The people whom the operator unsubscribed. Someone who left by themselves can only come back by themselves."""
     return people.filter(state=Subscriber.State.UNSUBSCRIBED, removal__left_at=F("left_at"))
 
 

@@ -49,7 +49,7 @@ def find_confirmation(token: str) -> Confirmation | None:
 
 
 def has_lapsed(confirmation: Confirmation) -> bool:
-    """An old link must not bring back someone who has left since."""
+    """Whether the link has expired unused, or its reader has left since: an old link must not bring them back."""
     left_at = confirmation.delivery.subscriber.left_at
     if left_at and left_at >= confirmation.created_at:
         return True
@@ -69,21 +69,21 @@ def change_by(reader: Subscriber, confirmations: Iterable[Confirmation], is_repl
 
 
 def as_confirmed(confirmation: Confirmation) -> tuple[Subscriber, list[Topic]]:
-    """The subscriber and their topics as they will be once this is confirmed. Saves nothing."""
+    """The subscriber and their topics as they will be once the sign-up is confirmed. Saves nothing."""
     reader = confirmation.delivery.subscriber
     change = change_by(reader, [] if confirmation.used_at else waiting_for(reader))
     return change.reader, change.topics
 
 
 def may_replace(confirmation: Confirmation) -> bool:
-    """Whether it names enough to stand in place of what the reader has."""
+    """Whether the sign-up names enough interests or topics to stand in place of those that the reader has."""
     choices = Choices(**confirmation.choices)
     return not confirmation.only_adds and bool(choices.interests or choices.topic_ids)
 
 
 @transaction.atomic
 def confirm(confirmation: Confirmation, also: Collection[int] | None = None, is_replacing: bool = False) -> bool:
-    """True the first time; repeating it changes nothing.
+    """Confirm a sign-up or an invitation. Returns True the first time; repeating it changes nothing.
 
     The address's other waiting sign-ups are confirmed with it: all of them, or those whose ids are in `also`.
     """
@@ -93,19 +93,21 @@ def confirm(confirmation: Confirmation, also: Collection[int] | None = None, is_
     is_first = confirmation in waiting
     if is_first:
         chosen = [one for one in waiting if also is None or one.pk in also or one == confirmation]
-        _take_up(reader, chosen, is_replacing and may_replace(confirmation))
+        _apply_and_subscribe(reader, chosen, is_replacing and may_replace(confirmation))
     confirmation.refresh_from_db(fields=["used_at"])
     return is_first
 
 
 @transaction.atomic
 def confirm_signed_in(reader: Subscriber) -> Change:
-    """For a reader who is not subscribed, and presses Subscribe on their page without opening the mail."""
+    """Subscribe a reader who presses Subscribe on their page without opening the mail, and apply their sign-ups."""
     reader.refresh_from_db(from_queryset=Subscriber.objects.select_for_update())
-    return _take_up(reader, [] if reader.state in SUBSCRIBED else waiting_for(reader))
+    return _apply_and_subscribe(reader, [] if reader.state in SUBSCRIBED else waiting_for(reader))
 
 
-def _take_up(reader: Subscriber, confirmations: Sequence[Confirmation], is_replacing: bool = False) -> Change:
+def _apply_and_subscribe(
+    reader: Subscriber, confirmations: Sequence[Confirmation], is_replacing: bool = False
+) -> Change:
     change = change_by(reader, confirmations, is_replacing)
     apply_change(reader, change)
     if reader.left_at:

@@ -25,7 +25,10 @@ PREVIEW_LIFE = timedelta(hours=1)
 def import_list(
     path: Path, confirmed: bool, dry_run: bool = False, choices: Mapping[str, str] | None = None
 ) -> ImportPlan:
-    """Unless it is `confirmed`, each new person is invited. `choices` has uses by a column's heading or number."""
+    """Import the subscriber list in the file, and return what was done, or with `dry_run` what would be.
+
+    Unless it is `confirmed`, each new person is invited. `choices` has uses by a column's heading or number.
+    """
     with lock("import-subscribers"):
         plan = plan_import(path, confirmed, lru_cache(10_000)(split_interests), choices)
         if not dry_run:
@@ -52,7 +55,7 @@ def _carry_out(plan: ImportPlan, is_inviting: bool) -> None:
 
 
 def _add(people: list[Subscriber], topic_ids: dict[str, list[int]]) -> dict[int, str]:
-    """Their states, by their new ids."""
+    """Insert the people with their topics, and return their states by their new ids."""
     insert_objects(people)
     rows = list(Subscriber.objects.filter(email__in=[one.email for one in people]).values_list("pk", "email", "state"))
     links = [(pk, topic_id) for pk, address, _ in rows for topic_id in topic_ids[address]]

@@ -16,7 +16,7 @@ from digest.outbox.models import Delivery
 def queue_link(
     reader: Subscriber, kind: Delivery.Kind, life: timedelta, address: str = "", destination: str = ""
 ) -> bool:
-    """False if that mailbox or the whole site has had too many."""
+    """Queue a mail with a link that works once. Returns False if that mailbox or the whole site has had too many."""
     try:
         if not may_mail(address or reader.email, kind, is_confirmed=bool(reader.confirmed_at and not address)):
             return False
@@ -33,5 +33,5 @@ def find_link(purpose: Purpose, token: str) -> OneTimeLink | None:
 
 
 def spend(link: OneTimeLink) -> bool:
-    """True for the one caller who was first."""
+    """Mark the link as used. Returns True for the one caller who was first."""
     return link.is_live and bool(OneTimeLink.objects.filter(pk=link.pk, used_at=None).update(used_at=timezone.now()))

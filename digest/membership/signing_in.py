@@ -21,7 +21,7 @@ _SIGN_A_BROWSER_IN = (Delivery.Kind.SIGN_IN, Delivery.Kind.CONFIRMATION, Deliver
 
 
 def ask_to_sign_in(address: str, destination: str = "") -> None:
-    """The caller learns nothing about whether the address was known."""
+    """Queue a sign-in link if the address is a reader's. The caller learns nothing about whether it was."""
     if reader := Subscriber.objects.filter(email=address).first():
         queue_link(reader, Delivery.Kind.SIGN_IN, LINK_LIFE, destination=destination)
 
@@ -32,7 +32,10 @@ def is_site_busy() -> bool:
 
 @transaction.atomic
 def sign_out_everywhere(reader: Subscriber) -> None:
-    """Whoever was signed in could have made a token, and the links that we have mailed would sign them in again."""
+    """Sign the reader out of every browser, delete their API tokens, and withdraw the links that would sign in.
+
+    Whoever was signed in could have made a token, and the links that we have mailed would sign them in again.
+    """
     access.revoke(reader, Purpose.BROWSER)
     reader.api_tokens.all().delete()
     withdraw(reader.deliveries.filter(kind__in=_SIGN_A_BROWSER_IN))

@@ -50,7 +50,10 @@ def sign_up(address: str, choices: Choices, only_adds: bool = False) -> bool:
 
 
 def require_allowed(address: str) -> str:
-    """For a cleaned address; raises ValidationError. A domain admits those below it, as departments often are."""
+    """Return the cleaned address if SIGNUP_DOMAINS admits it, or raise ValidationError.
+
+    A domain admits those below it, as departments often are.
+    """
     own = f".{address.rpartition('@')[2]}"
     if settings.SIGNUP_DOMAINS and not any(own.endswith(f".{domain}") for domain in settings.SIGNUP_DOMAINS):
         raise ValidationError(f"Use an address at {' or '.join(settings.SIGNUP_DOMAINS)}.")
