@@ -43,7 +43,7 @@ def read(text: str) -> Iterator[Entry]:
 
 
 def _without_comments(text: str) -> str:
-    """Within a value, a % is only a per cent sign."""
+    """The text without the % comments between an entry's fields. Within a value, a % is only a per cent sign."""
     kept = []
     depth = 0
     kept_from = 0

@@ -45,6 +45,6 @@ def _name(author: Any) -> str:
 
 
 def _text(value: Any) -> str:
-    """Crossref wraps titles in a list."""
+    """A field's value as text. Of a list it takes the first item, since Crossref wraps titles in one."""
     first = value[0] if isinstance(value, list) and value else value
     return str(first) if isinstance(first, str | int | float) else ""

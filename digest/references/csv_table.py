@@ -26,7 +26,7 @@ csv.field_size_limit(2_000_000)
 
 
 def has_header(text: str) -> bool:
-    """One that no list of titles would have."""
+    """Whether the text has a table's header, and one that no plain list of titles would have."""
     header = _find_header(text)
     return header is not None and not _TELLING_COLUMNS.isdisjoint(header[2])
 

@@ -49,7 +49,7 @@ def named_imprint(name: str) -> Imprint:
 
 
 def typed_imprint(venue: str, preprint_year: int) -> Imprint:
-    """What cannot be taken apart stays whole, as the name."""
+    """The imprint in a venue as its authors typed it. What cannot be taken apart stays whole, as the name."""
     text = re.sub(r"^(?:[Ii]n:? ?(?=[A-Z][a-z]|\d)|[Ii]n:? |Dans )", "", _NO_PART.sub("", venue[:MAX_NAME]))
     imprint = _take_apart(text, _END_OF_JOURNAL, preprint_year)
     # "JCAP 2008, 12, 018" starts like a conference, but has a volume.

@@ -22,7 +22,7 @@ _KNOWN_TAGS = {"TI", "T1", "AU", "A1", "PY", "YR", "AB", "%T", "%A"}
 
 
 def name_of_format(text: str) -> str:
-    """Empty if the text may be a list of titles and links."""
+    """The name of the unreadable format that the text is in; empty if it may be a list of titles and links."""
     text = text[:_LOOKED_AT]
     lines = [line for line in text.split("\n") if line.strip()]
     if named := next((name for name, sign in _SIGNS.items() if re.search(sign, text)), ""):

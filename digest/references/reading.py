@@ -40,7 +40,7 @@ def read_library(name: str, content: bytes) -> list[Entry]:
 
 
 def require_readable(content: bytes) -> None:
-    """What can be told without parsing. Raises UnreadableLibraryError."""
+    """Raise UnreadableLibraryError for what can be told without parsing: the file is too large, or is a PDF."""
     if len(content) > MAX_BYTES:
         raise UnreadableLibraryError(TOO_LARGE)
     if content.startswith(b"%PDF"):
@@ -66,7 +66,7 @@ def decode(content: bytes) -> str:
 
 
 def _parser_for(suffix: str, text: str) -> Parser:
-    """The content decides before the name, which is often .txt."""
+    """The parser for the text's format. The content decides before the file's name, which is often .txt."""
     if csl.START.match(text):
         return csl.read
     if endnote_xml.START.match(text):

@@ -14,7 +14,7 @@ _RUN_ON = re.compile(r"\n(?![A-Z][A-Z0-9]  - )")
 
 
 def read(text: str) -> Iterator[Entry]:
-    """Records are parsed one by one, since rispy drops or merges any that lacks its closing line."""
+    """Yield the entries. Each is parsed alone, since rispy drops or merges any record that lacks its closing line."""
     for place, record in records_in(text, START):
         yield _read_record(place, _RUN_ON.sub(" ", _TAG.sub(r"\1  - ", record)))
 

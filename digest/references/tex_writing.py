@@ -41,7 +41,7 @@ _MAX_NESTING = 20
 
 
 class _UnsureError(Exception):
-    """It may not compile."""
+    """Raised for TeX that may not compile."""
 
 
 def escape(text: str) -> str:
@@ -65,7 +65,7 @@ def preamble_for(tex: str) -> str:
 
 @lru_cache(maxsize=4_096)
 def _character(char: str) -> str:
-    """`char` includes its combining accents. One that TeX has no name for is left for an engine that reads it."""
+    """The TeX for `char` and its combining accents. One that TeX cannot name is left for an engine that reads it."""
     if char.isascii():
         return _ESCAPES.get(char, char)
     kind = unicodedata.decomposition(char[0]).partition(" ")[0]
@@ -165,7 +165,7 @@ def _math_piece(token: str, tokens: deque[str], depth: int) -> str:
 
 
 def _argument(tokens: deque[str], depth: int, is_math: bool) -> str:
-    """Always in braces, unless it is one plain character that needs none."""
+    """Take a command's next argument, and write it in braces, unless it is one plain character that needs none."""
     is_parted = tokens[0] == " "
     while (token := tokens.popleft()) == " ":
         continue

@@ -78,7 +78,10 @@ class Zotero:
             raise SourceError("the reply does not say what the key allows") from error
 
     def at_one_version(self, read: Callable[[], Read]) -> Read:
-        """Pages go by offset, so a change between two of them can hide items. `read` then starts again."""
+        """Call `read`, and start it again if the library changes meanwhile.
+
+        Pages go by offset, so a change between two of them can hide items.
+        """
         for _ in range(MAX_STARTS):
             self.version = 0
             with suppress(LibraryChangedError):
