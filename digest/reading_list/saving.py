@@ -18,7 +18,7 @@ MAX_NOTE = 2_000
 
 
 def save_paper(reader_id: int, paper: Paper) -> Saved:
-    """Saving it again changes nothing. Raises ValidationError."""
+    """Put the paper on the reader's reading list. Saving it again changes nothing. Raises ValidationError."""
     own = Saved.objects.filter(subscriber_id=reader_id)
     if own.exclude(paper=paper).count() >= MAX_SAVED:
         raise ValidationError(f"A reading list may hold {MAX_SAVED:,} papers. Remove some first.")
@@ -30,7 +30,10 @@ def unsave_paper(reader_id: int, paper_id: int) -> None:
 
 
 def annotate(reader_id: int, paper: Paper, is_read: bool | None = None, note: str | None = None) -> Saved:
-    """It is saved too, if it was not. None leaves a part as it is. Raises ValidationError."""
+    """Set whether the paper is read, and its note, saving it if need be. Raises ValidationError.
+
+    None leaves a part as it is.
+    """
     note = note and plain_lines(note)
     if note and len(note) > MAX_NOTE:
         raise ValidationError(f"A note may have {MAX_NOTE:,} characters, and that one has {len(note):,}.")
@@ -42,13 +45,13 @@ def annotate(reader_id: int, paper: Paper, is_read: bool | None = None, note: st
 
 
 def reading_list(reader_id: int) -> QuerySet[Saved]:
-    """Newest first."""
+    """The reader's saved papers, newest first."""
     own = Saved.objects.filter(subscriber_id=reader_id).exclude(paper__in=hidden_ids())
     return own.select_related("paper").defer("paper__vector").order_by("-saved_at", "-pk")
 
 
 def saved_among(reader_id: int, papers: Iterable[Paper]) -> dict[int, bool]:
-    """By the id of each that is saved, whether it has a note."""
+    """Whether each of these papers that the reader has saved has a note, by the paper's id."""
     rows = Saved.objects.filter(subscriber_id=reader_id, paper__in=papers).values_list("paper", "note")
     return {paper_id: bool(note) for paper_id, note in rows}
 

@@ -54,7 +54,7 @@ def _prose(text: str) -> Markup:
 
 
 def _options(field: BoundField) -> Markup:
-    """Django's own widget takes 50 ms over 600 time zones."""
+    """The <option> elements of a field's choices. Django's own widget takes 50 ms over 600 time zones."""
     chosen = f'value="{escape(field.value())}"'
     choices = tuple(field.field.choices)  # type: ignore[attr-defined]
     return Markup(_all_options(choices).replace(chosen, f"{chosen} selected", 1))

@@ -11,7 +11,7 @@ def site_link(route: str, *arguments: object) -> str:
 
 
 def token_link(route: str, token: str) -> str:
-    """For a route that ends in a token. Each reader's is another, so `site_link` would work it out every time."""
+    """The link to a route that ends in a token. Each reader's differs, so `site_link` would work it out every time."""
     return site_link(route, "-").removesuffix("-") + token
 
 

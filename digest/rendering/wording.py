@@ -16,7 +16,7 @@ FIELD_LENGTH = 80
 
 
 def byline(authors: Sequence[str]) -> str:
-    """A long list keeps its last author, who in many fields leads the group."""
+    """The authors on one line. A long list is cut, but keeps its last author, who in many fields leads the group."""
     # Libraries write names as "Family, Given".
     comma = "; " if any("," in name for name in authors[: NAMED_AUTHORS + 1]) else ", "
     if len(authors) <= NAMED_AUTHORS + 1:
@@ -37,12 +37,12 @@ def credits_of(paper: Any) -> str:
 
 
 def field_of(paper: Any) -> str:
-    """The name of its first category, if that has one."""
+    """The name of the paper's first category, if that has one."""
     return field_name(paper.categories[0])[:FIELD_LENGTH] if paper.categories else ""
 
 
 def signals_of(paper: Any) -> list[str]:
-    """What it is trending by, other than Hugging Face's upvotes."""
+    """What the paper is trending by, in words, other than Hugging Face's upvotes."""
     readers = f"Liked or saved by {paper.admirers:,} readers here" if paper.admirers else ""
     return list(filter(None, [readers, counted(paper.citations, "citation") if paper.citations else ""]))
 

@@ -18,7 +18,7 @@ CALLS_A_TURN = 5
 
 
 def count_next_citations() -> bool:
-    """A few calls of the pass in hand. False if there was nothing to do."""
+    """Make the next few calls of the weekly pass over the papers. Returns False if there is nothing more to do."""
     if not is_openalex_open():
         return False
     now = timezone.now()
