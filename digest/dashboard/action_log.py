@@ -8,7 +8,7 @@ from digest.dashboard.pages import ReadOnly
 
 
 def record(request: HttpRequest, subject: str, done: str) -> None:
-    """Neither may name a subscriber, since this entry would outlast their account."""
+    """Add an entry to the history. Neither text may name a subscriber, since the entry would outlast their account."""
     assert request.user.pk
     LogEntry.objects.create(user_id=request.user.pk, object_repr=subject[:200], action_flag=CHANGE, change_message=done)
 

@@ -97,7 +97,7 @@ class DeliveryAdmin(ReadOnly, SearchedAdmin):
         return message_id(delivery.uid.hex)
 
     def get_list_display(self, request: HttpRequest) -> Any:
-        """One that is in doubt is looked for in the mail server's log."""
+        """The list's columns. Deliveries in doubt show what is needed to look for them in the mail server's log."""
         if request.GET.get("state__exact") == Delivery.State.UNKNOWN:
             return ["__str__", "subscriber", "attempted_at", "message_id", "reply"]
         return self.list_display

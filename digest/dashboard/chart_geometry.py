@@ -48,7 +48,7 @@ class Plot:
 
     @property
     def top_label(self) -> str:
-        return self._written(self.top)
+        return self._with_unit(self.top)
 
     @property
     def limit_y(self) -> float:
@@ -64,7 +64,7 @@ class Plot:
 
     @property
     def path(self) -> str:
-        """Broken where a value is missing. A point alone is drawn as a dot."""
+        """The SVG path of the line, broken where a value is missing. A point alone is drawn as a dot."""
         step = WIDTH / len(self.labels)
         values = self.series[0].values
         return "".join(
@@ -86,7 +86,7 @@ class Plot:
 
     def _caption(self, place: int) -> str:
         known = [(series.name, value) for series in self.series if (value := series.values[place]) is not None]
-        shown = [f"{self._written(value)} {name}" for name, value in known if value or len(self.series) == 1]
+        shown = [f"{self._with_unit(value)} {name}" for name, value in known if value or len(self.series) == 1]
         return f"{self.labels[place]}: {', '.join(shown) or 'none'}"
 
     def _height(self, place: int) -> float:
@@ -95,5 +95,5 @@ class Plot:
     def _y(self, value: float) -> float:
         return round(HEIGHT * (1 - value / self.top), 1)
 
-    def _written(self, value: float) -> str:
+    def _with_unit(self, value: float) -> str:
         return f"{round(value, 2):,.10g}{self.unit}"

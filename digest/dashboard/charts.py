@@ -38,7 +38,7 @@ class Charts:
 
     @cached_property
     def days(self) -> dict[date, Figures]:
-        """With a week more at the start, for the first rates."""
+        """The figures for each day of the span, with a week more at the start for the first rates."""
         today = timezone.now().date()
         return stored_days(SPANS[self.span][0] + bounce_rates.WINDOW) | {today: count_day(today)}
 
@@ -95,7 +95,10 @@ class Charts:
 
 
 def top_topics() -> list[tuple[Topic, int]]:
-    """By active subscribers. Those who are not active are fewer, and so are counted apart and taken off."""
+    """The topics with the most active subscribers, each with its count.
+
+    Those who are not active are fewer, and so are counted apart and taken off.
+    """
     links = Subscriber.topics.through.objects.values_list("topic").annotate(rows=Count("*")).order_by()
     others = Subscriber.objects.filter(state__in=set(Subscriber.State.values) - {Subscriber.State.ACTIVE})
     counts = dict(links)
@@ -105,7 +108,7 @@ def top_topics() -> list[tuple[Topic, int]]:
 
 
 def top_papers() -> list[tuple[Paper, int]]:
-    """By this week's likes."""
+    """The papers with the most likes this week, each with its count."""
     likes = Vote.objects.filter(created_at__gt=timezone.now() - WEEK, is_imported=False, liked=True)
     # "+ 0" keeps the database on the index by day.
     counted = likes.values_list(F("paper") + 0).annotate(likes=Count("*")).order_by("-likes")

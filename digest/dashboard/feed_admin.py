@@ -64,7 +64,7 @@ class FeedAdmin(ShortTransactionAdmin):
 
     def get_form(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
         form = super().get_form(request, *args, **kwargs)
-        return type("TrialForm", (form,), {"is_valid": _shown_again}) if "_try" in request.POST else form
+        return type("TrialForm", (form,), {"is_valid": _check_but_never_accept}) if "_try" in request.POST else form
 
     def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
         context["trial"] = context["adminform"].form.trial
@@ -104,7 +104,7 @@ class FeedAdmin(ShortTransactionAdmin):
         return state.error or (f"{state.succeeded_at:%Y-%m-%d %H:%M} UTC" if state.succeeded_at else "Not yet")
 
 
-def _shown_again(form: FeedForm) -> bool:
-    """A trial saves nothing, and the admin shows a form again when it is not valid."""
+def _check_but_never_accept(form: FeedForm) -> bool:
+    """Check the form but call it invalid, so that after a trial the admin saves nothing and shows the form again."""
     form.full_clean()
     return False

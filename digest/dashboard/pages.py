@@ -28,9 +28,9 @@ def mail_page(request: HttpRequest, title: str, about: str, html: str, text: str
 
 
 def ask_first(request: HttpRequest, question: str, paragraphs: list[str], button: str, other: str = "") -> HttpResponse:
-    """Its button posts `agreed` to the same address, with what was posted before. `other` posts `agreed=otherwise`.
+    """A page that asks the operator to agree to an action. Without a `button` there is nothing to do.
 
-    Without a button there is nothing to do.
+    The button posts `agreed` to the same address, with what was posted before. `other` posts `agreed=otherwise`.
     """
     kept = [(name, value) for name, values in request.POST.lists() for value in values if name not in _NOT_KEPT]
     paragraphs = list(filter(None, paragraphs))
@@ -38,13 +38,16 @@ def ask_first(request: HttpRequest, question: str, paragraphs: list[str], button
 
 
 def wants_asking(request: HttpRequest) -> bool:
-    """The admin's forms send `ask` or `index`. A script that posts the bare action has made up its mind."""
+    """Whether to ask the operator before acting.
+
+    The admin's forms send `ask` or `index`. A script that posts the bare action has made up its mind.
+    """
     return bool({"ask", "index"} & request.POST.keys()) and "agreed" not in request.POST
 
 
 class SearchedAdmin(admin.ModelAdmin):
     def get_search_results(self, request: HttpRequest, queryset: QuerySet, search_term: str) -> Any:
-        """Django would test every row once for each time that a word is repeated."""
+        """Search for each word only once. Django would test every row once for each time that a word is repeated."""
         words = dict.fromkeys(smart_split(search_term))
         return super().get_search_results(request, queryset, " ".join(words))
 

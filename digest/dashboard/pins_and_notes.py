@@ -49,7 +49,7 @@ def mark_named_paper(request: HttpRequest) -> HttpResponse:
 
 
 def question_before(request: HttpRequest, papers: Sequence[Paper], action: str) -> HttpResponse | None:
-    """None if there is nothing to ask, or the operator has agreed."""
+    """The page that asks before pinning or hiding papers; None if there is nothing to ask, or the operator agreed."""
     which = f"“{papers[0].title}”" if len(papers) == 1 else counted(len(papers), "paper")
     if action == "pin" and "agreed" not in request.POST and hidden_ids().filter(paper__in=papers).exists():
         effect = "Pinning a hidden paper shows it on the site again, and puts it into every reader's next digest."

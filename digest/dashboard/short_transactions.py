@@ -9,7 +9,7 @@ from django.http import HttpRequest
 
 
 class ShortTransactionAdmin(admin.ModelAdmin):
-    """The transaction begins once the form is found valid. A subclass overrides `save`, and not `save_model`."""
+    """An admin whose transaction begins once the form is found valid. A subclass overrides `save`, not `save_model`."""
 
     def changeform_view(
         self, request: HttpRequest, object_id: str | None = None, form_url: str = "", extra_context: Any = None

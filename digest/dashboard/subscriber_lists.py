@@ -41,7 +41,10 @@ class ListForm(forms.Form):
 
 
 def _reads_a_list(view: View) -> View:
-    """Each try counts, and none waits for a thread, since reading a list can take a minute."""
+    """Limit the posts to a view that reads a subscriber list.
+
+    Each try counts, and none waits for a thread, since reading a list can take a minute.
+    """
 
     @wraps(view)
     def limited(request: HttpRequest, **arguments: Any) -> HttpResponse:
@@ -118,7 +121,7 @@ def _choices(request: HttpRequest, prefix: str) -> dict[str, str]:
 
 
 def _preview_again(request: HttpRequest, upload: ListUpload) -> HttpResponse | None:
-    """Only what a preview has shown is imported."""
+    """A new preview, if one is asked for or the columns' uses changed. Only what a preview has shown is imported."""
     chosen = _choices(request, "chosen")
     if "preview" not in request.POST:
         if chosen == _choices(request, "shown"):
