@@ -15,7 +15,10 @@ _IN_DOUBT = {
 
 
 def give_up_posts(labs: Any, posts: Any) -> None:
-    """Given the models as they were at the backup. One that fell due since then is recorded with no papers."""
+    """Mark the posts that the old site may have sent as in doubt. `labs` and `posts` are the models as at the backup.
+
+    A post that fell due since then is recorded with no papers.
+    """
     now = timezone.now()
     posts.objects.filter(state__in=WAITING).update(**_IN_DOUBT)
     for lab in labs.objects.filter(next_post_at__lte=now):

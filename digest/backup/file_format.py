@@ -46,7 +46,7 @@ def tables_at(migrations: Iterable[Migration]) -> dict[str, Any]:
 
 
 def encode(value: object) -> str:
-    """For what JSON has no form of. Django's own encoder would round times to the millisecond."""
+    """The text for a value that JSON has no form of. Django's own encoder would round times to the millisecond."""
     if isinstance(value, bytes | memoryview):
         return base64.b64encode(value).decode()
     if isinstance(value, date | UUID):

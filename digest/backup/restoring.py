@@ -32,7 +32,7 @@ IDS_SKIPPED_A_SECOND = 100
 
 
 def restore_backup(path: Path) -> dict[str, int]:
-    """Returns the rows of each table. If it fails, no row has been restored."""
+    """Restore the backup, and return how many rows each table has. If it fails, no row has been restored."""
     try:
         with zipfile.ZipFile(path) as archive, lock("migrate"):
             manifest = json.loads(archive.open(file_format.MANIFEST).read(file_format.MAX_ROW_BYTES))
@@ -54,7 +54,7 @@ def _require_same_key(key: str, path: Path) -> None:
 
 
 def _make_tables(manifest: dict[str, Any]) -> dict[str, Any]:
-    """As they were when the backup was made. Later migrations run once the rows are in."""
+    """Make the tables as they were at the backup and return their models. Later migrations run once the rows are in."""
     executor = MigrationExecutor(connection)
     wanted = {(app, name) for app, name in manifest["migrations"]}
     graph = executor.loader.graph
@@ -86,7 +86,7 @@ def _load(archive: zipfile.ZipFile, manifest: dict[str, Any], tables: dict[str, 
     made_at = datetime.fromisoformat(manifest["made_at"])
     age = max((timezone.now() - made_at).total_seconds(), 0)
     for table, last_id in manifest["last_ids"].items():
-        _count_on_from(table, last_id + IDS_SKIPPED + int(age * IDS_SKIPPED_A_SECOND))
+        _set_last_id(table, last_id + IDS_SKIPPED + int(age * IDS_SKIPPED_A_SECOND))
     _pause(tables[Pause._meta.db_table], made_at)
     if "labs_post" in tables:
         give_up_posts(tables["labs_lab"], tables["labs_post"])
@@ -105,7 +105,7 @@ def _rows(archive: zipfile.ZipFile, table: str, fields: list[Any]) -> Iterator[l
             yield row
 
 
-def _count_on_from(table: str, last_id: int) -> None:
+def _set_last_id(table: str, last_id: int) -> None:
     with connection.cursor() as cursor:
         if connection.vendor == "postgresql":
             cursor.execute("SELECT setval(pg_get_serial_sequence(%s, 'id'), %s)", [table, last_id])
@@ -115,7 +115,7 @@ def _count_on_from(table: str, last_id: int) -> None:
 
 
 def _pause(pauses: Any, made_at: datetime) -> None:
-    """In the same transaction as the rows, so that no sender ever sees them without it."""
+    """Pause sending. Call it in the same transaction as the rows, so that no sender sees them without the pause."""
     cause = (
         f"The site was restored from a backup of {made_at.astimezone(UTC):%Y-%m-%d %H:%M} UTC. If the old site went on "
         "sending after that, let the digests that are due be composed, and then keep them from going twice with "

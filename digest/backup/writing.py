@@ -22,14 +22,14 @@ ROWS_AT_ONCE = 500
 
 
 def write_backup(path: Path) -> dict[str, int]:
-    """Returns the rows of each table."""
+    """Write a backup to the file, and return how many rows each table has."""
     if path.exists() and not _is_backup(path):
         raise OperatorError(f"{path} exists, and is not a backup. Name another file.")
     require_own_key()
     with (
         private_draft(path) as draft,
         zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
-        _one_moment(),
+        _snapshot(),
     ):
         made_at = timezone.now()
         migrations = sorted(MigrationRecorder(connection).applied_migrations())
@@ -44,7 +44,7 @@ def write_backup(path: Path) -> dict[str, int]:
 
 
 def _is_backup(path: Path) -> bool:
-    """A workbook is a zip file too."""
+    """Whether the file is a backup. Being a zip file is not enough, since a workbook is one too."""
     if not zipfile.is_zipfile(path):
         return False
     with zipfile.ZipFile(path) as archive:
@@ -52,8 +52,8 @@ def _is_backup(path: Path) -> bool:
 
 
 @contextmanager
-def _one_moment() -> Iterator[None]:
-    """On SQLite, `atomic` would take the write lock, and stop the site for as long as this runs."""
+def _snapshot() -> Iterator[None]:
+    """Read the database as it is at one moment. On SQLite, `atomic` would take the write lock and stop the site."""
     is_postgresql = connection.vendor == "postgresql"
     connection.cursor().execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY" if is_postgresql else "BEGIN")
     try:
@@ -74,7 +74,7 @@ def _write_table(archive: zipfile.ZipFile, name: str, model: Any) -> dict[str, A
 
 
 def _last_id(table: str) -> int:
-    """The highest ever given out, even to a row that has been deleted."""
+    """The highest id that the table has ever given out, even to a row that has been deleted."""
     on_postgresql = "SELECT pg_sequence_last_value(pg_get_serial_sequence(%s, 'id'))"
     on_sqlite = "SELECT max(seq) FROM sqlite_sequence WHERE name = %s"
     with connection.cursor() as cursor:

@@ -82,7 +82,7 @@ def _is_local(host: str) -> bool:
 
 
 def _is_a_trial() -> bool:
-    """A mail catcher nearby, with no login and no real sender."""
+    """Whether mail is only being tried out: it goes to a mail catcher nearby, with no login and no real sender."""
     is_nearby = _is_local(settings.EMAIL_HOST) or "." not in settings.EMAIL_HOST
     is_catcher = is_nearby and int(settings.EMAIL_PORT) not in PORTS_OF_REAL_SERVERS and not settings.EMAIL_HOST_USER
     return is_catcher and _is_local(bare_address(settings.FROM_EMAIL).rpartition("@")[2])

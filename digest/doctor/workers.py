@@ -51,7 +51,10 @@ def _why_redis_fails() -> str:
 
 
 def _without_a_new_sign() -> list[str]:
-    """Celery's own ping would miss a solo worker that is busy, and an old sign may be a dead worker's last."""
+    """The processes that note no new heartbeat during a short wait.
+
+    Celery's own ping would miss a solo worker that is busy, and an old heartbeat may be a dead worker's last.
+    """
     before = heartbeats.last_seen()
     deadline = time.monotonic() + SECONDS_FOR_A_SIGN
     while (waiting := [job for job, at in heartbeats.last_seen().items() if at == before[job]]) and (
@@ -64,7 +67,7 @@ def _without_a_new_sign() -> list[str]:
 
 
 def _wake(queues: list[str]) -> None:
-    """As beat would, so that its death does not hide theirs."""
+    """Wake the workers of these queues as beat would, so that they do not seem dead only because beat is."""
     from digest.celery import app
 
     for queue in queues:

@@ -18,7 +18,7 @@ class ProductCommand(BaseCommand):
     }
 
     def say(self, line: str) -> None:
-        """Flushed, since a signal may end the process next."""
+        """Print a line and flush it, since a signal may end the process next."""
         self.stdout.write(line)
         self.stdout.flush()
 

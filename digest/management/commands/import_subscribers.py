@@ -44,7 +44,7 @@ class Command(ProductCommand):
             raise CommandError("No row could be used. Correct the lines above and import again.")
 
     def _report(self, plan: ImportPlan, is_done: bool) -> None:
-        """The details go to standard error, so that a script reads only the result."""
+        """Print what the import does. The details go to standard error, so that a script reads only the result."""
         for column in plan.columns:
             heading = f" “{column.label}”" if column.heading else ""
             self.stderr.write(f"Column {column.number}{heading}: {column.use or 'not settled'}", style_func=str)
