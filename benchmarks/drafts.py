@@ -8,7 +8,7 @@ import numpy as np
 
 from benchmarks.tasks import documents, load_papers, open_cache, parser_with_data
 from digest.file_ranking.file_ranker import FileRanker
-from digest.ranking.drafts import embed_draft
+from digest.papers.text import clean_text
 from digest.ranking.encoder import WORDS_ALONE
 from digest.ranking.parameters import Method
 from digest.ranking.vector_cache import VectorCache
@@ -33,7 +33,7 @@ def main() -> None:
             best[row["id"]][paper] = max(grade, best[row["id"]].get(paper, 0))
     graded = []
     for name, grades in best.items():
-        [own] = ranker.draft_scorer.scores([embed_draft(drafts[name], cache.encoder())])
+        [own] = ranker.pool.matcher.closeness([ranker.wish_for_draft(drafts[name])])
         graded += [(own[ranker.rows_by_id[paper]], grade >= WORTH_TELLING) for paper, grade in grades.items()]
     scores, is_close = (np.array(column) for column in zip(*graded, strict=True))
 
@@ -43,7 +43,7 @@ def main() -> None:
     weeks = ((max(days.values()) - second_week).days + 2) / 7
     later = FileRanker({}, documents({key: stream[key] for key in days if days[key] >= second_week}), cache, Method())
     first = random.Random(0).sample([stream[key] for key in days if days[key] < second_week], DRAFTS)
-    caught = later.draft_scorer.scores([embed_draft(paper.abstract, cache.encoder()) for paper in first])
+    caught = later.pool.matcher.closeness([later.wish_for_draft(clean_text(paper.abstract)) for paper in first])
     print(f"{is_close.sum()} of {len(graded):,} graded pairs are close; {DRAFTS} drafts over {weeks:.0f} weeks")
     for threshold in np.arange(0.08, 0.25, 0.02) if arguments.words_alone else np.arange(0.30, 0.47, 0.01):
         told = scores >= threshold

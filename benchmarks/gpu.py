@@ -1,16 +1,23 @@
-"""A million readers on CUDA: the time to fit, score and select, and agreement with the CPU. Needs no Django or data.
+"""Picking on CUDA: its time for readers of likes and of typed interests, and its agreement with the CPU.
 
-The papers are made up, with real papers' lengths and a Zipf vocabulary, and so are their vectors.
+It needs no Django or data. The papers and their vectors are made up, with real papers' lengths and a Zipf vocabulary.
 """
 
 import argparse
 import sys
+from collections.abc import Sequence
 
 import numpy as np
 import torch
 
 from benchmarks.population import made_up_news, readers_with_likes, seconds
 from digest.errors import OperatorError
+from digest.file_ranking.file_ranker import READERS_A_ROUND
+from digest.interests.reading import read_interest
+from digest.interests.vocabulary import learn_vocabulary
+from digest.matching.wishes import wish_for_subject
+from digest.picking.picker import Picker, Taste
+from digest.picking.pools import Pool
 from digest.ranking.batch_ranker import Ranker
 from digest.ranking.candidates import Candidates
 from digest.ranking.documents import Corpus, Document
@@ -20,6 +27,8 @@ from digest.ranking.features import featurise
 from digest.ranking.parameters import Method
 
 LIKES = 25
+INTERESTS = 3
+COMPARED_READERS = 200
 VOCABULARY = 60_000
 SUBJECTS = 100
 DIMENSIONS = 384
@@ -47,10 +56,46 @@ def prepare(listed: Corpus, liked: Corpus, space: Space, count: int, device: str
 
 
 def overlap_with_cpu(listed: Corpus, liked: Corpus, space: Space, count: int, device: str) -> float:
-    """The share of the CPU's top tens that the device also picks."""
+    """Return the share of the CPU's top tens that the device also picks."""
     rankers = [prepare(listed, liked, space, count, name) for name in ("cpu", device)]
     on_cpu, on_device = (ranker.pick(made_up_news(ranker.candidates)).papers.cpu() for ranker in rankers)
     return float((on_cpu[:, :, None] == on_device[:, None, :]).any(2)[on_cpu >= 0].float().mean())
+
+
+def pool_of(listed: Corpus, space: Space, device: str) -> Pool:
+    vocabulary = learn_vocabulary(listed.documents)
+    return Pool(listed, np.ones(len(listed), bool), space, vocabulary, DEFAULT_MODEL, Method(), device)
+
+
+def tastes_of_typed_interests(count: int, pool: Pool) -> list[Taste]:
+    """Make up readers who share no interest. Each interest is three words of a paper, and has that paper's vector."""
+    wishes = []
+    for number in range(count * INTERESTS):
+        start, row = divmod(number, len(pool.corpus))
+        text = " ".join(pool.corpus.documents[row].abstract.split()[start : start + 3])
+        wishes.append(wish_for_subject(text, read_interest(text, pool.matcher.vocabulary)))
+        wishes[-1].vector = pool.corpus.vectors[row]
+    return [Taste(wishes[start : start + INTERESTS]) for start in range(0, len(wishes), INTERESTS)]
+
+
+def digests(pool: Pool, tastes: Sequence[Taste]) -> list[set[int]]:
+    rounds = (tastes[start : start + READERS_A_ROUND] for start in range(0, len(tastes), READERS_A_ROUND))
+    chosen = (Picker(pool, some, pool.corpus.take([])).choose() for some in rounds)
+    return [{choice.paper for choice in own} for some in chosen for own in some]
+
+
+def time_typed_interests(listed: Corpus, space: Space, count: int, device: str) -> str:
+    """Time all of picking but reading and embedding the interests. The comparison with the CPU is the warm-up."""
+    on_cpu, pool = (pool_of(listed, space, name) for name in ("cpu", device))
+    tastes = tastes_of_typed_interests(count, pool)
+    expected, found = (digests(one, tastes[:COMPARED_READERS]) for one in (on_cpu, pool))
+    shared = sum(map(len, map(set.intersection, expected, found))) / sum(map(len, expected))
+    matching = seconds(lambda: pool.matcher.matches([wish for taste in tastes for wish in taste.wishes]))
+    picking = seconds(lambda: digests(pool, tastes))
+    return (
+        f"{count:,} readers of {INTERESTS} typed interests: {picking / count * 1e3:.2f} ms each, of which matching "
+        f"takes {matching / count * 1e3:.2f} ms; picks shared with the CPU: {shared:.2%}"
+    )
 
 
 def compare_embedding(papers: Corpus, model: str, device: str) -> str:
@@ -67,7 +112,8 @@ def compare_embedding(papers: Corpus, model: str, device: str) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--readers", type=int, default=1_000_000)
+    parser.add_argument("--readers", type=int, default=1_000_000, help="readers with likes")
+    parser.add_argument("--typing-readers", type=int, default=10_000, help="readers with interests of their own")
     parser.add_argument("--device", default="cuda", help="cpu checks the benchmark itself")
     parser.add_argument("--model", default=DEFAULT_MODEL, help="a hub name or a folder")
     arguments = parser.parse_args()
@@ -83,6 +129,7 @@ def main() -> None:
     news = made_up_news(ranker.candidates)
     name = torch.cuda.get_device_name() if device == "cuda" else "the CPU"
     print(f"{arguments.readers:,} readers, {len(listed):,} papers, {name}: {seconds(lambda: ranker.pick(news)):.1f} s")
+    print(time_typed_interests(listed, space, arguments.typing_readers, device), flush=True)
     print(compare_embedding(listed, arguments.model, device))
 
 

@@ -10,7 +10,7 @@ from digest.ranking.vector_cache import VectorCache
 
 
 class SvmPerReader:
-    """arxiv-sanity-lite's: tf-idf, and a linear SVM with every other paper as a negative."""
+    """The method of arxiv-sanity-lite: tf-idf, and a linear SVM with every other paper as a negative."""
 
     def __init__(self, task: Task) -> None:
         papers = [*task.candidates.values(), *task.library.values()]
@@ -30,7 +30,7 @@ class SvmPerReader:
 
 
 class MeanSimilarity:
-    """zotero-arxiv-daily's: the mean embedding similarity to the reader's papers, here with equal weights."""
+    """The method of zotero-arxiv-daily: mean embedding similarity to the reader's papers, here equally weighted."""
 
     def __init__(self, task: Task, cache: VectorCache) -> None:
         self.cache = cache

@@ -14,7 +14,7 @@ VOTED_SHARE = 0.03
 
 
 def readers_with_likes(count: int, likes: int, examples: Features) -> Readers:
-    """Each reader likes papers near one, two or three papers of the examples, as if those were their subjects."""
+    """Make up readers who like papers near one, two or three of the examples, as if those were their subjects."""
     chance = torch.Generator().manual_seed(0)
     meaning = examples.meaning.cpu()
     subjects = meaning[torch.randperm(len(meaning), generator=chance)[:2_000]]

@@ -9,17 +9,18 @@ from sentence_transformers import SentenceTransformer
 from benchmarks.peers import SvmPerReader
 from benchmarks.population import made_up_news, readers_with_likes, seconds
 from benchmarks.tasks import Task, load_papers, load_task, open_cache, parser_with_data
+from digest.file_ranking.file_ranker import FileRanker
 from digest.ranking.batch_ranker import Ranker
-from digest.ranking.candidates import Candidates
 from digest.ranking.documents import Corpus
 from digest.ranking.encoder import DEFAULT_MODEL, Encoder
-from digest.ranking.feature_space import fit_space
 from digest.ranking.features import featurise
 from digest.ranking.packed_readers import ReaderRows, Readers, pack
 from digest.ranking.parameters import Method
 
 LIKES = 25
 HEAVY_LIKES = 5_000
+# The lists have 30 readers with so many likes, which is too few to time.
+COPIES = 67
 
 
 def peak_gb() -> float:
@@ -46,8 +47,10 @@ def main() -> None:
     cache = open_cache(arguments.vectors)
     method = Method()
     task = load_task(arguments.tasks / "lists", load_papers(arguments.stream), depth=10)
-    liked, listed = (Corpus(list(papers.values()), cache.vectors(papers)) for papers in task.documents)
-    candidates = Candidates(listed, fit_space(listed, method), method, "cpu")
+    library, listed = task.documents
+    file_ranker = FileRanker(library, listed, cache, method)
+    candidates = file_ranker.pool.candidates
+    liked = Corpus(list(library.values()), cache.vectors(library))
     examples = featurise(liked, candidates.space, method, "cpu")
     news = made_up_news(candidates)
 
@@ -61,11 +64,14 @@ def main() -> None:
     pick(one)
     print(f"One reader's picks from {len(candidates):,} papers: {median(pick(one) for _ in range(9)) * 1e3:.0f} ms")
     rows = {key: row for row, key in enumerate(task.library)}
-    real = [ReaderRows(votes=[(rows[key], 1) for key in r.liked]) for r in task.readers if len(r.liked) == LIKES] * 67
+    people = [reader for reader in task.readers if len(reader.liked) == LIKES] * COPIES
+    real = [ReaderRows(votes=[(rows[key], 1) for key in reader.liked]) for reader in people]
+    all_of_picking = seconds(lambda: list(file_ranker.rank(iter(people), 10, as_digest=True)))
     crowd = readers_with_likes(arguments.readers, LIKES, examples)
     costs = {
         "the lists' readers, ranked": rank(pack(real, "cpu")) / len(real),
         "the lists' readers, whole digests": pick(pack(real, "cpu")) / len(real),
+        "the lists' readers, all of picking": all_of_picking / len(people),
         f"{len(crowd):,} made-up readers, whole digests": pick(crowd) / len(crowd),
     }
     heavy = ReaderRows(votes=[(row % len(examples), 1) for row in range(HEAVY_LIKES)])
@@ -76,7 +82,7 @@ def main() -> None:
     print(f"An SVM a reader: {svm * 1e3:.0f} ms")
     for name, cost in costs.items():
         print(f"One more reader ({name}): {cost * 1e3:.2f} ms, 1/{svm / cost:.0f} of the SVM")
-    compare_embedding(cache.encoder(), [document.text for document in listed.documents[:600]])
+    compare_embedding(cache.encoder(), [document.text for document in file_ranker.pool.corpus.documents[:600]])
 
 
 if __name__ == "__main__":

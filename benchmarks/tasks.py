@@ -13,6 +13,7 @@ from pathlib import Path
 from statistics import fmean
 
 from digest.file_ranking.reader_file import FileReader, read_readers
+from digest.papers.text import clean_text
 from digest.ranking.documents import Document
 from digest.ranking.encoder import DEFAULT_MODEL
 from digest.ranking.vector_cache import VectorCache
@@ -37,7 +38,7 @@ class Task:
         return documents(self.library, self.shows_categories), documents(self.candidates, self.shows_categories)
 
     def score(self, ranked: Mapping[str | int, Sequence[str]]) -> dict[str, float]:
-        """nDCG with binary gains, averaged over a reader's interests and then over the readers of each kind."""
+        """Return nDCG with binary gains, averaged over a reader's interests and then over the readers of each kind."""
         gains = [1 / math.log2(place + 2) for place in range(self.depth)]
         by_kind = defaultdict(list)
         for reader, papers in ranked.items():
@@ -66,7 +67,15 @@ def load_papers(path: Path) -> Papers:
 
 
 def documents(papers: Papers, with_categories: bool = True) -> dict[str, Document]:
-    return {key: Document(p.title, p.abstract, p.categories if with_categories else ()) for key, p in papers.items()}
+    """Return the papers with their TeX turned into text, as the catalogue and `rank` have them."""
+    return {
+        key: Document(
+            clean_text(paper.title) or paper.title,
+            clean_text(paper.abstract),
+            paper.categories if with_categories else (),
+        )
+        for key, paper in papers.items()
+    }
 
 
 def load_task(folder: Path, candidates: Papers, depth: int) -> Task:
@@ -77,7 +86,7 @@ def load_task(folder: Path, candidates: Papers, depth: int) -> Task:
 
 
 def category_task(stream: Papers) -> Task:
-    """A check on other fields: from earlier papers of small arXiv categories, find their later ones, labels hidden."""
+    """Make a task of other fields: from small arXiv categories' earlier papers, find their later ones, unlabelled."""
     chance = random.Random(0)
     ordered = sorted(stream.values(), key=lambda paper: (paper.published, paper.id))
     cut = len(ordered) * 2 // 3

@@ -8,19 +8,20 @@ import json
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
-from itertools import product
 from pathlib import Path
 from statistics import fmean
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.linear_model import LogisticRegression
+from torch import Tensor
 
 from benchmarks.tasks import documents, load_papers
 from digest.file_ranking.file_ranker import FileRanker
 from digest.file_ranking.reader_file import FileReader, read_readers
-from digest.interests.paper_index import PaperIndex
-from digest.interests.rules import RULES, Rule
+from digest.matching.matcher import Matcher
+from digest.matching.rules import RULES, Rule, rule_for
+from digest.matching.wishes import Wish, left_out_of_everything
 from digest.ranking.encoder import DEFAULT_MODEL, DEFAULT_MULTILINGUAL_MODEL, WORDS_ALONE
 from digest.ranking.parameters import Method
 from digest.ranking.vector_cache import VectorCache
@@ -31,7 +32,7 @@ PLACES = 10
 NEIGHBOUR = 0.5
 # A match is at least this likely to be wanted.
 THRESHOLD = 0.27
-# Papers further down the shortlist were seldom judged.
+# Papers in lower places were seldom judged.
 DEPTH = 40
 # Every 5th paper in 3 ways, and every 25th in 6.
 SLICES = {5: 3, 25: 6}
@@ -42,35 +43,51 @@ Grades = Mapping[str, float]
 
 @dataclass(frozen=True)
 class Sample:
-    """The shortlisted papers of one reader's interests."""
+    """The likeliest papers for one interest."""
 
-    signs: dict[str, NDArray[np.float32]]
+    signs: dict[str, Tensor]
     grades: NDArray[np.float64]
     # Each reader counts the same, however many interests they list.
     weight: float
 
 
+def subjects_of(ranker: FileRanker, reader: FileReader) -> list[Wish]:
+    """Return the reader's wishes that the rule decides, each without what the reader leaves out of everything."""
+    readings = ranker.readings_of(reader)
+    never = left_out_of_everything(readings)
+    return [
+        replace(wish, without=wish.without + never) for wish in ranker.wishes_for(readings).values() if wish.subject
+    ]
+
+
+def likeliest(matcher: Matcher, wish: Wish, depth: int) -> tuple[list[int], dict[str, Tensor]]:
+    """Return the rows of the papers in the wish's first places, and their signs."""
+    signs, [allowed] = matcher.subject_signs([wish])
+    by_place = signs["place"][0].argsort(stable=True)
+    rows = by_place[allowed[by_place]][:depth]
+    return rows.tolist(), {name: values[0, rows] for name, values in signs.items()}
+
+
 def samples_by_reader(
     ranker: FileRanker, readers: Sequence[FileReader], truth: Mapping[str | int, Grades]
 ) -> dict[str | int, list[Sample]]:
-    """Slices of the week stand in for thin weeks and small sites, where the nearest paper is often no match."""
-    everything = np.arange(len(ranker.ids))
-    slices = [everything, *(everything[start::step] for step, count in SLICES.items() for start in range(count))]
-    indexes = [PaperIndex(ranker.corpus.take(rows.tolist())) for rows in slices]
+    """Return each reader's samples, from the whole week and from slices of it.
+
+    The slices stand in for thin weeks and small sites, where the nearest paper is often no match.
+    """
+    subjects = {reader.id: subjects_of(ranker, reader) for reader in readers}
+    whole = ranker.pool.matcher
+    everything = list(range(len(ranker.ids)))
+    slices = [everything[start::step] for step, count in SLICES.items() for start in range(count)]
     samples: dict[str | int, list[Sample]] = {reader.id: [] for reader in readers}
-    for reader in readers:
-        own = ranker.readings_of(reader)
-        for_all = tuple(term for reading in own if reading.is_exclusion for term in reading.without)
-        readings = [replace(reading, without=reading.without + for_all) for reading in own if reading.wanted.text]
-        vectors = ranker.cache.encoder().encode([reading.wanted.spelled_out for reading in readings])
-        for (reading, vector), (rows, index) in product(
-            zip(readings, vectors, strict=True), zip(slices, indexes, strict=True)
-        ):
-            evidence = replace(ranker.matcher, index=index).evidence(reading, vector if len(vector) else None)
-            depth, weight = (DEPTH, 1.0) if rows is everything else (DEPTH_IN_A_SLICE, SLICE_WEIGHT)
-            signs = {name: values[:depth] for name, values in evidence.signs.items()}
-            grades = np.array([truth[reader.id].get(ranker.ids[row], 0) for row in rows[evidence.papers[:depth]]])
-            samples[reader.id].append(Sample(signs, grades, weight / len(readings)))
+    for rows in (everything, *slices):
+        matcher = replace(whole, corpus=whole.corpus.take(rows), is_recent=whole.is_recent[rows])
+        depth, weight = (DEPTH, 1.0) if rows is everything else (DEPTH_IN_A_SLICE, SLICE_WEIGHT)
+        for reader, wishes in subjects.items():
+            for wish in wishes:
+                papers, signs = likeliest(matcher, wish, depth)
+                grades = np.array([truth[reader].get(ranker.ids[rows[paper]], 0) for paper in papers])
+                samples[reader].append(Sample(signs, grades, weight / len(wishes)))
     return samples
 
 
@@ -127,6 +144,9 @@ def main() -> None:
         row["id"]: dict.fromkeys(row["neighbours"], NEIGHBOUR) | dict.fromkeys(row["relevant"], 1.0)
         for row in map(json.loads, (arguments.task / "truth.jsonl").read_text().splitlines())
     }
+    if arguments.model != WORDS_ALONE:
+        # A model that has no rule yet would be matched by words alone.
+        ranker.pool.matcher.rule = rule_for(DEFAULT_MODEL)
     samples = samples_by_reader(ranker, readers, truth)
 
     mailed: dict[float, dict[str, Sequence[str]]] = defaultdict(dict)
@@ -136,10 +156,10 @@ def main() -> None:
         left_out = readers[fold::FOLDS]
         rule = fit_rule([one for reader in readers if reader not in left_out for one in samples[reader.id]], THRESHOLD)
         for sample in (one for reader in left_out for one in samples[reader.id]):
-            predicted.append(rule.probabilities(sample.signs))
+            predicted.append(rule.probabilities(sample.signs).numpy())
             grades.append(sample.grades)
         for threshold in arguments.thresholds:
-            ranker.matcher = replace(ranker.matcher, rule=replace(rule, threshold=threshold))
+            ranker.pool.matcher.rule = replace(rule, threshold=threshold)
             mailed[threshold] |= {str(one.id): own for one, own in ranker.rank(iter(left_out), PLACES, as_digest=True)}
     for threshold, own in mailed.items():
         print(f"Cross-validated at {threshold}: {score(own, truth)}")

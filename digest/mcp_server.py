@@ -127,6 +127,29 @@ def _add_taste(server: MCPServer[Any], site: _Site) -> None:
 
 def _add_lists(server: MCPServer[Any], site: _Site) -> None:
     @server.tool(annotations=_READS)
+    def my_following(page: int = 1) -> Answer:
+        """All that the reader follows, with how much they want of each and how many papers it matched last week."""
+        return site.ask("GET", "/me/following", page=page)
+
+    @server.tool(annotations=_WRITES)
+    def follow(
+        kind: Literal["interest", "topic", "search", "author", "draft", "citing"],
+        text: str,
+        amount: Literal["best", "every", "same_day"] = "best",
+        without: list[str] | None = None,
+    ) -> Answer:
+        """Follow a subject, a topic, exact words, an author, a draft's abstract, or citations of the reader's paper.
+
+        If the reader follows it already, only the amount and the words that rule a paper out are set.
+        """
+        return site.ask("POST", "/me/following", kind=kind, text=text, amount=amount, without=without)
+
+    @server.tool(annotations=_WRITES)
+    def unfollow(key: str) -> Answer:
+        """Take the row with that key off the reader's list."""
+        return site.ask("DELETE", "/me/following/", key)
+
+    @server.tool(annotations=_READS)
     def my_watches() -> Answer:
         """What the reader wants to hear of every time."""
         return site.ask("GET", "/me/watches")

@@ -11,7 +11,7 @@ from django.db.models.signals import post_migrate
 from hypothesis import settings as hypothesis_settings
 
 from accounts.models import Topic
-from digest.papers import meaning_index
+from digest.papers import catalogue, meaning_index
 from digest.plumbing import capped_parsing
 from digest.ranking.encoder import DEFAULT_MODEL, ModelUnavailableError, load_encoder
 from digest.recommend import pool_cache, readings
@@ -52,9 +52,11 @@ def django_db_setup(django_db_setup, django_db_blocker):
 def own_data_dir(settings, tmp_path):
     settings.DIGEST_DATA_DIR = tmp_path
     pool_cache.pool = None
+    pool_cache.wide = None
     pool_cache.by_words = None
     meaning_index._index_of.cache_clear()
     readings._parser_of.cache_clear()
+    catalogue.vocabulary_of.cache_clear()
     cache.clear()
 
 

@@ -3,8 +3,7 @@
 from typing import Annotated, Any
 
 from django.core.exceptions import ValidationError
-from django.shortcuts import get_object_or_404
-from ninja import Field, Path, Query, Router, Status
+from ninja import Field, Query, Router, Status
 from ninja.errors import HttpError
 
 from accounts.models import Topic
@@ -12,7 +11,7 @@ from accounts.validation import clean_line
 from digest.api import shapes
 from digest.api.guards import READERS_PROBLEMS, ReaderRequest, ReaderToken, costly
 from digest.api.public import stored_paper
-from digest.api.shapes import Paged, PageNumber, RowId, paged
+from digest.api.shapes import Paged, PageNumber, paged
 from digest.editions.picking import picks_now
 from digest.editions.why_not import Answer, explain
 from digest.feedback.preferences import change_preferences, preferences_of
@@ -21,8 +20,6 @@ from digest.library.citations import shown_votes
 from digest.reading_list.models import Saved
 from digest.reading_list.saving import annotate, reading_list, unsave_paper
 from digest.sources.records import MAX_TITLE
-from digest.watches.models import Watch
-from digest.watches.watching import add_watch, catches_of, remove_watch, set_same_day, unsaved_watch
 
 router = Router(auth=ReaderToken(), tags=["me"])
 NOTHING = {204: None, **READERS_PROBLEMS}
@@ -72,36 +69,6 @@ def vote(request: ReaderRequest, paper_id: str, wanted: shapes.VoteIn) -> Status
 def undo_vote(request: ReaderRequest, paper_id: str) -> Status[None]:
     cast_vote(request.auth.pk, stored_paper(paper_id), UNDO)
     return Status(204, None)
-
-
-@router.get("/watches", response=_giving(Paged[shapes.WatchOut]))
-def watches(request: ReaderRequest, page: PageNumber = 1) -> dict[str, Any]:
-    return paged(request.auth.watches.order_by("pk"), page)
-
-
-@router.post("/watches", response=_giving(shapes.WatchOut))
-def watch(request: ReaderRequest, wanted: shapes.WatchIn) -> Watch:
-    """The same watch again makes no second one."""
-    return add_watch(unsaved_watch(request.auth, wanted.kind, wanted.text, wanted.is_same_day))
-
-
-@router.patch("/watches/{watch_id}", response=_giving(shapes.WatchOut))
-def change_watch(request: ReaderRequest, watch_id: Path[RowId], wanted: shapes.WatchChange) -> Watch:
-    own = get_object_or_404(request.auth.watches, pk=watch_id)
-    set_same_day(own, wanted.is_same_day)
-    return own
-
-
-@router.delete("/watches/{watch_id}", response=NOTHING)
-def unwatch(request: ReaderRequest, watch_id: Path[RowId]) -> Status[None]:
-    remove_watch(request.auth.pk, get_object_or_404(request.auth.watches, pk=watch_id).pk)
-    return Status(204, None)
-
-
-@router.get("/watches/{watch_id}/papers", response=_giving(Paged[shapes.CatchOut]))
-def caught(request: ReaderRequest, watch_id: Path[RowId], page: PageNumber = 1) -> dict[str, Any]:
-    """What the watch has caught, newest first."""
-    return paged(catches_of(get_object_or_404(request.auth.watches, pk=watch_id)), page)
 
 
 @router.get("/reading-list", response=_giving(Paged[shapes.SavedOut]))

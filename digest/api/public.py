@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from django.http import Http404, HttpRequest
 from ninja import Field, Query, Router
+from ninja.errors import HttpError
 
 from accounts.validation import clean_line
 from digest.api.guards import PROBLEMS, costly
@@ -12,8 +13,8 @@ from digest.api.shapes import Paged, PageNumber, PaperOut, PapersOut, TopicId, T
 from digest.papers import search as searching
 from digest.papers.catalogue import papers_in_order
 from digest.papers.configured_sources import offered_topics
+from digest.papers.identity import paper_with_id
 from digest.papers.listings import Order, Span, list_papers
-from digest.papers.look_up import paper_with_id
 from digest.papers.models import Paper
 from digest.papers.pinned_and_hidden import shown_papers
 from digest.recommend.readings import read_search
@@ -67,8 +68,11 @@ def search(
     """By subject, title, author or id. With `exact`, only papers that have those very words, newest first."""
     query = searching.Query(clean_line(q))
     with costly(request, "search"):
-        ids = searching.search(query, exact, read_search).ids
+        found = searching.search(query, exact, read_search)
+    ids = found.ids
     named = None if ids and query.is_an_id else paper_with_id(query.text, shown_papers())
+    if found.refusal and not (named or ids):
+        raise HttpError(422, found.refusal)
     return paged([named.pk] if named else ids, page, papers_in_order)
 
 

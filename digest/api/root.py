@@ -4,12 +4,13 @@ from django.core.exceptions import ValidationError
 from django.http import Http404, HttpRequest, HttpResponse
 from ninja import NinjaAPI, errors
 
-from digest.api import me, public
+from digest.api import following, me, public
 
 # Without the page of documentation, which would load another site's scripts.
 api = NinjaAPI(title="Inbox Papers", version="1", docs_url=None, urls_namespace="api")
 api.add_router("", public.router)
 api.add_router("/me", me.router)
+api.add_router("/me", following.router)
 
 
 def _problem(request: HttpRequest, status: int, detail: str) -> HttpResponse:

@@ -2,16 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from datetime import date, datetime
-from typing import Annotated, Any, Generic, TypeVar
+from typing import Annotated, Any, Generic, Literal, TypeVar
 
 from ninja import Field, Query, Schema
 
 from accounts.validation import MAX_INTEREST_LENGTH, MAX_INTERESTS, MAX_MUTE_LENGTH, MAX_MUTES
+from digest.feedback.models import Followed
 from digest.papers.listings import PAGE_SIZE
 from digest.papers.models import Paper
 from digest.ranking.drafts import MAX_DRAFT
 from digest.reading_list.saving import MAX_NOTE
-from digest.watches.models import Watch
 
 Item = TypeVar("Item")
 MAX_PAGE = 100_000
@@ -105,8 +105,37 @@ class VoteIn(Schema):
     liked: bool
 
 
+class FollowedIn(Schema):
+    kind: Followed.Kind
+    text: str = Field(max_length=2 * MAX_DRAFT, description="For a topic, its name.")
+    amount: Followed.Amount = Followed.Amount.BEST
+    without: list[str] = []
+    paper_id: str | None = Field(None, max_length=500, description="A paper of the author, if not anyone of that name.")
+
+
+class FollowedChange(Schema):
+    """A part that is left out stays as it is."""
+
+    amount: Followed.Amount | None = None
+    without: list[str] | None = None
+
+
+class FollowedOut(Schema):
+    key: str
+    kind: Followed.Kind
+    text: str
+    amount: Followed.Amount
+    without: list[str]
+    read_as: str = Field(description="How the text is read, where that says more than the text does.")
+    last_week: int | None = Field(description="How many papers matched. Null while new papers are being read.")
+    watch_id: int | None = Field(description="For a row that asks for every match, its id under /me/watches.")
+
+
+WatchKind = Literal["interest", "search", "author", "draft", "citing"]
+
+
 class WatchIn(Schema):
-    kind: Watch.Kind
+    kind: WatchKind
     text: str = Field(max_length=2 * MAX_DRAFT)
     is_same_day: bool = False
 
@@ -117,7 +146,7 @@ class WatchChange(Schema):
 
 class WatchOut(Schema):
     id: int
-    kind: Watch.Kind
+    kind: WatchKind
     text: str
     is_same_day: bool
     created_at: datetime
@@ -127,6 +156,7 @@ class CatchOut(Schema):
     paper: PaperOut
     caught_at: datetime
     sentence: str = Field(description="For a draft, the paper's sentence that is closest to it.")
+    printed_name: str = Field(description="For an author, the name as the paper has it, if only the initials fit.")
 
 
 class SavedIn(Schema):

@@ -41,7 +41,7 @@ def tables_at(migrations: Iterable[Migration]) -> dict[str, Any]:
     return {
         model._meta.db_table: model
         for model in apps.get_models(include_auto_created=True)
-        if model._meta.db_table not in _LEFT_OUT
+        if model._meta.db_table not in _LEFT_OUT and not model._meta.proxy
     }
 
 

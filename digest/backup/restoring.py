@@ -22,6 +22,7 @@ from digest.backup.chat_posts import give_up_posts
 from digest.errors import OperatorError
 from digest.jobs.first_start import migrate
 from digest.outbox.models import Pause
+from digest.papers.word_index import index_newest
 from digest.plumbing.bulk_inserts import insert_rows
 from digest.plumbing.locks import lock
 from digest.plumbing.private_files import private_draft
@@ -42,6 +43,8 @@ def restore_backup(path: Path) -> dict[str, int]:
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError, ValidationError) as error:
         raise OperatorError(f"{path} is damaged, or was not made by `backup` ({error}). Try another.") from error
     migrate()
+    with lock("catalogue"):
+        index_newest()
     return {name: table["rows"] for name, table in manifest["tables"].items()}
 
 

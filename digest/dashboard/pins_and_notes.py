@@ -16,7 +16,7 @@ from digest.dashboard.pages import ask_first, wants_asking
 from digest.editions import pins_and_notes
 from digest.editions.models import NOTE_LENGTH
 from digest.outbox.models import WAITING, Delivery
-from digest.papers.look_up import papers_named
+from digest.papers.identity import papers_named
 from digest.papers.models import Paper
 from digest.papers.pinned_and_hidden import hidden_ids, unmark
 from digest.rendering.wording import counted, listed

@@ -61,16 +61,23 @@ class SubscriberForm(forms.ModelForm):
 
 
 class FollowForm(forms.ModelForm):
+    name = forms.CharField(max_length=500)
+
     class Meta:
         model = Follow
         fields = ["name", "paper"]
         help_texts = {"paper": "One of their papers, which tells them from their namesakes."}
 
+    def get_initial_for_field(self, field: forms.Field, field_name: str) -> Any:
+        return self.instance.name if field_name == "name" else super().get_initial_for_field(field, field_name)
+
     def clean(self) -> dict[str, Any]:
-        if not self.errors:
+        # A reader may follow everyone of a name, and such a row has no paper.
+        if self.instance.pk and not self.has_changed():
+            self.errors.pop("paper", None)
+        elif not self.errors:
             self.instance.name = self.cleaned_data["name"]
             prepare_follow(self.instance, self.cleaned_data["paper"])
-            self.cleaned_data["name"] = self.instance.name
         return self.cleaned_data
 
 

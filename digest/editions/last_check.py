@@ -7,11 +7,8 @@ from django.db.models import Q
 from accounts.models import Subscriber
 from digest.editions.models import Edition, Pick
 from digest.papers.models import Mark, Paper
-from digest.ranking.mentions import MentionIndex
+from digest.recommend.never_shown import rules_anything_out, unwanted_offers
 from digest.watches.models import Catch
-
-# A mute is for what the ranker picks.
-_ASKED_FOR = (Pick.Reason.WATCH, Pick.Reason.LAB)
 
 
 def drop_barred_picks(picks: Sequence[Pick], readers: Mapping[int, Subscriber]) -> list[Pick]:
@@ -23,9 +20,10 @@ def drop_barred_picks(picks: Sequence[Pick], readers: Mapping[int, Subscriber]) 
     marked = papers.filter(Q(is_withdrawn=True) | Q(mark__isnull=False)).values_list("pk", "is_withdrawn", "mark__kind")
     gone = {pk for pk, is_withdrawn, kind in marked if is_withdrawn or kind == Mark.Kind.HIDDEN}
     pinned = {pk for pk, _, kind in marked if kind == Mark.Kind.PINNED}
-    barred = _muted(
-        [pick for pick in picks if readers[pick.edition_id].mutes and pick.reason not in _ASKED_FOR], readers
-    )
+    choosy = {edition_id for edition_id, reader in readers.items() if rules_anything_out(reader)}
+    offers = {pick.pk: (readers[pick.edition_id].pk, pick.paper_id) for pick in picks}
+    unwanted = unwanted_offers([offers[pick.pk] for pick in picks if pick.edition_id in choosy])
+    barred = {pk for pk, offer in offers.items() if offer in unwanted}
     barred |= _of_removed_watches([pick for pick in picks if pick.reason == Pick.Reason.WATCH], readers)
     barred |= {pick.pk for pick in picks if pick.reason == Pick.Reason.LAB and not pick.credit}
     for pick in picks:
@@ -47,18 +45,5 @@ def _of_removed_watches(picks: Sequence[Pick], readers: Mapping[int, Subscriber]
         watch__subscriber__in={readers[pick.edition_id].pk for pick in picks},
         paper__in={pick.paper_id for pick in picks},
     )
-    standing = {(one.watch.subscriber_id, one.paper_id, one.watch.name) for one in catches.select_related("watch")}
+    standing = {(one.watch.subscriber_id, one.paper_id, one.watch.heading) for one in catches.select_related("watch")}
     return {pick.pk for pick in picks if (readers[pick.edition_id].pk, pick.paper_id, pick.because_of) not in standing}
-
-
-def _muted(picks: Sequence[Pick], readers: Mapping[int, Subscriber]) -> set[int]:
-    if not picks:
-        return set()
-    papers = Paper.objects.only("title", "abstract", "categories").in_bulk({pick.paper_id for pick in picks})
-    mentions = MentionIndex([paper.document for paper in papers.values()])
-    rows = {pk: row for row, pk in enumerate(papers)}
-    return {
-        pick.pk
-        for pick in picks
-        if any(rows[pick.paper_id] in mentions.rows(mute) for mute in readers[pick.edition_id].mutes)
-    }

@@ -8,6 +8,7 @@ from accounts.models import Subscriber
 from digest.outbox.models import Delivery
 from digest.papers.models import Development, Paper
 from digest.papers.text import shorten
+from digest.rendering.wording import by_initials
 
 REASON_LENGTH = 100
 NOTE_LENGTH = 2_000
@@ -94,6 +95,8 @@ class Pick(models.Model):
 
     @property
     def why(self) -> str:
+        if self.reason == Pick.Reason.AUTHOR and self.matched_words:
+            return f"{_why(self.reason, self.because_of)}. {by_initials(self.matched_words)}"
         return self.credit or _why(self.reason, self.because_of)
 
 

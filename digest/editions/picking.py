@@ -33,11 +33,11 @@ def pick_for(
     early: bool = False,
     without: Mapping[int, Collection[int]] | None = None,
 ) -> dict[int, Picked]:
-    """By the reader's id, from the papers listed since their first day, other than those that they are `without`."""
+    """By the reader's id, from the papers listed since their first day. Those in `without` come in another way."""
     profiles = reader_profiles(readers, first_days)
     for place, reader in enumerate(readers):
         if without and reader.pk in without:
-            profiles[place] = replace(profiles[place], without=without[reader.pk])
+            profiles[place] = replace(profiles[place], coming=without[reader.pk])
     found = recommend(profiles, early=early)
     return {reader.pk: as_picks(own) for reader, own in zip(readers, found, strict=True)}
 

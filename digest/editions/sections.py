@@ -11,7 +11,7 @@ from digest.editions.links import matches_path
 from digest.editions.models import REASON_LENGTH, Edition, Pick
 from digest.papers.text import shorten
 from digest.rendering.links import path_of
-from digest.rendering.wording import listed, short_date
+from digest.rendering.wording import by_initials, listed, short_date
 
 HEADING_LENGTH = 80
 BEST = 3
@@ -137,8 +137,9 @@ def _remark(pick: Pick) -> str:
         return _mentions(pick.matched_words, pick.because_of)
     if pick.reason == _LAB:
         return f"{pick.why}: “{pick.comment}”" if pick.comment else pick.why
-    if pick.reason == _WATCH:
-        return f"Closest to your draft: “{pick.matched_words}”" if pick.matched_words else ""
+    if pick.reason == _WATCH and pick.matched_words:
+        is_author = pick.because_of.startswith("By ")
+        return by_initials(pick.matched_words) if is_author else f"Closest to your draft: “{pick.matched_words}”"
     return pick.why if pick.reason in _NAMING else ""
 
 

@@ -11,13 +11,13 @@ from digest.editions.why_ranked import PaperRank, rank_of
 from digest.outbox.models import NEVER_SENT, WAITING, Delivery
 from digest.papers.catalogue import LONGEST_LOOK_BACK
 from digest.papers.configured_sources import all_sources
-from digest.papers.look_up import paper_named
+from digest.papers.identity import paper_named
 from digest.papers.models import Paper
 from digest.recommend.eligibility import Bars, bars_on, pins_for
 from digest.recommend.window import first_days
 from digest.rendering.wording import listed, long_date, short_date
 from digest.sources.identifiers import keys_in
-from digest.watches.waiting import recent_catches
+from digest.watches.waiting import caught_for, recent_catches
 
 SOURCES_NAMED = 6
 
@@ -90,9 +90,10 @@ def _as_caught(reader: Subscriber, paper: Paper) -> tuple[str, str] | None:
                 f"Sent on {long_date(_own_day(reader, catch.alert.sent_at))}",
                 "It was in your watches' same-day mail.",
             )
-    return (
-        ("It is on its way", "One of your watches has caught it, and it comes in your next mail.") if catches else None
-    )
+    untold = caught_for([reader.pk])[reader.pk].untold if catches else []
+    if waiting := next((catch for catch in untold if catch.paper_id == paper.pk), None):
+        return "It is on its way", f"It comes in your next mail, under “{waiting.watch.heading}”."
+    return None
 
 
 def _as_barred(reader: Subscriber, bars: Bars) -> tuple[str, str] | None:
@@ -102,12 +103,12 @@ def _as_barred(reader: Subscriber, bars: Bars) -> tuple[str, str] | None:
         return "Not a paper", "Corrections, covers and the like are never picked."
     if bars.mutes:
         heading = "Muted by " + listed([f"“{mute}”" for mute in bars.mutes])
-        return heading, "Its title, abstract or categories have that. You can change this in your settings."
+        return heading, "Its title, abstract or categories have that. You can change this under “Never show me”."
     if bars.exclusions:
         heading = "Left out by " + listed([f"“{exclusion}”" for exclusion in bars.exclusions])
         return (
             heading,
-            "That is among your interests, and holds for all that you get. You can change it in your settings.",
+            "That holds for all that you get. You can change it under “Never show me”.",
         )
     if bars.vote is None:
         return None
@@ -167,7 +168,8 @@ def _outlook(reader: Subscriber, paper: Paper, upcoming: PaperRank | None) -> st
 
 
 def _rank_in_words(found: PaperRank, when: str, outlook: str) -> tuple[str, str]:
-    verdict = f"{found.verdict} {outlook}".strip()
+    matching = f"Of what you follow, it matches {listed(found.matching)}." if found.matching else ""
+    verdict = " ".join(filter(None, [matching, found.verdict, outlook]))
     if found.rank is None:
         return "Not trending enough" if not found.is_picked else "Trending", (
             f"You have named no interest and liked no paper, so you get only what is trending. {verdict}"

@@ -1,5 +1,6 @@
 """Where one paper stands for one reader, by the function that makes their digests."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
@@ -9,7 +10,7 @@ from accounts.models import Subscriber
 from digest.editions.models import Edition
 from digest.feedback.models import Vote
 from digest.papers.models import Paper
-from digest.recommend import Profile, Recommendation, reader_profiles, recommend
+from digest.recommend import Profile, Recommendation, Recommendations, reader_profiles, recommend
 from digest.recommend.pool_cache import can_recommend
 from digest.rendering.wording import counted
 
@@ -21,6 +22,8 @@ class PaperRank:
     among: int
     is_picked: bool
     verdict: str
+    # The rows of the reader's list that the paper matches, in words.
+    matching: Sequence[str] = ()
 
 
 def rank_of(reader: Subscriber, paper: Paper, edition: Edition | None, first_day: date) -> PaperRank | None:
@@ -39,17 +42,19 @@ def rank_of(reader: Subscriber, paper: Paper, edition: Edition | None, first_day
         verdict = _why_left_out(ranked[place], profile, picked, is_match=bool(alone))
     else:
         verdict = "Today it would be picked, but then it was not." if edition else ""
-    has_taste = profile.interests or profile.topics or Vote.objects.filter(subscriber=reader, liked=True).exists()
-    return PaperRank(place + 1 if has_taste else None, len(ranked), is_picked, verdict)
+    matching = [f"“{report.name}”" for report in ranked.interests if paper.pk in report.paper_ids]
+    matching += [f"the author {report.name}" for report in ranked.authors if paper.pk in report.paper_ids]
+    has_taste = ranked.interests or ranked.authors or Vote.objects.filter(subscriber=reader, liked=True).exists()
+    return PaperRank(place + 1 if has_taste else None, len(ranked), is_picked, verdict, matching)
 
 
-def _why_left_out(asked: Recommendation, profile: Profile, picked: list[Recommendation], is_match: bool) -> str:
+def _why_left_out(asked: Recommendation, profile: Profile, picked: Recommendations, is_match: bool) -> str:
     if twin := next((one for one in picked if one.duplicate_group == asked.duplicate_group), None):
         return f"It says nearly the same as “{twin.paper.title}”, which takes its place."
     if is_match:
         has_trending_places = round(profile.trending_dial / 100 * profile.size)
         shared = ", some of which can go to what is trending" if has_trending_places else ""
         return f"It could be picked, but others come first for your {counted(profile.size, 'place')}{shared}."
-    if profile.interests or profile.topics or Vote.objects.filter(subscriber=profile.reader_id).exists():
+    if picked.interests or picked.authors or Vote.objects.filter(subscriber=profile.reader_id).exists():
         return "It is not a close match for any of them, and we do not pad."
     return "It has no upvotes."

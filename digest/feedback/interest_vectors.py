@@ -1,40 +1,61 @@
 """The stored vectors of topics and typed interests."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+
+import numpy as np
+from numpy.typing import NDArray
 
 from accounts.models import Subscriber, Topic
-from digest.feedback.models import Phrase
+from digest.feedback.models import Followed, Phrase
+from digest.ranking.documents import Document
+from digest.ranking.encoder import Encoder
 
 BATCH = 500
 
 # A name and a description; a typed interest has no description.
 Text = tuple[str, str]
+Vector = NDArray[np.float16]
+
+
+def vectors_of(texts: Collection[tuple[str, Document]], encoder: Encoder) -> dict[tuple[str, Document], Vector]:
+    """The vector of each text as it is read. It is stored under the name beside it, unless that is empty."""
+    keys = {(name, read): _fingerprint((name, read.abstract)) for name, read in texts if name}
+    stored = Phrase.objects.filter(vector_model=encoder.name).in_bulk(keys.values(), field_name="fingerprint")
+    vectors = {
+        text: np.frombuffer(stored[key].vector, "<f2")
+        for text, key in keys.items()
+        if key in stored and stored[key].document == text[1]
+    }
+    if new := sorted(set(texts) - vectors.keys(), key=lambda text: (text[0], text[1].text)):
+        vectors |= zip(new, encoder.encode([read.text for _, read in new], short=True), strict=True)
+        phrases = {keys[text]: _phrase(*text, vectors[text], encoder.name) for text in new if text in keys}
+        fields = ["read_as", "vector", "vector_model"]
+        Phrase.objects.bulk_create(
+            phrases.values(), BATCH, update_conflicts=True, update_fields=fields, unique_fields=["fingerprint"]
+        )
+    return vectors
+
+
+def _phrase(name: str, read: Document, vector: Vector, model: str) -> Phrase:
+    return Phrase(
+        fingerprint=_fingerprint((name, read.abstract)),
+        title=name,
+        abstract=read.abstract,
+        read_as="" if read.title == name else read.title,
+        vector=vector.astype("<f2").tobytes(),
+        vector_model=model,
+    )
 
 
 def stored_phrases(texts: Iterable[Text]) -> list[Phrase]:
-    wanted = {_fingerprint(text): text for text in texts}
-    known = Phrase.objects.in_bulk(wanted, field_name="fingerprint")
-    new = {
-        key: Phrase(fingerprint=key, title=text[0], abstract=text[1])
-        for key, text in wanted.items()
-        if key not in known
-    }
-    if new:
-        Phrase.objects.bulk_create(new.values(), ignore_conflicts=True)
-        known |= new | Phrase.objects.in_bulk(new, field_name="fingerprint")
-    return [known[key] for key in wanted]
-
-
-def set_readings(readings: Iterable[tuple[Phrase, str]]) -> None:
-    """For phrases and the text that each is read as now. One that is read anew loses its vector."""
-    for phrase, text in readings:
-        read_as = "" if text == phrase.title else text
-        if phrase.read_as != read_as:
-            phrase.read_as = read_as
-            phrase.vector_model = ""
-            if phrase.pk:
-                Phrase.objects.filter(pk=phrase.pk).update(read_as=read_as, vector_model="")
+    """The stored row for each text. One that is new has no vector yet."""
+    return [
+        Phrase.objects.get_or_create(fingerprint=_fingerprint(text), defaults={"title": text[0], "abstract": text[1]})[
+            0
+        ]
+        for text in texts
+    ]
 
 
 def forget_phrases(interests: Iterable[str]) -> None:
@@ -48,7 +69,7 @@ def forget_unused_phrases() -> None:
     for interests in Subscriber.objects.values_list("interests", flat=True).iterator():
         for text in interests:
             unused.pop(text, None)
-    watched = Subscriber.objects.filter(watches__kind="interest").values_list("watches__text", flat=True)
+    watched = Followed.objects.filter(kind=Followed.Kind.INTEREST).values_list("text", flat=True)
     for text in (*watched, *Topic.objects.values_list("name", flat=True)):
         unused.pop(text, None)
     ids = list(unused.values())

@@ -1,13 +1,18 @@
-"""The migrations of these tables are in digest/editions."""
+"""The migrations of these tables are in digest/editions, and those of `Followed` in digest/watches."""
 
-from typing import Any
+import hashlib
+from typing import Any, ClassVar
 
 from django.db import models
 from django.utils import timezone
 
-from accounts.models import Subscriber
+from accounts.models import Subscriber, Topic
 from digest.papers.models import Embedded, Paper
+from digest.papers.text import shorten
 from digest.ranking.documents import Document
+
+HEADING_LENGTH = 60
+_HEADINGS = {"draft": "Close to", "author": "By", "citing": "Citing"}
 
 
 class Vote(Embedded):
@@ -33,19 +38,127 @@ class Vote(Embedded):
         return min(self.items.all(), key=lambda item: item.pk, default=None)
 
 
-class Follow(Embedded):
-    """An author a reader follows. Its text and authors are of the paper they were followed from."""
+class Followed(models.Model):
+    """A row of a reader's list, "Following". `followed_list.py` says which rows are stored."""
 
-    subscriber = models.ForeignKey(Subscriber, on_delete=models.CASCADE, related_name="follows")
-    name = models.CharField(max_length=500)
+    class Kind(models.TextChoices):
+        INTEREST = "interest", "A subject"
+        TOPIC = "topic", "A topic"
+        SEARCH = "search", "Exact words"
+        AUTHOR = "author", "An author"
+        DRAFT = "draft", "The abstract of my draft"
+        CITING = "citing", "Citations of my paper"
+
+    class Amount(models.TextChoices):
+        BEST = "best", "The best few"
+        EVERY = "every", "Every match"
+        SAME_DAY = "same_day", "Every match, the same day"
+
+    KINDS_WITH_COLUMNS = Kind.INTEREST, Kind.TOPIC
+
+    subscriber = models.ForeignKey(Subscriber, on_delete=models.CASCADE, related_name="followed")
+    kind = models.CharField(max_length=10, choices=Kind)
+    # A draft is private: only its own reader's pages and export may show this.
+    text = models.TextField()
+    topic = models.ForeignKey(Topic, null=True, on_delete=models.CASCADE, related_name="+")
+    # A row that asks for every match is called a watch.
+    is_every = models.BooleanField(default=True)
+    is_same_day = models.BooleanField(default=False)
+    without = models.JSONField(default=list)
+    created_at = models.DateTimeField(default=timezone.now)
+    # Papers up to this id have been compared with a watch.
+    checked_to = models.BigIntegerField(default=0)
+    # A draft's two vectors, as float32 values. A subject's is stored as a phrase.
+    vectors = models.BinaryField(default=b"")
+    # The model that it was last checked with, and so has its vectors from.
+    vector_model = models.CharField(max_length=500, blank=True)
+    # Only for citations, which are asked for.
+    next_ask_at = models.DateTimeField(default=timezone.now)
+    # Which of the reader's drafts it is.
+    number = models.PositiveSmallIntegerField(default=1)
+    # The paper that an author was chosen by, and the co-authors and categories that tell them from their namesakes.
     paper = models.ForeignKey(Paper, null=True, on_delete=models.SET_NULL, related_name="+")
+    title = models.TextField(blank=True, default="")
     authors = models.JSONField(default=list)
+    categories = models.JSONField(default=list)
+
+    # Whether the subscriber's interests or topics hold it too.
+    is_in_column = False
+
+    class Meta:
+        app_label = "watches"
+        db_table = "watches_watch"
+
+    def __str__(self) -> str:
+        return f"followed row {self.pk}"
+
+    @property
+    def amount(self) -> "Followed.Amount":
+        return self.Amount.SAME_DAY if self.is_same_day else self.Amount.EVERY if self.is_every else self.Amount.BEST
+
+    @amount.setter
+    def amount(self, amount: "Followed.Amount") -> None:
+        self.is_every = amount != self.Amount.BEST
+        self.is_same_day = amount == self.Amount.SAME_DAY
+
+    @property
+    def is_ranked(self) -> bool:
+        """Whether its matches compete for the digest's places."""
+        return self.kind != self.Kind.CITING and (self.is_in_column or not self.is_every)
+
+    @property
+    def key(self) -> str:
+        """What pages and the API know it by. That of a subject or a topic is the same whether it is stored or not."""
+        if self.kind == self.Kind.INTEREST:
+            return f"subject-{hashlib.sha256(self.text.casefold().encode()).hexdigest()[:16]}"
+        return f"topic-{self.topic_id}" if self.kind == self.Kind.TOPIC else f"{self.kind}-{self.pk or 0}"
+
+    @property
+    def label(self) -> str:
+        """Its name in mail and in anything that staff can see, so it holds no word of a draft."""
+        if self.kind == self.Kind.DRAFT:
+            return "your draft" + (f" no. {self.number}" if self.number > 1 else "")
+        return self.topic.name if self.topic else self.text
+
+    @property
+    def shown_name(self) -> str:
+        """Its name in the list."""
+        return {"draft": f"Close to {self.label}", "citing": f"Citing {self.label}"}.get(self.kind, self.label)
+
+    @property
+    def heading(self) -> str:
+        """What stands above its catches."""
+        return f"{_HEADINGS.get(self.kind, 'Watching:')} {shorten(self.label, HEADING_LENGTH)}"
+
+
+class FollowManager(models.Manager["Follow"]):
+    def get_queryset(self) -> models.QuerySet["Follow"]:
+        return super().get_queryset().filter(kind=Followed.Kind.AUTHOR).annotate(name=models.F("text"))
+
+
+class Follow(Followed):
+    """The rows that are authors."""
+
+    objects: ClassVar[FollowManager] = FollowManager()
 
     class Meta:
         app_label = "editions"
+        proxy = True
 
     def __str__(self) -> str:
-        return self.name
+        return self.text
+
+    @property  # type: ignore[no-redef]
+    def name(self) -> str:
+        return self.text
+
+    @name.setter
+    def name(self, name: str) -> None:
+        self.text = name
+
+
+# Released programs know a reader's authors by this name.
+Subscriber.add_to_class("follows", property(lambda reader: Follow.objects.filter(subscriber=reader)))
 
 
 class Phrase(Embedded):

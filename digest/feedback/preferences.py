@@ -8,7 +8,9 @@ from django.db import transaction
 from accounts.models import Subscriber, Topic
 from accounts.states import save_preferences
 from accounts.validation import MAX_INTERESTS, clean_interests, clean_mutes, with_interests
+from digest.feedback.followed_list import drop_unlisted_rows
 from digest.feedback.interest_vectors import forget_phrases
+from digest.feedback.models import Followed
 
 # Two lists that are each within their limit may be over it together.
 _CLEANERS = {"interests": clean_interests, "mutes": clean_mutes}
@@ -32,6 +34,8 @@ def change_preferences(reader: Subscriber, wanted: Mapping[str, Any], since: Map
         setattr(reader, name, _CLEANERS[name](value) if name in _CLEANERS else value)
     save_preferences(reader, list(values))
     forget_phrases(set(held.get("interests", ())) - set(reader.interests))
+    if wanted.keys() & {"interests", "topics"}:
+        drop_unlisted_rows(reader)
 
 
 def preferences_of(reader: Subscriber, names: Iterable[str]) -> dict[str, Any]:
@@ -52,6 +56,7 @@ def delete_topic(topic: Topic) -> int:
     for reader in with_room:
         reader.interests = with_interests(reader.interests, [topic.name])
     Subscriber.objects.bulk_update(with_room, ["interests"], batch_size=500)
+    Followed.objects.filter(topic=topic).update(kind=Followed.Kind.INTEREST, text=topic.name, topic=None)
     topic.delete()
     return len(with_room)
 

@@ -29,7 +29,10 @@ class FileReader:
 def read_readers(
     path: Path, find_paper: Callable[[str], str | None], on_problem: Callable[[str], object]
 ) -> Iterator[FileReader]:
-    """A broken line or an unknown paper is reported and left out. `find_paper` gives the library's id for an id."""
+    """Yield the file's readers. A broken line or an unknown paper is reported and left out.
+
+    `find_paper` gives the library's id for an id.
+    """
     try:
         with path.open(encoding="utf-8-sig") as file:
             for number, line in enumerate(iter(lambda: file.readline(MAX_LINE + 1), ""), 1):

@@ -2,7 +2,7 @@
 
 import re
 
-from digest.interests.words import WORD, plain, stem_of
+from digest.text.words import WORD, plain, stem_of, stems_in, stems_of
 
 _FIRST_PERSON = re.compile(r"\b(?:I|[Mm]y|[Ww]e|[Oo]ur|me|i['’]m|i am)\b")
 # What follows one of these is the subject.
@@ -18,6 +18,8 @@ _LEAD_IN = re.compile(
 )
 _WHO_I_AM = re.compile(r"^\W*(?:(?:hi|hello)\W+)?(?:I(?:['’]m| am)|we(?:['’]re| are)|as) an? [^,.;]*[,.;]", re.I)
 _SENTENCE_BREAK = re.compile(r"(?<=[a-z]{2}[.!?])\s+|\s[-*•]\s+")
+# Function words within a phrase, as in "theory of mind" and "difference-in-differences".
+_JOINING = re.compile(r"\bof\b|(?<=-)\w+(?=-)", re.I)
 _FILLER = frozenset(
     """actually advances anything appreciate approaches area areas article articles best broadly cool
     currently discussing especially etc everything explicitly field focus focused focuses general great
@@ -37,8 +39,21 @@ def subject_of(text: str) -> str:
 
 
 def telling_words(text: str) -> list[str]:
-    """Without function words, and without words like "papers" and "recent" unless there is nothing else."""
+    """Return the text's words, other than function words and those like "papers" and "recent"."""
     return [word for word in WORD.findall(text) if stem_of(word) and plain(word) not in _FILLER]
+
+
+def phrases_of(text: str) -> list[tuple[str, ...]]:
+    """Return the stems of each run of telling words, or of the whole text if it has none."""
+    phrases: list[tuple[str, ...]] = []
+    for clause in re.split(r"[,;:/.!?()]", text):
+        phrases.append(())
+        for word in WORD.findall(_JOINING.sub(lambda word: word[0] if stem_of(word[0]) else "", clause)):
+            if stems_in(word) and plain(word) not in _FILLER:
+                phrases[-1] += stems_in(word)
+            else:
+                phrases.append(())
+    return [phrase for phrase in phrases if phrase] or [tuple(stems_of(text))]
 
 
 def _after_lead_in(sentence: str) -> str:

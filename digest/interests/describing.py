@@ -5,7 +5,7 @@ from digest.interests.reading import Reading, Term
 
 
 def describe(reading: Reading) -> list[str]:
-    """Such as ["Read as: reinforcement learning", "without: LLMs"]."""
+    """Return the reading in words, such as ["Read as: reinforcement learning", "without: LLMs"]."""
     without = ", ".join(term.text or describe_categories(term.categories) for term in reading.without)
     if reading.is_exclusion:
         return [f"Left out of everything: {without}" if without else "Left out of your other interests"]
@@ -14,7 +14,7 @@ def describe(reading: Reading) -> list[str]:
 
 
 def remarks_on(reading: Reading, can_translate: bool) -> list[str]:
-    """What was done to the reader's words, and how they can put it right."""
+    """Say what was done to the reader's words, and how they can put it right."""
     remarks = []
     if reading.changes:
         changes = ", ".join(f"“{typed}” as “{read}”" for typed, read in reading.changes)

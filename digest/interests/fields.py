@@ -1,12 +1,11 @@
 """arXiv's fields and categories, by code and by name."""
 
-import re
 import tomllib
 from collections import defaultdict
 from functools import cache
 from pathlib import Path
 
-from digest.ranking.documents import fold, singular
+from digest.text.words import words_of
 
 # What people call a field, where that is not arXiv's name for it.
 _OTHER_NAMES = {
@@ -49,14 +48,14 @@ def discipline_of(category: str) -> str | None:
 
 
 def describe_categories(categories: tuple[str, ...]) -> str:
-    """Such as "Robotics (cs.RO)", or "physics" for all of its archives."""
+    """Name the categories, as in "Robotics (cs.RO)", or "physics" for all of its archives."""
     if discipline := next((name for name, archives in DISCIPLINES.items() if archives == categories), None):
         return discipline
     return f"{'; '.join(dict.fromkeys(map(field_name, categories)))} ({', '.join(categories)})"
 
 
 def field_name(category: str) -> str:
-    """Such as "Robotics" for cs.RO, or "Cell biology" for biorxiv.cell_biology. Empty if it has no name."""
+    """Return a category's name, such as "Robotics" for cs.RO. It is empty if the category has none."""
     server, _, subject = category.partition(".")
     if server in ("biorxiv", "medrxiv"):
         return subject.replace("_", " ").capitalize()
@@ -64,12 +63,12 @@ def field_name(category: str) -> str:
 
 
 def category_with_code(text: str) -> str | None:
-    """For "cs.CL" or "hep-th" in any case, as arXiv spells it."""
+    """Return arXiv's spelling of a code such as "cs.CL" or "hep-th", which may be typed in any case."""
     return _codes().get(text.strip().lower())
 
 
 def categories_named(text: str) -> tuple[str, ...]:
-    """For a field's name, such as "condensed matter", or its code."""
+    """Return the categories of a field that is given by its code, or by a name such as "condensed matter"."""
     if code := category_with_code(text):
         return (code,)
     key = _key(text)
@@ -96,4 +95,4 @@ def _by_name() -> dict[str, list[str]]:
 
 
 def _key(name: str) -> str:
-    return " ".join(singular(word) for word in re.findall(r"\w+", fold(name)) if word not in ("and", "of", "the"))
+    return " ".join(word for word in words_of(name) if word not in ("and", "of", "the"))

@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -14,7 +15,9 @@ from digest.interests.senses import discipline_meant
 from digest.interests.spelling import correction_of, is_known, is_well_spelled
 from digest.interests.translation import OTHER_SCRIPT, Translator, looks_foreign
 from digest.interests.vocabulary import Vocabulary
-from digest.interests.words import WORD, plain, stem_of, stems_of
+from digest.text.queries import NOTHING, TEXT, AllOf, AnyOf, Category, Query, Words, any_category
+from digest.text.query_language import QueryError, has_operators, parse_query
+from digest.text.words import WORD, plain, stem_of, stems_of, words_of
 
 _CODE = re.compile(r"\b[a-z]+(?:-[a-z]+)?\.[a-z-]*[a-z]\b|\b[a-z]+-[a-z]{2,3}\b", re.I)
 _ALTERNATIVES = re.compile(r"[,;/，、（）()]|\b(?:and|n?or)\b", re.I)
@@ -36,15 +39,17 @@ class Term:
     acronyms: tuple[tuple[str, str], ...] = ()
     # With no text, these are the whole of it. With some, its papers must also be in one of these.
     categories: tuple[str, ...] = ()
+    # For what a reader does not want, the papers that mention it.
+    mentions: Query = NOTHING
 
     @cached_property
     def stems(self) -> frozenset[str]:
-        """Of all its names."""
+        """The stems of all the term's names."""
         return frozenset(stems_of(" ".join([self.text, *(name for pair in self.acronyms for name in pair)])))
 
     @property
     def spelled_out(self) -> str:
-        """With the long form of each acronym, which is how it is embedded and shown."""
+        """The text with the long form of each acronym, which is how it is embedded and shown."""
         own = f" {' '.join(stems_of(self.text))} "
         missing = [long for _, long in self.acronyms if f" {' '.join(stems_of(long))} " not in own]
         words = f"{self.text} ({'; '.join(missing)})" if missing else self.text
@@ -66,12 +71,12 @@ class Reading:
 
 
 def read_interests(texts: Sequence[str], vocabulary: Vocabulary, translator: Translator | None = None) -> list[Reading]:
-    """One reader's interests, a reading each."""
+    """Return a reading for each of one reader's interests."""
     return together([read_interest(text, vocabulary, translator) for text in texts], vocabulary)
 
 
 def together(readings: Sequence[Reading], vocabulary: Vocabulary) -> list[Reading]:
-    """What one reader's interests mean for each other."""
+    """Adjust one reader's readings for what they mean for each other."""
     result = list(readings)
     for place, reading in enumerate(readings):
         others = [other.wanted for other in (*readings[:place], *readings[place + 1 :])]
@@ -92,11 +97,11 @@ def together(readings: Sequence[Reading], vocabulary: Vocabulary) -> list[Readin
 
 
 def read_interest(text: str, vocabulary: Vocabulary, translator: Translator | None = None) -> Reading:
-    """Without a translator, words of other languages are left unread."""
+    """Read one interest. Without a translator, words of other languages are left unread."""
     parser = _TermParser(vocabulary, translator)
     wanted = parser.term(subject_of(without_exclusions(text)))
     parts = [part for exclusion in find_exclusions(text) for part in _alternatives(exclusion.subject)]
-    terms = [parser.term(" ".join(_trimmed(part))) for part in parts]
+    terms = [parser.unwanted(" ".join(_trimmed(part))) for part in parts]
     is_one_word = len(wanted.text.split()) == 1 and not (wanted.acronyms or wanted.categories or QUOTED.search(text))
     return Reading(
         wanted=wanted,
@@ -106,6 +111,20 @@ def read_interest(text: str, vocabulary: Vocabulary, translator: Translator | No
         is_open_to_context=is_one_word,
         is_exclusion=bool(parts) and not WORD.search(without_exclusions(text)),
     )
+
+
+def read_unwanted(text: str, vocabulary: Vocabulary, translator: Translator | None = None) -> Reading:
+    """Read an entry of "Never show me", or of a row's "without", just as what follows "not" in an interest is read."""
+    parser = _TermParser(vocabulary, translator)
+    without = (parser.unwanted(text),)
+    return Reading(Term(), without, tuple(parser.changes.items()), tuple(parser.unread), is_exclusion=True)
+
+
+def _other_spellings(term: Term) -> list[str]:
+    """Return the term's words with each acronym in place of its long form, and the other way round."""
+    own = f" {' '.join(words_of(term.text))} "
+    pairs = [[f" {' '.join(words_of(name))} " for name in names] for names in term.acronyms]
+    return [own.replace(old, new).strip() for pair in pairs for old, new in (pair, pair[::-1]) if old in own]
 
 
 def _also_without(reading: Reading, terms: Sequence[Term]) -> Reading:
@@ -118,14 +137,14 @@ def _alternatives(subject: str) -> list[str]:
 
 
 def _trimmed(phrase: str) -> list[str]:
-    """ "in images" and "vehicles please" lose a word each."""
+    """Return the words from the first telling one to the last, so "in images" and "vehicles please" lose one each."""
     words = phrase.split()
     telling = [place for place, word in enumerate(words) if telling_words(word)]
     return words[telling[0] : telling[-1] + 1] if telling else []
 
 
 def _is_within(excluded: Term, wanted: Term) -> bool:
-    """An exclusion of the very thing that is asked for would leave nothing."""
+    """Tell whether the exclusion is of the very thing that is asked for, and so would leave nothing."""
     if excluded.categories and not excluded.text:
         return set(excluded.categories) == set(wanted.categories)
     return wanted.stems.issuperset(stems_of(excluded.text))
@@ -139,6 +158,18 @@ class _TermParser:
         self.unread: list[str] = []
         self.translations = 0
         self.corrections = 0
+
+    def unwanted(self, text: str) -> Term:
+        """Read what is not wanted: a query, or else the words in a row, their acronyms and the field of that name."""
+        if has_operators(text):
+            with suppress(QueryError):
+                return Term(text, mentions=parse_query(text, TEXT))
+        term = self.term(text)
+        as_read: list[Query] = [any_category(term.categories)] if term.categories else []
+        if term.text:
+            as_read.append(AnyOf(tuple(map(Words, [term.text, *_other_spellings(term)]))))
+        mentions = AnyOf((Words(text), Category(text), AllOf(tuple(as_read)) if as_read else NOTHING))
+        return replace(term, text=term.text or ("" if term.categories else text), mentions=mentions)
 
     def term(self, text: str) -> Term:
         if categories := categories_named(text) if not QUOTED.search(text) else ():

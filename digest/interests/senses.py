@@ -5,8 +5,7 @@ from collections.abc import Sequence
 
 from digest.interests.fields import discipline_of
 from digest.interests.vocabulary import Vocabulary
-from digest.interests.words import WORD, plain
-from digest.ranking.documents import singular
+from digest.text.words import WORD, plain, singular
 
 # Unless one names a field, so many other interests must be plainly of one discipline. None may be of another.
 FEWEST_AGREEING = 2
@@ -18,7 +17,7 @@ UNSEEN = 0.2
 
 
 def discipline_meant(word: str, texts: Sequence[str], categories: Sequence[str], vocabulary: Vocabulary) -> str | None:
-    """From the words and the fields of the other interests. None if they do not tell, or there is nothing to tell."""
+    """Return the discipline that the other interests' words and fields give the word, or None if they do not tell."""
     named = list(filter(None, map(discipline_of, categories)))
     plain_ones = named + list(filter(None, (_plain_discipline(text, vocabulary) for text in texts)))
     if len(set(plain_ones)) != 1 or (len(plain_ones) < FEWEST_AGREEING and not named):
@@ -29,7 +28,7 @@ def discipline_meant(word: str, texts: Sequence[str], categories: Sequence[str],
 
 
 def _plain_discipline(text: str, vocabulary: Vocabulary) -> str | None:
-    """The discipline that nearly all papers with these words are in, by naive Bayes."""
+    """Return the discipline that nearly all papers with these words are in, by naive Bayes."""
     known = [counts for word in WORD.findall(text) if any((counts := _papers_by_discipline(word, vocabulary)).values())]
     sizes = vocabulary.discipline_sizes
     if not known:

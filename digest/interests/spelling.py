@@ -7,7 +7,7 @@ from rapidfuzz.distance import DamerauLevenshtein
 from spellchecker import SpellChecker
 
 from digest.interests.vocabulary import Vocabulary
-from digest.interests.words import plain
+from digest.text.words import plain
 
 SHORTEST_MENDED = 4
 TWO_SLIPS_FROM = 9
@@ -18,19 +18,19 @@ COMMONER = 30
 
 
 def is_well_spelled(word: str, vocabulary: Vocabulary) -> bool:
-    """Numbers, codes and acronyms always are."""
+    """Tell whether the catalogue or the dictionary has the word. Numbers, codes and acronyms always pass."""
     if not word.isalpha() or not word[1:].islower():
         return True
     return vocabulary.words.get(plain(word), 0) > STRAY_SHARE * vocabulary.papers or plain(word) in _dictionary()
 
 
 def is_known(word: str, vocabulary: Vocabulary) -> bool:
-    """Whether any paper has it."""
+    """Tell whether any paper has the word."""
     return plain(word) in vocabulary.words
 
 
 def correction_of(word: str, before: str, after: str, vocabulary: Vocabulary) -> str | None:
-    """The nearest word; of those, the one that titles have beside its neighbours, and then the commonest."""
+    """Return the nearest word. Of several, it is the one that titles have beside its neighbours, or the commonest."""
     if len(word) < SHORTEST_MENDED:
         return None
     phrases = vocabulary.title_phrases
@@ -55,5 +55,5 @@ def _near_words(word: str, vocabulary: Vocabulary) -> list[tuple[str, int]]:
 
 @cache
 def _dictionary() -> SpellChecker:
-    """It keeps a real word that no paper has, such as "sagas", from being mended."""
+    """Load the dictionary, which keeps a real word that no paper has, such as "sagas", from being mended."""
     return SpellChecker("en")

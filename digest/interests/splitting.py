@@ -25,7 +25,7 @@ _LAST_ITEM = re.compile(r"^(?:and|or|&)\s+", re.I)
 
 
 def split_interests(text: str) -> list[str]:
-    """A list gives an interest for each item, and a sentence stays whole.
+    """Return the interests in a box of text. A list gives one for each item, and a sentence stays whole.
 
     An exclusion stays with the interest before it. After a list it stands alone, and then holds for all the others.
     """
@@ -65,7 +65,7 @@ def _split_line(line: str) -> list[str]:
 
 
 def _cut(text: str, separators: str) -> list[str]:
-    """But not within quotation marks, brackets, a number or an exclusion."""
+    """Cut the text at the separators, but not within quotation marks, brackets, a number or an exclusion."""
     whole = [found.span() for found in re.finditer(rf"{QUOTED.pattern}|\([^()]*\)|（[^（）]*）|\d,\d", text)]
     exclusions = find_exclusions(text)
     whole += [(exclusion.start, exclusion.end) for exclusion in exclusions]

@@ -30,7 +30,7 @@ CLOSE_ENOUGH = 0.6
 
 
 def looks_foreign(text: str) -> bool:
-    """For words that neither the catalogue nor the dictionary has. Many of those are names and jargon."""
+    """Tell whether words that neither the catalogue nor the dictionary has are foreign, and not names or jargon."""
     import py3langid  # It takes most of a second to load.
 
     likelihoods = dict(py3langid.rank(text))
@@ -46,7 +46,7 @@ class _TitleWords(NamedTuple):
 
 
 class Translator:
-    """The model is loaded when the first text needs it."""
+    """A translator into the catalogue's phrases. Its model is loaded when the first text needs it."""
 
     def __init__(self, model: str) -> None:
         self.model = model
@@ -55,7 +55,7 @@ class Translator:
         self._title_words = lru_cache(maxsize=1)(self._index_title_words)
 
     def translate(self, text: str, vocabulary: Vocabulary) -> str:
-        """Empty if nothing in the catalogue's titles comes close."""
+        """Return the phrase of the catalogue's titles that is closest to the text. It is empty if none comes close."""
         if len(text) < 2 or not any(map(str.isalpha, vocabulary.title_phrases)):
             return ""
         encoder = encoder_of(self.model, "cpu")

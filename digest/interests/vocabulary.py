@@ -1,4 +1,4 @@
-"""How the catalogue spells things: its words, its acronyms and the phrases of its titles."""
+"""How the catalogue spells things: its words, its acronyms, the phrases of its titles, and its authors' names."""
 
 import json
 import math
@@ -10,8 +10,9 @@ from functools import cached_property
 from itertools import groupby
 
 from digest.interests.fields import discipline_of
-from digest.interests.words import ABSTRACT_READ, WORD, plain, stem_of, stems_of
-from digest.ranking.documents import Document, singular
+from digest.ranking.documents import ABSTRACT_READ, Document
+from digest.text.name_matching import NameCounts
+from digest.text.words import WORD, plain, singular, stem_of, stems_in, stems_of
 
 LONGEST_PHRASE = 3
 # The share of a word's papers that have it in the title is about this for a word that names a subject.
@@ -33,9 +34,10 @@ class Vocabulary:
     acronyms: dict[str, tuple[str, str, bool]] = field(default_factory=dict)
     discipline_sizes: dict[str, int] = field(default_factory=dict)
     discipline_words: dict[str, dict[str, int]] = field(default_factory=dict)
+    name_counts: NameCounts = field(default_factory=NameCounts)
 
     def weight(self, stem: str) -> float:
-        """High for a rare word, and low for one like "recent" that abstracts use and titles do not."""
+        """Return a weight that is high for a rare stem, and low for one like "recent" that titles seldom use."""
         papers = self.stems.get(stem, 0)
         in_titles = (self.title_stems.get(stem, 0) + PRIOR_PAPERS * SUBJECT_IN_TITLES) / (papers + PRIOR_PAPERS)
         return math.log((self.papers + 10) / (papers + 2)) * math.sqrt(min(in_titles / SUBJECT_IN_TITLES, 1))
@@ -48,11 +50,13 @@ class Vocabulary:
         return {tuple(stems_of(self.acronyms[key][1])): self.acronyms[key][0] for key in by_use}
 
     def to_json(self) -> str:
-        return json.dumps({one.name: getattr(self, one.name) for one in fields(self)}, separators=(",", ":"))
+        values = {one.name: getattr(self, one.name) for one in fields(self)}
+        return json.dumps(values, separators=(",", ":"), default=vars)
 
     @classmethod
     def from_json(cls, stored: str) -> "Vocabulary":
-        return cls(**json.loads(stored or "{}"))
+        values = json.loads(stored or "{}")
+        return cls(**values | {"name_counts": NameCounts(**values.get("name_counts", {}))})
 
 
 def learn_vocabulary(documents: Sequence[Document]) -> Vocabulary:
@@ -70,7 +74,7 @@ def learn_vocabulary(documents: Sequence[Document]) -> Vocabulary:
         if document.categories and (discipline := discipline_of(document.categories[0])):
             sizes[discipline] += 1
             by_discipline[discipline].update(own)
-        stems.update(set(map(stem_of, own)))
+        stems.update(set().union(*map(stems_in, own)))
         title_stems.update(set(stems_of(document.title)))
         phrases.update(set(_phrases_in(document.title)))
         for acronym, long_form in dict(_definitions_in(text)).items():
@@ -86,6 +90,7 @@ def learn_vocabulary(documents: Sequence[Document]) -> Vocabulary:
         discipline_words={
             name: _merged(own, lambda word: singular(plain(word))) for name, own in by_discipline.items()
         },
+        name_counts=NameCounts.of(name for document in documents for name in document.authors),
     )
 
 
@@ -97,7 +102,7 @@ def _merged(spellings: Counter[str], form_of: Callable[[str], str]) -> dict[str,
 
 
 def _phrases_in(title: str) -> Iterator[str]:
-    """Its words, and the endings of each run of them: what stops before its noun ("graph neural") names nothing."""
+    """Yield the title's words, and the endings of each run of them. A beginning ("graph neural") names nothing."""
     for clause in re.split(r"[^\w\s'’-]", title):
         for is_telling, words in groupby(WORD.findall(clause), lambda word: bool(stem_of(word))):
             run = list(map(plain, words)) if is_telling else []
@@ -114,7 +119,7 @@ def _definitions_in(text: str) -> Iterator[tuple[str, str]]:
 
 
 def _long_form(acronym: str, before: str) -> str:
-    """The shortest ending of `before` that has the acronym's letters in order, the first at the start of a word."""
+    """Return the shortest ending of `before` that has the acronym's letters in order, and starts with the first."""
     for word in reversed(list(WORD.finditer(before))[-len(acronym) - 2 :]):
         ending = before[word.start() :]
         if stem_of(word[0]) and len(ending) > 2 * len(acronym) and _has_in_order(acronym.lower(), ending.lower()):

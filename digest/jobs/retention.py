@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from digest.editions.models import Edition, FollowUp, Pick
 from digest.feedback.interest_vectors import forget_unused_phrases
-from digest.feedback.models import Follow, Vote
+from digest.feedback.models import Followed, Vote
 from digest.labs.models import Post, Share, Shortlisted
 from digest.outbox import local_mailbox
 from digest.outbox.models import LINKS, Delivery
@@ -26,7 +26,7 @@ BATCH = 900
 SECONDS_BETWEEN_BATCHES = 1
 # They record what a reader has been told, for longer than any paper or follow-up could be told again.
 EDITIONS_KEPT_AT_LEAST = timedelta(days=90)
-_USES = Pick, Vote, Follow, FollowUp, Mark, Saved, Catch, Share, Shortlisted
+_USES = Pick, Vote, Followed, FollowUp, Mark, Saved, Catch, Share, Shortlisted
 
 
 def delete_expired() -> bool:

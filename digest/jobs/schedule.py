@@ -13,6 +13,7 @@ from digest.outbox.bounces.imap_mailbox import READING_BOUNCES
 from digest.papers.embedding import EMBEDDING
 from digest.papers.fetching import FETCHING
 from digest.papers.topic_index import FILING
+from digest.papers.word_index import INDEXING
 from digest.plumbing.jobs import Job
 from digest.trends.citation_counts import COUNTING_CITATIONS
 from digest.trends.renown import UPDATING_TRENDS
@@ -28,6 +29,7 @@ JOBS: tuple[Job, ...] = (
     FILING,
     CHECKING,
     QUEUEING_ALERTS,
+    INDEXING,
     # This is all that a mail worker does.
     SENDING,
     # These have threads of their own, so their order does not matter.

@@ -17,6 +17,7 @@ from digest.papers.pinned_and_hidden import hidden_ids
 from digest.papers.text import plain_line, shorten
 from digest.plumbing.quotas import Quota, may_use
 from digest.recommend.eligibility import sent_to
+from digest.recommend.never_shown import unwanted_offers
 
 MAX_COMMENT = 300
 MAX_SHORTLIST = 50
@@ -84,6 +85,9 @@ def news_from_labs(reader_ids: Collection[int]) -> dict[int, list[Share]]:
     known = sent_to(reader_ids, Paper.objects.filter(pk__in=recent.values("paper")))
     for one in shares:
         known[one.member.subscriber_id].add(one.paper_id)
+    offers = {(reader_id, one.paper_id) for one in shares for reader_id in labs[one.member.lab_id]}
+    for reader_id, paper_id in unwanted_offers([offer for offer in offers if offer[1] not in known[offer[0]]]):
+        known[reader_id].add(paper_id)
     news: dict[int, list[Share]] = defaultdict(list)
     for one in shares:
         for reader_id in labs[one.member.lab_id]:

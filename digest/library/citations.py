@@ -12,9 +12,9 @@ from digest.papers.pinned_and_hidden import hidden_ids
 from digest.references.bibtex_export import PaperReference
 from digest.references.entries import ABSTRACT_KEPT, Reference
 from digest.references.imprints import first_and_last, named_imprint, typed_imprint
-from digest.references.names import family_name_first
 from digest.sources.identifiers import parse_arxiv_id
 from digest.sources.records import Imprint
+from digest.text.names import family_name_first
 
 VOTES_AT_ONCE = 900
 

@@ -9,16 +9,16 @@ from digest.feedback.models import Vote
 from digest.library.models import Item, Upload
 from digest.papers import word_index
 from digest.papers.configured_sources import arxiv_http, enabled_sources
-from digest.papers.identity import papers_by_key
-from digest.papers.look_up import MOST_FOUND, papers_titled
+from digest.papers.identity import MOST_FOUND, papers_by_key, papers_titled
 from digest.papers.models import Paper
 from digest.papers.text import clean_text, plain_line
-from digest.ranking.documents import name_key, title_hash
+from digest.ranking.documents import title_hash
 from digest.references import pasted_list
 from digest.references.entries import Reference
 from digest.sources.arxiv_api import look_up
 from digest.sources.identifiers import parse_arxiv_id
 from digest.sources.records import PaperRecord, SourceError
+from digest.text.names import name_key
 
 # A reader is watching, and a title alone will do.
 LOOK_UP_ATTEMPTS = 3

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from accounts.models import Subscriber, Topic
 from accounts.validation import MAX_INTERESTS, MAX_MUTES, with_interests
 from digest.feedback.followed_authors import MAX_FOLLOWS, follow_if_possible, followed_on
+from digest.feedback.models import Follow
 from digest.feedback.preferences import change_preferences
 from digest.membership.signup import Choices
 from digest.papers.authors import author_on
@@ -67,7 +68,7 @@ def _add_author(change: Change, choices: Choices) -> None:
         change.refused.append(f"Papers by {choices.author}: the paper that tells them from their namesakes is gone.")
     elif name in followed_on(change.reader.pk, paper) or (paper.pk, name) in change.authors:
         return
-    elif change.reader.follows.count() + len(change.authors) >= MAX_FOLLOWS:
+    elif Follow.objects.filter(subscriber=change.reader).count() + len(change.authors) >= MAX_FOLLOWS:
         change.refused.append(f"Papers by {name}: you may follow {MAX_FOLLOWS} authors at most.")
     else:
         change.authors.append((paper.pk, name))

@@ -11,6 +11,7 @@ from accounts.erasure import remember_erased
 from accounts.models import Subscriber
 from digest.editions.lab_picks import with_credits
 from digest.editions.models import FollowUp, Pick
+from digest.feedback.followed_list import list_of
 from digest.feedback.interest_vectors import forget_unused_phrases
 from digest.labs.members import forget_invitations_to, leave
 from digest.labs.models import Invitation, Member
@@ -34,10 +35,15 @@ def export(reader: Subscriber) -> dict[str, Any]:
     invitations = Invitation.objects.filter(inviter__subscriber=reader)
     # Which invitations were mailed would tell them who has opted out.
     own_mail = reader.deliveries.exclude(kind=Delivery.Kind.LAB_INVITATION)
+    rows = list_of(reader)
     return {
         "account": {name: getattr(reader, name) for name in fields},
         "topics": list(reader.topics.values_list("name", flat=True)),
-        "followed_authors": list(reader.follows.order_by("pk").values("name", "title")),
+        "followed_authors": [{"name": row.text, "title": row.title} for row in rows if row.kind == row.Kind.AUTHOR],
+        "following": [
+            {"kind": row.kind, "text": row.text or row.label, "amount": row.amount.value, "without": row.without}
+            for row in rows
+        ],
         "ratings": _votes(reader),
         "uploads": list(reader.uploads.order_by("pk").values(*uploads)),
         "zotero": ZoteroLink.objects.filter(subscriber=reader)
@@ -51,7 +57,8 @@ def export(reader: Subscriber) -> dict[str, Any]:
         "watches": [
             {name: getattr(watch, name) for name in ("kind", "text", "is_same_day", "created_at")}
             | {"caught": list(watch.catches.order_by("pk").values("paper__key", "caught_at", "sentence"))}
-            for watch in reader.watches.order_by("pk")
+            for watch in rows
+            if watch.is_every or watch.kind == watch.Kind.CITING
         ],
         "labs": [
             {"name": member.lab.name, "joined_at": member.joined_at}

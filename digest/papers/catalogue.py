@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import lru_cache
 
 from django.conf import settings
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from digest.interests.vocabulary import Vocabulary
 from digest.papers.configured_sources import SOURCES, enabled_sources
-from digest.papers.models import Paper, SourceState
+from digest.papers.models import FittedSpace, Paper, SourceState
 from digest.papers.pinned_and_hidden import shown_papers
 from digest.plumbing.setbacks import Work, put_off_ids
 
@@ -31,6 +33,16 @@ def recent_papers(age: timedelta = WEEK) -> QuerySet[Paper]:
 def papers_in_order(ids: Sequence[int]) -> list[Paper]:
     papers = shown_papers().defer("vector").in_bulk(ids)
     return [papers[pk] for pk in ids if pk in papers]
+
+
+def site_vocabulary() -> Vocabulary:
+    """How the catalogue spells things. It is empty until the first papers have been ranked."""
+    return vocabulary_of(FittedSpace.objects.values_list("fingerprint", flat=True).first())
+
+
+@lru_cache(maxsize=1)
+def vocabulary_of(fingerprint: str | None) -> Vocabulary:
+    return Vocabulary.from_json(FittedSpace.objects.values_list("vocabulary", flat=True).first() or "")
 
 
 def unembedded(papers: QuerySet[Paper]) -> QuerySet[Paper]:

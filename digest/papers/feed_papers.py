@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from digest.papers.configured_sources import FROM_FEEDS
 from digest.papers.identity import papers_by_key
-from digest.papers.models import FeedItem, JournalFeed, Mark, Paper
+from digest.papers.models import DOCUMENT_FIELDS, FeedItem, JournalFeed, Mark, Paper
 from digest.papers.topic_index import file_papers
 from digest.plumbing.locks import lock
 from digest.sources.records import JOURNAL, PaperRecord
@@ -37,7 +37,7 @@ def give_categories(feed: JournalFeed) -> int:
         papers = Paper.objects.filter(pk__in=ids[start : start + BATCH])
         with lock("catalogue"), transaction.atomic():
             papers.update(categories=categories, revised_at=timezone.now())
-            file_papers(list(papers.only("title", "abstract", "categories")))
+            file_papers(list(papers.only(*DOCUMENT_FIELDS)))
     return len(ids)
 
 

@@ -1,22 +1,47 @@
-"""Which stored paper a record is: by a key, or else by its title and authors."""
+"""Which stored paper someone means. Search, why, the library, pins and a paper's page all ask here."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from urllib.parse import unquote, urlsplit
 
-from django.db import models
+from django.conf import settings
+from django.db.models import QuerySet
 
+from digest.papers import word_index
 from digest.papers.models import Alias, Paper
-from digest.ranking.documents import name_key, title_hash
-from digest.sources.identifiers import is_doi, standing_of
-from digest.sources.records import PaperRecord
-from digest.sources.remarks import title_retracted_by
+from digest.papers.text import clean_text
+from digest.ranking.documents import title_hash, title_key
+from digest.sources.identifiers import keys_in
+from digest.text.queries import Part, Words
 
-# A title shorter than this is shared by many papers.
-TELLING_TITLE_WORDS = 3
-MAX_NAMESAKES = 50
+MOST_FOUND = 50
+SHORT_NAME_WORDS = 4
 
 
-def papers_by_key(keys: Iterable[str], among: models.QuerySet[Paper] | None = None) -> dict[str, Paper]:
+def paper_named(text: str, among: QuerySet[Paper] | None = None) -> Paper | None:
+    """The newest, if the text fits several."""
+    return next(iter(papers_named(text, among)), None)
+
+
+def papers_named(text: str, among: QuerySet[Paper] | None = None) -> list[Paper]:
+    """Newest first, by a title, an id or what precedes a title's colon. A title may cite another paper's id."""
+    titled = papers_titled([text], among)[text]
+    paper = None if titled else paper_with_id(text, among)
+    return [paper] if paper else titled or list(_before_colon(text, _newest_first(among), str.strip))
+
+
+def paper_with_id(text: str, among: QuerySet[Paper] | None = None) -> Paper | None:
+    """The text is an id in any spelling, or has one in it, or is a link: ours, or the publisher's."""
+    site = urlsplit(settings.SITE_URL).netloc
+    ours = re.search(rf"(?:^|{re.escape(site)})/(?:papers|bibtex)/([^\s?#]+)", text.strip(), re.IGNORECASE)
+    text = unquote(ours[1]) if ours else text
+    keys = [text, *keys_in(text)]
+    found = papers_by_key(keys, among)
+    return next((found[key] for key in keys if key in found), None)
+
+
+def papers_by_key(keys: Iterable[str], among: QuerySet[Paper] | None = None) -> dict[str, Paper]:
     """By their own keys or their other ones. One paper is one object, however many of its keys are asked for."""
     papers = Paper.objects.defer("vector") if among is None else among
     wanted = {key for key in keys if key and key.isprintable()}
@@ -27,104 +52,33 @@ def papers_by_key(keys: Iterable[str], among: models.QuerySet[Paper] | None = No
     return found
 
 
-def keys_of(record: PaperRecord) -> list[str]:
-    published_as = record.publication.doi if record.publication else ""
-    return list(dict.fromkeys(filter(None, [record.id, published_as, *record.aliases])))
+def papers_titled(titles: Iterable[str], among: QuerySet[Paper] | None = None) -> dict[str, list[Paper]]:
+    """For each title, the papers that have it, newest first. It may hold TeX, or be just the name before the colon."""
+    papers = _newest_first(among)
+    hashes = {title: {title_hash(title), title_hash(clean_text(title))} for title in titles}
+    by_hash = defaultdict(list)
+    for paper in papers.filter(title_hash__in=set().union(*hashes.values())):
+        by_hash[paper.title_hash].append(paper)
+    found = {title: [paper for one in own for paper in by_hash[one]][:MOST_FOUND] for title, own in hashes.items()}
+    return {title: own or list(_with_short_name(title, papers)) for title, own in found.items()}
 
 
-class Finder:
-    """For one batch of records. It also knows the papers that the batch itself adds."""
-
-    def __init__(self, records: Sequence[PaperRecord], titles: Sequence[str]) -> None:
-        self.by_key = papers_by_key(key for record in records for key in (*keys_of(record), record.retracts))
-        loaded = {paper.pk: paper for paper in self.by_key.values()}
-        unknown = [title for record, title in zip(records, titles, strict=True) if record.id not in self.by_key]
-        unknown += filter(None, map(title_retracted_by, titles))
-        self.by_title: dict[int, list[Paper]] = defaultdict(list)
-        for paper in Paper.objects.defer("vector").filter(title_hash__in=list(map(title_hash, unknown))):
-            self.by_title[paper.title_hash].append(loaded.get(paper.pk, paper))
-
-    def find(self, record: PaperRecord, title: str, authors: list[str]) -> Paper | None:
-        if record.id in self.by_key:
-            return self.by_key[record.id]
-        if by_key := self.others(record, None):
-            return by_key[0]
-        namesakes = self.by_title[title_hash(title)][:MAX_NAMESAKES]
-        agreeing = [one for one in namesakes if _may_join(record, one) and _authors_agree(title, authors, one.authors)]
-        return agreeing[0] if len(agreeing) == 1 else None
-
-    def retracted_by(self, record: PaperRecord, title: str, authors: list[str]) -> Paper | None:
-        """A notice has a DOI of its own, and may name the paper only by its title."""
-        if record.retracts in self.by_key:
-            return self.by_key[record.retracts]
-        if not (record.publication and (named := title_retracted_by(title))):
-            return None
-        agreeing = [
-            paper
-            for paper in self.by_title[title_hash(named)][:MAX_NAMESAKES]
-            if _authors_agree(named, authors, paper.authors) or _is_in_journal(paper, record.publication.venue)
-        ]
-        return agreeing[0] if len(agreeing) == 1 else None
-
-    def others(self, record: PaperRecord, known: Paper | None) -> list[Paper]:
-        """The papers, other than the known one, that the record's other keys lead to."""
-        named = {id(paper): paper for key in keys_of(record)[1:] if (paper := self.by_key.get(key))}
-        own_key = known.key if known else record.id
-        return [paper for paper in named.values() if paper is not known and _may_be_one(own_key, paper.key)]
-
-    def remember(self, paper: Paper, keys: Iterable[str]) -> None:
-        for key in keys:
-            self.by_key.setdefault(key, paper)
-        if not any(one is paper for one in self.by_title[paper.title_hash][:MAX_NAMESAKES]):
-            self.by_title[paper.title_hash].append(paper)
-
-    def replace(self, old: Paper, new: Paper) -> None:
-        self.by_key = {key: new if paper is old else paper for key, paper in self.by_key.items()}
-        self.by_title[old.title_hash] = [paper for paper in self.by_title[old.title_hash] if paper is not old]
+def _newest_first(among: QuerySet[Paper] | None) -> QuerySet[Paper]:
+    return (Paper.objects.defer("vector") if among is None else among).order_by("-listed_on", "-pk")
 
 
-def fold_into(kept: Paper, double: Paper) -> None:
-    """Hand everything that names the double, in whichever room, to the kept paper, and delete it."""
-    for relation in Paper._meta.get_fields(include_hidden=True):
-        if isinstance(relation, models.ManyToOneRel):
-            rows = relation.related_model._default_manager  # type: ignore[union-attr]
-            # Where both have a row for one reader, edition, topic or day, the kept paper's stands.
-            for constraint in rows.model._meta.constraints:
-                [partner] = set(constraint.fields) - {"paper"}  # type: ignore[union-attr]
-                rows.filter(paper=double, **{f"{partner}__in": rows.filter(paper=kept).values(partner)}).delete()
-            if not (relation.one_to_one and rows.filter(paper=kept).exists()):
-                rows.filter(paper=double).update(paper=kept)
-    Paper.objects.filter(pk=double.pk).delete()
-    Alias.objects.create(key=double.key, paper=kept)
+def _with_short_name(name: str, papers: QuerySet[Paper]) -> Sequence[Paper]:
+    return _before_colon(name, papers, _as_short_name) if len(name.split()) <= SHORT_NAME_WORDS else []
 
 
-def _may_be_one(key: str, other: str) -> bool:
-    """Two arXiv ids are two papers, even if both name one journal's DOI. So are two pages of one site."""
-    if standing_of(key) or standing_of(other):
-        return standing_of(key) != standing_of(other)
-    return "/" in key and "/" in other and key.partition("/")[0] != other.partition("/")[0]
+def _before_colon(text: str, papers: QuerySet[Paper], as_name: Callable[[str], str]) -> Sequence[Paper]:
+    ids = word_index.select(Words(text.rstrip("*"), (Part.TITLE,)), word_index.MOST_READ)
+    titles = papers.filter(pk__in=ids, title__contains=":").values_list("pk", "title")
+    wanted = title_key(text)
+    named = [pk for pk, title in titles if title_key(as_name(title.partition(":")[0])) == wanted]
+    return list(papers.filter(pk__in=named[:MOST_FOUND])) if named else []
 
 
-def _may_join(record: PaperRecord, paper: Paper) -> bool:
-    if record.publication:
-        doi = record.publication.doi
-    else:
-        doi = record.id if standing_of(record.id) == 1 and is_doi(record.id) else ""
-    return _may_be_one(record.id, paper.key) and not (doi and paper.doi and doi != paper.doi)
-
-
-def _authors_agree(title: str, ours: list[str], theirs: list[str]) -> bool:
-    """By family name and first initial, since one source abbreviates, and a journal's version may add an author."""
-    first, second = ({_initial_and_family(name) for name in names} for names in (ours, theirs))
-    if len(title.split()) < TELLING_TITLE_WORDS:
-        return len(first) > 1 and first == second
-    return 2 * len(first & second) > min(len(first), len(second))
-
-
-def _is_in_journal(paper: Paper, journal: str) -> bool:
-    return bool(journal) and paper.venue == journal and len(paper.title.split()) >= TELLING_TITLE_WORDS
-
-
-def _initial_and_family(name: str) -> str:
-    given, _, family = name_key(name).rpartition(" ")
-    return f"{given[:1]} {family}"
+def _as_short_name(start: str) -> str:
+    """The start of a title if it is a name, as “Omni-WorldBench” and “Llama 3” are and “Deep learning” is not."""
+    return start if " " not in start.strip() or re.search(r"\d|\w[A-Z]", start) else ""

@@ -7,6 +7,9 @@ from digest.ranking.documents import Document
 from digest.sources.identifiers import MAX_ID, address_of, parse_arxiv_id
 from digest.sources.records import MAX_NAME
 
+# What `Paper.document` reads.
+DOCUMENT_FIELDS = ("title", "abstract", "categories", "authors", "family_names")
+
 
 class Embedded(models.Model):
     """A text with its vector: float16 values, and the name of the model that made them."""
@@ -50,7 +53,7 @@ class Paper(Embedded):
     standing = models.PositiveSmallIntegerField(choices=Standing, default=Standing.PREPRINT)
     venue = models.CharField(max_length=MAX_NAME, blank=True, help_text="Its journal, conference or preprint server.")
     doi = models.CharField("DOI", max_length=MAX_ID, blank=True, help_text="Of the published version.")
-    # For citations only, and null where no source gave them: an Imprint's fields, and a record's family names.
+    # Null where no source gave them: an Imprint's fields, and a record's family names.
     imprint = models.JSONField(null=True, editable=False)
     family_names = models.JSONField(null=True, editable=False)
     is_withdrawn = models.BooleanField("withdrawn", default=False)
@@ -85,6 +88,10 @@ class Paper(Embedded):
             models.Index(fields=["vector_model", "listed_on"]),
             models.Index(fields=["listed_on", "renown"], condition=Q(renown__isnull=False), name="papers_with_renown"),
         ]
+
+    @property
+    def document(self) -> Document:
+        return Document(self.title, self.abstract, self.categories, self.authors, self.family_names or ())
 
     @property
     def url(self) -> str:

@@ -2,39 +2,41 @@
 
 import logging
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 from django.conf import settings
 
 from digest.errors import OperatorError
-from digest.interests.matcher import allowed_by
-from digest.interests.paper_index import PaperIndex
 from digest.interests.reading import Reading
 from digest.interests.splitting import split_interests
+from digest.matching.paper_index import PaperIndex
+from digest.matching.wishes import queries_of, within
 from digest.papers import word_index
 from digest.papers.authors import looks_like_a_name, papers_by
-from digest.papers.catalogue import papers_in_order
+from digest.papers.catalogue import papers_in_order, site_vocabulary
 from digest.papers.embedding import process_encoder
-from digest.papers.look_up import papers_titled
+from digest.papers.identity import papers_titled
 from digest.papers.meaning_index import Closeness, is_first_loading, meaning_index
 from digest.papers.models import Paper
 from digest.papers.pinned_and_hidden import shown_papers
 from digest.papers.text import clean_text
-from digest.ranking.documents import Corpus, Document, fold, title_key
+from digest.ranking.documents import title_key
 from digest.ranking.encoder import is_being_loaded
-from digest.ranking.mentions import CategoryIndex
 from digest.sources.identifiers import keys_in
+from digest.text import queries
+from digest.text.queries import ANYWHERE, AllOf, Part, all_words, any_category, in_words
+from digest.text.query_language import QueryError, has_operators, parse_query
+from digest.text.words import words_of
 
 MAX_QUERY = 1_000
 MAX_RESULTS = 300
 # From each of the three ways of finding, this many papers are read and compared.
 SHORTLIST = 150
-# About a month of arXiv.
-FIELD_LOOK_BACK = 20_000
 # Below these cosines a paper is only the least unlike; set by reading results with the default model.
 RELATED = 0.38
 SIMILAR = 0.45
@@ -52,13 +54,7 @@ class Query:
 
     @property
     def words(self) -> list[str]:
-        return _words(self.text)
-
-    @property
-    def phrases(self) -> list[str]:
-        """What must be there in an exact search: each quoted phrase, and each other word."""
-        parts = re.findall(r'"([^"]*)"|([^\s"]+)', re.sub("[“”„]", '"', self.text))
-        return [quoted or bare for quoted, bare in parts if _words(quoted or bare)]
+        return words_of(self.text)
 
     @property
     def as_interest(self) -> str:
@@ -71,8 +67,8 @@ class Query:
         return bool(keys_in(self.text))
 
     @property
-    def has_quotes(self) -> bool:
-        return bool(re.search('["“„].*["”“]', self.text))
+    def has_operators(self) -> bool:
+        return has_operators(self.text)
 
 
 @dataclass(frozen=True)
@@ -82,6 +78,9 @@ class Found:
     is_author: bool = False
     # How the query was read, if it was taken for a subject.
     reading: Reading | None = None
+    # The same in plain words, if it was taken for exact words; or why it could not be read as such.
+    read_as: str = ""
+    refusal: str = ""
 
 
 class _Hit(NamedTuple):
@@ -105,19 +104,22 @@ def search(
     titled = papers_titled([query.text], shown_papers().only("title", "title_hash"))[query.text]
     # The name before a title's colon may be a subject too.
     is_title = any(title_key(paper.title) == title_key(clean_text(query.text)) for paper in titled)
-    reading = None
+    first = [paper.pk for paper in titled]
     if query.is_an_id:
-        found = []
-    elif exact or query.has_quotes:
-        found = _exactly(query)
+        return Found(first)
+    if exact or query.has_operators:
+        try:
+            asked = parse_query(query.text)
+        except QueryError as error:
+            return Found(first, refusal="" if is_title else str(error))
+        return Found(_after(first, _exactly(asked)), read_as="" if is_title else in_words(asked))
     # A name has no meaning to speak of, so its papers stand alone.
-    elif not (titled or is_subject) and ((own := papers_by(query.text)) or looks_like_a_name(query.text)):
-        return Found([paper.pk for paper in own[:MAX_RESULTS]], is_author=True)
-    else:
-        in_heading = _newest_first(word_index.with_all(query.phrases, MAX_RESULTS, in_heading=True))
-        reading = read(query.text) if read and not is_title else None
-        found = _as_read(query, reading, in_heading) if reading else _by_meaning_and_words(query, in_heading)
-    return Found(list(dict.fromkeys([paper.pk for paper in titled] + found))[:MAX_RESULTS], reading=reading)
+    if not (titled or is_subject) and ((own := papers_by(query.text, MAX_RESULTS)) or looks_like_a_name(query.text)):
+        return Found([paper.pk for paper in own], is_author=True)
+    in_heading = _with_all_words_in_heading(query)
+    reading = read(query.text) if read and not is_title else None
+    found = _as_read(query, reading, in_heading) if reading else _by_meaning_and_words(query, in_heading)
+    return Found(_after(first, found), reading=reading)
 
 
 def similar_papers(paper: Paper, count: int) -> list[Paper]:
@@ -130,8 +132,16 @@ def similar_papers(paper: Paper, count: int) -> list[Paper]:
     return papers_in_order([pk for pk in nearest if pk != paper.pk][:count])
 
 
-def _exactly(query: Query) -> list[int]:
-    return [paper.pk for paper in _newest_first(word_index.with_all(query.phrases, MAX_RESULTS))]
+def _after(first: list[int], others: list[int]) -> list[int]:
+    return list(dict.fromkeys(first + others))[:MAX_RESULTS]
+
+
+def _exactly(query: queries.Query) -> list[int]:
+    return [hit.pk for hit in _newest_first(word_index.select(query, MAX_RESULTS))]
+
+
+def _with_all_words_in_heading(query: Query) -> list[_Hit]:
+    return _newest_first(word_index.select(all_words(query.text, (Part.TITLE, Part.AUTHORS)), MAX_RESULTS))
 
 
 def _newest_first(ids: Collection[int]) -> list[_Hit]:
@@ -141,53 +151,44 @@ def _newest_first(ids: Collection[int]) -> list[_Hit]:
 
 def _as_read(typed: Query, reading: Reading, in_heading: list[_Hit]) -> list[int]:
     wanted = reading.wanted
+    unwanted = queries_of(reading.without)
     if wanted.text:
         query = Query(wanted.text)
         # What has the very words that were typed stays, in case they were no slip.
         if query.words != typed.words:
-            as_read = _newest_first(word_index.with_all(query.phrases, MAX_RESULTS, in_heading=True))
-            in_heading = list(dict.fromkeys(in_heading + as_read))
+            in_heading = list(dict.fromkeys(in_heading + _with_all_words_in_heading(query)))
         found = _by_meaning_and_words(query, in_heading, wanted.spelled_out)
-    else:
-        found = _newest_in(wanted.categories) if wanted.categories else [paper.pk for paper in in_heading]
-    if not (reading.without or (wanted.text and wanted.categories)):
+        if unwanted or wanted.categories:
+            return _answering(AllOf((within(wanted.categories),) if wanted.categories else (), unwanted), found)
         return found
-    papers = papers_in_order(found)
-    index = PaperIndex(Corpus([paper.document for paper in papers], np.zeros((len(papers), 0), np.float16)))
-    return [paper.pk for paper, is_allowed in zip(papers, allowed_by(reading, index), strict=True) if is_allowed]
+    if wanted.categories:
+        return _exactly(AllOf((any_category(wanted.categories),), unwanted))
+    # It asks for nothing, so it is more likely the start of a title, such as "Not All Layers".
+    return [hit.pk for hit in in_heading]
 
 
-def _newest_in(categories: Sequence[str]) -> list[int]:
-    """Categories have no index, so only the latest papers are looked through."""
-    latest = shown_papers().order_by("-listed_on", "-published", "-pk")[:FIELD_LOOK_BACK]
-    rows = list(latest.values_list("pk", "categories"))
-    index = CategoryIndex([Document("", categories=own) for _, own in rows])
-    return [rows[row][0] for row in sorted(set().union(*map(index.in_category, categories)))[:MAX_RESULTS]]
+def _answering(query: queries.Query, ids: Sequence[int]) -> list[int]:
+    papers = papers_in_order(ids)
+    index = PaperIndex([paper.document for paper in papers], site_vocabulary().name_counts)
+    return [paper.pk for paper in compress(papers, index.select(query))]
 
 
 def _by_meaning_and_words(query: Query, in_heading: list[_Hit], meaning: str = "") -> list[int]:
     headed = {hit.pk for hit in in_heading}
-    anywhere = word_index.with_all(query.phrases, MAX_RESULTS)
+    every_word = all_words(query.text, ANYWHERE)
+    anywhere = word_index.select(every_word, MAX_RESULTS)
     worded = {*headed, *anywhere}
     closeness = _closeness_to(meaning or query.text, worded)
     others = {*sorted(anywhere, key=closeness.of)[-SHORTLIST:], *closeness.nearest(SHORTLIST, RELATED)} - headed
     words = query.words
     # The word index gave only the newest, so an older paper may have all the words too.
     if len(anywhere) == MAX_RESULTS:
-        worded.update(_having_all(words, others - worded))
+        worded.update(_answering(every_word, list(others - worded)))
 
     def merit(hit: _Hit) -> tuple[float, _Hit]:
         return closeness.of(hit.pk) + _word_bonus(hit.title, words, hit.pk in worded), hit
 
     return [hit.pk for hit in sorted(in_heading + _newest_first(others), key=merit, reverse=True)]
-
-
-def _having_all(words: list[str], ids: Collection[int]) -> Iterator[int]:
-    whole_words = [re.compile(rf"{word}(?![^\W_])(?<![^\W_]{word})") for word in words]
-    for pk, *parts in Paper.objects.filter(pk__in=ids).values_list("pk", "title", "abstract"):
-        text = fold(" ".join(parts))
-        if all(word.search(text) for word in whole_words):
-            yield pk
 
 
 def is_meaning_starting() -> bool:
@@ -207,11 +208,7 @@ def _closeness_to(text: str, also: Collection[int]) -> Closeness:
 
 
 def _word_bonus(title: str, words: list[str], has_all: bool) -> float:
-    in_title = _words(title)
+    in_title = words_of(title)
     if set(words) <= set(in_title):
         return ALL_WORDS + IN_TITLE + (AS_PHRASE if " ".join(words) in " ".join(in_title) else 0)
     return ALL_WORDS if has_all else 0
-
-
-def _words(text: str) -> list[str]:
-    return re.findall(r"[^\W_]+", fold(text))

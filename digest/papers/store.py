@@ -8,10 +8,11 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
-from digest.papers.identity import Finder, fold_into, keys_of
 from digest.papers.models import Alias, Development, Paper, Popularity
+from digest.papers.record_matching import Finder, fold_into, keys_of
 from digest.papers.record_merging import authors_of, merge, merge_publication, retract, title_of
 from digest.papers.topic_index import file_papers
+from digest.papers.word_index import index_next
 from digest.plumbing.locks import lock
 from digest.sources.identifiers import standing_of
 from digest.sources.records import PaperRecord, Publication
@@ -39,6 +40,7 @@ def store_records(records: Sequence[PaperRecord], tally: Stored, news_since: dat
         with lock("catalogue"):
             batch = _Batch(records[start : start + BATCH], news_since)
             batch.save(tally)
+            index_next()
 
 
 class _Batch:

@@ -10,8 +10,8 @@ from typing import Any
 from pylatexenc import latex2text, latexwalker
 from pylatexenc.macrospec import MacroSpec
 
-from digest.ranking.documents import fold
 from digest.sources.formulas import Shape, accented, fraction, root, side_by_side, subscript, superscript
+from digest.text.words import fold
 
 # Past these the text is kept as it is.
 MAX_NESTING = 20

@@ -1,19 +1,23 @@
 """Which papers are in which topic's listing. New papers are filed as they are stored, old ones when a topic changes."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 from django.db import transaction
 from django.db.models import Max
 
 from accounts.models import Topic
 from accounts.validation import split_list
-from digest.papers.models import Filing, FilingProgress, Paper
+from digest.matching.paper_index import PaperIndex
+from digest.matching.wishes import topic_listing
+from digest.papers.models import DOCUMENT_FIELDS, Filing, FilingProgress, Paper
 from digest.plumbing.jobs import Job, Queue
 from digest.plumbing.locks import lock
-from digest.ranking.mentions import MentionIndex
-from digest.sources.records import JOURNAL
+from digest.text.queries import Query
 
 BATCH = 2_000
+# Raise it when words are cut in another way: all papers are then filed again.
+RULE_FORMAT = 2
 
 
 def file_papers(papers: Sequence[Paper], topics: Sequence[Topic] | None = None) -> None:
@@ -21,9 +25,11 @@ def file_papers(papers: Sequence[Paper], topics: Sequence[Topic] | None = None) 
     if not papers:
         return
     topics = list(Topic.objects.all()) if topics is None else topics
-    index = MentionIndex([paper.document for paper in papers])
+    index = PaperIndex([paper.document for paper in papers])
     filings = [
-        Filing(topic=topic, paper=papers[row]) for topic in topics for row in rows_in_topic(topic, papers, index)
+        Filing(topic=topic, paper=paper)
+        for topic in topics
+        for paper in compress(papers, index.select(listing_of(topic)))
     ]
     with transaction.atomic():
         Filing.objects.filter(paper__in=papers, topic__in=topics).delete()
@@ -38,7 +44,7 @@ def refile_next() -> bool:
         unfinished = _unfinished()
         highest = max((progress.next_paper for progress in unfinished), default=0)
         due = [progress for progress in unfinished if progress.next_paper == highest]
-        texts = Paper.objects.only("title", "abstract", "categories")
+        texts = Paper.objects.only(*DOCUMENT_FIELDS)
         papers = list(texts.filter(pk__lte=highest).order_by("-pk")[:BATCH])
         file_papers(papers, [progress.topic for progress in due])
         for progress in due:
@@ -47,15 +53,8 @@ def refile_next() -> bool:
     return True
 
 
-def home_categories(topic: Topic) -> tuple[str, ...]:
-    """Those in which every paper belongs to the topic."""
-    categories, keywords = categories_and_keywords(topic)
-    return () if keywords else tuple(categories)
-
-
-def is_uncategorised(paper: Paper) -> bool:
-    """Hugging Face and journals give no categories, so a paper known only from there is judged by its words."""
-    return paper.categories in ([], [JOURNAL])
+def listing_of(topic: Topic) -> Query:
+    return topic_listing(*categories_and_keywords(topic))
 
 
 def _unfinished() -> list[FilingProgress]:
@@ -74,17 +73,7 @@ def categories_and_keywords(topic: Topic) -> tuple[list[str], list[str]]:
 
 
 def _rule(topic: Topic) -> str:
-    return repr(categories_and_keywords(topic))
-
-
-def rows_in_topic(topic: Topic, papers: Sequence[Paper], index: MentionIndex) -> set[int]:
-    """`index` is of those papers."""
-    categories, keywords = categories_and_keywords(topic)
-    in_category = set().union(*map(index.in_category, categories))
-    if not keywords:
-        return in_category
-    with_words = set().union(*map(index.with_words, keywords))
-    return {row for row in with_words if row in in_category or not categories or is_uncategorised(papers[row])}
+    return repr((RULE_FORMAT, *categories_and_keywords(topic)))
 
 
 FILING = Job(name="filing papers under topics", queue=Queue.RANK, due=_unfinished, run=lambda _: refile_next())

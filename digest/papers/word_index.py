@@ -1,57 +1,180 @@
-"""Find papers by their exact words, in the database's own full-text index. Triggers keep it up to date."""
+"""Answer queries about the whole catalogue. The database's full-text index holds the words that PaperIndex would.
+
+Triggers note each new or reworded paper in a table of waiting papers, and `index_next` works that off.
+"""
 
 import re
-from collections.abc import Sequence
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, compress, pairwise
 
 from django.db import connection, transaction
 
-from digest.ranking.documents import PLAIN_LETTERS
+from digest.matching.paper_index import PaperIndex, category_keys, words_in
+from digest.papers.catalogue import site_vocabulary
+from digest.papers.models import DOCUMENT_FIELDS, Paper
+from digest.plumbing.jobs import Job, Queue
+from digest.plumbing.locks import lock
+from digest.ranking.documents import Document
+from digest.text.name_matching import printed_forms, typed_forms
+from digest.text.queries import ANYWHERE, AllOf, AnyOf, Author, Category, Part, Query, Words, leaves_of
 
 # No caller reads more papers than this to compare them with what was typed.
 MOST_READ = 900
-LATEST = 20_000
+BATCH = 300
+# PostgreSQL takes a megabyte of words for a paper. Only a list of many thousand authors is cut.
+MOST_BYTES = 600_000
+# All kinds of token share one index, and are told apart by how they begin. No word has an underscore.
+_PREFIXES = {Part.TITLE: "t_", Part.ABSTRACT: "", Part.AUTHORS: "u_"}
+_NAME, _CATEGORY, _EVERY_PAPER, _NO_PAPER = "n_", "c_", "x_every", "x_none"
 
 
-def with_all(phrases: Sequence[str], limit: int, in_heading: bool = False, after: int = 0) -> list[int]:
-    """Ids above `after` of the papers stored last that have every phrase, in any case or accent.
+def select(query: Query, limit: int) -> list[int]:
+    """The ids of the papers that answer the query, the last stored first."""
+    waiting = _ids("SELECT paper_id FROM papers_words_waiting ORDER BY paper_id DESC LIMIT %s", [BATCH])
+    # The index only narrows down who may bear a name.
+    has_names = any(isinstance(leaf, Author) for leaf in leaves_of(query))
+    indexed = _indexed(query, max(limit, MOST_READ) if has_names else limit)
+    found: list[int] = []
+    ids = sorted(set(indexed).difference(waiting), reverse=True)
+    for batch in (ids[start : start + BATCH] for start in range(0, len(ids), BATCH)):
+        if len(found) < limit:
+            found += _answering(query, batch) if has_names else batch
+    return sorted([*found, *_answering(query, waiting)], reverse=True)[:limit]
 
-    A heading is title and authors.
-    """
-    if not phrases:
+
+def with_all(phrases: Sequence[str], limit: int, in_heading: bool = False) -> list[int]:
+    """The ids of the papers stored last that have every phrase. A heading is title and authors."""
+    parts = (Part.TITLE, Part.AUTHORS) if in_heading else ANYWHERE
+    return select(AllOf(tuple(Words(phrase.rstrip("*"), parts) for phrase in phrases)), limit) if phrases else []
+
+
+def count_waiting() -> int:
+    return _ids("SELECT count(*) FROM papers_words_waiting", [])[0]
+
+
+@transaction.atomic
+def index_next() -> bool:
+    """Index the newest waiting papers, and return whether there were any. The caller holds the catalogue's lock."""
+    ids = _ids("SELECT paper_id FROM papers_words_waiting ORDER BY paper_id DESC LIMIT %s", [2 * BATCH])
+    if not ids:
+        return False
+    is_postgresql = connection.vendor == "postgresql"
+    key = "paper_id" if is_postgresql else "rowid"
+    as_text = _tsvector if is_postgresql else " ".join
+    rows = [(paper.pk, as_text(_tokens_of(paper.document))) for paper in _texts(ids)]
+    listed = ", ".join(map(str, ids))
+    with connection.cursor() as cursor:
+        cursor.execute(f"DELETE FROM papers_words_waiting WHERE paper_id IN ({listed})")
+        cursor.execute(f"DELETE FROM papers_words WHERE {key} IN ({listed})")
+        cursor.executemany(f"INSERT INTO papers_words ({key}, words) VALUES (%s, %s)", rows)
+    return True
+
+
+def index_newest(most: int = 30_000) -> None:
+    """Index so many waiting papers at once, after an upgrade or a restore. The schedule does the older ones."""
+    for _ in range(0, most, 2 * BATCH):
+        if not index_next():
+            return
+
+
+def _texts(ids: Sequence[int]) -> list[Paper]:
+    return list(Paper.objects.filter(pk__in=ids).only(*DOCUMENT_FIELDS).order_by("pk"))
+
+
+def _answering(query: Query, ids: Sequence[int]) -> list[int]:
+    if not (papers := _texts(ids)):
         return []
-    phrases = [phrase.translate(PLAIN_LETTERS).replace("\0", " ") for phrase in phrases]
+    index = PaperIndex([paper.document for paper in papers], site_vocabulary().name_counts)
+    return [paper.pk for paper in compress(papers, index.select(query))]
+
+
+def _tokens_of(document: Document) -> list[str]:
+    words = {part: [prefix + word for word in words_in(document, part)] for part, prefix in _PREFIXES.items()}
+    forms = (form for name in document.authors for form in printed_forms(name, document.family_names))
+    tokens = [
+        _EVERY_PAPER,
+        *(_token(_CATEGORY, key) for key in sorted(category_keys(document))),
+        *words[Part.TITLE],
+        *words[Part.ABSTRACT],
+        *words[Part.AUTHORS],
+        *dict.fromkeys(_token(_NAME, key) for form in forms for key in form.keys_filed_under),
+    ]
+    sizes = accumulate(len(token.encode()) + 6 for token in tokens)
+    return [token for token, size in zip(tokens, sizes, strict=True) if size <= MOST_BYTES]
+
+
+def _token(prefix: str, key: str) -> str:
+    return prefix + re.sub(r"\W", "_", key[:100])
+
+
+def _tsvector(tokens: list[str]) -> str:
+    places = defaultdict(list)
+    for place, token in enumerate(tokens, 1):
+        places[token].append(str(place))
+    return " ".join([*(f"'{token}':{','.join(own)}" for token, own in places.items()), *set(_pairs(tokens))])
+
+
+def _pairs(tokens: Sequence[str]) -> Iterator[str]:
+    """PostgreSQL's index knows no positions. Without these, a phrase of common words would have every paper read."""
+    for first, second in pairwise(tokens):
+        if "_" not in first + second and not second.endswith("*"):
+            yield f"p_{zlib.crc32(f'{first} {second}'.encode()) & 0xFFFF:x}"
+
+
+def _indexed(query: Query, limit: int) -> list[int]:
     if connection.vendor == "postgresql":
-        return _on_postgresql(phrases, limit, "heading" if in_heading else "everything", after)
-    quoted = " ".join('"{}"'.format(phrase.replace('"', " ")) for phrase in phrases)
-    sql = "SELECT rowid FROM papers_words WHERE papers_words MATCH %s AND rowid > %s ORDER BY rowid DESC LIMIT %s"
-    return _ids(sql, [f"{{title authors}}: ({quoted})" if in_heading else quoted, after, limit])
+        sql = "SELECT paper_id FROM papers_words WHERE words @@ %s::tsquery ORDER BY paper_id DESC LIMIT %s"
+    else:
+        sql = "SELECT rowid FROM papers_words WHERE papers_words MATCH %s ORDER BY rowid DESC LIMIT %s"
+    return _ids(sql, [_written(query), limit])
 
 
-def _on_postgresql(phrases: Sequence[str], limit: int, column: str, after: int) -> list[int]:
-    query = " && ".join(["phraseto_tsquery('simple', papers_fold(%s))"] * len(phrases))
-    matching = f"SELECT paper_id FROM papers_words WHERE {column} @@ ({query}) AND paper_id > %s"
-    newest = "ORDER BY paper_id DESC LIMIT %s"
-    several_words = [phrase for phrase in phrases if re.search(r"\w\W+\w", phrase)]
-    if column == "heading" or not several_words:
-        return _ids(f"{matching} {newest}", [*phrases, after, limit])
-    # A common phrase fills the limit among the latest papers. For a rarer one, the index of pairs finds few.
-    since = max(_ids("SELECT coalesce(max(paper_id), 0) FROM papers_words", [])) - LATEST
-    found = _ids(f"{matching} {newest}", [*phrases, max(since, after), limit])
-    if len(found) == limit or since <= after:
-        return found
-    pairs = " || ".join(["papers_pairs(to_tsvector('simple', papers_fold(%s)))"] * len(several_words))
-    # The two indexes settle this without reading any text. Only then is the order of words checked, newest first.
-    likely = f"""SELECT paper_id, everything FROM papers_words
-        WHERE everything @@ plainto_tsquery('simple', papers_fold(%s)) AND papers_pairs(everything) @> ({pairs})
-        AND paper_id > %s ORDER BY paper_id DESC"""
-    older = f"WITH likely AS MATERIALIZED ({likely}) SELECT paper_id FROM likely WHERE everything @@ ({query}) LIMIT %s"
-    with transaction.atomic(), connection.cursor() as cursor:
-        # In the default 4 MB, a common pair's rows do not fit, and the pairs of each are then worked out again.
-        cursor.execute("SET LOCAL work_mem = '32MB'")
-        return _ids(older, [" ".join(phrases), *several_words, after, *phrases, limit])
+def _written(query: Query, is_wanted: bool = True) -> str:
+    """The query in the database's own language. For names, it finds more papers than it should, and never fewer."""
+    both, either, but_not = (" & ", " | ", " & !") if connection.vendor == "postgresql" else (" AND ", " OR ", " NOT ")
+    match query:
+        case Words():
+            runs = [[_PREFIXES[part] + word for word in words] for part in query.parts for words in query.spellings]
+            alternatives = list(map(_phrase, runs))
+        case Category():
+            alternatives = [_phrase([_token(_CATEGORY, query.key.rstrip("*"))])]
+        case Author():
+            keys = {key for form in typed_forms(query.name) for key in form.keys_asked_for} if is_wanted else set()
+            alternatives = [_phrase([_token(_NAME, key)]) for key in sorted(keys)]
+        case AnyOf():
+            alternatives = [_written(one, is_wanted) for one in query.queries]
+        case AllOf():
+            wanted = both.join(_written(one, is_wanted) for one in query.queries) or _phrase([_EVERY_PAPER])
+            unwanted = but_not + _written(AnyOf(query.without), not is_wanted) if query.without else ""
+            alternatives = [wanted + unwanted]
+    return f"({either.join(alternatives) or _phrase([_NO_PAPER])})"
+
+
+def _phrase(tokens: Sequence[str]) -> str:
+    """The tokens in a row. They hold no quotation marks, and only the last may end in a star."""
+    is_open = tokens[-1].endswith("*")
+    if connection.vendor != "postgresql":
+        return f'"{" ".join(tokens).rstrip("*")}"{" *" * is_open}'
+    in_a_row = " <-> ".join(f"'{token.rstrip('*')}'" for token in tokens) + ":*" * is_open
+    return " & ".join([in_a_row, *_pairs(tokens)])
 
 
 def _ids(sql: str, values: Sequence[str | int]) -> list[int]:
     with connection.cursor() as cursor:
         cursor.execute(sql, values)
         return [pk for (pk,) in cursor.fetchall()]
+
+
+def _index_a_batch() -> bool:
+    with lock("catalogue"):
+        return index_next()
+
+
+INDEXING = Job(
+    name="indexing papers for search",
+    queue=Queue.RANK,
+    due=lambda: _ids("SELECT paper_id FROM papers_words_waiting LIMIT 1", []),
+    run=lambda _: _index_a_batch(),
+)

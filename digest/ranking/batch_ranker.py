@@ -39,7 +39,7 @@ class Reason(IntEnum):
 
 @dataclass(frozen=True)
 class Picks:
-    """Readers × places, best first."""
+    """The picked papers, as readers × places, best first."""
 
     # Rows of candidates; -1 where the digest ends.
     papers: Tensor
@@ -66,7 +66,7 @@ class Picks:
 
 @dataclass(frozen=True)
 class _Shortlists:
-    """A row for each interest that exists, of its best candidates; a blocked one scores minus infinity."""
+    """The best candidates, in a row for each interest that exists. A blocked one scores minus infinity."""
 
     reader: Tensor
     interest: Tensor
@@ -86,18 +86,18 @@ class Ranker:
     def __init__(
         self, candidates: Candidates, examples: Features, readers: Readers, matches: Mapping[int, Tensor] | None = None
     ) -> None:
-        """`matches` is as InterestMatches takes it. An interest that it lacks is judged as likes are."""
+        """Take `matches` as InterestMatches does. An interest that it lacks is judged as likes are."""
         self.candidates = candidates
         self.readers = readers
         self.matches = InterestMatches(matches or {}, len(examples), len(candidates), candidates.device)
         self.labeller = Labeller(readers, examples, candidates, self.matches)
 
     def rank(self, top: int) -> Tensor:
-        """The papers of `by_relevance`."""
+        """Return only the papers of `by_relevance`."""
         return self.by_relevance(top).papers
 
     def by_relevance(self, top: int, news: News | None = None) -> Picks:
-        """Each reader's best candidates, with no cut-off; -1 only when none are left. Reasons name no liked paper.
+        """Return each reader's best candidates, with no cut-off. Their reasons name no liked paper.
 
         With `news`, they are the reader's days' alone, and matches come first, as in a digest.
         """
@@ -109,7 +109,7 @@ class Ranker:
         return result
 
     def pick(self, news: News) -> Picks:
-        """Each reader's digest: true matches, blended with what is trending, each with its reason."""
+        """Return each reader's digest: true matches, blended with what is trending, each with its reason."""
         length = int(self.readers.size.max()) if len(self.readers) else 0
         result = Picks.blank(len(self.readers), length, self.candidates.device)
         trending = TrendingPicker(self.candidates, news)
@@ -150,9 +150,11 @@ class Ranker:
         scores = pad(cosines.flatten(1), (0, width), value=1).gather(1, entry)
 
         has_interests = (classifiers.shares.sum(1) > 0) | (self.readers.followed.lengths[batch] > 0)
+        if self.readers.follows_something is not None:
+            has_interests |= self.readers.follows_something[batch]
         seats = torch.where(has_interests, (dial * size).round().long(), size)
         is_near = self._is_near(batch, lists, trending.upvoted)
-        popular = trending.best(labels, classifiers, matches, blocked, dial, 2 * length, is_near)
+        popular = trending.best(labels, classifiers, matches, blocked, dial, 2 * length, is_near, has_interests)
         matches, popular = self._share_out(matches[:, :length], popular, size, seats)
 
         own = Picks(matches, *self._explain(labels, classifiers, matches, entry // width), scores)
@@ -195,12 +197,12 @@ class Ranker:
         return _Shortlists(reader, interest, papers.gather(1, best.indices), best.values)
 
     def _has_rough_pass(self, length: int) -> bool:
-        """It pays only on a CPU, and only where nearly all the candidates cannot matter."""
+        """Tell whether a rough pass pays. It does only on a CPU, and where nearly all candidates cannot matter."""
         is_many = len(self.candidates) >= max(FEWEST_FOR_ROUGH_PASS, 50 * length)
         return is_many and self.candidates.device == "cpu" and self.candidates.space.has_meaning
 
     def _favour_matches(self, rows: Tensor, scores: Tensor, least_weight: float) -> Tensor:
-        """A score is weighed by how likely the paper is to answer the interest. Scores from likes stay as they are."""
+        """Weigh each score by how likely the paper is to answer the interest. Scores from likes stay as they are."""
         covered = self.matches.covers(rows).nonzero()[:, 0]
         probabilities = self.matches.of_all(rows[covered]).float()
         scores[covered] = (scores[covered] + MATCH_BONUS) * probabilities.clamp(min=least_weight)
@@ -209,7 +211,7 @@ class Ranker:
     def _matches(
         self, labels: Labels, classifiers: Classifiers, blocked: Tensor, trend: Tensor, dial: Tensor
     ) -> tuple[Tensor, Tensor]:
-        """Readers × interests × papers that truly match, by relevance and trend together; and their cosines."""
+        """Return readers × interests × papers that truly match, by relevance and trend together, and their cosines."""
         best = self._shortlists(labels, classifiers, blocked, SHORTLIST, least_weight=0)
         cosines = best.cosines(classifiers)
         is_covered = self.matches.covers(labels.typed_rows(best.reader, best.interest))[:, None]
@@ -221,7 +223,7 @@ class Ranker:
         return best.by_reader(matches, classifiers), best.by_reader(cosines.gather(1, order), classifiers)
 
     def _is_near(self, batch: Tensor, lists: Tensor, papers: Tensor) -> Tensor:
-        """Readers × these papers: whether it answers an interest that they named, or is among their best by likes."""
+        """Tell for readers × these papers whether it answers a named interest, or is among their best by likes."""
         listed = torch.zeros(len(batch), len(self.candidates) + 1, dtype=torch.bool, device=batch.device)
         listed.scatter_(1, lists.flatten(1) + 1, True)
         named = self.matches.of(self.readers.interests.padded(batch, -1), papers)
@@ -233,7 +235,7 @@ class Ranker:
         return pad(papers, (0, width), value=-1)[:, None, :width]
 
     def _share_out(self, matches: Tensor, popular: Tensor, size: Tensor, seats: Tensor) -> tuple[Tensor, Tensor]:
-        """Trending papers take up to `seats` places and matches the rest, with no paper or near-duplicate twice."""
+        """Give trending papers up to `seats` places and matches the rest, with no paper or near-duplicate twice."""
         places = torch.arange(matches.shape[1], device=size.device)
         groups = self.candidates.duplicate_groups
         is_assured = (places < (size - seats)[:, None]) & (matches >= 0)
@@ -248,7 +250,7 @@ class Ranker:
     def _explain(
         self, labels: Labels, classifiers: Classifiers, papers: Tensor, interest: Tensor
     ) -> tuple[Tensor, Tensor]:
-        """The interest that put each paper there or, among likes, the one that added most to its score."""
+        """Return the interest that put each paper there or, among likes, the one that added most to its score."""
         is_typed = interest < labels.typed_interests
         is_followed = interest == classifiers.shares.shape[1]
         label = interest * labels.labels_an_interest * is_typed

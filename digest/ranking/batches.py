@@ -15,7 +15,7 @@ BYTES_A_LABEL = 18_000
 
 
 def for_each_batch(readers: Readers, candidates: Candidates, work: Callable[[Tensor], None]) -> None:
-    """Readers are padded to the largest in their batch, so a heavy one shares a batch only with its like."""
+    """Call `work` on each batch of readers. All are padded to its largest, so heavy readers are put together."""
     if not len(readers):
         return
     vote_class = (readers.votes.lengths.clamp(min=4).log2() * 2).ceil().long()

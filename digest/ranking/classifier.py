@@ -18,7 +18,7 @@ DISLIKE_PUSH = 2
 
 @dataclass(frozen=True)
 class Labels:
-    """Readers × labels: first each typed interest followed by the likes it borrowed, then the votes."""
+    """The examples to learn from, as readers × labels: each typed interest with its borrowed likes, then the votes."""
 
     # Rows of the examples; -1 pads.
     rows: Tensor
@@ -32,12 +32,12 @@ class Labels:
         return self.typed_interests * self.labels_an_interest
 
     def typed_rows(self, reader: Tensor, interest: Tensor) -> Tensor:
-        """For each pair, the interest's own row of the examples, or -1 if it is made of likes."""
+        """Return for each pair the interest's own row of the examples, or -1 if it is made of likes."""
         is_typed = interest < self.typed_interests
         return self.rows[reader, interest * self.labels_an_interest * is_typed].masked_fill(~is_typed, -1)
 
     def distinct_classifiers(self, reader: Tensor, interest: Tensor) -> tuple[Tensor, Tensor]:
-        """Of these pairs, those that must be scored, and which of them stands for each pair.
+        """Return those of the pairs that must be scored, and which of them stands for each pair.
 
         Readers who share a topic share its classifier, until a dislike bends it.
         """
@@ -51,7 +51,7 @@ class Labels:
 
 @dataclass(frozen=True)
 class Classifiers:
-    """An interest scores a paper by the sum, over the reader's labels, of coefficient times similarity."""
+    """The fitted interests. Each scores a paper by the sum, over the labels, of coefficient times similarity."""
 
     documents: Features
     # Readers × interests × labels.
@@ -80,7 +80,7 @@ def fit_classifiers(labels: Labels, examples: Features, method: Method) -> Class
 
 
 def _members(labels: Labels, similarity: Tensor, method: Method) -> Tensor:
-    """Readers × interests × labels: 1 where that label is an example of that interest."""
+    """Return readers × interests × labels, with 1 where that label is an example of that interest."""
     first = labels.first_vote
     interest = torch.arange(labels.rows.shape[1], device=similarity.device) // labels.labels_an_interest
     interest = interest.expand_as(labels.rows).clone()
@@ -93,14 +93,14 @@ def _members(labels: Labels, similarity: Tensor, method: Method) -> Tensor:
 
 
 def _solve(similarity: Tensor, together: Tensor, weights: Tensor, targets: Tensor) -> Tensor:
-    """Kernel ridge regression among the labels marked `together`. A heavier label is fitted more closely."""
+    """Fit a kernel ridge regression among the labels marked `together`. A heavier label is fitted more closely."""
     ridge = torch.diag_embed(1 / weights.abs().clamp(min=1e-3))
     solution: Tensor = torch.linalg.solve_ex(similarity * together + ridge, targets).result
     return solution
 
 
 def _dislike_targets(scores: Tensor, weights: Tensor, method: Method) -> Tensor:
-    """From readers × labels × interests of scores, how far each dislike is to lower its own.
+    """Return how far each dislike is to lower its own score, from readers × labels × interests of scores.
 
     It is in proportion to the disliked paper's score, so that one dislike bends an interest but cannot erase it. A
     reader dislikes what they were sent, which is close to the interest, so many at full strength would erase it too.
@@ -113,7 +113,7 @@ def _dislike_targets(scores: Tensor, weights: Tensor, method: Method) -> Tensor:
 
 
 def _stress_telling_terms(documents: Features, columns: Tensor, labels: Labels, method: Method) -> Features:
-    """A like speaks most through the terms that other likes share, and a dislike through those that they lack."""
+    """Stress the terms of a like that other likes share, and the terms of a dislike that they lack."""
     is_like = (labels.weights > 0)[:, :, None]
     is_like[:, : labels.first_vote] = False
     likes = _count_holders(documents, columns, is_like)
@@ -129,7 +129,7 @@ def _stress_telling_terms(documents: Features, columns: Tensor, labels: Labels, 
 
 
 def _count_holders(documents: Features, columns: Tensor, is_counted: Tensor) -> Tensor:
-    """For readers × labels × terms: how many counted labels have that term, or 0 if no two labels share it."""
+    """Count, for readers × labels × terms, the counted labels with that term. It is 0 if no two labels share it."""
     present = ((documents.weights > 0) & (columns > 0) & is_counted).flatten(1).float()
     counts = present.new_zeros(len(present), int(columns.max()) + 1).scatter_add_(1, columns.flatten(1), present)
     return counts.gather(1, columns.flatten(1)).view_as(columns)

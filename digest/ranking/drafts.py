@@ -9,8 +9,9 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from digest.ranking.documents import Document, fold
+from digest.ranking.documents import Document
 from digest.ranking.encoder import Encoder
+from digest.text.words import words_of
 
 MAX_DRAFT = 5_000
 # A paper that scores this much is worth telling of. `python -m benchmarks.drafts` shows what each value gives.
@@ -38,20 +39,20 @@ def threshold_for(has_meaning: bool) -> float:
 
 
 def as_document(draft: str) -> Document:
-    """Its first sentence counts as its title, which it often is."""
+    """Return the draft as a document. Its first sentence counts as its title, which it often is."""
     first, *rest = _sentences(draft)
     return Document(first, " ".join(rest))
 
 
 def embed_draft(text: str, encoder: Encoder) -> Draft:
-    """The model reads only the start of a long text, so the mean of the sentences counts as much as the whole."""
+    """Embed the draft. The model reads only the start of a text, so its sentences count as much as the whole."""
     [whole] = encoder.encode([text]).astype(np.float32)
     mean = encoder.encode(_sentences(text)[:MOST_SENTENCES]).astype(np.float32).mean(0)
     return Draft(text, whole, np.asarray((whole + mean / (np.linalg.norm(mean) + 1e-9)) / 2, np.float32))
 
 
 def closest_sentence(draft: Draft, sentences: Sequence[str], encoder: Encoder) -> str:
-    """Of the few that share the most words with the draft, the closest in meaning."""
+    """Return the sentence that is closest in meaning, of the few that share the most words with the draft."""
     words = _long_words(draft.text)
     likeliest = sorted(filter(None, sentences[:MOST_SENTENCES]), key=lambda one: -len(words & _long_words(one)))
     compared = likeliest[:SENTENCES_COMPARED]
@@ -71,4 +72,4 @@ def _sentences(draft: str) -> list[str]:
 
 
 def _long_words(text: str) -> set[str]:
-    return set(re.findall(r"\w{5,}", fold(text)))
+    return {word for word in words_of(text) if len(word) > 4}

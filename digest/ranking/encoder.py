@@ -43,7 +43,7 @@ class Encoder:
     model: Any = None
 
     def encode(self, texts: Sequence[str], short: bool = False) -> NDArray[np.float16]:
-        """`short` is for texts of a few words, which go faster in large batches."""
+        """Return a unit vector for each text. `short` is for texts of a few words, which go faster in large batches."""
         if self.model is None:
             return np.zeros((len(texts), 0), dtype=np.float16)
         size = BATCH["cuda" if short else self.device]
@@ -93,7 +93,7 @@ def load_encoder(name: str, device_setting: str) -> Encoder:
 
 
 def encoder_of(name: str, device_setting: str) -> Encoder:
-    """Loaded once in a process. A failure is remembered for a while, so that pages do not each wait for the hub."""
+    """Return the process's one encoder. A failure is remembered a while, so that pages do not each wait for the hub."""
     wanted = name, device_setting
     if wanted in _loaded:
         return _loaded[wanted]
@@ -113,7 +113,7 @@ def is_being_loaded(name: str, device_setting: str) -> bool:
 
 
 def _load_model(name: str, device: str) -> Any:
-    """The hub's library waits for minutes on a hub that is down. So it is let online only for what is missing."""
+    """Load the model, and go online only if it is missing: the hub's library waits minutes on a hub that is down."""
     from huggingface_hub import constants
     from sentence_transformers import SentenceTransformer
     from transformers.utils.logging import disable_progress_bar
@@ -134,7 +134,7 @@ def _load_model(name: str, device: str) -> Any:
 
 
 def _require_hub(url: str, host: str) -> None:
-    """A refusal will do: the library has the token, and says at once if there is no such model."""
+    """Raise unless the hub answers. A refusal will do: its library has the token, and fails at once by itself."""
     try:
         status = send(Call("HEAD", url, SECONDS_FOR_THE_HUB, needs_body=lambda status: False)).status
     except CallError as error:

@@ -1,6 +1,7 @@
 """What is learned from the catalogue once, for all readers: term weights, and what ordinary papers are like."""
 
 import io
+from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 
 import numpy as np
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
-from digest.ranking.documents import Corpus
+from digest.ranking.documents import Corpus, Document
 from digest.ranking.parameters import Method
 from digest.ranking.terms import FIRST_PAIR, count_terms
 
@@ -41,7 +42,7 @@ class Space:
 
     @property
     def word_count(self) -> int:
-        """The columns below this are words; the rest are pairs."""
+        """The number of columns that are words. Those after them are pairs."""
         return int(np.searchsorted(self.terms, FIRST_PAIR))
 
     def to_bytes(self) -> bytes:
@@ -54,12 +55,18 @@ class Space:
         return cls(**np.load(io.BytesIO(stored), allow_pickle=False))
 
     def weigh(self, corpus: Corpus, method: Method) -> tuple[scipy.sparse.csr_matrix, Floats]:
-        """tf-idf rows and centred embeddings, scaled so that their dot products add up to the similarity."""
+        """Return tf-idf rows and centred embeddings, scaled so that their dot products add up to the similarity."""
         share = method.embedding_share if self.has_meaning else 0
-        words = scipy.sparse.vstack([self._tfidf(counts) for counts in _count_in_batches(corpus, method)], format="csr")
+        words = self.wording(corpus.documents, method)
         centred = corpus.vectors.astype(np.float32) - self.mean_vector
         centred /= np.linalg.norm(centred, axis=1, keepdims=True) + 1e-6
         return words * np.float32((1 - share) ** 0.5), centred * np.float32(share**0.5)
+
+    def wording(self, documents: Sequence[Document], method: Method) -> scipy.sparse.csr_matrix:
+        """Return a tf-idf row for each document. The dot product of two is their cosine."""
+        return scipy.sparse.vstack(
+            [self._tfidf(counts) for counts in _count_in_batches(documents, method)], format="csr"
+        )
 
     def _tfidf(self, counts: scipy.sparse.csr_matrix) -> scipy.sparse.csr_matrix:
         columns = np.searchsorted(self.terms, counts.indices)
@@ -75,7 +82,7 @@ class Space:
 
 def fit_space(corpus: Corpus, method: Method) -> Space:
     sample = corpus.take(np.random.default_rng(0).permutation(len(corpus))[:MAX_SAMPLE].tolist())
-    hashes = np.concatenate([counts.indices for counts in _count_in_batches(sample, method)])
+    hashes = np.concatenate([counts.indices for counts in _count_in_batches(sample.documents, method)])
     terms, frequency = np.unique(hashes.astype(np.int64), return_counts=True)
     kept = (terms < FIRST_PAIR) | (frequency >= max(2, len(sample) * RAREST_PAIR))
     idf = np.log((1 + len(sample)) / (1 + np.append(frequency[kept], 0))) + 1
@@ -89,7 +96,7 @@ def fit_space(corpus: Corpus, method: Method) -> Space:
 
 
 def _fit_background(ordinary: scipy.sparse.csr_matrix, method: Method) -> NDArray[np.float16]:
-    """Least squares with ordinary papers as negatives shrinks each of their main directions by this much."""
+    """Return the main directions of ordinary papers, each weighted by how much least squares would shrink it."""
     if not method.background_rank:
         return np.zeros((ordinary.shape[1], 0), np.float16)
     _, strengths, directions = randomized_svd(ordinary, method.background_rank, n_iter=3, random_state=0)
@@ -98,5 +105,5 @@ def _fit_background(ordinary: scipy.sparse.csr_matrix, method: Method) -> NDArra
     return np.asarray(directions.T * np.sqrt(energy / (energy + method.background_ridge)), dtype=np.float16, order="C")
 
 
-def _count_in_batches(corpus: Corpus, method: Method) -> list[scipy.sparse.csr_matrix]:
-    return [count_terms(corpus.documents[start : start + BATCH], method) for start in range(0, len(corpus), BATCH)]
+def _count_in_batches(documents: Sequence[Document], method: Method) -> list[scipy.sparse.csr_matrix]:
+    return [count_terms(documents[start : start + BATCH], method) for start in range(0, len(documents), BATCH)]

@@ -20,7 +20,7 @@ READERS_A_TABLE = 8
 
 @dataclass(frozen=True)
 class Features:
-    """Similarity is the dot product of term weights, plus that of `meaning`, minus that of `ordinariness`."""
+    """Documents as tensors. Similarity is the dot product of `weights`, plus `meaning`'s, minus `ordinariness`'s."""
 
     terms: Tensor
     weights: Tensor
@@ -31,7 +31,7 @@ class Features:
         return len(self.terms)
 
     def __getitem__(self, rows: Tensor) -> "Features":
-        """`rows` may have any shape; -1 is the last row."""
+        """Return these rows. `rows` may have any shape, and -1 is the last row."""
         flat = rows.flatten().remainder(len(self))
         return Features(*(part.index_select(0, flat).view(*rows.shape, part.shape[-1]) for part in self.parts))
 
@@ -43,7 +43,7 @@ class Features:
         return Features(*(part[:0] for part in self.parts))
 
     def with_blank_row(self) -> "Features":
-        """Row -1 is then like nothing, and can pad a batch."""
+        """Add a last row that is like nothing, so that -1 can pad a batch."""
         return concatenate([self, Features(*(part.new_zeros(1, part.shape[-1]) for part in self.parts))])
 
 
@@ -62,7 +62,7 @@ def featurise(corpus: Corpus, space: Space, method: Method, device: str) -> Feat
 
 
 def shared_columns(documents: Features) -> Tensor:
-    """For readers × documents × terms: a small column number for each term that a reader's documents share, else 0.
+    """Give each term that a reader's documents share a small column number, and each other term 0.
 
     It turns each reader's sparse products into small dense ones.
     """
@@ -78,7 +78,7 @@ def shared_columns(documents: Features) -> Tensor:
 
 
 def _shared_columns_without_sorting(terms: Tensor) -> Tensor:
-    """Each term's places write themselves into one cell of a table. The place that is left there stands for all."""
+    """Number the shared terms by a table. A term's places all write to one cell, and the one left stands for all."""
     flat = terms.flatten(1).long()
     places = torch.arange(flat.shape[1], dtype=torch.int32, device=terms.device).expand(READERS_A_TABLE, -1)
     table = torch.empty(READERS_A_TABLE, int(terms.max()) + 1, dtype=torch.int32, device=terms.device)
@@ -91,7 +91,7 @@ def _shared_columns_without_sorting(terms: Tensor) -> Tensor:
 
 
 def similarities(documents: Features, columns: Tensor) -> Tensor:
-    """Readers × documents × documents."""
+    """Return the similarities among each reader's documents, as readers × documents × documents."""
     weights = documents.weights
     meaning = documents.meaning
     ordinariness = documents.ordinariness
@@ -103,7 +103,7 @@ def similarities(documents: Features, columns: Tensor) -> Tensor:
 
 
 def _heaviest_terms(words: scipy.sparse.csr_matrix, word_count: int) -> tuple[np.ndarray, np.ndarray]:
-    """Each document's terms and their weights, heaviest first."""
+    """Return each document's terms and their weights, heaviest first."""
     # Padding has no weight, and the column of unknown words, which no real term has.
     terms = np.full((words.shape[0], TERMS_KEPT), words.shape[1] - 1, np.int32)
     weights = np.zeros(terms.shape, np.float32)
@@ -119,7 +119,7 @@ def _heaviest_terms(words: scipy.sparse.csr_matrix, word_count: int) -> tuple[np
 
 
 def _shorten(terms: np.ndarray, weights: np.ndarray, word_count: int) -> tuple[np.ndarray, np.ndarray]:
-    """By weight alone, a long abstract would lose the plain words that it is likeliest to share with another."""
+    """Drop terms, pairs first. By weight alone, an abstract would lose the plain words that others share."""
     claims = np.where(terms < word_count, weights, weights / PAIR_HANDICAP)
     kept = np.argsort(-claims, kind="stable")[:TERMS_KEPT]
     # The vector keeps its length, or long abstracts would score less than short ones.

@@ -10,7 +10,7 @@ FIRST_PLACE_BONUS = 100
 
 
 def interleave(lists: Tensor, shares: Tensor, groups: Tensor, length: int) -> tuple[Tensor, Tensor]:
-    """From readers × interests × papers (best first, -1 for none), the merged papers and the entry of each.
+    """Merge readers × interests × papers (best first, -1 for none). Return the papers, and the entry of each.
 
     An entry is a place in a reader's lists laid end to end.
 
@@ -32,7 +32,7 @@ def interleave(lists: Tensor, shares: Tensor, groups: Tensor, length: int) -> tu
 
 
 def with_typed_ahead(shares: Tensor, typed_interests: int) -> Tensor:
-    """Likes pile up week by week. What the reader named keeps as large a share as all of them, and goes first."""
+    """Raise the shares of what the reader named to match those of all their likes, which pile up week by week."""
     typed = shares[:, :typed_interests]
     liked = shares[:, typed_interests:]
     if not liked.shape[1]:

@@ -10,7 +10,7 @@ LIGHTEST_INTEREST = 2.5
 
 
 def group_likes(similarity: Tensor, weights: Tensor, method: Method) -> Tensor:
-    """For readers × votes, the number of each like's interest, heaviest first; -1 for dislikes and padding."""
+    """Return for readers × votes the number of each like's interest, heaviest first; -1 for what is no like."""
     is_like = weights > 0
     cluster = _cluster(similarity, is_like, method.kinship)
     mass = torch.zeros_like(weights).scatter_add_(1, cluster, weights * is_like)
@@ -22,7 +22,7 @@ def group_likes(similarity: Tensor, weights: Tensor, method: Method) -> Tensor:
 
 
 def _cluster(similarity: Tensor, is_member: Tensor, kinship: float) -> Tensor:
-    """Each round merges every two clusters that are each other's nearest. A cluster is named for its first member."""
+    """Return the first member of each one's cluster. A round merges all clusters that are each other's nearest."""
     readers, count = is_member.shape
     places = torch.arange(count, device=similarity.device)
     cluster = places.expand(readers, count)

@@ -15,9 +15,9 @@ MATCH_BONUS = 0.001
 
 
 class InterestMatches:
-    """For the examples that are topics or typed interests, how likely each candidate is to answer them.
+    """A table of how likely each candidate is to answer each example that is a topic or a typed interest.
 
-    `digest.interests` works that out, once for each interest. It is 0 for a candidate that is no match.
+    `digest.matching` works that out, once for each interest. It is 0 for a candidate that is no match.
     """
 
     def __init__(self, by_row: Mapping[int, Tensor], example_count: int, candidate_count: int, device: str) -> None:
@@ -35,7 +35,7 @@ class InterestMatches:
         return self._table[self._places[rows]]
 
     def of(self, rows: Tensor, papers: Tensor) -> Tensor:
-        """For rows of the examples, and rows × papers."""
+        """Return the probabilities for these rows of the examples, and for rows × papers."""
         return self._table[self._places[rows][..., None], papers].float()
 
 

@@ -16,7 +16,7 @@ BATCH = 500
 
 
 def duplicate_groups(candidates: Features, term_count: int) -> Tensor:
-    """A number for each candidate, shared by near-duplicates."""
+    """Return a number for each candidate, which near-duplicates share."""
     terms, weights = (part[:, :COMPARED_TERMS].cpu().numpy() for part in (candidates.terms, candidates.weights))
     starts = np.arange(len(terms) + 1) * COMPARED_TERMS
     rows = scipy.sparse.csr_matrix((weights.flatten(), terms.flatten(), starts), (len(terms), term_count))

@@ -10,7 +10,7 @@ from torch import Tensor
 
 @dataclass(frozen=True)
 class ReaderRows:
-    """Interests and votes are rows of the examples; the excluded and the followed are rows of the candidates."""
+    """One reader. Interests and votes are rows of the examples; the excluded and followed are rows of candidates."""
 
     interests: Sequence[int] = ()
     # A row and its weight: positive for a like, negative for a dislike, 1 for an ordinary one.
@@ -22,11 +22,13 @@ class ReaderRows:
     size: int = 10
     # The share of the digest given to what is trending, from 0 to 1.
     dial: float = 0
+    # Even if none of it has a paper just now. Only a reader who follows and likes nothing gets all that is trending.
+    follows_something: bool = False
 
 
 @dataclass(frozen=True)
 class Ragged:
-    """A list a reader, end to end."""
+    """A list for each reader, all laid end to end."""
 
     values: Tensor
     lengths: Tensor
@@ -48,7 +50,7 @@ class Ragged:
         return self.values[places].masked_fill(offsets >= lengths, filler)
 
     def pairs(self, readers: Tensor) -> tuple[Tensor, Tensor]:
-        """Each value of these readers, after its reader's place in `readers`. Unlike padding, it wastes nothing."""
+        """Return each value of these readers, after its reader's place in `readers`. Padding would waste memory."""
         lengths = self.lengths[readers]
         owner = torch.repeat_interleave(lengths)
         shift = self.starts[readers] - (lengths.cumsum(0) - lengths)
@@ -65,6 +67,7 @@ class Readers:
     first_day: Tensor
     size: Tensor
     dial: Tensor
+    follows_something: Tensor | None = None
 
     def __len__(self) -> int:
         return len(self.size)
@@ -85,11 +88,12 @@ def pack(profiles: Sequence[ReaderRows], device: str) -> Readers:
         first_day=torch.tensor([profile.first_day for profile in profiles], device=device),
         size=torch.tensor([profile.size for profile in profiles], device=device),
         dial=torch.tensor([profile.dial for profile in profiles], dtype=torch.float32, device=device),
+        follows_something=torch.tensor([profile.follows_something for profile in profiles], device=device),
     )
 
 
 def strongest(votes: Sequence[tuple[int, float]], count: int = MAX_VOTES) -> Sequence[tuple[int, float]]:
-    """The heaviest votes. Among equals the choice is spread over the list, which may be sorted by subject."""
+    """Return the heaviest votes. Among equals the choice is spread over the list, which may be sorted by subject."""
     if len(votes) <= count:
         return votes
     golden_ratio = 0.6180339887

@@ -18,7 +18,7 @@ ROUGH_DIRECTIONS = 96
 
 @dataclass(frozen=True)
 class RoughScores:
-    """A row for each interest: exact in their words, and near in their meaning."""
+    """Scores in a row for each interest, which are exact in their words and near in their meaning."""
 
     scores: Tensor
     # The part of each interest's vector that `scores` has not used.
@@ -39,13 +39,13 @@ class Scorer:
         self.dense = torch.cat([candidates.meaning, -candidates.ordinariness], 1)
 
     def score(self, labels: Features, coefficients: Tensor, reader: Tensor, interest: Tensor) -> Tensor:
-        """A row of scores for each (reader, interest), from readers × interests × labels of coefficients."""
+        """Return a row of scores for each (reader, interest), from readers × interests × labels of coefficients."""
         scores = _vectors(labels, coefficients)[reader, interest] @ self.dense.T
         self._add_term_scores(scores, labels, reader, coefficients[reader, interest])
         return scores
 
     def score_roughly(self, labels: Features, coefficients: Tensor, reader: Tensor, interest: Tensor) -> RoughScores:
-        """The same at less cost. `missing` gives the rest, for the few papers that come out well."""
+        """Return nearly what `score` does, at less cost. `missing` gives the rest, for the few best papers."""
         directions, main_parts = self._main_directions
         vectors = _vectors(labels, coefficients)[reader, interest]
         along = vectors @ directions
@@ -54,7 +54,7 @@ class Scorer:
         return RoughScores(scores, vectors - along @ directions.T)
 
     def missing(self, unused: Tensor, papers: Tensor) -> Tensor:
-        """For interests × papers, what the rough score lacks."""
+        """Return what the rough score lacks, for interests × papers."""
         parts = zip(unused.split(CPU_TABLE_WIDTH // 4), papers.split(CPU_TABLE_WIDTH // 4), strict=True)
         return torch.cat([torch.bmm(embedding(rows, self.dense), own[:, :, None])[:, :, 0] for own, rows in parts])
 
@@ -77,7 +77,7 @@ class Scorer:
             table.view(-1).index_fill_(0, cells, 0)
 
     def _look_up(self, table: Tensor) -> Tensor:
-        """One product, by whichever kernel is faster on the device."""
+        """Multiply the candidates' terms by the table, with whichever kernel is faster on the device."""
         if not table.is_cpu:
             return self._sparse_terms @ table
         return embedding_bag(self.term_rows, table, self.term_starts, mode="sum", per_sample_weights=self.term_weights)

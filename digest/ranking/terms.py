@@ -8,14 +8,14 @@ import scipy.sparse
 from sklearn.feature_extraction import FeatureHasher
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
-from digest.ranking.documents import Document, fold, singular
+from digest.ranking.documents import ABSTRACT_READ, Document
 from digest.ranking.parameters import Method
+from digest.text.words import words_of
 
 # Words hash to below this number and pairs to above it; collisions are too rare to matter.
 FIRST_PAIR = 2**30 - 1
-ABSTRACT_READ = 5_000
 
-_WORD = re.compile(r"\w\w+")
+_STOP_WORDS = frozenset(words_of(" ".join(ENGLISH_STOP_WORDS)))
 # A number that stands alone. One that follows a hyphen or a capital is part of a name, as in COVID-19 or NGC 1068.
 _FIGURE = re.compile(r"\d(?<!\w\d)(?<![^\W\d]-\d)(?<![A-Z] \d)\d*\b")
 
@@ -36,7 +36,7 @@ def count_terms(documents: Sequence[Document], method: Method) -> scipy.sparse.c
 
 
 def _words(text: str) -> list[str]:
-    return [singular(word) for word in _WORD.findall(fold(text)) if word not in ENGLISH_STOP_WORDS]
+    return [word for word in words_of(text) if len(word) > 1 and word not in _STOP_WORDS]
 
 
 def _pairs(words: list[str]) -> list[str]:

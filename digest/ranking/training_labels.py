@@ -13,7 +13,7 @@ INTERESTS_A_BATCH = 256
 
 
 class Labeller:
-    """A few typed words are little to learn from, so each interest borrows its best matches as weak likes, once."""
+    """A maker of labels. A few typed words teach little, so each interest borrows its best matches as weak likes."""
 
     def __init__(self, readers: Readers, examples: Features, candidates: Candidates, matches: InterestMatches) -> None:
         self.readers = readers

@@ -43,7 +43,7 @@ class History:
         return log1p(max(0, (counts.day - self.featured_on).days))
 
     def earlier(self, today: date) -> Counts:
-        """The counts as they stood at the start of the span, or the first that we have."""
+        """Return the counts as they stood at the start of the span, or the first that we have."""
         return next((one for one in reversed(self.counts) if one.day <= today - GROWTH_SPAN), self.counts[0])
 
     def has_taken_off(self, today: date) -> bool:
@@ -52,7 +52,7 @@ class History:
 
 
 def trend_scores(histories: Sequence[History], today: date) -> list[float]:
-    """Each paper's rank in (0, 1], by how far its attention, and the recent growth of it, are above the usual."""
+    """Return each paper's rank in (0, 1], by how far its attention and the growth of it are above the usual."""
     if not histories:
         return []
     slope = _usual_growth(histories)
@@ -71,6 +71,6 @@ def trend_scores(histories: Sequence[History], today: date) -> list[float]:
 
 
 def _usual_growth(histories: Sequence[History]) -> float:
-    """The slope of log attention over log age, across all that we have seen of these papers."""
+    """Return the slope of log attention over log age, across all that we have seen of these papers."""
     ages, attention = np.array([(h.age(one), log1p(one.attention)) for h in histories for one in h.counts]).T
     return max(0.0, float(np.cov(ages, attention, bias=True)[0, 1] / ages.var())) if ages.var() > 1e-9 else 0

@@ -34,16 +34,18 @@ class TrendingPicker:
         dial: Tensor,
         length: int,
         is_near: Tensor | None = None,
+        has_interests: Tensor | None = None,
     ) -> Tensor:
-        """Each reader's most trending papers that are fit for them, padded with -1.
+        """Return each reader's most trending papers that are fit for them, padded with -1.
 
         `is_near` is for readers × upvoted papers. Without it, only a reader's matches are near them.
         """
         if is_near is None:
             is_near = (matches[:, :, None] == self.upvoted).any(1)
         in_field = self._in_field(matches)
-        has_no_interests = classifiers.shares.sum(1) == 0
-        wants_all = has_no_interests | ((dial > EVERYONE_DIAL) & (in_field.sum(1) >= FEWEST_UPVOTED_IN_FIELD))
+        if has_interests is None:
+            has_interests = classifiers.shares.sum(1) > 0
+        wants_all = ~has_interests | ((dial > EVERYONE_DIAL) & (in_field.sum(1) >= FEWEST_UPVOTED_IN_FIELD))
         appeal = self.trend - DISLIKE_PENALTY * self._dislike(labels, classifiers)
         appeal = appeal * ((is_near | wants_all[:, None]) & ~blocked[:, self.upvoted])
         appeal, places = appeal.topk(min(length, len(self.upvoted)))

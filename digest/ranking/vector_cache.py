@@ -15,7 +15,7 @@ BATCH = 1_024
 
 
 class VectorCache:
-    """The model is loaded only if something has to be embedded. Without a path nothing is kept."""
+    """A store of vectors by id. It loads the model only to embed something, and keeps nothing without a path."""
 
     def __init__(
         self, path: Path | None, model: str, device: str, on_batch: Callable[[int, int], object] = lambda done, total: 0

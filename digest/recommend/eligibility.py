@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
+from itertools import compress
 from typing import TYPE_CHECKING
 
 from django.conf import settings
@@ -12,22 +13,21 @@ from django.db.models import Q, QuerySet
 from accounts.models import Subscriber
 from digest.editions.models import Pick
 from digest.feedback.models import Vote
-from digest.interests.matcher import excluded_by
-from digest.interests.paper_index import PaperIndex
+from digest.interests.reading import Reading
+from digest.matching.wishes import queries_of
 from digest.outbox.models import NEVER_SENT
 from digest.papers.catalogue import LONGEST_LOOK_BACK, papers_in_order, recent_papers
-from digest.papers.embedding import corpus_of
 from digest.papers.models import Paper
 from digest.papers.pinned_and_hidden import hidden_ids, pinned_papers
 from digest.ranking.documents import title_key
-from digest.ranking.mentions import MentionIndex
+from digest.recommend.never_shown import answer_any, unwanted_offers
 from digest.recommend.profiles import Profile
-from digest.recommend.readings import site_parser
+from digest.recommend.wish_lists import lists_of_readers
 from digest.sources.remarks import is_front_matter
 
 if TYPE_CHECKING:
-    from digest.recommend.pool import Pool
-    from digest.recommend.tastes import Taste
+    from digest.recommend.pool import SitePool
+    from digest.recommend.tastes import StoredTaste
 
 
 @dataclass(frozen=True)
@@ -54,10 +54,6 @@ def stored_pickable_papers(first_day: date) -> Iterator[Paper]:
     return _pickable(recent_papers(LONGEST_LOOK_BACK), first_day)
 
 
-def pickable_among(paper_ids: Iterable[int]) -> list[Paper]:
-    return list(_pickable(Paper.objects.filter(pk__in=paper_ids, vector_model=settings.DIGEST_MODEL), date.min))
-
-
 def _pickable(papers: QuerySet[Paper], first_day: date) -> Iterator[Paper]:
     wanted = papers.filter(Q(listed_on__gte=first_day) | Q(featured_on__isnull=False), is_withdrawn=False)
     return (paper for paper in wanted.order_by("pk").iterator() if not is_front_matter(paper.title, paper.key))
@@ -68,26 +64,22 @@ def still_pickable(paper_ids: Sequence[int]) -> dict[int, Paper]:
     return {paper.pk: paper for paper in papers_in_order(paper_ids) if not paper.is_withdrawn}
 
 
-def excluded_rows(pool: "Pool", profiles: Sequence[Profile], tastes: Sequence["Taste"]) -> list[set[int]]:
-    """For each profile, the rows of the pool that it must not get."""
+def barred_rows(pool: "SitePool", profiles: Sequence[Profile], tastes: Sequence["StoredTaste"]) -> list[set[int]]:
+    """For each profile, the rows of the pool that it must not get, whatever they are about."""
     hidden = pool.rows_of(hidden_ids())
     sent = sent_to({profile.reader_id for profile in profiles}, recent_papers(LONGEST_LOOK_BACK))
-    excluded = []
+    barred = []
     for profile, taste in zip(profiles, tastes, strict=True):
-        rows = hidden | pool.rows_of(taste.known_papers | sent[profile.reader_id])
-        rows.update(row for title in taste.known_titles for row in pool.rows_by_title.get(title, ()))
-        rows.update(row for mute in profile.mutes for row in pool.mutes.rows(mute))
-        for exclusion in taste.exclusions:
-            rows.update(pool.subjects.excluded_by(exclusion.reading).tolist())
+        rows = pool.rows_of(sent[profile.reader_id])
         if profile.as_of:
             since = Pick.objects.filter(edition__subscriber=profile.reader_id, edition__created_at__gte=profile.as_of)
             rows -= pool.rows_of(since.values_list("paper", flat=True))
             rows.update(row for row, paper in enumerate(pool.papers) if paper.stored_at > profile.as_of)
-        rows |= pool.rows_of(profile.without)
+        rows |= hidden | pool.rows_of([*taste.known_papers, *profile.without])
         if profile.only is not None:
             rows |= set(range(len(pool.papers))) - pool.rows_of(profile.only)
-        excluded.append(rows)
-    return excluded
+        barred.append(rows)
+    return barred
 
 
 def pins_for(readers: Sequence[Subscriber]) -> dict[int, list[Paper]]:
@@ -98,14 +90,13 @@ def pins_for(readers: Sequence[Subscriber]) -> dict[int, list[Paper]]:
     votes = Vote.objects.filter(paper__in=pins, subscriber__in=readers)
     for reader_id, paper_id in votes.values_list("subscriber", "paper"):
         known[reader_id].add(paper_id)
-    mentions = MentionIndex([paper.document for paper in pins])
-    for reader in readers:
-        known[reader.pk].update(pins[row].pk for mute in reader.mutes for row in mentions.rows(mute))
+    for reader_id, paper_id in unwanted_offers([(reader.pk, paper.pk) for reader in readers for paper in pins]):
+        known[reader_id].add(paper_id)
     return {reader.pk: [paper for paper in pins if paper.pk not in known[reader.pk]] for reader in readers}
 
 
 def bars_on(paper: Paper, reader: Subscriber) -> Bars:
-    mentions = MentionIndex([paper.document])
+    own = lists_of_readers([reader.pk])[reader.pk]
     key = title_key(paper.title)
     votes = Vote.objects.filter(subscriber=reader)
     titles = votes.values_list("pk", "paper", "title").iterator()
@@ -114,16 +105,15 @@ def bars_on(paper: Paper, reader: Subscriber) -> Bars:
         is_hidden=hidden_ids().filter(paper=paper).exists(),
         is_withdrawn=paper.is_withdrawn,
         is_front_matter=is_front_matter(paper.title, paper.key),
-        mutes=[mute for mute in reader.mutes if mentions.rows(mute)],
+        mutes=_ruling_out(paper, own.mutes),
         vote=votes.filter(pk=vote_id).first() if vote_id else None,
-        exclusions=_exclusions_of(paper, reader),
+        exclusions=_ruling_out(paper, own.exclusions),
     )
 
 
-def _exclusions_of(paper: Paper, reader: Subscriber) -> list[str]:
-    index = PaperIndex(corpus_of([paper]))
-    readings = zip(reader.interests, site_parser().read(reader.interests), strict=True)
-    return [text for text, reading in readings if reading.is_exclusion and excluded_by(reading, index).any()]
+def _ruling_out(paper: Paper, entries: dict[str, Reading]) -> list[str]:
+    answers = answer_any([(paper.pk, queries_of(reading.without)) for reading in entries.values()])
+    return list(compress(entries, answers))
 
 
 def sent_to(reader_ids: Collection[int | None], papers: Iterable[Paper]) -> dict[int | None, set[int]]:

@@ -4,20 +4,27 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from digest.file_ranking.reader_file import FileReader, read_readers
+from digest.papers.text import clean_text
 from digest.ranking.documents import Document
 from digest.ranking.encoder import WORDS_ALONE
 from digest.ranking.parameters import Method
 from digest.ranking.vector_cache import VectorCache
 from digest.sources.files import read_papers
 from digest.sources.identifiers import parse_arxiv_id
+from digest.sources.records import PaperRecord
 
 OnProblem = Callable[[str], object]
+
+
+def document_of(record: PaperRecord) -> Document:
+    """The paper with its TeX turned into text, as the catalogue would hold it."""
+    return Document(clean_text(record.title) or record.title, clean_text(record.abstract), record.categories)
 
 
 def read_documents(path: Path, on_problem: OnProblem) -> dict[str, Document]:
     documents: dict[str, Document] = {}
     for page in read_papers(path):
-        documents |= {record.id: Document(record.title, record.abstract, record.categories) for record in page.records}
+        documents |= {record.id: document_of(record) for record in page.records}
         for problem in page.problems:
             on_problem(f"{path}: {problem}")
     return documents

@@ -1,82 +1,50 @@
-"""The papers that can be picked now, ready for the ranker."""
+"""The papers that can be picked now, ready for the matcher and the ranker."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
 from datetime import date
-from functools import cached_property
 
 import numpy as np
-import torch
+from django.conf import settings
 from django.utils import timezone
-from numpy.typing import NDArray
 
+from digest.matching.paper_index import Mask
 from digest.papers.catalogue import LONGEST_LOOK_BACK, recent_papers
 from digest.papers.embedding import corpus_of, process_encoder
 from digest.papers.models import Paper, Popularity
+from digest.picking.pools import Pool
 from digest.plumbing.memory import return_freed_memory
-from digest.ranking.author_identity import AuthorIndex, Work
-from digest.ranking.candidates import Candidates, News
-from digest.ranking.documents import title_key
-from digest.ranking.draft_scorer import DraftScorer
-from digest.ranking.mentions import MentionIndex
+from digest.ranking.feature_space import Space
 from digest.ranking.parameters import Method
 from digest.ranking.trend_scores import Counts, History, trend_scores
 from digest.recommend.readings import InterestParser, site_parser
 from digest.recommend.stored_space import load_space
-from digest.recommend.subjects import SubjectMatcher
+from digest.recommend.window import a_week_ago
 
 
-@dataclass
-class Pool:
-    papers: Sequence[Paper]
-    candidates: Candidates
-    first_day: date
-    built_on: date
-    fingerprint: str
-    # Its papers are then no fair sample of the week's.
-    is_shortlist: bool = False
-    # Although the site has a model.
-    is_by_words: bool = False
-    news: News = field(init=False)
+class SitePool(Pool):
+    # The site has a model, but these papers are not embedded yet.
+    is_by_words = False
 
-    @cached_property
-    def paper_ids(self) -> NDArray[np.int64]:
-        return np.array([paper.pk for paper in self.papers], np.int64)
+    def __init__(
+        self, papers: Sequence[Paper], space: Space, parser: InterestParser, first_day: date, fingerprint: str
+    ) -> None:
+        self.papers = papers
+        self.parser = parser
+        self.first_day = first_day
+        self.built_on = timezone.now().date()
+        self.fingerprint = fingerprint
+        self.paper_ids = np.array([paper.pk for paper in papers], np.int64)
+        self.rows_by_pk = {paper.pk: row for row, paper in enumerate(papers)}
+        self._listed_on = np.array([paper.listed_on.toordinal() for paper in papers], np.int64)
+        is_recent = self.listed_since(a_week_ago())
+        device = process_encoder().device
+        super().__init__(
+            corpus_of(papers), is_recent, space, parser.vocabulary, settings.DIGEST_MODEL, Method(), device
+        )
 
-    @cached_property
-    def rows_by_pk(self) -> dict[int, int]:
-        return {paper.pk: row for row, paper in enumerate(self.papers)}
-
-    @cached_property
-    def rows_by_title(self) -> dict[str, list[int]]:
-        rows = defaultdict(list)
-        for row, paper in enumerate(self.papers):
-            rows[title_key(paper.title)].append(row)
-        return dict(rows)
-
-    @cached_property
-    def authors(self) -> AuthorIndex:
-        return AuthorIndex([Work(paper.authors, paper.categories) for paper in self.papers], self.candidates.features)
-
-    @cached_property
-    def mutes(self) -> MentionIndex:
-        return MentionIndex([paper.document for paper in self.papers])
-
-    @cached_property
-    def reader(self) -> InterestParser:
-        return site_parser()
-
-    @cached_property
-    def subjects(self) -> SubjectMatcher:
-        mean_vector = self.candidates.space.mean_vector if self.is_shortlist else None
-        subjects = SubjectMatcher(self.papers, self.mutes, self.reader.vocabulary, mean_vector)
-        return_freed_memory()
-        return subjects
-
-    @cached_property
-    def draft_scorer(self) -> DraftScorer:
-        return DraftScorer(self.candidates, corpus_of(self.papers))
+    def listed_since(self, day: date) -> Mask:
+        return self._listed_on >= day.toordinal()
 
     def rows_of(self, paper_ids: Iterable[int]) -> set[int]:
         """Papers that are not in the pool are left out."""
@@ -86,8 +54,8 @@ class Pool:
         """Upvotes change while the papers do not."""
         today = timezone.now().date()
         histories = self._histories()
-        days = [paper.listed_on.toordinal() for paper in self.papers]
-        trend = [0.0] * len(self.papers)
+        days = self._listed_on.copy()
+        trend = np.zeros(len(self.papers), np.float32)
         for (row, history), score in zip(histories.items(), trend_scores(list(histories.values()), today), strict=True):
             trend[row] = score
             if history.has_taken_off(today):
@@ -95,8 +63,7 @@ class Pool:
         for pk, renown in recent_papers(LONGEST_LOOK_BACK).filter(renown__isnull=False).values_list("pk", "renown"):
             if pk in self.rows_by_pk:
                 trend[self.rows_by_pk[pk]] = max(trend[self.rows_by_pk[pk]], renown or 0)
-        device = self.candidates.device
-        self.news = News(torch.tensor(days, device=device), torch.tensor(trend, device=device))
+        self.days, self.trend = days, trend
 
     def _histories(self) -> dict[int, History]:
         counts = defaultdict(list)
@@ -111,12 +78,10 @@ class Pool:
         }
 
 
-def build_pool(papers: Iterable[Paper], first_day: date, today: date, fingerprint: str) -> Pool:
+def build_pool(papers: Iterable[Paper], first_day: date, fingerprint: str) -> SitePool:
     """The papers are read only once the space is fitted, so that a small server need not hold both."""
     space = load_space(fingerprint)
     return_freed_memory()
-    papers = list(papers)
-    candidates = Candidates(corpus_of(papers), space, Method(), process_encoder().device)
-    pool = Pool(papers, candidates, first_day, today, fingerprint)
+    pool = SitePool(list(papers), space, site_parser(), first_day, fingerprint)
     pool.read_news()
     return pool

@@ -1,4 +1,4 @@
-"""This process's one pool, which composing and pages share. torch is imported only when a pool is first built."""
+"""This process's pools, which composing and pages share. torch is imported only when a pool is first built."""
 
 import gc
 import threading
@@ -10,7 +10,7 @@ from django.db.models import Count, Max
 from django.utils import timezone
 
 from digest.errors import OperatorError
-from digest.papers.catalogue import WEEK, is_fetching, recent_papers, week_progress, why_not_ready
+from digest.papers.catalogue import LONGEST_LOOK_BACK, WEEK, is_fetching, recent_papers, week_progress, why_not_ready
 from digest.papers.embedding import process_encoder
 from digest.plumbing.memory import return_freed_memory
 from digest.plumbing.shared_work import shared_work
@@ -18,12 +18,14 @@ from digest.recommend.eligibility import pickable_papers, stored_pickable_papers
 from digest.recommend.window import OVERLAP, a_week_ago
 
 if TYPE_CHECKING:
-    from digest.recommend.pool import Pool
+    from digest.recommend.pool import SitePool
 
 # Pages go on using it while the next is being built.
-pool: "Pool | None" = None
+pool: "SitePool | None" = None
+# Of four weeks, and only while someone needs it.
+wide: "SitePool | None" = None
 # In its place while the week is not embedded.
-by_words: "Pool | None" = None
+by_words: "SitePool | None" = None
 building = threading.Lock()
 
 
@@ -31,35 +33,46 @@ class NothingToPickError(Exception):
     """The sources have been silent for weeks, or gave only papers that are never picked."""
 
 
+def needs_wide_pool(first_day: date) -> bool:
+    """The usual pool reaches as far back as a weekly reader needs. Only the day decides which of the two is used."""
+    return first_day < timezone.now().date() - WEEK - OVERLAP
+
+
 @shared_work()
-def current_pool(first_day: date) -> "Pool":
-    """One that is up to date, and reaches back to that day at least."""
-    from digest.recommend.pool import build_pool
+def current_pool(first_day: date) -> "SitePool":
+    """A pool that is up to date, and reaches back to that day at least."""
     from digest.recommend.stored_space import catalogue_fingerprint
 
-    global pool, by_words
+    global pool, wide, by_words
     with building:
         by_words = None
         today = timezone.now().date()
-        fingerprint = catalogue_fingerprint()
-        if pool and (pool.built_on, pool.fingerprint) == (today, fingerprint) and pool.first_day <= first_day:
-            pool.read_news()
-            return pool
-        # As far back as a weekly reader needs, so that one pool serves nearly all.
-        usual_day = today - WEEK - OVERLAP
+        state = today, catalogue_fingerprint()
         # A small server would lack room for two large ones.
-        if pool and min(first_day, pool.first_day) < usual_day - WEEK:
-            pool = None
-        first_day = min(first_day, usual_day)
-        if next(pickable_papers(first_day), None) is None:
-            raise NothingToPickError
-        pool = build_pool(pickable_papers(first_day), first_day, today, fingerprint)
-        return_freed_memory()
+        if wide and (wide.built_on, wide.fingerprint) != state:
+            wide = None
+        if needs_wide_pool(first_day):
+            wide = _up_to_date(wide, today - LONGEST_LOOK_BACK, state)
+            return wide
+        pool = _up_to_date(pool, today - WEEK - OVERLAP, state)
         return pool
 
 
+def _up_to_date(held: "SitePool | None", first_day: date, state: tuple[date, str]) -> "SitePool":
+    from digest.recommend.pool import build_pool
+
+    if held and (held.built_on, held.fingerprint) == state:
+        held.read_news()
+        return held
+    if next(pickable_papers(first_day), None) is None:
+        raise NothingToPickError
+    built = build_pool(pickable_papers(first_day), first_day, state[1])
+    return_freed_memory()
+    return built
+
+
 @shared_work()
-def word_pool() -> "Pool":
+def word_pool() -> "SitePool":
     """The last seven days by words alone, whether or not they are embedded."""
     from digest.recommend.early_pools import build_word_pool
 
@@ -73,13 +86,13 @@ def word_pool() -> "Pool":
         return by_words
 
 
-def pool_in_hand(first_day: date) -> "Pool":
+def pool_in_hand(first_day: date) -> "SitePool":
     """For a page, which should not wait for a newer one."""
-    held = pool
-    if held is None and week_progress().is_far_behind:
+    held = wide if needs_wide_pool(first_day) else pool
+    if pool is None and week_progress().is_far_behind:
         # During a fetch, each new one would be out of date at once.
         return by_words if by_words and is_fetching() else word_pool()
-    return held if held and held.first_day <= first_day else current_pool(first_day)
+    return held or current_pool(first_day)
 
 
 def can_recommend() -> bool:
@@ -108,9 +121,11 @@ def warm_up() -> bool:
         # Or each full collection would stall a page for half a second, walking torch's modules.
         gc.freeze()
     try:
-        return current_pool(timezone.now().date()).subjects is not None
+        current_pool(timezone.now().date()).prepare()
     except NothingToPickError:
         return False
+    return_freed_memory()
+    return True
 
 
 def _has_encoder() -> bool:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 
 from accounts.models import DEFAULT_DIAL, Subscriber, Topic
+from digest.feedback.models import Followed
 from digest.recommend.window import a_week_ago
 
 
@@ -19,7 +20,7 @@ class Profile:
     trending_dial: int = DEFAULT_DIAL
     # Only papers that were news on this day or later.
     first_day: date = field(default_factory=a_week_ago)
-    # The subscriber whose votes, followed authors and past digests count. Without one, nothing typed is stored.
+    # The subscriber whose votes, other followed rows and past digests count. Without one, nothing typed is stored.
     reader_id: int | None = None
     # To look back: papers stored after this moment are left out, and those sent since can be picked.
     as_of: datetime | None = None
@@ -27,6 +28,10 @@ class Profile:
     only: Collection[int] | None = None
     # The ids of papers to leave out.
     without: Collection[int] = ()
+    # The ids of papers that reach the reader in another way. They count as matches, and take no place.
+    coming: Collection[int] = ()
+    # Rows to take as if they were on the reader's list.
+    more_rows: Sequence[Followed] = ()
 
 
 def reader_profiles(readers: Sequence[Subscriber], first_days: Sequence[date]) -> list[Profile]:

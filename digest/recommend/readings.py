@@ -1,16 +1,19 @@
 """Typed interests as this site reads them, by the vocabulary of its own catalogue. It needs no torch for English."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from django.conf import settings
 
-from digest.interests.reading import Reading, read_interest, together
-from digest.interests.translation import translator_for
+from digest.interests.reading import Reading, read_interest, read_unwanted, together
+from digest.interests.translation import Translator, translator_for
 from digest.interests.vocabulary import Vocabulary
+from digest.papers.catalogue import vocabulary_of
 from digest.papers.models import FittedSpace
 
 READINGS_KEPT = 20_000
+
+Read = Callable[[str, Vocabulary, Translator | None], Reading]
 
 
 class InterestParser:
@@ -18,21 +21,25 @@ class InterestParser:
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
-        self._readings: dict[str, Reading] = {}
+        self._readings: dict[tuple[Read, str], Reading] = {}
 
     def read(self, texts: Sequence[str]) -> list[Reading]:
         """One reader's interests."""
-        return together(list(map(self._read_one, texts)), self.vocabulary)
+        return together([self._read_once(read_interest, text) for text in texts], self.vocabulary)
 
-    def _read_one(self, text: str) -> Reading:
-        if reading := self._readings.get(text):
+    def unwanted(self, text: str) -> Reading:
+        """An entry of "Never show me", or of a row's "without"."""
+        return self._read_once(read_unwanted, text)
+
+    def _read_once(self, read: Read, text: str) -> Reading:
+        if reading := self._readings.get((read, text)):
             return reading
         if len(self._readings) >= READINGS_KEPT:
             self._readings.clear()
-        reading = read_interest(text, self.vocabulary, translator_for(settings.DIGEST_MULTILINGUAL_MODEL))
+        reading = read(text, self.vocabulary, translator_for(settings.DIGEST_MULTILINGUAL_MODEL))
         # The multilingual model may only have failed to load.
         if not reading.unread:
-            self._readings[text] = reading
+            self._readings[read, text] = reading
         return reading
 
 
@@ -47,4 +54,4 @@ def read_search(text: str) -> Reading:
 
 @lru_cache(maxsize=1)
 def _parser_of(fingerprint: str | None) -> InterestParser:
-    return InterestParser(Vocabulary.from_json(FittedSpace.objects.values_list("vocabulary", flat=True).first() or ""))
+    return InterestParser(vocabulary_of(fingerprint))

@@ -1,6 +1,7 @@
 """The one function that recommends. The ranker, and torch with it, is imported when it is first called."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -11,12 +12,12 @@ from digest.editions.models import Pick
 from digest.interests.reading import Reading
 from digest.papers.models import Paper
 from digest.recommend.eligibility import still_pickable
-from digest.recommend.pool_cache import NothingToPickError, current_pool, pool_in_hand, word_pool
+from digest.recommend.pool_cache import NothingToPickError, current_pool, needs_wide_pool, pool_in_hand, word_pool
 from digest.recommend.profiles import Profile
 
 if TYPE_CHECKING:
-    from digest.recommend.pool import Pool
-    from digest.recommend.tastes import Taste, TasteBatch
+    from digest.recommend.pool import SitePool
+    from digest.recommend.tastes import TasteBatch
 
 # With so many papers embedded for a reader, nearly all their picks are those of the fully embedded week.
 EARLY_SHORTLIST = 128
@@ -33,15 +34,16 @@ class Recommendation:
     # Near-duplicates share this number, and a digest holds only one of them.
     duplicate_group: int
     # For an interest, the paper's own words that matched, where its title does not show them.
+    # For an author, the name as the paper prints it, if only the initials fit.
     matched_words: str = ""
 
 
 @dataclass(frozen=True, slots=True)
 class InterestReport:
-    """What became of one topic or typed interest."""
+    """What became of one row of a list, such as a topic or a typed interest."""
 
     name: str
-    # None for a topic.
+    # Only a typed interest has one.
     reading: Reading | None
     # All the papers that match it and that the profile may get, likeliest first.
     paper_ids: NDArray[np.int64]
@@ -55,6 +57,7 @@ class Recommendations(list[Recommendation]):
     """Best first, with a report on each of the profile's interests."""
 
     interests: Sequence[InterestReport] = ()
+    authors: Sequence[InterestReport] = ()
     # The papers were not embedded yet.
     is_by_words = False
 
@@ -68,23 +71,31 @@ def recommend(
     With `for_page`, papers that came in the last minute may be missing, and the answer does not wait for them.
     With `early`, the last seven days need not be embedded: the papers that these few profiles need are embedded now.
     """
-    if not profiles:
-        return []
+    found = [Recommendations() for _ in profiles]
+    for is_wide in (False, True):
+        places = [
+            place for place, one in enumerate(profiles) if (needs_wide_pool(one.first_day) and not early) == is_wide
+        ]
+        some = [profiles[place] for place in places]
+        with suppress(NothingToPickError):
+            own = (
+                [] if not some else _recommend_early(some, rank_all) if early else _recommend(some, rank_all, for_page)
+            )
+            for place, recommendations in zip(places, own, strict=True):
+                found[place] = recommendations
+    return found
+
+
+def _recommend(profiles: Sequence[Profile], rank_all: bool, for_page: bool) -> list[Recommendations]:
+    """The profiles all need the same pool."""
     from digest.recommend.tastes import tastes_of
 
-    first_day = min(profile.first_day for profile in profiles)
-    try:
-        if early:
-            return _recommend_early(profiles, rank_all)
-        pool = pool_in_hand(first_day) if for_page else current_pool(first_day)
-    except NothingToPickError:
-        return [Recommendations() for _ in profiles]
-    found = recommend_from(pool, tastes_of(profiles, pool.reader), profiles, rank_all)
+    pool = (pool_in_hand if for_page else current_pool)(profiles[0].first_day)
+    found = recommend_from(pool, tastes_of(profiles, pool.parser), profiles, rank_all)
     if for_page:
-        for own in found:
-            own.is_by_words = pool.is_by_words
         papers = still_pickable([one.paper.pk for own in found for one in own])
         for own in found:
+            own.is_by_words = pool.is_by_words
             own[:] = [replace(one, paper=papers[one.paper.pk]) for one in own if one.paper.pk in papers]
     return found
 
@@ -95,7 +106,7 @@ def _recommend_early(profiles: Sequence[Profile], rank_all: bool) -> list[Recomm
     from digest.recommend.tastes import tastes_of
 
     by_words = word_pool()
-    batch = tastes_of(profiles, by_words.reader)
+    batch = tastes_of(profiles, by_words.parser)
     # A longer digest, half of it trending, holds what relevance alone would miss.
     roomy = [replace(one, size=2 * one.size, trending_dial=max(one.trending_dial, 50)) for one in profiles]
     digests = recommend_from(by_words, batch, roomy)
@@ -115,43 +126,25 @@ def _recommend_early(profiles: Sequence[Profile], rank_all: bool) -> list[Recomm
 
 
 def recommend_from(
-    pool: "Pool", batch: "TasteBatch", profiles: Sequence[Profile], rank_all: bool = False
+    pool: "SitePool", batch: "TasteBatch", profiles: Sequence[Profile], rank_all: bool = False
 ) -> list[Recommendations]:
-    from digest.ranking.batch_ranker import Reason
-    from digest.recommend.ranker_input import build_ranker, followed_papers, reader_rows
+    from digest.recommend.picker_input import picker_for
 
-    followed = followed_papers(pool, batch.tastes)
-    readers = reader_rows(pool, profiles, batch.tastes, followed)
-    ranker = build_ranker(pool, batch, readers)
-    picks = ranker.by_relevance(len(pool.papers), pool.news) if rank_all else ranker.pick(pool.news)
-    reasons = {int(reason): Pick.Reason[reason.name] for reason in Reason}
+    picker = picker_for(pool, batch, profiles)
     groups = pool.candidates.duplicate_groups.tolist()
-    found = [Recommendations() for _ in profiles]
-    for own, authors, *columns in zip(found, followed, *(part.tolist() for part in picks.parts), strict=True):
-        for row, reason, example, score in zip(*columns, strict=True):
-            if row < 0:
-                break
-            one = Recommendation(pool.papers[row], score, reasons[reason], "", groups[row])
-            if reason == Reason.AUTHOR:
-                one.because_of = authors[row]
-            elif example >= 0:
-                one.because_of = batch.examples[example].title
-            if example in batch.subjects and not rank_all:
-                one.matched_words = pool.subjects.words(batch.subjects[example], batch.examples[example], row)
-            own.append(one)
-    days = pool.news.days.cpu().numpy()
-    for own, taste, rows in zip(found, batch.tastes, readers, strict=True):
-        may_get = days >= rows.first_day
-        may_get[rows.excluded] = False
-        own.interests = _reports(pool, batch, taste, may_get)
+    found = []
+    for place, choices in enumerate(picker.choose(len(pool.papers) if rank_all else None)):
+        own = Recommendations(
+            Recommendation(pool.papers[row], score, Pick.Reason[reason.name], because_of, groups[row], words)
+            for row, score, reason, because_of, words in choices
+        )
+        rows = dict(zip(picker.tastes[place].wishes, picker.matches_for(place), strict=True))
+        wish_list = batch.tastes[place].wish_list
+        reports = [
+            (wish, InterestReport(wish.name, wish.reading, pool.paper_ids[rows[wish]])) for _, wish in wish_list.ranked
+        ]
+        exclusions = [InterestReport(*entry, pool.paper_ids[:0]) for entry in wish_list.exclusions.items()]
+        own.interests = [report for wish, report in reports if not wish.author] + exclusions
+        own.authors = [report for wish, report in reports if wish.author]
+        found.append(own)
     return found
-
-
-def _reports(pool: "Pool", batch: "TasteBatch", taste: "Taste", may_get: NDArray[np.bool_]) -> list[InterestReport]:
-    reports = []
-    for row in taste.interests.values():
-        if subject := batch.subjects.get(row):
-            papers = pool.subjects.matches(subject, batch.examples[row]).papers
-            reading = None if subject.topic else subject.reading
-            reports.append(InterestReport(subject.name, reading, pool.paper_ids[papers[may_get[papers]]]))
-    return reports + [InterestReport(one.name, one.reading, pool.paper_ids[:0]) for one in taste.exclusions]

@@ -15,7 +15,7 @@ from digest.ranking.feature_space import MAX_SAMPLE, Space, fit_space
 from digest.ranking.parameters import Method
 
 # Raise it when the arrays or their meaning change: a stored space is then fitted again.
-FORMAT = 2
+FORMAT = 3
 
 
 def catalogue_fingerprint() -> str:
@@ -30,7 +30,7 @@ def load_space(fingerprint: str) -> Space:
         if stored := FittedSpace.objects.filter(fingerprint=fingerprint).only("arrays").first():
             return Space.from_bytes(bytes(stored.arrays))
         sample = Paper.objects.filter(vector_model=settings.DIGEST_MODEL).order_by("-listed_on", "key")[:MAX_SAMPLE]
-        corpus = corpus_of(list(sample.defer("authors")))
+        corpus = corpus_of(list(sample))
         space = fit_space(corpus, Method())
         vocabulary = learn_vocabulary(corpus.documents).to_json()
         with transaction.atomic():

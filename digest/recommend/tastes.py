@@ -1,21 +1,20 @@
-"""What the ranker learns from for a batch of profiles, loaded in a fixed number of queries."""
+"""What the picker needs to know of a batch of profiles, loaded in a fixed number of queries."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
 from django.utils import timezone
 
-from digest.feedback.interest_vectors import Text, set_readings, stored_phrases
-from digest.feedback.models import Follow, Phrase, Vote
-from digest.papers.embedding import embed_rows, give_vectors, process_encoder
+from digest.feedback.models import Vote
+from digest.papers.embedding import embed_rows, process_encoder
 from digest.papers.models import Embedded
 from digest.ranking.documents import shuffled_position, title_key
 from digest.ranking.packed_readers import MAX_VOTES, strongest
 from digest.recommend.profiles import Profile
-from digest.recommend.readings import InterestParser, site_parser
-from digest.recommend.subjects import Subject
+from digest.recommend.readings import InterestParser
+from digest.recommend.wish_lists import WishList, embed_wishes, wish_lists
 
 VOTE_HALF_LIFE = timedelta(days=180)
 # A new vote counts this many times, so that the very next digest shows it.
@@ -26,44 +25,36 @@ Votes = list[tuple[int, float]]
 
 
 @dataclass
-class Taste:
-    """One profile. Interests and votes are rows of the batch's examples."""
+class StoredTaste:
+    """One profile, whatever the pool."""
 
-    # By the name that the reader knows it by.
-    interests: dict[str, int] = field(default_factory=dict)
+    wish_list: WishList
+    # Rows of the batch's voted-on papers, with their weights.
     votes: Votes = field(default_factory=list)
-    follows: list[Follow] = field(default_factory=list)
     # All that they have voted on, even where the vote is too weak to count.
     known_papers: set[int] = field(default_factory=set)
     known_titles: set[str] = field(default_factory=set)
-    # Typed interests such as "not LLMs", which hold for all that they get.
-    exclusions: list[Subject] = field(default_factory=list)
 
 
 @dataclass
 class TasteBatch:
-    tastes: list[Taste]
-    examples: list[Embedded] = field(default_factory=list)
-    # For the examples that are topics or typed interests, which they are.
-    subjects: dict[int, Subject] = field(default_factory=dict)
+    tastes: list[StoredTaste]
+    voted: list[Embedded] = field(default_factory=list)
 
 
-def tastes_of(profiles: Sequence[Profile], reader: InterestParser | None = None, are_kept: bool = False) -> TasteBatch:
-    """A subscriber's interests have their vectors stored. With `are_kept`, all have."""
-    batch = TasteBatch([Taste() for _ in profiles])
-    _add_interests(batch, profiles, reader or site_parser(), are_kept)
-    by_reader = {profile.reader_id: Taste() for profile in profiles if profile.reader_id is not None}
-    _add_votes(by_reader, batch.examples)
-    follows = list(Follow.objects.filter(subscriber__in=by_reader))
-    for follow in follows:
-        by_reader[follow.subscriber_id].follows.append(follow)
-    for place, profile in enumerate(profiles):
-        if profile.reader_id is not None:
-            typed = batch.tastes[place]
-            batch.tastes[place] = replace(
-                by_reader[profile.reader_id], interests=typed.interests, exclusions=typed.exclusions
-            )
-    embed_rows([*batch.examples, *follows], process_encoder())
+def tastes_of(profiles: Sequence[Profile], parser: InterestParser | None = None) -> TasteBatch:
+    """Only a subscriber's interests have their vectors stored."""
+    lists = wish_lists(profiles, parser)
+    kept = {wish for profile, own in zip(profiles, lists, strict=True) if profile.reader_id for _, wish in own.rows}
+    embed_wishes([pair for own in lists for pair in own.ranked], kept)
+    by_reader = {profile.reader_id: StoredTaste(WishList()) for profile in profiles if profile.reader_id is not None}
+    batch = TasteBatch([])
+    _add_votes(by_reader, batch.voted)
+    embed_rows(batch.voted, process_encoder())
+    for profile, own in zip(profiles, lists, strict=True):
+        batch.tastes.append(
+            replace(by_reader[profile.reader_id], wish_list=own) if profile.reader_id else StoredTaste(own)
+        )
     return batch
 
 
@@ -72,34 +63,7 @@ def vote_weight(cast_at: datetime, now: datetime, is_imported: bool = False) -> 
     return FRESH_VOTE if age < FRESH_FOR and not is_imported else float(0.5 ** (age / VOTE_HALF_LIFE))
 
 
-def _add_interests(batch: TasteBatch, profiles: Sequence[Profile], reader: InterestParser, are_kept: bool) -> None:
-    rows: dict[Subject, int] = {}
-    topics: dict[tuple[int, str], Subject] = {}
-    to_store: set[Text] = set()
-    for profile, taste in zip(profiles, batch.tastes, strict=True):
-        typed = list(map(Subject, profile.interests, reader.read(profile.interests)))
-        taste.exclusions = [subject for subject in typed if subject.reading.is_exclusion]
-        subjects = [subject for subject in typed if not subject.reading.is_exclusion]
-        for topic in profile.topics:
-            if (topic.pk, topic.name) not in topics:
-                topics[topic.pk, topic.name] = Subject.of_topic(topic)
-            subjects.append(topics[topic.pk, topic.name])
-        taste.interests = {subject.name: rows.setdefault(subject, len(rows)) for subject in subjects}
-        is_kept = are_kept or profile.reader_id is not None
-        to_store.update(_text_of(subject) for subject in subjects if subject.topic or is_kept)
-    stored = dict(zip(to_store, stored_phrases(to_store), strict=True))
-    batch.subjects = {row: subject for subject, row in rows.items()}
-    phrases = {subject: stored.get(_text_of(subject)) or Phrase(title=subject.name) for subject in rows}
-    set_readings((phrases[subject], subject.reading.wanted.spelled_out) for subject in rows if not subject.topic)
-    give_vectors([phrase for phrase in phrases.values() if phrase.pk is None], process_encoder())
-    batch.examples += phrases.values()
-
-
-def _text_of(subject: Subject) -> Text:
-    return subject.name, subject.topic.description if subject.topic else ""
-
-
-def _add_votes(by_reader: dict[int, Taste], examples: list[Embedded]) -> None:
+def _add_votes(by_reader: Mapping[int, StoredTaste], examples: list[Embedded]) -> None:
     """Text and vector are read only for the votes that count, and once for a paper that many readers voted on."""
     now = timezone.now()
     weighted: dict[int, tuple[Votes, Votes]] = defaultdict(lambda: ([], []))

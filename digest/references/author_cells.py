@@ -3,7 +3,7 @@
 import re
 
 from digest.references.entries import with_comma
-from digest.references.names import is_group
+from digest.text.names import SUFFIX, is_group
 
 CELL_READ = 20_000
 # Scopus follows each name with a number.
@@ -14,7 +14,6 @@ _OTHER_SEPARATOR = re.compile(r"[\n，、；]|//|['\"], ?['\"]")
 _IN_CAPITALS = re.compile(r"([^\W\da-z][^a-z,.]+) ([A-Z]{1,2})")
 _AND = re.compile(r" (?:and|AND|&) ")
 _INITIALS = re.compile(r"(?:[^\W\d_]\.?[ ‐-]{0,2}){1,4}")
-_SUFFIX = re.compile(r"(?:Jr|Sr|II|III|IV)\.?")
 _RUN_TOGETHER = re.compile(r" (?!Ma?c|D[eiu][A-Z]|L[ae][A-Z])[A-Z][a-z]+[A-Z][a-z]*\.? ")
 
 
@@ -67,7 +66,7 @@ def _pieces(text: str) -> list[str]:
     pieces: list[str] = []
     for piece in filter(None, map(str.strip, text.split(","))):
         # Right after a family name, "IV" is someone's initials.
-        is_suffix = pieces and _SUFFIX.fullmatch(piece) and (piece[1] == "r" or " " in pieces[-1] or "." in pieces[-1])
+        is_suffix = pieces and SUFFIX.fullmatch(piece) and (piece[1] == "r" or " " in pieces[-1] or "." in pieces[-1])
         pieces.append(f"{pieces.pop()} {piece}" if is_suffix else piece)
     return pieces
 
@@ -75,7 +74,7 @@ def _pieces(text: str) -> list[str]:
 def _joined(family: str, given: str) -> str:
     """A suffix goes in the middle, where BibTeX has it."""
     rest, _, last = given.rpartition(" ")
-    return f"{family}, {last}, {rest}" if rest and _SUFFIX.fullmatch(last) else f"{family}, {given}"
+    return f"{family}, {last}, {rest}" if rest and SUFFIX.fullmatch(last) else f"{family}, {given}"
 
 
 def _is_initials(text: str) -> bool:

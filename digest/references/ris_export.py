@@ -7,7 +7,7 @@ import rispy
 
 from digest.references.bibtex_export import PaperReference
 from digest.references.imprints import first_and_last
-from digest.references.names import family_name_first
+from digest.text.names import family_name_first
 from digest.sources.identifiers import address_of
 
 

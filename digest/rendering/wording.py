@@ -75,3 +75,7 @@ def ago(moment: datetime) -> str:
 
 def span(start: datetime, end: datetime) -> str:
     return timesince(start, end, depth=1).replace("\xa0", " ")
+
+
+def by_initials(printed_name: str) -> str:
+    return f"Matched by initials only: the paper has “{printed_name}”"

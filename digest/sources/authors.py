@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from digest.sources.records import MAX_NAME
+from digest.text.names import SUFFIX
 
 _SEPARATOR = re.compile(r"[,;]|\band\b|\s\\?&\s")
 _AND_OTHERS = re.compile(r",? (?:and )?(?:\bet\.? ?al\b\.?|\d+ (?:other|additional) authors\b.*)|,? and others\b")
@@ -13,7 +14,6 @@ _BESIDE_GROUP = re.compile(
 )
 _PARTICLES = r"(?:van|von|de[lnr]?|della|d[aiou]s?|l[ae]|te[nr]|zur?|el|al|bin|ben)"
 _ONE_REVERSED = re.compile(rf"(?:(?i:{_PARTICLES}) )*[^\s,;]+, [^,;]+|[^,;]+, (?:[^\s,;]+(?: [A-Z]\.?)*)")
-_SUFFIX = re.compile(r"(Jr|Sr|II|III|IV)\.?")
 
 
 def split_authors(line: str) -> tuple[str, ...]:
@@ -24,7 +24,7 @@ def split_authors(line: str) -> tuple[str, ...]:
         return tuple(name.strip().removeprefix("and ") for name in line.split(";") if name.strip())
     names: list[str] = []
     for part in filter(None, map(str.strip, _SEPARATOR.split(line))):
-        if names and _SUFFIX.fullmatch(part) and len(names[-1]) <= MAX_NAME:
+        if names and SUFFIX.fullmatch(part) and len(names[-1]) <= MAX_NAME:
             names[-1] += f" {part}"
         else:
             names.append(part)
@@ -39,7 +39,7 @@ def is_one_reversed_name(line: str) -> bool:
 def given_name_first(name: str) -> str:
     """For one name, which may be written "Family, G. N."."""
     family, _, given = (part.strip() for part in name.partition(","))
-    is_reversed = given and "," not in given and not _SUFFIX.fullmatch(given)
+    is_reversed = given and "," not in given and not SUFFIX.fullmatch(given)
     return f"{given} {family}" if is_reversed else name.strip(" ,")
 
 

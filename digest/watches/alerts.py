@@ -23,7 +23,7 @@ from digest.rendering.jinja import render
 from digest.rendering.links import site_link
 from digest.rendering.wording import counted
 from digest.watches.models import Catch
-from digest.watches.waiting import caught_for, recent_catches
+from digest.watches.waiting import caught_for, recent_catches, ruled_out
 
 BETWEEN_ALERTS = timedelta(hours=24)
 # Then its papers go back to the next alert or digest.
@@ -53,6 +53,7 @@ def queue_alerts() -> int:
     with lock("same-day mail"), transaction.atomic():
         due = list(waiting.values_list("watch__subscriber", flat=True).distinct()[:BATCH])
         for reader_id, caught in caught_for(due).items():
+            Catch.objects.filter(pk__in=[catch.pk for catch in caught.unwanted]).delete()
             if catches := [catch.pk for catch in caught.untold if catch.watch.is_same_day][:MOST_NAMED]:
                 alert = Delivery.objects.create(
                     subscriber_id=reader_id, kind=Delivery.Kind.ALERT, expires_at=now + SHELF_LIFE
@@ -67,19 +68,21 @@ def write_alert(delivery: Delivery) -> Letter:
     own.filter(watch__is_same_day=False).update(alert=None)
     in_digests = sent_to([delivery.subscriber_id], own.values("paper"))[delivery.subscriber_id]  # type: ignore[arg-type]
     catches = list(own.exclude(paper__in=in_digests).select_related("watch", "paper").order_by("watch", "pk"))
+    unwanted = ruled_out(catches)
+    catches = [catch for catch in catches if catch not in unwanted]
     if not catches:
         raise NothingLeftError
     sections = defaultdict(list)
     for place, catch in enumerate(catches):
         summary = summarise(catch.paper.abstract) if place < MOST_IN_FULL else ""
-        sections[catch.watch.name].append((catch, site_link("paper", catch.paper.key), summary))
+        sections[catch.watch.heading].append((catch, site_link("paper", catch.paper.key), summary))
     others = f" (and {counted(len(catches) - 1, 'more paper')})" if catches[1:] else ""
     subject = f"New for your watch: {shorten(catches[0].paper.title, SUBJECT_TITLE_LENGTH)}{others}"
     context = {
         "subject": subject,
         "count": len(catches),
         "sections": sections,
-        "watches_link": site_link("my-watches"),
+        "watches_link": site_link("my-following"),
         "stop_link": stop_alerts_link(delivery.subscriber_id),
         "postal_address": settings.POSTAL_ADDRESS[:1_000],
     }

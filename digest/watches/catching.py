@@ -18,13 +18,15 @@ from digest.plumbing.jobs import Job, Queue
 from digest.plumbing.locks import lock
 from digest.plumbing.setbacks import Work, put_off_ids, putting_off_failures, without_its_words
 from digest.recommend.pool_cache import NothingToPickError, current_pool
-from digest.watches.matching import BY_MEANING, new_papers_for, sentence_for
+from digest.recommend.wish_lists import draft_of
+from digest.watches.matching import new_catches
 from digest.watches.models import Catch, Watch
 
 if TYPE_CHECKING:
-    from digest.recommend.pool import Pool
+    from digest.recommend.pool import SitePool
 
 Kind = Watch.Kind
+BY_MEANING = (Kind.INTEREST, Kind.TOPIC, Kind.DRAFT)
 BATCH = 200
 # Embedding a draft takes as long as checking so many watches.
 COST_OF_A_NEW_DRAFT = 20
@@ -88,25 +90,23 @@ def _check_some(ids: Sequence[int]) -> int:
     return count
 
 
-def _pool_for(watches: Sequence[Watch]) -> "Pool | None":
-    if not (checked_to := [watch.checked_to for watch in watches if watch.kind in BY_MEANING]):
-        return None
-    unchecked = recent_papers(LONGEST_LOOK_BACK).filter(pk__gt=min(checked_to))
+def _pool_for(watches: Sequence[Watch]) -> "SitePool | None":
+    """Any pool that holds the unchecked papers gives the same matches."""
+    unchecked = recent_papers(LONGEST_LOOK_BACK).filter(pk__gt=min((watch.checked_to for watch in watches), default=0))
     try:
         return current_pool(unchecked.aggregate(first=Min("listed_on", default=timezone.now().date()))["first"])
     except NothingToPickError:
         return None
 
 
-def _catch(watches: Sequence[Watch], pool: "Pool | None", last: int) -> None:
+def _catch(watches: Sequence[Watch], pool: "SitePool | None", last: int) -> None:
     # An error's words may quote a draft.
     with without_its_words():
-        catches = [
-            Catch(watch=watch, paper=paper, sentence=sentence_for(watch, paper))
-            for watch, papers in zip(watches, new_papers_for(watches, pool), strict=True)
-            for paper in papers
-            if paper.pk <= last
-        ]
+        catches = [catch for catch in new_catches(watches, pool) if catch.paper_id <= last] if pool else []
+        if not pool:
+            for watch in watches:
+                if watch.kind == Kind.DRAFT:
+                    draft_of(watch)
     with transaction.atomic():
         # Some may have been removed meanwhile.
         rows = Watch.objects.filter(pk__in=[watch.pk for watch in watches])

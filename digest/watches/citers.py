@@ -6,6 +6,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from digest.feedback.models import Followed
 from digest.papers.identity import papers_by_key
 from digest.papers.openalex_access import asking_openalex, dois_of, is_openalex_open
 from digest.papers.store import Stored, store_records
@@ -13,19 +14,21 @@ from digest.plumbing.jobs import JobByRow, Queue
 from digest.plumbing.setbacks import BackOff, isolate_failures
 from digest.sources.openalex import doi_of
 from digest.watches.catching import WATCHING
-from digest.watches.models import Catch, Watch
+from digest.watches.models import Catch
 
 ASK_EVERY = timedelta(days=1)
 # OpenAlex learns a paper's references weeks after it appears.
 LATENESS = timedelta(days=60)
 
 
-def _watches_due() -> QuerySet[Watch]:
-    due = Watch.objects.filter(kind=Watch.Kind.CITING, next_ask_at__lte=timezone.now(), subscriber__state__in=WATCHING)
+def _watches_due() -> QuerySet[Followed]:
+    due = Followed.objects.filter(
+        kind=Followed.Kind.CITING, next_ask_at__lte=timezone.now(), subscriber__state__in=WATCHING
+    )
     return due.order_by("next_ask_at") if is_openalex_open() else due.none()
 
 
-def _ask_for_citers(watch: Watch) -> None:
+def _ask_for_citers(watch: Followed) -> None:
     """For everyone who watches that paper."""
     now = timezone.now()
     key = watch.text
@@ -36,7 +39,7 @@ def _ask_for_citers(watch: Watch) -> None:
     isolate_failures(records, lambda some: store_records(some, Stored()))
     citers = set(papers_by_key([record.id for record in records]).values()) - {own}
     with transaction.atomic():
-        watches = Watch.objects.filter(pk__in=watch_ids)
+        watches = Followed.objects.filter(pk__in=watch_ids)
         watches.update(next_ask_at=now + ASK_EVERY)
         Catch.objects.bulk_create(
             [Catch(watch=one, paper=paper) for one in watches for paper in citers], ignore_conflicts=True

@@ -8,6 +8,7 @@ from django.views.decorators.csrf import csrf_exempt
 from accounts.models import Subscriber
 from accounts.states import SUBSCRIBED
 from accounts.tokens import Purpose, read_token
+from digest.feedback.models import Follow
 from digest.membership import confirming
 from digest.membership.choice_changes import Change
 from digest.membership.models import Confirmation
@@ -83,7 +84,10 @@ def _outcome(request: HttpRequest, reader: Subscriber, confirmation: Confirmatio
 def _describe(change: Change) -> str:
     reader = change.reader
     interests = [topic.name for topic in change.topics] + reader.interests
-    authors = [*reader.follows.values_list("name", flat=True), *(name for _, name in change.authors)]
+    authors = [
+        *Follow.objects.filter(subscriber=reader).values_list("text", flat=True),
+        *(name for _, name in change.authors),
+    ]
     kinds = [f"{word} {'; '.join(dict.fromkeys(own))}" for word, own in (("on", interests), ("by", authors)) if own]
     subject = f"New papers {' and '.join(kinds)}" if kinds else "Trending papers"
     muted = f" Muted: {'; '.join(reader.mutes)}." if reader.mutes else ""

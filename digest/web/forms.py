@@ -23,6 +23,7 @@ from digest.web.input_limits import MAX_ID
 
 LONGEST_PAUSE = timedelta(days=730)
 ONE_VALUE = ("frequency", "weekday", "hour", "timezone", "trending_dial")
+LISTS = ("interests", "topics", "mutes")
 
 
 def by_field(topics: Iterable[Topic]) -> dict[str, list[Topic]]:
@@ -172,7 +173,12 @@ class SettingsForm(ChoicesForm):
                 self.add_error(name, "This cannot be empty.")
 
     def wanted(self) -> dict[str, Any]:
-        return self.given([*self.preferences, "topics"])
+        return self.given(name for name in [*self.preferences, "topics"] if self.has_lists or name not in LISTS)
+
+    @property
+    def has_lists(self) -> bool:
+        """The page leaves the lists to Following, but a program or an old tab may still send them whole."""
+        return any(name in self.data for name in LISTS)
 
 
 class PauseForm(_Form):

@@ -6,7 +6,7 @@ from django.views.decorators.http import require_safe
 
 from digest.feedback.followed_authors import followed_on
 from digest.library.citations import citation_tags, cite_paper
-from digest.papers.look_up import paper_with_id
+from digest.papers.identity import paper_with_id
 from digest.papers.models import Paper
 from digest.papers.openalex_access import dois_of
 from digest.papers.pinned_and_hidden import shown_papers

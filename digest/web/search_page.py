@@ -12,8 +12,8 @@ from digest.feedback.followed_authors import followed_on
 from digest.interests.reading import Reading, Term
 from digest.papers.authors import author_on
 from digest.papers.catalogue import papers_in_order, week_progress
+from digest.papers.identity import paper_with_id
 from digest.papers.listings import PAGE_SIZE
-from digest.papers.look_up import paper_with_id
 from digest.papers.models import Paper
 from digest.papers.pinned_and_hidden import shown_papers
 from digest.papers.search import MAX_RESULTS, Found, Query, is_meaning_starting, search
@@ -42,7 +42,7 @@ def results(request: HttpRequest) -> HttpResponse:
     exact = bool(request.GET.get("exact"))
     if is_over_limit(request, "search"):
         return too_many_requests(request)
-    note = "" if exact or query.has_quotes or not query.words else _why_by_words()
+    note = "" if exact or query.has_operators or not query.words else _why_by_words()
     with charging_for_time(request, "search"):
         result = search(query, exact, read_search, is_subject=bool(request.GET.get("subject")))
     if paper := not (query.is_an_id and result.ids) and paper_with_id(query.text, shown_papers()):
@@ -57,6 +57,8 @@ def results(request: HttpRequest) -> HttpResponse:
         note=note,
         found=found,
         shown=[shown_reading(result.reading)] if result.reading and result.reading != Reading(Term(query.text)) else [],
+        read_as=result.read_as,
+        refusal=result.refusal,
         is_author=result.is_author,
         author=_author_meant(request, query, result),
         is_cut_short=found.paginator.count == MAX_RESULTS,

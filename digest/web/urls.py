@@ -17,6 +17,7 @@ from digest.web.labs import chat, lab_page, people
 from digest.web.my_page import (
     account,
     api_tokens,
+    following,
     library,
     paper_lists,
     preferences,
@@ -81,6 +82,10 @@ urlpatterns = [
     path("me/saved", reading_list.show, name="my-reading-list"),
     re_path(r"^me/saved\.(?P<suffix>bib|ris)$", reading_list.export, name="export-reading-list"),
     path("me/save/<int:paper_id>", reading_list.save, name="save"),
+    path("me/following", following.show, name="my-following"),
+    path("me/following/never", following.change_never, name="never-show"),
+    path("me/following/<slug:key>", following.one, name="followed"),
+    path("me/following/<slug:key>/remove", following.remove, name="remove-followed"),
     path("me/watches", watches.show, name="my-watches"),
     path("me/watches/<int:watch_id>", watches.one, name="watch"),
     path("me/watches/<int:watch_id>/remove", watches.remove, name="remove-watch"),

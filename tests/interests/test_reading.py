@@ -1,14 +1,14 @@
 import pytest
 
 from digest.interests.describing import describe, remarks_on
-from digest.interests.matcher import matched_words
 from digest.interests.reading import read_interest, read_interests
 from digest.interests.splitting import split_interests
 from digest.interests.translation import Translator
 from digest.interests.vocabulary import Vocabulary, learn_vocabulary
-from digest.interests.words import stems_of
+from digest.matching.matched_words import quoted_words
 from digest.ranking.documents import Document
 from digest.ranking.encoder import DEFAULT_MULTILINGUAL_MODEL, ModelUnavailableError, encoder_of
+from digest.text.words import stems_of
 from tests.support import missing
 
 PAPERS = 5 * [
@@ -91,8 +91,6 @@ def test_without_that_model_it_says_that_english_is_needed():
 
 def test_matched_words_are_given_only_where_they_say_something_new():
     term = read_interest("MoE", VOCABULARY).wanted
-    assert (
-        matched_words(term, Document("Fast Routing", "For a Mixture-of-Experts."), VOCABULARY) == "Mixture-of-Experts"
-    )
-    assert matched_words(term, Document("Fast Routing", "For MoE models."), VOCABULARY) == ""
-    assert matched_words(term, Document("Fast MoE", "For a Mixture-of-Experts."), VOCABULARY) == ""
+    assert quoted_words(term, Document("Fast Routing", "For a Mixture-of-Experts."), VOCABULARY) == "Mixture-of-Experts"
+    assert quoted_words(term, Document("Fast Routing", "For MoE models."), VOCABULARY) == ""
+    assert quoted_words(term, Document("Fast MoE", "For a Mixture-of-Experts."), VOCABULARY) == ""

@@ -61,8 +61,12 @@ def test_a_number_in_a_name_is_a_term(name):
     assert terms_of(name.format(19)) != terms_of(name.format(20))
 
 
+def made_up_words(count):
+    return [f"w{number}" for number in range(count)]
+
+
 def test_a_long_abstract_keeps_its_words_and_its_length():
-    words = [f"word{number}" for number in range(150)]
+    words = made_up_words(150)
     documents = [Document("", " ".join(words))] * 2 + [Document("", word) for word in words]
     corpus = Corpus(documents, torch.zeros(len(documents), 0).half().numpy())
     space = fit_space(corpus, Method())
@@ -73,6 +77,6 @@ def test_a_long_abstract_keeps_its_words_and_its_length():
 
 
 def test_a_long_abstract_has_no_term_weights_when_only_meaning_counts():
-    corpus = Corpus([Document("", " ".join(f"word{number}" for number in range(300)))], torch.ones(1, 4).half().numpy())
+    corpus = Corpus([Document("", " ".join(made_up_words(300)))], torch.ones(1, 4).half().numpy())
     method = Method(embedding_share=1, background_rank=0)
     assert not featurise(corpus, fit_space(corpus, method), method, "cpu").weights.any()

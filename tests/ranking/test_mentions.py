@@ -1,7 +1,9 @@
 import pytest
 
+from digest.interests.reading import read_unwanted
+from digest.interests.vocabulary import Vocabulary
+from digest.matching.paper_index import PaperIndex
 from digest.ranking.documents import Document
-from digest.ranking.mentions import MentionIndex
 
 PAPERS = [
     Document("LLMs for C++", "Two approaches to Schrödinger's cat.", ["cs.CL", "eess.SY"]),
@@ -10,12 +12,13 @@ PAPERS = [
 
 
 @pytest.mark.parametrize(
-    ("mute", "rows"),
+    ("unwanted", "rows"),
     [
-        *((mute, [0]) for mute in ("llm", "c++", "approach", "schrodinger", "cat", "cs", "CS.cl", "cs.SY")),
-        *((mute, [1]) for mute in ("black holes", "Survey", "astro-ph")),
-        *((mute, []) for mute in ("hole black", "cs.CV", "!!")),
+        *((text, [0]) for text in ("llm", "c++", "approach", "schrodinger", "cat", "cs", "CS.cl", "cs.SY")),
+        *((text, [1]) for text in ("black holes", "Survey", "astro-ph")),
+        *((text, []) for text in ("hole black", "cs.CV", "!!")),
     ],
 )
-def test_mutes_match_whole_words_and_categories(mute, rows):
-    assert MentionIndex(PAPERS).rows(mute) == rows
+def test_what_is_unwanted_goes_by_whole_words_and_categories(unwanted, rows):
+    [term] = read_unwanted(unwanted, Vocabulary()).without
+    assert PaperIndex(PAPERS).select(term.mentions).nonzero()[0].tolist() == rows

@@ -1,4 +1,4 @@
-"""Interests, followed authors, mutes and the schedule."""
+"""The settings page, and the buttons that follow a subject or an author from another page."""
 
 from typing import Any
 
@@ -32,7 +32,6 @@ def preferences(request: HttpRequest, reader: Subscriber) -> HttpResponse:
     except ValidationError as error:
         form.add_error(None, f"With what you have added elsewhere, that is too many. {error.messages[0]}")
         reader.refresh_from_db()
-    follows = reader.follows.only("subscriber", "name", "title").order_by("name")
     topics = offered_topics() | Topic.objects.filter(pk__in=reader.topics.values("pk"))
     status = 400 if form.is_bound else 200
     return page(
@@ -41,8 +40,7 @@ def preferences(request: HttpRequest, reader: Subscriber) -> HttpResponse:
         status,
         form=form,
         topics=by_field(topics),
-        follows=follows,
-        **_readings(request, reader.interests, reader),
+        **_readings(request, reader.interests if form.has_lists else [], reader),
     )
 
 
@@ -62,7 +60,7 @@ def keep_interest(request: HttpRequest, reader: Subscriber) -> HttpResponse:
     try:
         add_interest(reader, request.POST.get("interest", ""))
     except ValidationError as error:
-        messages.error(request, f"{error.messages[0]} You can remove one in your settings.")
+        messages.error(request, f"{error.messages[0]} You can remove one under Following.")
     return go_back(request)
 
 

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-import numpy as np
+import torch
+from torch import Tensor
 
-from digest.interests.paper_index import Floats
 from digest.ranking.encoder import WORDS_ALONE
 
 RULES = Path(__file__).with_name("rules.json")
@@ -28,14 +28,15 @@ class Rule:
     def uses_meaning(self) -> bool:
         return "meaning" in self.weights
 
-    def probabilities(self, signs: Mapping[str, Floats]) -> Floats:
-        odds = self.intercept + sum(weight * signs[name] for name, weight in self.weights.items())
-        probabilities: Floats = 1 / (1 + np.exp(-odds))
-        return probabilities
+    def probabilities(self, signs: Mapping[str, Tensor]) -> Tensor:
+        odds = torch.full_like(signs["words"], self.intercept)
+        for name, weight in self.weights.items():
+            odds.add_(signs[name], alpha=weight)
+        return odds.sigmoid_()
 
 
 @cache
 def rule_for(model: str) -> Rule:
-    """Cosines differ from model to model, so a model without a rule of its own gets the one for words alone."""
+    """Return the model's own rule, or else the one for words alone, since cosines differ from model to model."""
     rules = json.loads(RULES.read_text(encoding="utf-8"))
     return Rule(**rules.get(model, rules[WORDS_ALONE]))

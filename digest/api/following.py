@@ -1,0 +1,111 @@
+"""A reader's list, "Following", and the older routes for its watches."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import Http404
+from django.shortcuts import get_object_or_404
+from ninja import Path, Router, Status
+
+from digest.api import shapes
+from digest.api.guards import READERS_PROBLEMS, ReaderRequest, ReaderToken, costly
+from digest.api.public import stored_paper
+from digest.api.shapes import Paged, PageNumber, RowId, paged
+from digest.feedback.followed_list import row_with_key
+from digest.feedback.models import Followed
+from digest.following.editing import add_row, change_row, remove_row, remove_stored_row, unsaved_row
+from digest.following.matches import Matched, list_with_matches, rows_with_matches
+from digest.papers.catalogue import WEEK
+from digest.watches.models import Watch
+from digest.watches.watching import catches_of, set_same_day
+
+router = Router(auth=ReaderToken(), tags=["me"])
+NOTHING = {204: None, **READERS_PROBLEMS}
+
+
+@router.get("/following", response={200: Paged[shapes.FollowedOut], **READERS_PROBLEMS})
+def following(request: ReaderRequest, page: PageNumber = 1) -> dict[str, Any]:
+    """The rows of the reader's list. "Never show me" is the `mutes` of /me/interests."""
+    with costly(request, "preview"):
+        rows, _ = list_with_matches(request.auth, WEEK)
+    return paged(list(map(_shown, rows)), page)
+
+
+@router.post("/following", response={200: shapes.FollowedOut, **READERS_PROBLEMS})
+def follow(request: ReaderRequest, wanted: shapes.FollowedIn) -> dict[str, Any]:
+    """Add a row. If the list has it already, that one takes the amount."""
+    paper = stored_paper(wanted.paper_id) if wanted.paper_id else None
+    with costly(request, "preview"):
+        row = add_row(unsaved_row(request.auth, wanted.kind, wanted.text, wanted.amount, wanted.without, paper))
+        return _shown(*rows_with_matches(request.auth, [row], WEEK))
+
+
+@router.patch("/following/{key}", response={200: shapes.FollowedOut, **READERS_PROBLEMS})
+def change_followed(request: ReaderRequest, key: str, wanted: shapes.FollowedChange) -> dict[str, Any]:
+    row = _row(request, key)
+    with costly(request, "preview"):
+        row = change_row(row, wanted.amount or row.amount, row.without if wanted.without is None else wanted.without)
+        return _shown(*rows_with_matches(request.auth, [row], WEEK))
+
+
+@router.delete("/following/{key}", response=NOTHING)
+def unfollow(request: ReaderRequest, key: str) -> Status[None]:
+    remove_row(_row(request, key))
+    return Status(204, None)
+
+
+@router.get("/watches", response={200: Paged[shapes.WatchOut], **READERS_PROBLEMS})
+def watches(request: ReaderRequest, page: PageNumber = 1) -> dict[str, Any]:
+    """The rows that ask for every match, other than topics."""
+    return paged(_watches(request).order_by("pk"), page)
+
+
+@router.post("/watches", response={200: shapes.WatchOut, **READERS_PROBLEMS})
+def watch(request: ReaderRequest, wanted: shapes.WatchIn) -> Followed:
+    """The same watch again makes no second one."""
+    amount = Followed.Amount.SAME_DAY if wanted.is_same_day else Followed.Amount.EVERY
+    return add_row(unsaved_row(request.auth, wanted.kind, wanted.text, amount))
+
+
+@router.patch("/watches/{watch_id}", response={200: shapes.WatchOut, **READERS_PROBLEMS})
+def change_watch(request: ReaderRequest, watch_id: Path[RowId], wanted: shapes.WatchChange) -> Watch:
+    own = get_object_or_404(_watches(request), pk=watch_id)
+    set_same_day(own, wanted.is_same_day)
+    return own
+
+
+@router.delete("/watches/{watch_id}", response=NOTHING)
+def unwatch(request: ReaderRequest, watch_id: Path[RowId]) -> Status[None]:
+    remove_stored_row(get_object_or_404(_watches(request), pk=watch_id))
+    return Status(204, None)
+
+
+@router.get("/watches/{watch_id}/papers", response={200: Paged[shapes.CatchOut], **READERS_PROBLEMS})
+def caught(request: ReaderRequest, watch_id: Path[RowId], page: PageNumber = 1) -> dict[str, Any]:
+    """What the watch has caught, newest first."""
+    return paged(catches_of(get_object_or_404(Watch, subscriber=request.auth, pk=watch_id)), page)
+
+
+def _watches(request: ReaderRequest) -> QuerySet[Watch]:
+    """Programs that were written for these routes know no topics."""
+    return Watch.objects.filter(subscriber=request.auth, topic=None)
+
+
+def _row(request: ReaderRequest, key: str) -> Followed:
+    if row := row_with_key(request.auth, key):
+        return row
+    raise Http404
+
+
+def _shown(matched: Matched) -> dict[str, Any]:
+    row = matched.row
+    return {
+        "key": row.key,
+        "kind": row.kind,
+        "text": row.text or row.label,
+        "amount": row.amount,
+        "without": row.without,
+        "read_as": matched.read_as,
+        "last_week": None if matched.paper_ids is None else len(matched.paper_ids),
+        "watch_id": row.pk if row.is_every else None,
+    }

@@ -1,0 +1,122 @@
+"""What the rows of a reader's list have matched lately, by the matcher that makes their digests."""
+
+from collections.abc import Sequence
+from copy import copy
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+from typing import TYPE_CHECKING
+
+from django.conf import settings
+from django.utils import timezone
+
+from accounts.models import Subscriber
+from digest.feedback.models import Followed
+from digest.interests.describing import describe, remarks_on
+from digest.interests.reading import Reading
+from digest.matching.wishes import Wish
+from digest.papers.pinned_and_hidden import hidden_ids
+from digest.ranking.encoder import WORDS_ALONE
+from digest.recommend import reader_profiles
+from digest.recommend.pool_cache import NothingToPickError, can_preview, pool_in_hand
+from digest.recommend.wish_lists import WishList, embed_wishes, wish_lists
+from digest.text.queries import AnyOf, in_words
+from digest.watches.matching import matching_rows
+from digest.watches.models import Catch
+
+if TYPE_CHECKING:
+    from digest.recommend.pool import SitePool
+
+
+@dataclass(frozen=True)
+class Matched:
+    row: Followed
+    wish: Wish
+    # The strongest match first. None while that cannot be told.
+    paper_ids: list[int] | None
+
+    @property
+    def read_as(self) -> str:
+        """How the row's text is read, where that says more than the text does."""
+        if self.wish.reading:
+            text = " · ".join(describe(self.wish.reading))
+            return "" if text.casefold() == f"read as: {self.row.text}".casefold() else text
+        return f"Read as: {in_words(self.wish.certain)}" if self.row.kind == Followed.Kind.SEARCH else ""
+
+    @property
+    def remarks(self) -> list[str]:
+        can_translate = settings.DIGEST_MULTILINGUAL_MODEL != WORDS_ALONE
+        return remarks_on(self.wish.reading, can_translate) if self.wish.reading else []
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    """An entry of "Never show me"."""
+
+    text: str
+    reading: Reading
+    # How many of the papers it rules out.
+    count: int | None
+
+
+def list_with_matches(reader: Subscriber, period: timedelta | None) -> tuple[list[Matched], list[LeftOut]]:
+    """The reader's rows and the entries of their "Never show me", with that period's papers, if one is given."""
+    [own] = wish_lists(reader_profiles([reader], [date.min]))
+    entries = own.mutes | own.exclusions
+    counts: Sequence[int | None] = [None] * len(entries)
+    if period and (pool := _pool_for(period)):
+        is_in_period = pool.listed_since(_first_day(period))
+        queries = (AnyOf(tuple(term.mentions for term in reading.without)) for reading in entries.values())
+        counts = [int((pool.matcher.index.select(query) & is_in_period).sum()) for query in queries]
+    left_out = [LeftOut(*entry, count) for entry, count in zip(entries.items(), counts, strict=True)]
+    return _matched(own, own.rows, period, are_kept=True), left_out
+
+
+def rows_with_matches(reader: Subscriber, rows: Sequence[Followed], period: timedelta | None) -> list[Matched]:
+    """The same for these rows alone, as if they were on the list. They may be unsaved."""
+    [profile] = reader_profiles([reader], [date.min])
+    # Without a column, only a row that asks for every match is listed.
+    listed = list(map(_asking_for_every, rows))
+    [own] = wish_lists([replace(profile, more_rows=listed)])
+    wishes = [(row, own.wish_for(one.key) or Wish(row.label)) for row, one in zip(rows, listed, strict=True)]
+    return _matched(own, wishes, period, are_kept=False)
+
+
+def _asking_for_every(row: Followed) -> Followed:
+    twin = copy(row)
+    twin.is_every = True
+    return twin
+
+
+def _matched(
+    own: WishList, rows: Sequence[tuple[Followed, Wish]], period: timedelta | None, are_kept: bool
+) -> list[Matched]:
+    if not (period and (pool := _pool_for(period))):
+        return [Matched(row, wish, None) for row, wish in rows]
+    embed_wishes(rows, {wish for _, wish in rows if are_kept})
+    is_shown = pool.listed_since(_first_day(period))
+    is_shown[list(pool.rows_of(hidden_ids()))] = False
+    found = matching_rows(pool, [(wish, own.never) for _, wish in rows])
+    return [
+        Matched(
+            row,
+            wish,
+            _citing(row, period) if row.kind == row.Kind.CITING else pool.paper_ids[papers[is_shown[papers]]].tolist(),
+        )
+        for (row, wish), papers in zip(rows, found, strict=True)
+    ]
+
+
+def _citing(row: Followed, period: timedelta) -> list[int] | None:
+    catches = Catch.objects.filter(watch=row.pk or 0, caught_at__gte=timezone.now() - period).order_by("-pk")
+    return list(catches.exclude(paper__in=hidden_ids()).values_list("paper", flat=True)) if row.pk else None
+
+
+def _pool_for(period: timedelta) -> "SitePool | None":
+    try:
+        return pool_in_hand(_first_day(period)) if can_preview() else None
+    except NothingToPickError:
+        return None
+
+
+def _first_day(period: timedelta) -> date:
+    return (timezone.now() - period).date()

@@ -1,0 +1,1 @@
+"""The one answer to “does this paper match this row?”, with no Django."""

@@ -1,0 +1,61 @@
+"""Papers that are ready to be matched and ranked."""
+
+from collections import defaultdict
+from functools import cached_property
+
+import numpy as np
+import torch
+
+from digest.interests.vocabulary import Vocabulary
+from digest.matching.matcher import Matcher
+from digest.matching.paper_index import Mask
+from digest.matching.rules import rule_for
+from digest.ranking.candidates import Candidates, News
+from digest.ranking.documents import Corpus, title_key
+from digest.ranking.encoder import WORDS_ALONE
+from digest.ranking.feature_space import Space
+from digest.ranking.parameters import Method
+from digest.text.queries import Author, Part, Words
+
+
+class Pool:
+    """The ranker's part is made only when something is ranked, so matching alone costs less."""
+
+    def __init__(
+        self,
+        corpus: Corpus,
+        is_recent: Mask,
+        space: Space,
+        vocabulary: Vocabulary,
+        model: str,
+        method: Method,
+        device: str,
+    ) -> None:
+        rule = rule_for(model if space.has_meaning else WORDS_ALONE)
+        self.corpus = corpus
+        self.matcher = Matcher(corpus, is_recent, space, vocabulary, rule, method, device)
+        # The last day on which each paper was news, as any increasing number, and its trend score.
+        self.days = np.zeros(len(corpus), np.int64)
+        self.trend = np.zeros(len(corpus), np.float32)
+
+    @cached_property
+    def candidates(self) -> Candidates:
+        return Candidates(self.corpus, self.matcher.space, self.matcher.method, self.matcher.device)
+
+    def prepare(self) -> None:
+        """Make now what the first reader would wait for."""
+        for part in (Part.TITLE, Part.ABSTRACT):
+            self.matcher.index.select(Words("paper", (part,)))
+        self.matcher.index.select(Author("Ada Lovelace"))
+        _ = self.candidates, self.rows_by_title, self.matcher.signs
+
+    @property
+    def news(self) -> News:
+        return News(*(torch.from_numpy(part).to(self.matcher.device) for part in (self.days, self.trend)))
+
+    @cached_property
+    def rows_by_title(self) -> dict[str, list[int]]:
+        rows = defaultdict(list)
+        for row, document in enumerate(self.corpus.documents):
+            rows[title_key(document.title)].append(row)
+        return dict(rows)

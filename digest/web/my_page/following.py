@@ -1,0 +1,136 @@
+"""Following: the reader's list, one of its rows, and "Never show me"."""
+
+from contextlib import suppress
+from typing import Any
+
+from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.views.decorators.debug import sensitive_post_parameters
+
+from accounts.models import Subscriber
+from digest.feedback.followed_list import row_with_key
+from digest.feedback.models import Followed
+from digest.following import never_show
+from digest.following.editing import add_rows, offered_kinds, remove_row, retype_row
+from digest.following.matches import list_with_matches, rows_with_matches
+from digest.papers.catalogue import WEEK, papers_in_order
+from digest.papers.configured_sources import offered_topics
+from digest.papers.listings import PAGE_SIZE
+from digest.rendering.wording import listed
+from digest.watches.matching import unsaved_catch
+from digest.web.forms import by_field
+from digest.web.limits import TooManyAtOnceError, charging_for_time, is_over_limit
+from digest.web.my_page.new_rows import NewRows
+from digest.web.pages import ask_first, page
+from digest.web.reader_cookie import for_reader
+from digest.web.readings import shown_reading
+from digest.web.redirects import posted_from
+from digest.web.voting import votes_of
+
+GONE = "That is no longer on your list."
+
+
+@sensitive_post_parameters("text")
+@for_reader
+def show(request: HttpRequest, reader: Subscriber) -> HttpResponse:
+    """The first press shows what a new row would have matched, and the second adds it."""
+    return list_page(request, reader, Followed.Amount.BEST)
+
+
+def list_page(request: HttpRequest, reader: Subscriber, usual_amount: Followed.Amount) -> HttpResponse:
+    new = NewRows(reader, request.POST if request.method == "POST" else request.GET, usual_amount)
+    context: dict[str, Any] = {}
+    if request.method == "POST":
+        try:
+            if "add" in request.POST:
+                rows = add_rows(new.rows())
+                messages.success(request, f"You follow {listed([_quoted(row) for row in rows])}.")
+                return redirect("my-following")
+            context = new.trial(request)
+        except ValidationError as error:
+            context = {"error": error.messages[0]}
+    return _render_list(request, reader, new, **context)
+
+
+@sensitive_post_parameters("text")
+@for_reader
+def one(request: HttpRequest, reader: Subscriber, key: str) -> HttpResponse:
+    """The form that changes a row, and what it matched last week."""
+    if not (row := row_with_key(reader, key)):
+        messages.error(request, GONE)
+        return redirect("my-following")
+    typed = {"text": row.text, "amount": row.amount, "without": "\n".join(row.without)}
+    error = ""
+    if request.method == "POST":
+        typed = {name: request.POST.get(name, held) for name, held in typed.items()}
+        try:
+            retype_row(row, typed["text"], typed["amount"], never_show.entries_in(typed["without"]))
+            messages.success(request, "Saved.")
+            return redirect("my-following")
+        except ValidationError as refusal:
+            error = refusal.messages[0]
+    with charging_for_time(request, "preview"):
+        [matched] = rows_with_matches(reader, [row], None if is_over_limit(request, "preview") else WEEK)
+        found = Paginator(matched.paper_ids or [], PAGE_SIZE).get_page(request.GET.get("page"))
+        papers = papers_in_order(list(found))
+        catches = [unsaved_catch(row, paper) for paper in papers]
+    context = {"row": row, "matched": matched, "typed": typed, "error": error, "found": found, "catches": catches}
+    return page(request, "my_page/followed", 400 if error else 200, votes=votes_of(request, papers), **context)
+
+
+@for_reader
+def remove(request: HttpRequest, reader: Subscriber, key: str) -> HttpResponse:
+    row = row_with_key(reader, key)
+    if row and request.method != "POST":
+        erased = "Its text and its list of papers are erased. Papers that you have saved stay."
+        return ask_first(request, f"Stop following {_quoted(row)}?", erased, button="Remove it", cancel="my-following")
+    if row:
+        remove_row(row)
+    messages.success(request, f"You no longer follow {_quoted(row)}." if row else GONE)
+    return redirect("my-following")
+
+
+@posted_from("my-following")
+@for_reader
+def change_never(request: HttpRequest, reader: Subscriber) -> HttpResponse:
+    text = request.POST.get("never", "")
+    try:
+        if "remove" in request.POST:
+            never_show.remove_entry(reader, request.POST["remove"])
+        else:
+            never_show.add_entries(reader, text)
+    except ValidationError as error:
+        reader.refresh_from_db()
+        new = NewRows(reader, request.GET, Followed.Amount.BEST)
+        return _render_list(request, reader, new, never_error=error.messages[0], never_text=text)
+    return redirect(reverse("my-following") + "#never")
+
+
+def _render_list(request: HttpRequest, reader: Subscriber, new: NewRows, **context: Any) -> HttpResponse:
+    counted = None
+    if not is_over_limit(request, "preview"):
+        with suppress(TooManyAtOnceError), charging_for_time(request, "preview"):
+            counted = list_with_matches(reader, WEEK)
+    rows, left_out = counted or list_with_matches(reader, None)
+    return page(
+        request,
+        "my_page/following",
+        400 if context.keys() & {"error", "never_error"} else 200,
+        new=new,
+        kinds=offered_kinds(),
+        topics=by_field(offered_topics()),
+        rows=rows,
+        left_out=left_out,
+        shown_reading=shown_reading,
+        **{"error": "", "never_error": "", "never_text": "", "trial": None} | context,
+    )
+
+
+def _quoted(row: Followed) -> str:
+    if row.kind == Followed.Kind.CITING:
+        return f"citations of {row.text}"
+    return row.label if row.kind in (Followed.Kind.AUTHOR, Followed.Kind.DRAFT) else f"“{row.label}”"
