@@ -29,6 +29,7 @@ from digest.interests.vocabulary import Vocabulary, learn_vocabulary
 from digest.jobs.first_start import migrate
 from digest.library.citations import citation_tags, cite_paper
 from digest.library.models import Item
+from digest.matching.paper_index import PaperIndex
 from digest.outbox import smtp_replies
 from digest.outbox.bounces.parsing import read_notice
 from digest.outbox.bounces.provider_events import act_on
@@ -51,6 +52,7 @@ from digest.sources.http import read_json
 from digest.sources.identifiers import keys_in
 from digest.sources.records import MAX_TITLE, Page, read_each
 from digest.sources.subtitles import whole_title
+from digest.text.query_language import query_or_words
 
 # With these a parser says that it will not take an input.
 REFUSALS = (OperatorError, csv_layout.UnreadableListError)
@@ -150,7 +152,8 @@ def typed_text(content: bytes) -> object:
     interests = split_interests(text)
     query = Query(text[:MAX_QUERY])
     readings = read_interests([interest[:MAX_QUERY] for interest in interests[:3]], _vocabulary())
-    return interests, readings, query.phrases, query.as_interest, query.has_quotes, keys_in(query.text)
+    found = PaperIndex([Document(query.text, authors=[query.text[:200]])]).select(query_or_words(query.text))
+    return interests, readings, found.tolist(), query.as_interest, query.has_operators, keys_in(query.text)
 
 
 def _text(content: bytes) -> str:

@@ -21,11 +21,11 @@ from accounts.access import key_of
 from accounts.models import Subscriber, Topic
 from accounts.tokens import Purpose, make_token
 from digest.api.root import api
+from digest.following.editing import add_row, unsaved_watch
 from digest.labs.members import start_lab
 from digest.membership.api_tokens import make_api_token
 from digest.papers.models import Paper
 from digest.reading_list.saving import save_paper
-from digest.watches.watching import add_watch, unsaved_watch
 from digest.web.input_limits import MAX_PATH, limit_of
 from digest.web.reader_cookie import COOKIE
 
@@ -76,7 +76,7 @@ class Asker:
             "key": paper.key,
             "paper_id": paper.pk,
             "lab_id": start_lab(self.reader, "A lab").lab_id,
-            "watch_id": add_watch(unsaved_watch(self.reader, "interest", "galaxies")).pk,
+            "watch_id": add_row(unsaved_watch(self.reader, "interest", "galaxies")).pk,
             "token": make_token(Purpose.UNSUBSCRIBE, self.reader.pk),
         }
         rows = self.reader, Topic.objects.earliest("pk"), operator, Group.objects.create(name="A group")

@@ -14,6 +14,7 @@ from accounts.models import Subscriber, Topic
 from accounts.states import activate
 from digest.editions.models import Edition, Pick
 from digest.feedback.votes import record_vote
+from digest.following.editing import add_row, unsaved_watch
 from digest.labs.members import start_lab
 from digest.labs.models import Member
 from digest.labs.sharing import share
@@ -21,7 +22,6 @@ from digest.outbox import local_mailbox
 from digest.papers.models import Paper
 from digest.ranking.documents import title_key
 from digest.watches.models import Catch
-from digest.watches.watching import add_watch, unsaved_watch
 
 LIKES = 0.2
 DISLIKES = 0.3
@@ -101,7 +101,7 @@ class Readership:
             row.save()
             row.topics.set(Topic.objects.filter(name__in=reader.topics))
             for kind, text, is_same_day in WATCHES.get(reader.name, ()):
-                add_watch(unsaved_watch(row, kind, text, is_same_day))
+                add_row(unsaved_watch(row, kind, text, is_same_day))
         first, *others = Subscriber.objects.filter(email__in=[f"{name}@example.org" for name in LAB]).order_by("pk")
         lab = start_lab(first, "Embodied AI").lab
         Member.objects.bulk_create(Member(lab=lab, subscriber=other) for other in others)

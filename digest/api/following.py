@@ -13,7 +13,7 @@ from digest.api.public import stored_paper
 from digest.api.shapes import Paged, PageNumber, RowId, paged
 from digest.feedback.followed_list import row_with_key
 from digest.feedback.models import Followed
-from digest.following.editing import add_row, change_row, remove_row, remove_stored_row, unsaved_row
+from digest.following.editing import add_row, change_row, remove_row, remove_stored_row, unsaved_row, unsaved_watch
 from digest.following.matches import Matched, list_with_matches, rows_with_matches
 from digest.papers.catalogue import WEEK
 from digest.watches.models import Watch
@@ -63,8 +63,7 @@ def watches(request: ReaderRequest, page: PageNumber = 1) -> dict[str, Any]:
 @router.post("/watches", response={200: shapes.WatchOut, **READERS_PROBLEMS})
 def watch(request: ReaderRequest, wanted: shapes.WatchIn) -> Followed:
     """The same watch again makes no second one."""
-    amount = Followed.Amount.SAME_DAY if wanted.is_same_day else Followed.Amount.EVERY
-    return add_row(unsaved_row(request.auth, wanted.kind, wanted.text, amount))
+    return add_row(unsaved_watch(request.auth, wanted.kind, wanted.text, wanted.is_same_day))
 
 
 @router.patch("/watches/{watch_id}", response={200: shapes.WatchOut, **READERS_PROBLEMS})

@@ -7,8 +7,8 @@ from digest.editions.models import Pick
 from digest.labs.models import Share
 from digest.watches.waiting import Caught
 
-# The rest wait for the next digest.
-MOST_CATCHES = 300
+# A pick's position is a small integer. This is about a month of arXiv, and the rest wait for the next digest.
+MOST_CATCHES = 30_000
 
 
 def add_catches(picks: Mapping[int, list[Pick]], caught: Mapping[int, Caught]) -> None:

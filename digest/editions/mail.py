@@ -75,13 +75,14 @@ def write_digest(
     updates: Sequence[Update] = (),
     has_lab: bool = False,
 ) -> Letter:
+    with_cards = [*picks[:MOST_SHOWN], *best_of(picks)]
     letters = (
         _write(
             reader,
             edition,
             picks,
             shown,
-            {pick.paper_id: card_of(facts[pick.paper_id], length, reader.is_compact) for pick in picks},
+            {pick.paper_id: card_of(facts[pick.paper_id], length, reader.is_compact) for pick in with_cards},
             updates,
             has_lab,
         )

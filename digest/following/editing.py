@@ -62,6 +62,10 @@ def unsaved_row(
     return row
 
 
+def unsaved_watch(reader: Subscriber, kind: str, text: str, is_same_day: bool = False) -> Followed:
+    return unsaved_row(reader, kind, text, Amount.SAME_DAY if is_same_day else Amount.EVERY)
+
+
 @transaction.atomic
 def add_rows(rows: Iterable[Followed]) -> list[Followed]:
     """Add all the rows, or raise ValidationError and add none."""

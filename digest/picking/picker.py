@@ -88,9 +88,10 @@ class Picker:
         words_of = cache(lambda wish, row: matched_words(wish, documents[row], self.pool.matcher.vocabulary))
         chosen: list[list[Choice]] = [[] for _ in self.tastes]
         for own, taste, *columns in zip(chosen, self.tastes, *(part.tolist() for part in picks.parts), strict=True):
-            for row, reason, example, score in zip(*columns, strict=True):
+            for row, number, example, score in zip(*columns, strict=True):
                 if row < 0:
                     break
+                reason = Reason(number)
                 source = (
                     self.followed(taste)[row] if reason == Reason.AUTHOR else sources[example] if example >= 0 else None
                 )

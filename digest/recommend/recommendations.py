@@ -1,5 +1,6 @@
 """The one function that recommends. The ranker, and torch with it, is imported when it is first called."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -71,19 +72,16 @@ def recommend(
     With `for_page`, papers that came in the last minute may be missing, and the answer does not wait for them.
     With `early`, the last seven days need not be embedded: the papers that these few profiles need are embedded now.
     """
-    found = [Recommendations() for _ in profiles]
-    for is_wide in (False, True):
-        places = [
-            place for place, one in enumerate(profiles) if (needs_wide_pool(one.first_day) and not early) == is_wide
-        ]
+    by_pool = defaultdict(list)
+    for place, profile in enumerate(profiles):
+        by_pool[early or needs_wide_pool(profile.first_day)].append(place)
+    found = {place: Recommendations() for place in range(len(profiles))}
+    for places in by_pool.values():
         some = [profiles[place] for place in places]
         with suppress(NothingToPickError):
-            own = (
-                [] if not some else _recommend_early(some, rank_all) if early else _recommend(some, rank_all, for_page)
-            )
-            for place, recommendations in zip(places, own, strict=True):
-                found[place] = recommendations
-    return found
+            own = _recommend_early(some, rank_all) if early else _recommend(some, rank_all, for_page)
+            found |= zip(places, own, strict=True)
+    return list(found.values())
 
 
 def _recommend(profiles: Sequence[Profile], rank_all: bool, for_page: bool) -> list[Recommendations]:

@@ -63,11 +63,12 @@ def queue_alerts() -> int:
 
 
 def write_alert(delivery: Delivery) -> Letter:
+    reader_id = delivery.subscriber_id
     own = recent_catches().filter(alert=delivery)
     # Those whose watch has since been set back to the digest wait for that.
     own.filter(watch__is_same_day=False).update(alert=None)
-    in_digests = sent_to([delivery.subscriber_id], own.values("paper"))[delivery.subscriber_id]  # type: ignore[arg-type]
-    catches = list(own.exclude(paper__in=in_digests).select_related("watch", "paper").order_by("watch", "pk"))
+    in_digests = sent_to([reader_id], own.values("paper"))[reader_id]  # type: ignore[arg-type]
+    catches = list(own.exclude(paper__in=in_digests).select_related("watch__topic", "paper").order_by("watch", "pk"))
     unwanted = ruled_out(catches)
     catches = [catch for catch in catches if catch not in unwanted]
     if not catches:
@@ -81,9 +82,10 @@ def write_alert(delivery: Delivery) -> Letter:
     context = {
         "subject": subject,
         "count": len(catches),
+        "waiting": sum(one.watch.is_same_day for one in caught_for([reader_id])[reader_id].untold),
         "sections": sections,
         "watches_link": site_link("my-following"),
-        "stop_link": stop_alerts_link(delivery.subscriber_id),
+        "stop_link": stop_alerts_link(reader_id),
         "postal_address": settings.POSTAL_ADDRESS[:1_000],
     }
     return Letter(subject, render("email/alert.txt", **context), render("email/alert.html", **context))

@@ -7,6 +7,7 @@ cookie, so these views need no CSRF check.
 from datetime import timedelta
 
 from django.core.exceptions import ValidationError
+from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
@@ -31,6 +32,9 @@ from digest.web.voting import votes_of
 
 # A vote's page posts by itself only the first time, or Back and a reload would cast an undone vote again.
 ONE_TAP = Quota("one-tap-vote", 1, timedelta(days=365))
+
+# Only a digest with watches has more.
+PICKS_A_PAGE = 300
 
 
 @csrf_exempt
@@ -126,14 +130,15 @@ def web_copy(request: HttpRequest, token: str) -> HttpResponse:
     edition = find_edition(token)
     if edition is None:
         return missing_edition(request, token)
-    picks = picks_of(edition)
+    found = Paginator(picks_of(edition), PICKS_A_PAGE).get_page(request.GET.get("page"))
+    picks = list(found)
     sections = sections_of(picks, edition.match_counts, token)
     vote_token = make_token(Purpose.VOTE, edition.pk)
     return page(
         request,
         "edition",
         day=edition.created_at.astimezone(edition.subscriber.schedule.zone).date(),
-        picks=picks,
+        found=found,
         note=edition.note,
         updates=updates_in([edition])[edition.pk],
         sections=sections,

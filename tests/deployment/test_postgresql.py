@@ -24,6 +24,8 @@ ON_BOTH = [
     "papers/test_identity.py",
     "editions/test_follow_ups.py",
     "papers/test_indexes.py",
+    "papers/test_word_index.py",
+    "following/test_page.py",
     "editions/test_claims.py",
     "watches",
     "labs/test_labs.py",

@@ -7,6 +7,7 @@ import pytest
 from accounts.models import Subscriber
 from digest.editions import mail
 from digest.editions.composing import compose_all
+from digest.following.editing import add_row, unsaved_watch
 from digest.jobs import upkeep
 from digest.jobs.mailing import WRITERS
 from digest.jobs.monitoring.diagnosis import current_problems
@@ -21,7 +22,6 @@ from digest.papers.store import Stored, store_records
 from digest.plumbing.setbacks import isolate_failures
 from digest.sources.records import PaperRecord
 from digest.watches import catching, matching
-from digest.watches.watching import add_watch, unsaved_watch
 from tests.support.factories import make_paper, make_reader, send_digests
 from tests.support.web_server import feed_item, feed_reply
 
@@ -77,7 +77,7 @@ def test_a_paper_that_cannot_be_embedded_holds_up_no_digest(sample_papers, monke
 
 
 def test_a_watch_that_raises_is_put_off_and_misses_nothing(sample_papers, clock, monkeypatch, caplog):
-    broken, sound = (add_watch(unsaved_watch(make_reader(f"{name}@example.org"), "author", name)) for name in NAMES)
+    broken, sound = (add_row(unsaved_watch(make_reader(f"{name}@example.org"), "author", name)) for name in NAMES)
     paper = make_paper("2603.90001", "Walrus tusks", "They have rings.", authors=NAMES)
     with monkeypatch.context() as patch:
         is_bad = raising_for(lambda name: [paper.pk], broken.text.__eq__)

@@ -15,6 +15,7 @@ from digest.editions.composing import compose_all
 from digest.editions.links import web_copy_token
 from digest.editions.models import Pick
 from digest.editions.pins_and_notes import pin
+from digest.following.editing import add_row, remove_stored_row, unsaved_watch
 from digest.jobs.mailing import WRITERS
 from digest.labs.members import invite, leave, start_lab
 from digest.labs.models import Member, Share
@@ -25,7 +26,6 @@ from digest.outbox.models import Delivery
 from digest.outbox.sender import drain
 from digest.plumbing.quotas import Quota
 from digest.watches.models import Watch
-from digest.watches.watching import add_watch, remove_watch, unsaved_watch
 from tests.support.factories import make_paper, make_reader, send_digests
 from tests.support.readers import sign_in
 from tests.support.tables import tables_with
@@ -133,21 +133,21 @@ def test_a_share_that_is_also_pinned_leaves_no_copy(ada, wei, paper):
 
 def test_a_removed_watch_leaves_the_digest_that_has_not_gone(paper, mailoutbox):
     reader = make_reader("wei@example.org")
-    removed, _ = (add_watch(unsaved_watch(reader, "search", words)) for words in ("wombats", "numbats"))
+    removed, _ = (add_row(unsaved_watch(reader, "search", words)) for words in ("wombats", "numbats"))
     make_paper("2603.00003", "Burrows of wombats")
     make_paper("2603.00004", "Stripes of numbats")
     compose_all(everyone=True)
-    remove_watch(reader.pk, removed.pk)
+    remove_stored_row(removed)
     mail = mail_to("wei", mailoutbox)
     assert ("wombats" in mail, "Watching: numbats" in mail) == (False, True)
 
 
 def test_a_removed_watch_leaves_no_name_in_a_sent_digest(paper):
     reader = make_reader("wei@example.org")
-    removed = add_watch(unsaved_watch(reader, "search", "wombats"))
+    removed = add_row(unsaved_watch(reader, "search", "wombats"))
     make_paper("2603.00003", "Burrows of wombats")
     send_digests()
-    remove_watch(reader.pk, removed.pk)
+    remove_stored_row(removed)
     assert tables_with("watching: wombats") == []
     assert all("Caught by a watch" in copy for copy in copies_of(reader))
 
@@ -157,7 +157,7 @@ def test_the_migration_finds_each_picks_own_share_and_drops_the_copied_words(ada
     share(start_lab(make_reader("stranger@example.org"), "Other Lab"), paper, "Elsewhere")
     share(bo := join(ada.lab, "bo"), paper, "Picked")
     share(ada, retracted := make_paper("2603.00003", "On ropes"), "Gone")
-    add_watch(unsaved_watch(wei.subscriber, "search", "wombats"))
+    add_row(unsaved_watch(wei.subscriber, "search", "wombats"))
     make_paper("2603.00004", "Burrows of wombats")
     send_digests()
     clock.shift(60)

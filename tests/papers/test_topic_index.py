@@ -1,10 +1,11 @@
 import json
 
+from digest.ranking.mentions import MentionIndex
+
 from accounts.models import Topic
 from digest.papers import topic_index
 from digest.papers.models import Filing
 from digest.ranking.documents import Document
-from digest.ranking.mentions import MentionIndex
 from tests.support.factories import make_paper
 
 

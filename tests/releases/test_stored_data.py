@@ -154,6 +154,7 @@ def site(request, release, tmp_path_factory):
             stored = {name: rows_in(original, name) for name in names if not name.startswith(left_out)}
         site.stored = {name: rows for name, rows in stored.items() if rows}
         site.empty_tables = stored.keys() - site.stored.keys()
+        site.follows = site.stored.pop("editions_follow")
         site.opened = {name: site.rows(name) for name in site.stored}
         site.manage("serve")
         eventually(lambda: is_listening(site.port))
@@ -201,6 +202,14 @@ def test_every_row_is_still_there(site):
         assert [row for row in rows if row | rewritten(site, table, row) not in opened] == [], table
 
 
+def test_each_followed_author_has_become_a_row_of_the_best_few(site):
+    kept = "subscriber_id", "paper_id", "title", "authors", "categories"
+    rows = [row for row in site.rows("watches_watch") if not row["is_every"]]
+    assert [(row["kind"], row["text"], *map(row.get, kept)) for row in rows] == [
+        ("author", follow["name"], *map(follow.get, kept)) for follow in site.follows
+    ]
+
+
 @since("ff5bafd")
 def test_what_was_taken_back_is_in_no_table_and_an_ex_member_sees_no_comment(site, browser):
     for words in ("vanished@", "someone who has gone", "A hasty remark", "that was taken back"):
@@ -213,12 +222,11 @@ def test_what_was_taken_back_is_in_no_table_and_an_ex_member_sees_no_comment(sit
 def test_the_old_cookie_shows_the_readers_settings(ada):
     page = ada.get("/me/settings")
     form = lxml.html.fromstring(page.text).cssselect("form.settings")[0].fields
-    sentence = "I study how proteins fold, misfold, and bind to one another"
-    assert form["interests"].strip().splitlines() == ["galaxy formation", "not LLMs", sentence]
-    assert form["mutes"].split() == ["survey", "cs.CL"]
     assert [form[name] for name in ("frequency", "weekday", "hour", "timezone")] == ["weekly", "4", "17", "Asia/Tokyo"]
-    assert "Topics: Robotics" in texts(page, "summary")
-    assert texts(page, "#authors li p")[0] == "N. Notional"
+    page = ada.get("/me/following")
+    sentence = "I study how proteins fold, misfold, and bind to one another"
+    assert texts(page, "#rows .title") == ["galaxy formation", sentence, "Robotics", "N. Notional"]
+    assert texts(page, "#never li p:first-child") == ["survey", "cs.CL", "not LLMs"]
 
 
 def test_her_votes_and_library_are_on_her_pages(ada):

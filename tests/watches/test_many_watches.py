@@ -10,13 +10,13 @@ from digest.editions.composing import compose_next
 from digest.editions.models import Edition
 from digest.feedback.interest_vectors import forget_unused_phrases
 from digest.feedback.models import Phrase
+from digest.following.editing import add_row, remove_stored_row, unsaved_watch
 from digest.jobs.workers import Worker
 from digest.papers.embedding import embed_all_papers
 from digest.plumbing.jobs import Queue
 from digest.ranking.encoder import Encoder
 from digest.watches import catching
 from digest.watches.models import Watch
-from digest.watches.watching import add_watch, remove_watch, unsaved_watch
 from tests.support.factories import latest_picks, make_paper, make_reader
 
 WALRUS = (
@@ -31,7 +31,7 @@ BREAD = (
 
 def watcher(name, kind="draft", text=WALRUS):
     reader = make_reader(f"{name}@example.org")
-    add_watch(unsaved_watch(reader, kind, text))
+    add_row(unsaved_watch(reader, kind, text))
     return reader
 
 
@@ -92,7 +92,7 @@ def test_a_subjects_vector_is_kept_for_as_long_as_its_watch(sample_papers):
     check_all()
     forget_unused_phrases()
     assert Phrase.objects.get(title="walrus tusks").vector_model == "none"
-    remove_watch(reader.pk, reader.watches.get().pk)
+    remove_stored_row(reader.watches.get())
     assert not Phrase.objects.filter(title="walrus tusks").exists()
 
 

@@ -5,6 +5,7 @@ from datetime import timedelta
 
 import pytest
 
+from digest.following.editing import add_row, unsaved_watch
 from digest.papers import openalex_access
 from digest.papers.models import Paper, SourceState
 from digest.plumbing.quotas import Quota
@@ -14,7 +15,6 @@ from digest.sources.records import SourceError
 from digest.trends.citation_counts import count_next_citations
 from digest.trends.renown import update_renown
 from digest.watches.citers import ASKING_FOR_CITERS
-from digest.watches.watching import add_watch, unsaved_watch
 from tests.support.factories import latest_picks, make_paper, make_reader, send_digests
 from tests.support.web_server import Reply
 
@@ -82,7 +82,7 @@ def test_it_keeps_within_its_budget(openalex, monkeypatch):
 
 def test_a_reader_hears_once_of_a_paper_that_cites_theirs(openalex, clock, mailoutbox):
     reader = make_reader(interests=["galaxies"])
-    add_watch(unsaved_watch(reader, "citing", "https://arxiv.org/abs/2603.00001v2"))
+    add_row(unsaved_watch(reader, "citing", "https://arxiv.org/abs/2603.00001v2"))
     own = {"id": "https://openalex.org/W1"}
     openalex.answer = lambda request: (
         works(CITER, {"doi": None}) if "cites:W1," in request.query["filter"] else works(own)
@@ -122,7 +122,7 @@ def test_a_preprint_that_was_merged_with_its_article_is_counted_and_watched(open
 
     openalex.answer = answer
     make_paper(key, "On bends")
-    watch = add_watch(unsaved_watch(make_reader(), "citing", key))
+    watch = add_row(unsaved_watch(make_reader(), "citing", key))
     count_next_citations()
     assert dict(Paper.objects.values_list("key", "citations")) == {"2603.00001": None, key: 12}
     ASKING_FOR_CITERS.take_turn()

@@ -7,6 +7,7 @@ from django.test import Client
 
 from accounts import states
 from digest.editions.why_not import explain
+from digest.following.editing import add_row, unsaved_watch
 from digest.jobs.mailing import WRITERS
 from digest.membership import personal_data
 from digest.outbox.models import Delivery
@@ -14,7 +15,6 @@ from digest.outbox.sender import drain
 from digest.watches.alerts import queue_alerts
 from digest.watches.catching import check_next_watches
 from digest.watches.models import Catch, Watch
-from digest.watches.watching import add_watch, unsaved_watch
 from tests.support.factories import latest_picks, make_paper, make_reader, send_digests
 from tests.support.readers import sign_in
 
@@ -31,7 +31,7 @@ def reader(sample_papers):
 
 
 def watch(reader, kind, text, same_day=False):
-    return add_watch(unsaved_watch(reader, kind, text, same_day))
+    return add_row(unsaved_watch(reader, kind, text, same_day))
 
 
 def tusks(number, **fields):

@@ -12,6 +12,7 @@ from accounts.models import Subscriber
 from accounts.tokens import Purpose
 from digest.editions.composing import compose_all
 from digest.feedback.models import Vote
+from digest.following.editing import add_row, unsaved_watch
 from digest.jobs.mailing import WRITERS
 from digest.labs.members import invite, leave, start_lab
 from digest.labs.models import Member
@@ -20,7 +21,6 @@ from digest.membership.api_tokens import make_api_token
 from digest.outbox.sender import drain
 from digest.plumbing.models import Tally
 from digest.reading_list.saving import annotate
-from digest.watches.watching import add_watch, unsaved_watch
 from tests.support.factories import add_to_library, make_paper, make_reader, send_digests
 from tests.support.pages import press
 from tests.support.smtp import body, link_in
@@ -183,7 +183,7 @@ def test_no_table_holds_the_words_of_a_deleted_reader(sample_papers, client, adm
     add_to_library(reader, "A Zebrafinch Draft\nhttps://zebrafinch.example.org", "zebrafinch.txt")
     leave_traces_in_labs(reader)
     assert sum("A zebrafinch remark" in body(mail) for mail in smtp.messages) == 2
-    add_watch(unsaved_watch(reader, "search", "zebrafinch songs"))
+    add_row(unsaved_watch(reader, "search", "zebrafinch songs"))
     annotate(reader.pk, make_paper("2603.00002", "On ropes"), note="A zebrafinch note")
     make_api_token(reader, "A zebrafinch script", may_write=False)
     client.post("/me/address", {"email": "zebrafinch@example.com"})

@@ -52,6 +52,7 @@ def list_page(request: HttpRequest, reader: Subscriber, usual_amount: Followed.A
                 return redirect("my-following")
             context = new.trial(request)
         except ValidationError as error:
+            reader.refresh_from_db()
             context = {"error": error.messages[0]}
     return _render_list(request, reader, new, **context)
 
@@ -72,6 +73,7 @@ def one(request: HttpRequest, reader: Subscriber, key: str) -> HttpResponse:
             messages.success(request, "Saved.")
             return redirect("my-following")
         except ValidationError as refusal:
+            reader.refresh_from_db()
             error = refusal.messages[0]
     with charging_for_time(request, "preview"):
         [matched] = rows_with_matches(reader, [row], None if is_over_limit(request, "preview") else WEEK)
