@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from digest.matching.paper_index import PaperIndex
 from digest.ranking.documents import Document
 from digest.text.name_matching import NameCounts
 from digest.text.names import name_key
@@ -23,7 +24,7 @@ class Person:
         return cls(frozenset(map(name_key, authors)) - {name_key(name)}, frozenset(categories))
 
     def may_be(self, other: "Person", counts: NameCounts) -> bool:
-        """One co-author with a rare name is enough. So are two other signs: a common one, or a shared category."""
+        """Whether both may be one person. That takes a shared co-author with a rare name, or two weaker signs."""
         shared = self.coauthors & other.coauthors
         if not all(map(counts.is_common, shared)):
             return True
@@ -34,15 +35,14 @@ class Person:
 
 def group_by_person(name: str, documents: Sequence[Document], counts: NameCounts) -> list[list[int]]:
     """The places of these papers by people of that name, in a list for each likely person. The longest comes first."""
-    people = [Person.of(name, document.authors, document.categories) for document in documents]
+    # As printed, or "W. Li" would pass for a co-author whom two bearers of "Wei Li" share.
+    printed = {row: spelling for row, (_, spelling) in PaperIndex(documents, counts).bearers(name).items()}
+    people = [Person.of(printed.get(row, name), one.authors, one.categories) for row, one in enumerate(documents)]
     groups: list[list[int]] = []
     for place, person in enumerate(people):
         # A paper with one author would link all who share its category.
-        linked = [
-            group
-            for group in groups
-            if any(person.coauthors & people[other].coauthors and person.may_be(people[other], counts) for other in group)
-        ]
+        near = {other for other in range(place) if not person.coauthors.isdisjoint(people[other].coauthors)}
+        linked = [group for group in groups if any(person.may_be(people[one], counts) for one in near & set(group))]
         groups = [group for group in groups if group not in linked]
         groups.append(sorted([place, *(other for group in linked for other in group)]))
     return sorted(groups, key=lambda group: (-len(group), group[0]))

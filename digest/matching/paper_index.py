@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from digest.ranking.documents import Document
 from digest.sources.records import JOURNAL
 from digest.text.name_matching import Fit, NameCounts, TypedName, printed_forms
+from digest.text.names import spellings_of
 from digest.text.queries import UNCATEGORISED, AllOf, AnyOf, Author, Category, Part, Query, Words
 from digest.text.words import stems_of, words_of
 
@@ -23,12 +24,14 @@ Mask = NDArray[np.bool_]
 
 
 def words_in(document: Document, part: Part) -> list[str]:
+    """The folded words of one part of the paper, in their order."""
     if part == Part.AUTHORS:
-        return [word for name in document.authors for word in (*words_of(name), GAP)]
+        return [word for name in document.authors for one in spellings_of(name) for word in (*words_of(one), GAP)]
     return words_of(document.title if part == Part.TITLE else document.abstract[:LONGEST_ABSTRACT])
 
 
 def category_keys(document: Document) -> set[str]:
+    """The keys of the paper's categories and of their archives."""
     keys = {Category(code).key for code in document.categories}
     return {*keys, *(key.partition(".")[0] for key in keys), *([] if keys - {JOURNAL} else [UNCATEGORISED.key])}
 
@@ -57,7 +60,7 @@ class Postings:
     def texts_with(self, words: Sequence[str]) -> NDArray[np.int32]:
         """A text's number for each time that it has these words in a row. A word that ends in a star is a beginning."""
         numbers = list(map(self._numbers_of, words))
-        if not (numbers and all(numbers)):
+        if not (numbers and all(numbers) and all(words)):
             return self._texts[:0]
         places = [[self._places[self._starts[one] : self._starts[one + 1]] for one in own] for own in numbers]
         rarest = min(range(len(words)), key=lambda word: sum(map(len, places[word])))
@@ -75,6 +78,8 @@ class Postings:
 
 
 class PaperIndex:
+    """Papers that can be asked about by words, categories and authors. A paper is known by its row."""
+
     def __init__(self, documents: Sequence[Document], name_counts: NameCounts | None = None) -> None:
         self.documents = documents
         self.name_counts = name_counts or NameCounts()

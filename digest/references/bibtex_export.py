@@ -6,14 +6,14 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from digest.text.words import fold
 from digest.references.entries import Reference
 from digest.references.imprints import first_and_last, named_imprint
-from digest.text.names import is_group, letters_of, parts_of
 from digest.references.tex_writing import checked, escape, preamble_for
 from digest.sources.identifiers import address_of, is_doi, parse_arxiv_id
 from digest.sources.records import Imprint
 from digest.sources.remarks import is_preprint_server
+from digest.text.names import is_group, letters_of, parts_of
+from digest.text.words import fold
 
 
 @dataclass(frozen=True)
@@ -96,21 +96,20 @@ def _title(reference: PaperReference) -> str:
 
 
 def _author(name: str, family_names: Collection[str]) -> str:
-    """Braces make one word of a name, so that a style does not shorten "LHCb collaboration" to "L. collaboration"."""
+    """The name as BibTeX parts it. Braces keep a style from shortening "LHCb collaboration" to "L. collaboration"."""
     family, given, suffix = parts_of(name, family_names)
     is_one_word = is_group(name) or (name in family_names and " " in name)
     if is_one_word or name.count(",") > 2 or name.strip().endswith(","):
         return f"{{{escape(name)}}}"
     # Left to itself, BibTeX takes the last word for the family name.
-    is_told = "," not in name and (family in family_names or suffix or " " in family)
+    is_told = family in family_names or suffix or " " in family
     return escape(", ".join(filter(None, (family, suffix, given))) if is_told else name)
 
 
 def _citation_key(reference: Reference) -> str:
     """A paper's key ends in its id, so that entries that were saved one by one never clash."""
-    first_author = "".join(reference.authors[:1])
-    family_names = reference.family_names if isinstance(reference, PaperReference) else ()
-    family = letters_of(parts_of(first_author, family_names).family)
+    # Always by the guess: a journal tells the family names later, and a key that is in use must not change.
+    family = letters_of(parts_of("".join(reference.authors[:1])).family)
     word = next((word for word in re.findall(r"[a-z0-9]+", fold(reference.title)) if len(word) > 3), "")
     key = re.sub(r"[^a-z0-9]", "", f"{family}{reference.year or ''}{word}")[:60] or "paper"
     if not isinstance(reference, PaperReference):

@@ -7,8 +7,8 @@ import rispy
 
 from digest.references.bibtex_export import PaperReference
 from digest.references.imprints import first_and_last
-from digest.text.names import family_name_first
 from digest.sources.identifiers import address_of
+from digest.text.names import family_name_first
 
 
 def to_ris(references: Iterable[PaperReference]) -> str:

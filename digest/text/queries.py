@@ -1,12 +1,15 @@
 """What a query is once it has been read. The index in memory and the database's index both answer these."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 
-from digest.text.words import beginnings_of, words_of, written_words
+from digest.text.words import FUNCTION_WORDS, beginnings_of, words_of, written_words
 
+# The words of a longer phrase are not run together, since each way to do so is another search.
+LONGEST_COMPOUND = 4
 # arXiv files some subjects under two names.
 _ALIASES = {
     "math.mp": "math-ph",
@@ -40,15 +43,25 @@ class Words:
     @cached_property
     def spellings(self) -> list[tuple[str, ...]]:
         """The runs of folded words that answer it. A word that ends in a star is a beginning."""
-        whole = tuple(words_of(self.text))
-        if not (whole and self.text.endswith("*")):
-            return [whole] if whole else []
-        *before, last = written_words(self.text)
-        return [whole, *((*words_of(" ".join(before)), *one[:-1], f"{one[-1]}*") for one in beginnings_of(last))]
+        *before, last = written_words(self.text) or [""]
+        if self.text.endswith(f"{last}*"):
+            return [(*words_of(" ".join(before)), *beginning) for beginning in beginnings_of(last)]
+        words = words_of(self.text)
+        # Papers write "21cm" and "21 cm", and "fine-tuning" and "finetuning".
+        texts = [re.sub(r"(?<=\d)(?=[a-z]{2})", " ", " ".join(words))]
+        for cut in range(1, len(words) if len(words) <= LONGEST_COMPOUND else 0):
+            if (
+                FUNCTION_WORDS.isdisjoint(words[cut - 1 : cut + 1])
+                and not (words[cut - 1][-1] + words[cut][0]).isdigit()
+            ):
+                texts.append(" ".join(words[:cut]) + " ".join(words[cut:]))
+        return [run for run in dict.fromkeys(map(tuple, [words, *map(words_of, texts)])) if run]
 
 
 @dataclass(frozen=True)
 class Author:
+    """Anyone whose printed name fits this one."""
+
     name: str
 
 
@@ -66,11 +79,15 @@ class Category:
 
 @dataclass(frozen=True)
 class AnyOf:
+    """The papers that answer one of the queries or more."""
+
     queries: tuple["Query", ...] = ()
 
 
 @dataclass(frozen=True)
 class AllOf:
+    """The papers that answer all of `queries` and none of `without`."""
+
     queries: tuple["Query", ...]
     without: tuple["Query", ...] = ()
 
@@ -93,6 +110,7 @@ def all_words(text: str, parts: tuple[Part, ...] = ANYWHERE) -> Query:
 
 
 def leaves_of(query: Query, with_unwanted: bool = True) -> Iterator[Words | Author | Category]:
+    """The words, authors and categories that the query names, in its order."""
     if isinstance(query, AnyOf | AllOf):
         unwanted = query.without if with_unwanted and isinstance(query, AllOf) else ()
         for part in (*query.queries, *unwanted):

@@ -10,8 +10,9 @@ from lark import Lark, Token, Tree, UnexpectedInput
 
 from digest.text.name_matching import why_not_a_name
 from digest.text.queries import ANYWHERE, TEXT, AllOf, AnyOf, Author, Category, Part, Query, Words, all_words, leaves_of
-from digest.text.words import written_words, words_of
+from digest.text.words import words_of, written_words
 
+LONGEST_QUERY = 4_000
 DEEPEST = 8
 MOST_TERMS = 100
 SHORTEST_BEGINNING = 3
@@ -48,8 +49,17 @@ _GRAMMAR = rf"""
     WORD: /{_WORD}/
     %ignore /\s+/
 """
-_SIGNS_OF_A_QUERY = re.compile(rf'["“„].*["”“]|\s{_OPERATOR}|\w\w\*(?!\S)|(?<![^\s(-]){_KNOWN_TAG}\S|\[[A-Za-z/ :]+\](?!\w)(?<!^)')
-_UNREAD = re.compile(r"^(?:NEAR|NEXT|ADJ|AROUND|W|PRE)[/(]?\d+\)?$|^NEAR$|^(?:or|not|Or|Not)$|~|\w\?+\w|\^\d+\.\d")
+_SIGNS_OF_A_QUERY = re.compile(
+    rf'["“„«][^"“„«]*["”“»]|\s{_OPERATOR}|\w\w\*(?![^\s)])|(?<![^\s(-]){_KNOWN_TAG}\S|(?<!^)\[[A-Za-z/ :]+\](?!\w)'
+)
+# Other search engines give these a meaning. Taken for words, they would find the wrong papers or none.
+_UNREAD = re.compile(
+    r"""^(?:NEAR|XOR|or|not|Or|Not|(?i:near|adj|around)[/(]?\d+\)?|(?:NEXT|W|PRE)/\d+)$
+    | ^[-−–—!'‘{] | [~<>≤≥] | \w\?+\w | \^\d+\.\d | \d\.\.\d | ^\w+\$\d?$
+    | ^[A-Z]{2}= | ^TITLE[-(] | (?:^|\w)\.(?:ti|ab|tw|mp|kw)[.,]""",
+    re.VERBOSE,
+)
+_PUNCTUATION = re.compile(r'[\s"–—,.:;/?]*')
 
 
 class QueryError(ValueError):
@@ -62,7 +72,9 @@ def has_operators(text: str) -> bool:
 
 
 def parse_query(text: str, parts: tuple[Part, ...] = ANYWHERE) -> Query:
-    """Read the text as a query, whose words are looked for in `parts` unless a tag says otherwise. Raises QueryError."""
+    """Read the text as a query, whose words are sought in `parts` unless a tag says otherwise. Raises QueryError."""
+    if len(text) > LONGEST_QUERY:
+        raise QueryError(f"A query may have {LONGEST_QUERY:,} characters at most, and this has {len(text):,}.")
     text = re.sub("[“”„«»]", '"', text)
     if not words_of(text):
         raise QueryError("Say which words to look for.")
@@ -95,11 +107,13 @@ def _all_of(tree: Tree[Token], scope: Scope, depth: int) -> Query:
     found: dict[str, list[Query]] = {"any": [], "unwanted": []}
     for part in (child for child in tree.children if isinstance(child, Tree)):
         choices = [_term(term, scope, depth) for term in _terms_of(part)]
-        if choices[1:] and not all(choices):
-            raise QueryError("OR needs words on both sides.")
+        if (choices[1:] or part.data == "unwanted") and not all(choices):
+            raise QueryError("OR needs words on both sides, and NOT after it.")
         if choices[0]:
             found[part.data].append(AnyOf(tuple(filter(None, choices))) if choices[1:] else choices[0])
     wanted, unwanted = found.values()
+    if not (wanted or unwanted):
+        raise QueryError("A pair of brackets has no words in it.")
     if not wanted:
         raise QueryError("NOT and minus only leave papers out. Beside them, say which words to look for.")
     return AllOf(tuple(wanted), tuple(unwanted)) if unwanted or wanted[1:] else wanted[0]
@@ -108,8 +122,10 @@ def _all_of(tree: Tree[Token], scope: Scope, depth: int) -> Query:
 def _refuse_ambiguity(children: list[Any]) -> None:
     """Search engines disagree on where OR reaches in "a b OR c", "a AND b OR c" and "a NOT b OR c"."""
     for before, after in pairwise([None, *children]):
-        is_choice = isinstance(after, Tree) and len(_terms_of(after)) > 1
-        if isinstance(before, Tree) and isinstance(after, Tree) and after.data == "any":
+        if not isinstance(after, Tree):
+            continue
+        is_choice = len(_terms_of(after)) > 1
+        if isinstance(before, Tree) and after.data == "any":
             are_bare = _is_bare(_terms_of(before)[-1]) and _is_bare(_terms_of(after)[0])
             is_unclear = are_bare and (is_choice or len(_terms_of(before)) > 1)
         else:
@@ -131,9 +147,11 @@ def _is_bare(term: Tree[Token]) -> bool:
 
 
 def _term(term: Tree[Token], scope: Scope, depth: int) -> Query | None:
-    """The query for one word, phrase or bracket. None for a sign that stands alone, such as a dash."""
+    """The query for one word, phrase or bracket. None for punctuation that stands alone, such as a dash."""
     tags = [child for child in term.children if isinstance(child, Token) and child.type in ("TAG", "LATE_TAG")]
     [body] = (child for child in term.children if not any(child is tag for tag in tags))
+    if tags[1:]:
+        raise QueryError(f"Use one tag at a time: “{tags[0]}” or “{tags[1]}”.")
     for tag in tags:
         if (name := tag.strip("[]: ").lower()) not in _TAGS:
             raise QueryError(
@@ -142,15 +160,24 @@ def _term(term: Tree[Token], scope: Scope, depth: int) -> Query | None:
         scope = _TAGS[name]
     if isinstance(body, Tree):
         return _all_of(body, scope, depth + 1)
-    if body.type != "PHRASE" and _UNREAD.search(body):
+    if not tags and _PUNCTUATION.fullmatch(body):
+        return None
+    if body.type != "PHRASE" and (unread := next(filter(_UNREAD.search, body.split()), "")):
         raise QueryError(
-            f"We do not read “{body}”. The operators are OR, NOT and AND, in capitals. "
-            "To look for it as a word, put it in quotation marks."
+            f"We do not read “{unread}”. The operators are OR, NOT and AND, in capitals, and a minus right before a "
+            "word. To look for words as they stand, put them in double quotation marks."
         )
-    text = body.strip('" ,;')
+    return _leaf(body.strip('" ,;'), scope)
+
+
+def _leaf(text: str, scope: Scope) -> Query:
+    if not words_of(text):
+        raise QueryError(f"We cannot look for “{text}”, since it has no letters or digits.")
     if scope is Category:
-        return Category(text.removesuffix("*").removesuffix("."))
-    if "*" in text and (scope is Author or not _is_cut_short(text)):
+        if not (code := re.fullmatch(r"([A-Za-z-]+(?:\.[A-Za-z-]+)?)(?:\.?\*)?", text)):
+            raise QueryError(f"“{text}” is not the code of a category, such as cs.CV or astro-ph.")
+        return Category(code[1])
+    if "*" in text and (scope is Author or not _are_stars_read(text)):
         raise QueryError(
             f"We do not read the star in “{text}”. It may only end a word, after {SHORTEST_BEGINNING} letters or more, "
             "and not a name."
@@ -159,13 +186,14 @@ def _term(term: Tree[Token], scope: Scope, depth: int) -> Query | None:
         if problem := why_not_a_name(text):
             raise QueryError(problem)
         return Author(text.replace("_", " "))
-    return Words(text, scope) if words_of(text) else None
+    return Words(text, scope)
 
 
-def _is_cut_short(text: str) -> bool:
-    last = written_words(text)[-1:]
-    is_at_the_end = text.count("*") == 1 and text.endswith(f"{''.join(last)}*")
-    return is_at_the_end and len("".join(words_of("".join(last))[-1:])) >= SHORTEST_BEGINNING
+def _are_stars_read(text: str) -> bool:
+    """Whether each star is part of a word, as in "A*", or ends the text after a long enough beginning."""
+    words = written_words(text)
+    is_cut_short = text.endswith(f"{words[-1]}*") and len("".join(words_of(words[-1])[-1:])) >= SHORTEST_BEGINNING
+    return text.count("*") == "".join(words).count("*") + is_cut_short
 
 
 def _what_is_wrong(text: str, error: UnexpectedInput) -> str:

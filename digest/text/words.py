@@ -12,8 +12,10 @@ from itertools import chain
 import Stemmer
 
 LONGEST_WORD = 100
-# A word as it is written, such as "IL-6", "3-D", "C++" or "Alzheimer's". It may be cut into several.
-WORD = re.compile(r"[^\W_]+(?:(?:['’]|[-‐‑–_^](?=\d)|(?<=\d)-(?=[A-Za-z]\b))[^\W_]+)*(?:\+\+|#)?")
+# A word as it is written, such as "IL-6", "3-D", "C++", "A*" or "Alzheimer's". It may be cut into several.
+WORD = re.compile(
+    r"[A-Za-z][#*∗+⁺](?![\w*+])|[^\W_]+(?:(?:['’]|[-‐‑–−_^](?=\d)|(?<=\d)-(?=[A-Za-z]\b))[^\W_]+)*(?:\+\+)?"
+)
 FUNCTION_WORDS = frozenset(
     """a about across after all also am among an and any anything are around as at be because been being
     between both but by can could did do does doing during each either etc for from had has have having
@@ -31,9 +33,12 @@ _GREEK_NAMES = (
 _GREEK = {ord(letter): f"-{name}-" for letter, name in zip("αβγδεζηθικλμνξοπρστυφχψω", _GREEK_NAMES, strict=True)}
 _LONG_GREEK = "alpha|beta|gamma|delta|epsilon|theta|kappa|lambda|sigma|omega"
 # As in "LambdaCDM" and "Halpha", but not in "alphabet" or "gammas".
-_GLUED_GREEK = re.compile(rf"(?<![a-z])(?:([a-z]{{1,3}})({_LONG_GREEK})|({_LONG_GREEK})(?!bet|s\b)([a-z]{{1,3}}))(?![a-z])")
+_GLUED_GREEK = re.compile(
+    rf"(?<![a-z])(?:([a-z]{{1,4}})({_LONG_GREEK})|({_LONG_GREEK})(?!bet|ine|s\b)([a-z]{{1,3}}))(?![a-z])"
+)
+_SIGNS = str.maketrans({"#": "sharp", "*": "star", "∗": "star", "+": "plus"})
 # One or two letters mean little without their number, as in H0, IL-6 and 3-D. "GPT" and "COVID" stand alone.
-_JOINING_HYPHEN = re.compile(r"(?<![^\W\d_])([a-z]{1,2})[-‐‑–_^]+(?=\d)|(?<=\d)-(?=[a-z]\b)")
+_JOINING_HYPHEN = re.compile(r"(?<![^\W_])(?!to|of|by|vs)([a-z]{1,2})[-‐‑–−_^]+(?=\d)|(?<=\d)-(?=[a-z]\b)")
 _PART = re.compile(r"[^\W\d_]{3,}(?:'[a-z]+)?|(?:\d|(?<![^\W\d_])[^\W\d_]{1,2}(?![^\W\d_]))+(?:'[a-z]+)?")
 _BRITISH = (
     (re.compile(r"(?:(?<=\w{3}i)|(?<=\w{3}y))s(?=(?:e|ed|er|ing|ation)$)"), "z"),
@@ -41,6 +46,8 @@ _BRITISH = (
     (re.compile(r"(?<=\w\w[tb])re$"), "er"),
     (re.compile(r"(?<=\w{3}el)l(?=ing$|ed$)"), ""),
 )
+# What a word may go on with, where folding changes its last letters.
+_ENDINGS = ["", *"e es s ed d er r ing ng g ation tion ion on n ral al l".split()]
 _NOT_PLURAL = frozenset("aids alias atlas bias canvas gas lens mars means news sars series species".split())
 _stemmer = Stemmer.Stemmer("english")
 _stemming = threading.Lock()
@@ -57,6 +64,7 @@ def plain(word: str) -> str:
 
 
 def singular(word: str) -> str:
+    """The singular of a lower-case English word, as far as its ending tells."""
     if word in _NOT_PLURAL or len(word) < 4 or not word.endswith("s"):
         return word
     if word[:-2] in _NOT_PLURAL or re.search(r"(?:ss|x|[^a]ch|oach|sh|\w\w[^aeiouf]us)es$", word):
@@ -83,14 +91,15 @@ def stem_of(written: str) -> str:
 
 
 def written_words(text: str) -> list[str]:
+    """The text's words as it writes them."""
     return WORD.findall(unicodedata.normalize("NFC", text))
 
 
 def beginnings_of(written: str) -> list[tuple[str, ...]]:
-    """The ways in which a word that is cut short, such as "optimis", may begin among folded words."""
-    *whole, start = _cut(written)
-    starts = [start, re.sub(r"(?:(?<=\w{3}i)|(?<=\w{3}y))s(?=$|[aei])", "z", start), re.sub(*_BRITISH[1], start)]
-    return [(*map(_one_form, whole), one) for one in dict.fromkeys(starts)]
+    """The folded words that a word cut short stands for: for "antibodi", all that begin so, and "antibody"."""
+    *whole, start = _cut(written) or [""]
+    refolded = (word for ending in _ENDINGS if not (word := _one_form(start + ending)).startswith(start))
+    return [(*map(_one_form, whole), last) for last in dict.fromkeys([f"{start}*", *refolded]) if start]
 
 
 @lru_cache(maxsize=300_000)
@@ -112,7 +121,8 @@ def _cut(written: str) -> list[str]:
     # A run of four Greek letters is a Greek word, and no formula.
     word = word if re.search("[α-ω]{4}", word) else word.translate(_GREEK)
     word = _GLUED_GREEK.sub(lambda glued: "-".join(filter(None, glued.groups())), word)
-    word = re.sub(r"^[a-z]#$", rf"{word[:1]}sharp", word).replace("++", "plusplus" if len(word) == 3 else "-plusplus")
+    # C++ is not C, but PointNet++ is a PointNet.
+    word = re.sub(r"(?<=..)\+\+", "-++", word).translate(_SIGNS)
     return [part.replace("'", "") for part in _PART.findall(_JOINING_HYPHEN.sub(r"\1", word))]
 
 
