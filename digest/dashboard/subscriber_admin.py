@@ -81,9 +81,16 @@ class FollowForm(forms.ModelForm):
         return self.cleaned_data
 
 
+class FollowFormSet(forms.BaseInlineFormSet):
+    @classmethod
+    def get_default_prefix(cls) -> str:
+        return "follows"
+
+
 class FollowInline(admin.TabularInline):
     model = Follow
     form = FollowForm
+    formset = FollowFormSet
     raw_id_fields = ["paper"]
     extra = 0
     max_num = MAX_FOLLOWS

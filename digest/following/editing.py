@@ -19,6 +19,7 @@ from digest.feedback.preferences import change_preferences
 from digest.papers.configured_sources import offered_topics
 from digest.papers.identity import paper_named
 from digest.papers.models import Paper
+from digest.papers.search import read_query
 from digest.papers.text import plain_line
 from digest.ranking.drafts import MAX_DRAFT
 from digest.recommend.readings import site_parser
@@ -26,7 +27,7 @@ from digest.recommend.window import first_days
 from digest.sources.identifiers import keys_in
 from digest.sources.openalex import doi_of
 from digest.text.name_matching import why_not_a_name
-from digest.text.query_language import QueryError, has_operators, parse_query
+from digest.text.query_language import QueryError, has_operators
 from digest.text.words import words_of
 
 Kind = Followed.Kind
@@ -223,7 +224,7 @@ def _clean_text(kind: str, text: str, amount: str) -> str:
 
 def _require_query(text: str) -> None:
     try:
-        parse_query(text)
+        read_query(text)
     except QueryError as error:
         raise ValidationError(str(error)) from error
 

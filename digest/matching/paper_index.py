@@ -36,10 +36,6 @@ def category_keys(document: Document) -> set[str]:
     return {*keys, *(key.partition(".")[0] for key in keys), *([] if keys - {JOURNAL} else [UNCATEGORISED.key])}
 
 
-def name_keys(document: Document) -> set[str]:
-    return {form.key for name in document.authors for form in printed_forms(name, document.family_names)}
-
-
 class Postings:
     """The words of many texts, end to end, and the places at which each word stands."""
 

@@ -39,7 +39,9 @@ def papers_by(typed: str, most: int = word_index.MOST_READ) -> list[Paper]:
         return []
     papers = papers_bearing(typed, most)
     whole = sum(fit == Fit.WHOLE for fit, _ in _index_of(papers[:SAMPLE]).bearers(typed).values())
-    return papers if whole > mentions or (papers and not mentions and _could_all_be_names(typed)) else []
+    # A tie goes to a name of several words, which a paper may well mention.
+    is_name = whole > mentions or (whole == mentions > 0 and " " in typed)
+    return papers if is_name or (papers and not mentions and _could_all_be_names(typed)) else []
 
 
 def looks_like_a_name(typed: str) -> bool:

@@ -12,6 +12,7 @@ import numpy as np
 from django.conf import settings
 
 from digest.errors import OperatorError
+from digest.interests.fields import categories_named
 from digest.interests.reading import Reading
 from digest.interests.splitting import split_interests
 from digest.matching.paper_index import PaperIndex
@@ -29,7 +30,7 @@ from digest.ranking.documents import title_key
 from digest.ranking.encoder import is_being_loaded
 from digest.sources.identifiers import keys_in
 from digest.text import queries
-from digest.text.queries import ANYWHERE, AllOf, Part, all_words, any_category, in_words
+from digest.text.queries import ANYWHERE, AllOf, Category, Part, all_words, any_category, in_words, leaves_of
 from digest.text.query_language import QueryError, has_operators, parse_query
 from digest.text.words import words_of
 
@@ -109,7 +110,7 @@ def search(
         return Found(first)
     if exact or query.has_operators:
         try:
-            asked = parse_query(query.text)
+            asked = read_query(query.text)
         except QueryError as error:
             return Found(first, refusal="" if is_title else str(error))
         return Found(_after(first, _exactly(asked)), read_as="" if is_title else in_words(asked))
@@ -120,6 +121,15 @@ def search(
     reading = read(query.text) if read and not is_title else None
     found = _as_read(query, reading, in_heading) if reading else _by_meaning_and_words(query, in_heading)
     return Found(_after(first, found), reading=reading)
+
+
+def read_query(text: str) -> queries.Query:
+    """Read exact words, and refuse a category that neither arXiv nor this site knows. Raises QueryError."""
+    query = parse_query(text)
+    for leaf in leaves_of(query):
+        if isinstance(leaf, Category) and not (categories_named(leaf.key.rstrip("*")) or word_index.select(leaf, 1)):
+            raise QueryError(f"“{leaf.code}” is no category that we know. Give a code such as cs.CL or astro-ph.")
+    return query
 
 
 def similar_papers(paper: Paper, count: int) -> list[Paper]:

@@ -24,6 +24,9 @@ class Watch(Followed):
         proxy = True
         verbose_name_plural = "watches"
 
+    def __str__(self) -> str:
+        return f"watch {self.pk}"
+
 
 Subscriber.add_to_class("watches", property(lambda reader: Watch.objects.filter(subscriber=reader)))
 

@@ -117,7 +117,7 @@ def test_from_the_front_page_to_changed_picks_and_unsubscribing(live_site, smtp,
     press(page, "Add these")
     page.get_by_text("Read 1 of 2 entries").wait_for()
     audit(page)
-    for path in ("why?q=2603.00020", "editions", "votes", "settings", "account", "delete"):
+    for path in ("why?q=2603.00020", "editions", "votes", "following", "settings", "account", "delete"):
         page.goto(f"{live_site.url}/me/{path}")
         audit(page)
 

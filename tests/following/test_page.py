@@ -86,6 +86,7 @@ def test_saving_the_settings_leaves_the_list_alone(reader, client):
     [
         ({"kind": "search", "text": "journal:nature graphene"}, "journal:"),
         ({"kind": "search", "text": "dark NEAR matter"}, "NEAR"),
+        ({"kind": "search", "text": "knots cat:cs.XY"}, "cs.XY"),
         ({"kind": "author", "text": "Ada Lovelace, Charles Babbage"}, "one author's name"),
         ({"text": "not LLMs"}, "Never show me"),
         ({"text": "knots", "without": '"ropes" OR'}, "OR"),

@@ -80,8 +80,8 @@ def test_a_watch_that_raises_is_put_off_and_misses_nothing(sample_papers, clock,
     broken, sound = (add_row(unsaved_watch(make_reader(f"{name}@example.org"), "author", name)) for name in NAMES)
     paper = make_paper("2603.90001", "Walrus tusks", "They have rings.", authors=NAMES)
     with monkeypatch.context() as patch:
-        is_bad = raising_for(lambda name: [paper.pk], broken.text.__eq__)
-        patch.setattr(matching, "ids_bearing", lambda name, after: is_bad(name))
+        is_bad = raising_for(lambda name: "", broken.text.__eq__)
+        patch.setattr(matching, "name_by_initials", lambda name, *_: is_bad(name))
         assert [catching.check_next_watches(), catching.check_next_watches()] == [True, False]
     assert (broken.catches.count(), sound.catches.count()) == (0, 1)
     assert f"Checking failed for 1 watch, and the rest went on. The first is watch {broken.pk}" in problems()

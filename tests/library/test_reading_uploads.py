@@ -160,4 +160,4 @@ def test_of_a_large_library_only_what_counts_is_embedded_and_it_comes_first(read
     add(reader, "\n".join(f"On {one} {two} and {three}" for one in words for two in words for three in words))
     embedded = list(Vote.objects.exclude(vector_model="").order_by("pk"))
     assert embedded == list(Vote.objects.order_by("pk")[:MAX_VOTES])
-    assert set(tastes_of([Profile(reader_id=reader.pk)]).examples) == set(embedded)
+    assert set(tastes_of([Profile(reader_id=reader.pk)]).voted) == set(embedded)

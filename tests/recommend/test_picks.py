@@ -159,7 +159,7 @@ def test_a_followed_author_is_picked_but_not_their_namesakes():
     source = make_paper("2601.00001", "Glacier flow", authors=("Wei Example", "Åsa Sample"), listed_on=old)
     own = make_paper("2603.00001", "Counting bees", authors=("Asa Sample", "Wei X. Example"))
     for number, subject in enumerate(["Tariffs", "Compilers", "Enamel", "Tides", "Sonnets"], 2):
-        make_paper(f"2603.0000{number}", subject, authors=("Wei Example", f"Other {subject}"))
+        make_paper(f"2603.0000{number}", subject, authors=("Wei Example", f"Wei {subject}", f"{subject} Example"))
     reader = make_reader()
     follow_author(reader.pk, source, "wei example")
     assert [(pick.paper, pick.why) for pick in picks(reader) if pick.reason == "author"] == [

@@ -22,7 +22,8 @@ SEARCHES = [
     ({"q": "sparse attention", "exact": 1}, [ATTENTION, TRANSFORMERS]),
     ({"q": "“sparse attention”"}, [TRANSFORMERS]),
     ({"q": '"attention sparse"'}, []),
-    ({"q": "cats OR attention"}, []),
-    ({"q": "cats* ( ^ \\ ' % : \" & | ! \0"}, [CATS]),
+    ({"q": "cats OR attention"}, [ATTENTION, TRANSFORMERS, CATS]),
+    ({"q": "cats* ( ^ \\ ' % : \" & | ! \0"}, []),
+    ({"q": "cats ( ^ \\ ' % : & | ! \0"}, [CATS]),
     ({"q": '"" - ² _'}, []),
 ]

@@ -149,7 +149,7 @@ def test_setting_one_up_shows_last_month_first_and_a_double_tap_makes_one(
         ("interest", DRAFT * 2, "If it is an abstract"),
         ("author", "Ada Lovelace; Wei Li", "one author"),
         ("search", '""', "Say what"),
-        ("citing", "10.1000/a", "kind of watch"),
+        ("citing", "10.1000/a", "kind must be"),
     ],
 )
 def test_a_refusal_says_why_and_keeps_what_was_typed(db, client, kind, text, words):

@@ -62,7 +62,8 @@ def test_each_page_takes_a_fixed_number_of_queries(reader, client, mailoutbox):
         "/editions": 3,
         "/votes": 5,
         "/library": 4,
-        "/settings": 6,
+        "/settings": 3,
+        "/following": 7,
         "/account": 2,
         "/likes.bib": 3,
         "/data.json": 17,
@@ -93,7 +94,7 @@ def test_following_and_unfollowing_an_author(reader, client):
     paper = Paper.objects.first()
     client.post(f"/me/follow/{paper.pk}", {"name": paper.authors[0]})
     assert "is not an author" in client.post(f"/me/follow/{paper.pk}", {"name": "Nobody"}, follow=True).text
-    assert texts(client.get("/me/settings"), "#authors li p")[0] == paper.authors[0]
+    assert texts(client.get("/me/following"), "#rows .title")[-1] == paper.authors[0]
     client.post(f"/me/unfollow/{reader.follows.get().pk}")
     assert not reader.follows.exists()
 

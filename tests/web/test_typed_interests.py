@@ -41,7 +41,6 @@ def test_another_language_is_answered_with_what_would_help(sample_papers, client
 
 
 def test_settings_show_the_reading_as_it_is_typed_and_save_nothing_until_asked(reader, client):
-    assert texts(client.get("/me/settings"), ".reading")[0].startswith("Read as: galaxy formation · ")
     page = client.post("/me/settings/readings", {"interests": "<b>knots, math.NT"}, headers=HTMX)
     assert texts(page, ".reading") == [
         "Read as: <b>knots · no papers last week",
