@@ -23,6 +23,7 @@ from digest.matching.matcher import Matcher
 from digest.matching.rules import RULES, Rule, rule_for
 from digest.matching.wishes import Wish, left_out_of_everything
 from digest.ranking.encoder import DEFAULT_MODEL, DEFAULT_MULTILINGUAL_MODEL, WORDS_ALONE
+from digest.ranking.feature_space import fit_space
 from digest.ranking.parameters import Method
 from digest.ranking.vector_cache import VectorCache
 
@@ -81,7 +82,9 @@ def samples_by_reader(
     slices = [everything[start::step] for step, count in SLICES.items() for start in range(count)]
     samples: dict[str | int, list[Sample]] = {reader.id: [] for reader in readers}
     for rows in (everything, *slices):
-        matcher = replace(whole, corpus=whole.corpus.take(rows), is_recent=whole.is_recent[rows])
+        corpus = whole.corpus.take(rows)
+        # Papers look more alike in a small site's own space than in a large one's.
+        matcher = replace(whole, corpus=corpus, is_recent=whole.is_recent[rows], space=fit_space(corpus, whole.method))
         depth, weight = (DEPTH, 1.0) if rows is everything else (DEPTH_IN_A_SLICE, SLICE_WEIGHT)
         for reader, wishes in subjects.items():
             for wish in wishes:

@@ -69,20 +69,23 @@ class FileRanker:
     ) -> Iterator[tuple[FileReader, list[str]]]:
         """Yield each reader with the ids of their best papers, or with `as_digest` of those that a digest holds."""
         while some := list(islice(readers, READERS_A_ROUND)):
-            chosen = self._picker(some, top, as_digest).choose(None if as_digest else top)
-            for reader, own in zip(some, chosen, strict=True):
-                rows = self._closest_to(reader.draft, as_digest)[:top] if reader.draft else [one.paper for one in own]
+            for reader, own in zip(some, self._best_rows(some, top, as_digest), strict=True):
+                rows = self._closest_to(reader.draft, as_digest)[:top] if reader.draft else own
                 yield reader, [self.ids[row] for row in rows]
+
+    def _best_rows(self, readers: Sequence[FileReader], top: int, as_digest: bool) -> list[list[int]]:
+        picker = self._picker(readers, top, as_digest)
+        if as_digest:
+            return [[choice.paper for choice in own] for own in picker.choose()]
+        # `choose(top)` puts matches first. In a long list, that buries good papers which lack the interest's words.
+        return [[row for row in own if row >= 0] for own in picker.ranker(picker.reader_rows()).rank(top).tolist()]
 
     def _closest_to(self, draft: str, only_matches: bool) -> list[int]:
         wishes = [self.wish_for_draft(draft)]
         matcher = self.pool.matcher
-        rows = (
-            matcher.matches(wishes)[0].papers
-            if only_matches
-            else np.argsort(-matcher.closeness(wishes)[0], kind="stable")
-        )
-        return list(rows.tolist())
+        if only_matches:
+            return list(matcher.matches(wishes)[0].papers.tolist())
+        return list(np.argsort(-matcher.closeness(wishes)[0], kind="stable").tolist())
 
     def _picker(self, readers: Sequence[FileReader], size: int, as_digest: bool) -> Picker:
         voted = {key: self.papers[key] for reader in readers for key in (*reader.liked, *reader.disliked)}

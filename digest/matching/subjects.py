@@ -5,7 +5,6 @@ depend on how many older ones are at hand.
 """
 
 from collections.abc import Callable, Sequence
-from itertools import pairwise
 
 import numpy as np
 import scipy.sparse
@@ -52,9 +51,8 @@ class SubjectSigns:
     ) -> tuple[dict[str, Tensor], Tensor]:
         """Return each sign as subjects × papers, and which papers can match at all. Without meanings, words count."""
         phrases = [phrases_of(subject.text) for subject in subjects]
-        # A subject with no telling word gets the empty unit, which no paper has.
-        stems = [{(stem,): None for phrase in own for stem in phrase} or {(): None} for own in phrases]
-        pairs = [dict.fromkeys(pair for phrase in own for pair in [*pairwise(phrase)] or [phrase]) for own in phrases]
+        stems = [_runs_in(own, 1) for own in phrases]
+        pairs = [_runs_in(own, 2) for own in phrases]
         word_share, word_stress = self._mentions(subjects, stems)
         pair_share, pair_stress = self._mentions(subjects, pairs)
         signs = {"words": word_share, "phrases": pair_stress}
@@ -71,7 +69,7 @@ class SubjectSigns:
         signs["likeness"] = self._likeness(self.recent[best.indices[:, :PLAINEST]], lead, meanings is not None)
         return signs, allowed
 
-    def _mentions(self, subjects: Sequence[Term], units: Sequence[dict[Unit, None]]) -> tuple[Tensor, Tensor]:
+    def _mentions(self, subjects: Sequence[Term], units: Sequence[Sequence[Unit]]) -> tuple[Tensor, Tensor]:
         """Return the share of each subject's words, or pairs of words, that each paper has. Rare ones count more.
 
         In the second tensor, one counts fully only if it comes again and again.
@@ -133,6 +131,12 @@ class SubjectSigns:
         among = np.asarray(wording[first.ravel()].multiply(wording[second.ravel()]).sum(1)).reshape(first.shape)
         to_middle = (wording @ middles.T).T.toarray()
         return torch.from_numpy(to_middle).to(shares.device), torch.from_numpy(among).to(shares.device)
+
+
+def _runs_in(phrases: Sequence[Unit], length: int) -> list[Unit]:
+    """Return each run of so many stems once. A shorter phrase stands for itself, even an empty one."""
+    runs = (phrase[start : start + length] for phrase in phrases for start in range(max(len(phrase) - length, 0) + 1))
+    return list(dict.fromkeys(runs))
 
 
 def _as_shares(weights: Tensor) -> Tensor:

@@ -18,7 +18,7 @@ from digest.text.words import stems_of
 
 PAPERS = list(documents(load_papers(SAMPLES)).values())
 VOCABULARY = learn_vocabulary(PAPERS)
-SUBJECTS = [" ".join(paper.title.split()[-3:]) for paper in PAPERS[::10]]
+SUBJECTS = [paper.title for paper in PAPERS[::10]]
 
 
 @pytest.fixture(scope="module", params=["with a model", "by words alone"])
@@ -54,7 +54,7 @@ def test_a_title_counts_double_and_no_phrase_runs_from_it_into_the_abstract():
 
 def test_a_subject_matches_the_same_papers_alone_and_in_a_batch(matches):
     together = matches(SUBJECTS)
-    assert sum(map(len, together)) > len(SUBJECTS)
+    assert all(together)
     for subject, in_a_batch in zip(SUBJECTS, together, strict=True):
         assert matches([subject]) == [pytest.approx(in_a_batch, abs=1e-4)]
 

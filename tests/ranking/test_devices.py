@@ -15,7 +15,7 @@ from digest.picking.picker import Picker, Taste
 from digest.picking.pools import Pool
 from digest.ranking.batch_ranker import Reason
 from digest.ranking.documents import Corpus, Document
-from digest.ranking.drafts import embed_draft
+from digest.ranking.drafts import as_document, embed_draft
 from digest.ranking.encoder import WORDS_ALONE, Encoder
 from digest.ranking.feature_space import fit_space
 from digest.ranking.parameters import Method
@@ -52,7 +52,8 @@ def wishes_of_every_kind(encoder):
     wishes.append(wish_for_words(f'"{PAPERS[31].title}"'))
     for wish in wishes:
         [wish.vector] = encoder.encode([wish.example.text])
-    draft = Wish("draft", draft=PAPERS[50].abstract, vector=embed_draft(PAPERS[50].abstract, encoder).vector)
+    text = PAPERS[50].abstract
+    draft = Wish("draft", draft=text, example=as_document(text), vector=embed_draft(text, encoder).vector)
     return [*wishes, draft, Wish("author", author=PAPERS[70].authors[0])]
 
 

@@ -1,6 +1,7 @@
 import json
 import shutil
 from collections import defaultdict
+from dataclasses import replace
 from statistics import fmean
 
 import pytest
@@ -9,7 +10,7 @@ from benchmarks.quality import mean_similarity, ours, svm
 from benchmarks.tasks import documents, load_papers, load_task, open_cache
 from digest.demo.sample_papers import SAMPLES
 from digest.file_ranking.file_ranker import FileRanker
-from digest.file_ranking.reader_file import read_readers
+from digest.file_ranking.reader_file import FileReader, read_readers
 from digest.ranking.encoder import DEFAULT_MODEL
 from digest.ranking.parameters import Method
 from digest.ranking.vector_cache import VectorCache
@@ -39,3 +40,11 @@ def test_two_likes_find_the_rest_of_their_field_among_the_sample_papers(encoder,
         wanted = set(fields[reader.id][2:])
         found.append(len(wanted.intersection(ranked[: len(wanted)])) / len(wanted))
     assert fmean(found) >= 0.95
+
+
+def test_the_order_of_relevance_gives_matches_no_head_start():
+    ranker = FileRanker({}, documents(load_papers(SAMPLES)), VectorCache(None, "none", "cpu"), Method(borrowed_likes=0))
+    readers = [FileReader(key, [paper.title]) for key, paper in list(ranker.papers.items())[::5]]
+    with_matches = list(ranker.rank(iter(readers), 10))
+    ranker.pool.matcher.rule = replace(ranker.pool.matcher.rule, threshold=2)
+    assert list(ranker.rank(iter(readers), 10)) == with_matches
