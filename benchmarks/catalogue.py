@@ -14,6 +14,7 @@ from accounts.models import Topic
 from digest.papers.models import Paper, Popularity
 from digest.papers.text import clean_text
 from digest.papers.topic_index import file_papers, refile_next
+from digest.papers.word_index import index_newest
 from digest.ranking.documents import title_hash
 from digest.sources.records import PaperRecord
 
@@ -31,6 +32,7 @@ def fill(records: Sequence[PaperRecord], vectors: NDArray[np.float16], count: in
         with transaction.atomic():
             Paper.objects.bulk_create(batch)
             file_papers(batch, topics)
+            index_newest()
             Popularity.objects.bulk_create(row for paper in batch for row in _history(paper, today))
     with connection.cursor() as cursor:
         # What PostgreSQL's autovacuum would have done over the year.

@@ -157,7 +157,12 @@ def _entries(section: Section, cards: Mapping[int, Card], votes_link: str) -> li
 @lru_cache(maxsize=1)
 def _own_pages(site: str) -> dict[str, str]:
     """The same in every digest, and a call from a template is slow."""
-    routes = {"settings_link": "my-settings", "why_link": "why", "pause_link": "my-account"}
+    routes = {
+        "following_link": "my-following",
+        "settings_link": "my-settings",
+        "why_link": "why",
+        "pause_link": "my-account",
+    }
     return {name: site + path_of(route) for name, route in routes.items()}
 
 

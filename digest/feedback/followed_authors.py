@@ -7,7 +7,7 @@ from django.db import transaction
 
 from accounts.models import Subscriber
 from digest.feedback.models import Follow, Followed
-from digest.matching.authorship import papers_of
+from digest.matching.authorship import name_by_initials, papers_of
 from digest.matching.namesakes import Person, group_by_person
 from digest.matching.paper_index import PaperIndex
 from digest.papers.authors import author_on, papers_bearing
@@ -41,10 +41,14 @@ def choose_namesake(row: Followed, paper: Paper) -> None:
 
 
 def namesakes_of(name: str) -> list[list[Paper]]:
-    """The papers of each person who seems to bear a common name, the most prolific first. Empty for a rare name."""
+    """The papers of each person who seems to bear a common name. A rare name gives none.
+
+    The most prolific come first, and those who fit only by their initials last.
+    """
     counts = site_vocabulary().name_counts
     papers = papers_bearing(name, PAPERS_COMPARED) if counts.is_common(name) else []
     groups = group_by_person(name, [paper.document for paper in papers], counts)
+    groups.sort(key=lambda group: all(name_by_initials(name, papers[place].document, counts) for place in group))
     return [[papers[place] for place in group] for group in groups]
 
 

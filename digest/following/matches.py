@@ -1,5 +1,6 @@
 """What the rows of a reader's list have matched lately, by the matcher that makes their digests."""
 
+import sys
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass, replace
@@ -13,18 +14,26 @@ from accounts.models import Subscriber
 from digest.feedback.models import Followed
 from digest.interests.describing import describe, remarks_on
 from digest.interests.reading import Reading
+from digest.matching.authorship import papers_of
+from digest.matching.paper_index import PaperIndex
 from digest.matching.wishes import Wish
+from digest.papers import word_index
+from digest.papers.catalogue import LONGEST_LOOK_BACK, WEEK, papers_in_order, recent_papers, site_vocabulary
 from digest.papers.pinned_and_hidden import hidden_ids
 from digest.ranking.encoder import WORDS_ALONE
 from digest.recommend import reader_profiles
 from digest.recommend.pool_cache import NothingToPickError, can_preview, pool_in_hand
 from digest.recommend.wish_lists import WishList, embed_wishes, wish_lists
-from digest.text.queries import AnyOf, in_words
+from digest.sources.remarks import is_front_matter
+from digest.text.queries import AllOf, AnyOf, Author, Query, in_words
 from digest.watches.matching import matching_rows
 from digest.watches.models import Catch
 
 if TYPE_CHECKING:
     from digest.recommend.pool import SitePool
+
+# A pool of so many papers is built in a few seconds.
+QUICK_TO_READ = 6_000
 
 
 @dataclass(frozen=True)
@@ -73,12 +82,41 @@ def list_with_matches(reader: Subscriber, period: timedelta | None) -> tuple[lis
 
 def rows_with_matches(reader: Subscriber, rows: Sequence[Followed], period: timedelta | None) -> list[Matched]:
     """The same for these rows alone, as if they were on the list. They may be unsaved."""
+    return _matched(*_as_if_listed(reader, rows), period, are_kept=False)
+
+
+def try_rows(reader: Subscriber, rows: Sequence[Followed]) -> tuple[list[Matched], timedelta]:
+    """All that the rows would have matched, and in how long: four weeks, or one if four would keep a page waiting."""
+    own, wishes = _as_if_listed(reader, rows)
+    if not any(wish.subject or wish.draft or row.kind == row.Kind.CITING for row, wish in wishes):
+        return [Matched(row, wish, _from_the_catalogue(wish, own.never)) for row, wish in wishes], LONGEST_LOOK_BACK
+    is_quick = rows[0].is_every and recent_papers(LONGEST_LOOK_BACK).count() <= QUICK_TO_READ
+    period = LONGEST_LOOK_BACK if is_quick else WEEK
+    return _matched(own, wishes, period, are_kept=False), period
+
+
+def _from_the_catalogue(wish: Wish, never: tuple[Query, ...]) -> list[int]:
+    """Four weeks' matches of a wish that needs no meaning. The database's index finds them without a pool."""
+    recent = recent_papers(LONGEST_LOOK_BACK).filter(is_withdrawn=False).exclude(pk__in=hidden_ids())
+    shown = list(recent.order_by("-listed_on", "-pk").values_list("pk", "title", "key"))
+    if not shown:
+        return []
+    query = AllOf((Author(wish.author) if wish.author else wish.certain,), wish.without + never)
+    found = set(word_index.select(query, sys.maxsize, after=min(shown)[0] - 1))
+    ids = [pk for pk, title, key in shown if pk in found and not is_front_matter(title, key)]
+    if not wish.person:
+        return ids
+    papers = papers_in_order(ids)
+    index = PaperIndex([paper.document for paper in papers], site_vocabulary().name_counts)
+    return [papers[row].pk for row in sorted(papers_of(index, wish.author, wish.person))]
+
+
+def _as_if_listed(reader: Subscriber, rows: Sequence[Followed]) -> tuple[WishList, list[tuple[Followed, Wish]]]:
     [profile] = reader_profiles([reader], [date.min])
     # Without a column, only a row that asks for every match is listed.
     listed = list(map(_asking_for_every, rows))
     [own] = wish_lists([replace(profile, more_rows=listed)])
-    wishes = [(row, own.wish_for(one.key) or Wish(row.label)) for row, one in zip(rows, listed, strict=True)]
-    return _matched(own, wishes, period, are_kept=False)
+    return own, [(row, own.wish_for(one.key) or Wish(row.label)) for row, one in zip(rows, listed, strict=True)]
 
 
 def _asking_for_every(row: Followed) -> Followed:

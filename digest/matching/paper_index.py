@@ -3,7 +3,7 @@
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import count
 
 import numpy as np
@@ -34,6 +34,11 @@ def category_keys(document: Document) -> set[str]:
     """The keys of the paper's categories and of their archives."""
     keys = {Category(code).key for code in document.categories}
     return {*keys, *(key.partition(".")[0] for key in keys), *([] if keys - {JOURNAL} else [UNCATEGORISED.key])}
+
+
+@lru_cache(maxsize=30_000)
+def _keys_of(name: str, family_names: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple({form.key for form in printed_forms(name, family_names)})
 
 
 class Postings:
@@ -131,7 +136,7 @@ class PaperIndex:
         names = defaultdict(list)
         for row, document in enumerate(self.documents):
             for name in document.authors:
-                for key in {form.key for form in printed_forms(name, document.family_names)}:
+                for key in _keys_of(name, tuple(document.family_names)):
                     names[key].append((row, name))
         return dict(names)
 

@@ -30,12 +30,12 @@ _PREFIXES = {Part.TITLE: "t_", Part.ABSTRACT: "", Part.AUTHORS: "u_"}
 _NAME, _CATEGORY, _EVERY_PAPER, _NO_PAPER = "n_", "c_", "x_every", "x_none"
 
 
-def select(query: Query, limit: int) -> list[int]:
-    """The ids of the papers that answer the query, the last stored first."""
-    waiting = _ids("SELECT paper_id FROM papers_words_waiting ORDER BY paper_id DESC LIMIT %s", [BATCH])
+def select(query: Query, limit: int, after: int = 0) -> list[int]:
+    """The ids above `after` of the papers that answer the query, the last stored first."""
+    waiting = [pk for pk in _newest_waiting(BATCH) if pk > after]
     # The index only narrows down who may bear a name.
     has_names = any(isinstance(leaf, Author) for leaf in leaves_of(query))
-    indexed = _indexed(query, max(limit, MOST_READ) if has_names else limit)
+    indexed = _indexed(query, max(limit, MOST_READ) if has_names else limit, after)
     found: list[int] = []
     ids = sorted(set(indexed).difference(waiting), reverse=True)
     for batch in (ids[start : start + BATCH] for start in range(0, len(ids), BATCH)):
@@ -57,7 +57,7 @@ def count_waiting() -> int:
 @transaction.atomic
 def index_next() -> bool:
     """Index the newest waiting papers, and return whether there were any. The caller holds the catalogue's lock."""
-    ids = _ids("SELECT paper_id FROM papers_words_waiting ORDER BY paper_id DESC LIMIT %s", [2 * BATCH])
+    ids = _newest_waiting(2 * BATCH)
     if not ids:
         return False
     is_postgresql = connection.vendor == "postgresql"
@@ -77,6 +77,10 @@ def index_newest(most: int = 30_000) -> None:
     for _ in range(0, most, 2 * BATCH):
         if not index_next():
             return
+
+
+def _newest_waiting(count: int) -> list[int]:
+    return _ids("SELECT paper_id FROM papers_words_waiting ORDER BY paper_id DESC LIMIT %s", [count])
 
 
 def _texts(ids: Sequence[int]) -> list[Paper]:
@@ -123,12 +127,12 @@ def _pairs(tokens: Sequence[str]) -> Iterator[str]:
             yield f"p_{zlib.crc32(f'{first} {second}'.encode()) & 0xFFFF:x}"
 
 
-def _indexed(query: Query, limit: int) -> list[int]:
+def _indexed(query: Query, limit: int, after: int) -> list[int]:
     if connection.vendor == "postgresql":
-        sql = "SELECT paper_id FROM papers_words WHERE words @@ %s::tsquery ORDER BY paper_id DESC LIMIT %s"
+        sql = "SELECT paper_id FROM papers_words WHERE words @@ %s::tsquery AND paper_id > %s ORDER BY paper_id DESC"
     else:
-        sql = "SELECT rowid FROM papers_words WHERE papers_words MATCH %s ORDER BY rowid DESC LIMIT %s"
-    return _ids(sql, [_written(query), limit])
+        sql = "SELECT rowid FROM papers_words WHERE papers_words MATCH %s AND rowid > %s ORDER BY rowid DESC"
+    return _ids(f"{sql} LIMIT %s", [_written(query), after, limit])
 
 
 def _written(query: Query, is_wanted: bool = True) -> str:
@@ -175,6 +179,6 @@ def _index_a_batch() -> bool:
 INDEXING = Job(
     name="indexing papers for search",
     queue=Queue.RANK,
-    due=lambda: _ids("SELECT paper_id FROM papers_words_waiting LIMIT 1", []),
+    due=lambda: _newest_waiting(1),
     run=lambda _: _index_a_batch(),
 )

@@ -15,7 +15,7 @@ from digest.ranking.documents import Corpus, title_key
 from digest.ranking.encoder import WORDS_ALONE
 from digest.ranking.feature_space import Space
 from digest.ranking.parameters import Method
-from digest.text.queries import Author, Part, Words
+from digest.text.queries import AnyOf, Author, Category, Words
 
 
 class Pool:
@@ -44,9 +44,7 @@ class Pool:
 
     def prepare(self) -> None:
         """Make now what the first reader would wait for."""
-        for part in (Part.TITLE, Part.ABSTRACT):
-            self.matcher.index.select(Words("paper", (part,)))
-        self.matcher.index.select(Author("Ada Lovelace"))
+        self.matcher.index.select(AnyOf((Words("paper"), Category("cs"), Author("Ada Lovelace"))))
         _ = self.candidates, self.rows_by_title, self.matcher.signs
 
     @property

@@ -4,8 +4,9 @@ from django.conf import settings
 from django.urls import reverse
 
 from accounts.csv_table import MAX_UPLOAD_BYTES, UPLOAD_TOO_LARGE
-from accounts.validation import MAX_TYPED_INTERESTS, MAX_TYPED_MUTES
+from accounts.validation import MAX_MUTE_LENGTH, MAX_TYPED_INTERESTS, MAX_TYPED_MUTES
 from digest.editions.models import NOTE_LENGTH
+from digest.following.editing import MAX_WITHOUT
 from digest.labs.chats import MAX_ADDRESS
 from digest.ranking.drafts import MAX_DRAFT
 from digest.reading_list.saving import MAX_NOTE
@@ -26,10 +27,12 @@ USUAL_FIELD = 1_000
 LONG_FIELDS = {
     "interests": MAX_TYPED_INTERESTS,
     "mutes": MAX_TYPED_MUTES,
-    # Those two as the settings page began with them, as signed JSON.
+    "never": MAX_TYPED_MUTES,
+    "without": MAX_WITHOUT * (MAX_MUTE_LENGTH + 2),
+    # Interests and mutes as the settings page began with them, as signed JSON.
     "was": 1_000_000,
     "pasted": 2_000_000,
-    # A watch, or the editor's note.
+    # A row of Following, or the editor's note.
     "text": max(MAX_DRAFT, NOTE_LENGTH),
     "note": MAX_NOTE,
     "addresses": MAX_INVITED_TEXT,

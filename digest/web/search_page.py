@@ -10,6 +10,7 @@ from django.views.decorators.http import require_safe
 from accounts.validation import clean_line
 from digest.feedback.followed_authors import followed_on
 from digest.interests.reading import Reading, Term
+from digest.papers import word_index
 from digest.papers.authors import author_on
 from digest.papers.catalogue import papers_in_order, week_progress
 from digest.papers.identity import paper_with_id
@@ -42,7 +43,7 @@ def results(request: HttpRequest) -> HttpResponse:
     exact = bool(request.GET.get("exact"))
     if is_over_limit(request, "search"):
         return too_many_requests(request)
-    note = "" if exact or query.has_operators or not query.words else _why_by_words()
+    note = _why_incomplete() or ("" if exact or query.has_operators or not query.words else _why_by_words())
     with charging_for_time(request, "search"):
         result = search(query, exact, read_search, is_subject=bool(request.GET.get("subject")))
     if paper := not (query.is_an_id and result.ids) and paper_with_id(query.text, shown_papers()):
@@ -66,6 +67,11 @@ def results(request: HttpRequest) -> HttpResponse:
         votes=votes_of(request, papers),
         form=SignUpForm(),
     )
+
+
+def _why_incomplete() -> str:
+    waiting = word_index.count_waiting() - word_index.BATCH
+    return f"{waiting:,} older papers are being indexed, and cannot be found by their words yet." if waiting > 0 else ""
 
 
 def _why_by_words() -> str:

@@ -14,7 +14,7 @@ from digest.feedback.followed_authors import follow_author
 from digest.feedback.followed_list import list_of
 from digest.feedback.preferences import change_preferences, delete_topic
 from digest.following.editing import add_row, change_row, unsaved_row
-from digest.following.matches import list_with_matches, rows_with_matches
+from digest.following.matches import list_with_matches, rows_with_matches, try_rows
 from digest.jobs.mailing import WRITERS
 from digest.labs.models import Lab, Member, Share
 from digest.labs.sharing import news_from_labs
@@ -89,6 +89,14 @@ def test_a_paper_matches_in_a_long_window_just_as_in_a_short_one(four_weeks):
         for period in (WEEK, LONGEST_LOOK_BACK)
     )
     assert [own & week for own in long] == short != long
+
+
+@pytest.mark.parametrize(("kind", "text"), [("search", "model* -video"), ("interest", "cs.CV"), ("author", "Notional")])
+def test_a_trial_finds_in_the_database_what_the_matcher_finds_in_a_pool(four_weeks, kind, text):
+    reader = make_reader(mutes=["robot"])
+    row = unsaved_row(reader, kind, text, "every", ["language"])
+    [trial], period = try_rows(reader, [row])
+    assert sorted(trial.paper_ids) == sorted(rows_with_matches(reader, [row], period)[0].paper_ids) != []
 
 
 @pytest.mark.parametrize("words", ["optimisation", "optimization", "Optimisations"])
@@ -189,7 +197,7 @@ def test_every_match_has_no_cap(sample_papers, smtp, client):
     reader = make_reader(interests=[])
     watch = follow(reader, "search", "tusks", "same_day")
     papers = walruses(1_000)
-    [trial] = rows_with_matches(reader, [watch], LONGEST_LOOK_BACK)
+    [trial], _ = try_rows(reader, [watch])
     assert len(trial.paper_ids) == 1_000
     check_next_watches()
     queue_alerts()

@@ -11,10 +11,10 @@ from accounts.validation import MAX_TYPED_INTERESTS, clean_interests
 from digest.feedback.followed_authors import namesakes_of
 from digest.feedback.models import Followed
 from digest.following.editing import unsaved_row
-from digest.following.matches import Matched, rows_with_matches
+from digest.following.matches import Matched, try_rows
 from digest.following.never_show import entries_in
 from digest.interests.splitting import split_interests
-from digest.papers.catalogue import LONGEST_LOOK_BACK, WEEK, papers_in_order
+from digest.papers.catalogue import WEEK, papers_in_order
 from digest.papers.identity import paper_with_id
 from digest.papers.models import Paper
 from digest.papers.pinned_and_hidden import shown_papers
@@ -70,16 +70,14 @@ class NewRows:
         """The page's part that shows what the rows would have matched. Raises ValidationError."""
         if is_over_limit(request, "preview"):
             raise ValidationError(SLOW_DOWN)
-        # A week says enough about a subject, and is at hand.
-        is_brief = self.kind in Followed.KINDS_WITH_COLUMNS and self.amount == Amount.BEST
         with charging_for_time(request, "preview"):
             rows = self.rows()
-            matched = rows_with_matches(self.reader, rows, WEEK if is_brief else LONGEST_LOOK_BACK)
+            matched, period = try_rows(self.reader, rows)
             each = max(1, EXAMPLES_SHOWN // len(rows))
             shown = {pk: one.row for one in matched for pk in (one.paper_ids or [])[:each]}
             papers = papers_in_order(list(shown))
             examples = [unsaved_catch(shown[paper.pk], paper) for paper in papers]
             namesakes = namesakes_of(rows[0].text) if self.kind == Kind.AUTHOR else []
-        period = "Last week" if is_brief else "In the last four weeks"
-        trial = Trial(matched, period, examples, namesakes[:NAMESAKES_SHOWN], len(namesakes[NAMESAKES_SHOWN:]))
+        when = "Last week" if period == WEEK else "In the last four weeks"
+        trial = Trial(matched, when, examples, namesakes[:NAMESAKES_SHOWN], len(namesakes[NAMESAKES_SHOWN:]))
         return {"trial": trial, "votes": votes_of(request, papers)}
