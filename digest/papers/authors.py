@@ -30,7 +30,10 @@ def papers_bearing(name: str, most: int = word_index.MOST_READ) -> list[Paper]:
 
 
 def papers_by(typed: str, most: int = word_index.MOST_READ) -> list[Paper]:
-    """The same for a text that may as well be a subject. It is a name if more papers bear it than speak of it."""
+    """The papers by the typed name, or none if the text is rather a subject.
+
+    It is a name if more papers bear it than speak of it.
+    """
     if why_not_a_name(typed) or re.search(r"\d", typed):
         return []
     mentions = _papers_with(typed, TEXT)
@@ -45,7 +48,7 @@ def papers_by(typed: str, most: int = word_index.MOST_READ) -> list[Paper]:
 
 
 def looks_like_a_name(typed: str) -> bool:
-    """For a text that is no stored author's name: whether it is more likely a person than a subject."""
+    """Whether a text that is no stored author's name is more likely a person than a subject."""
     words = _words(typed)
     if why_not_a_name(typed) or len(words) < 2 or re.search(r"[^\w\s.,'’-]|\d", typed):
         return False

@@ -36,7 +36,7 @@ def papers_in_order(ids: Sequence[int]) -> list[Paper]:
 
 
 def site_vocabulary() -> Vocabulary:
-    """How the catalogue spells things. It is empty until the first papers have been ranked."""
+    """The vocabulary that says how the catalogue spells things. It is empty until the first papers have been ranked."""
     return vocabulary_of(FittedSpace.objects.values_list("fingerprint", flat=True).first())
 
 
@@ -91,7 +91,7 @@ def why_not_ready() -> str:
 
 
 def why_not_embedded() -> str:
-    """The same, but for a fetch that is running."""
+    """Why no digest should be composed, leaving aside a fetch that is running; empty if one can."""
     if waiting := unembedded(recent_papers(LONGEST_LOOK_BACK)).count():
         return f"{waiting:,} new papers are not embedded yet"
     return "" if recent_papers().exists() else NO_PAPERS

@@ -37,7 +37,7 @@ class SourceKind:
 
 
 def arxiv_http(http: Http | None = None) -> Http:
-    """arXiv's query API also throttles with 406."""
+    """An HTTP client that keeps to arXiv's rate limit. arXiv's query API also throttles with 406."""
     turn = partial(wait_turn, "arxiv", arxiv.SECONDS_BETWEEN_REQUESTS)
     return replace(http or Http(), wait_turn=turn, busy_statuses=(*Http.busy_statuses, 406))
 
@@ -82,7 +82,7 @@ FROM_FEEDS = Q(source=feeds.NAME)
 
 
 def enabled_sources() -> list[str]:
-    """Without the feeds: digests wait for these, and for no journal."""
+    """The names of the built-in sources that are on, without the feeds: digests wait for these, and for no journal."""
     if unknown := set(settings.DIGEST_SOURCES) - set(SOURCES):
         raise OperatorError(f"DIGEST_SOURCES names {', '.join(sorted(unknown))}. Choose from {', '.join(SOURCES)}.")
     return [name for name in SOURCES if name in settings.DIGEST_SOURCES]

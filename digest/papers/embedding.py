@@ -40,7 +40,7 @@ def site_encoder() -> Encoder:
 
 
 def embed_next_papers() -> int:
-    """Embed one batch, newest first, and say how many it held."""
+    """Embed one batch of waiting papers, newest first, and return how many it held."""
     waiting = unembedded(Paper.objects.all())
     if not waiting.exists():
         return 0
@@ -48,7 +48,7 @@ def embed_next_papers() -> int:
 
 
 def embed_papers(papers: QuerySet[Paper]) -> list[Paper]:
-    """Ahead of the others that wait. Returns those that now have a vector."""
+    """Embed these papers ahead of the others that wait. Returns those that now have a vector."""
     _embed(unembedded(papers))
     return list(papers.filter(vector_model=settings.DIGEST_MODEL))
 
@@ -66,7 +66,10 @@ def _embed(waiting: QuerySet[Paper]) -> list[Paper]:
 def embed_all_papers(
     on_batch: Callable[[int, int], None] = lambda done, total: None, only_recent: bool = False
 ) -> None:
-    """With `only_recent`, stop once digests can go out, and leave older papers to the schedule."""
+    """Embed every paper that waits, a batch at a time.
+
+    With `only_recent`, stop once digests can go out, and leave older papers to the schedule.
+    """
     waiting = unembedded(recent_papers(LONGEST_LOOK_BACK) if only_recent else Paper.objects.all())
     total = left = waiting.count()
     while left:
@@ -90,7 +93,7 @@ def embed_rows(rows: Sequence[Embedded], encoder: Encoder, **also: int) -> None:
 
 
 def give_vectors(rows: Sequence[Embedded], encoder: Encoder) -> None:
-    """The same in memory alone."""
+    """Give a vector to each row that has none from this model, in memory alone."""
     if stale := [row for row in rows if row.vector_model != encoder.name]:
         for row, vector in zip(stale, encoder.encode([row.document.text for row in stale]), strict=True):
             row.vector = vector.astype("<f2").tobytes()

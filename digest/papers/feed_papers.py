@@ -23,14 +23,14 @@ def note_listed(source_name: str, records: Sequence[PaperRecord]) -> None:
 
 
 def papers_only_from(feeds: Iterable[JournalFeed]) -> QuerySet[Paper]:
-    """Those that no other feed or source has listed."""
+    """The papers of these feeds that no other feed or source has listed."""
     own = FeedItem.objects.filter(feed__in=feeds).values("paper")
     others = FeedItem.objects.exclude(feed__in=feeds).values("paper")
     return Paper.objects.filter(FROM_FEEDS, pk__in=own, featured_on=None).exclude(pk__in=others)
 
 
 def give_categories(feed: JournalFeed) -> int:
-    """To the papers that it has brought so far. Returns how many they are."""
+    """Give the feed's categories to the papers that it has brought so far. Returns how many they are."""
     ids = list(Paper.objects.filter(FROM_FEEDS, feed_items__feed=feed).values_list("pk", flat=True))
     categories = [*feed.categories.replace(",", " ").split(), JOURNAL]
     for start in range(0, len(ids), BATCH):

@@ -31,7 +31,7 @@ class Trial:
 
 
 def try_feed(url: str) -> Trial:
-    """Raises SourceError."""
+    """Fetch the feed once, and return its papers, unsaved, and its problems. Raises SourceError."""
     today = timezone.now().date()
     papers = []
     http = Http(attempts=1).within(SECONDS_FOR_A_TRIAL)

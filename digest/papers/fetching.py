@@ -84,12 +84,15 @@ def fetch_due(on_page: OnPage = lambda report: None) -> list[FetchReport]:
 
 
 def due_sources() -> list[str]:
-    """Without the feeds."""
+    """The names of the built-in sources that are due a fetch, without the feeds."""
     return list(_due({name: SOURCES[name] for name in enabled_sources()}))
 
 
 def note_cut_off_fetches() -> None:
-    """A fetch that is still marked as running, while nobody holds its lock, was killed."""
+    """Record an error for each fetch that was killed, and make its source due.
+
+    A fetch that is still marked as running, while nobody holds its lock, was killed.
+    """
     marked = SourceState.objects.exclude(fetching_since=None)
     for name in marked.values_list("name", flat=True):
         with lock(f"fetch-{name}", wait=False) as is_free:
@@ -105,13 +108,16 @@ def fetch_soon() -> None:
 
 
 def forget_sources(names: Collection[str]) -> None:
-    """Any of them that is still on is fetched afresh."""
+    """Delete the fetch state and the setbacks of these sources. Any of them that is still on is fetched afresh."""
     SourceState.objects.filter(name__in=names).delete()
     Setback.objects.filter(work__in=names).delete()
 
 
 def sources_named(name: str | None) -> dict[str, SourceKind]:
-    """All that are on, one of the built-in ones, or with "feeds" all the journals."""
+    """The sources that a name stands for.
+
+    That is one built-in source, all the journals for "feeds", or all that are on for None.
+    """
     return all_sources() if name is None else feed_sources() if name == FEEDS else {name: SOURCES[name]}
 
 
@@ -126,7 +132,10 @@ def fetch_now(name: str | None, window: Window | None, on_page: OnPage = lambda 
 
 
 def _due(kinds: dict[str, SourceKind]) -> dict[str, SourceKind]:
-    """One that is marked as running counts too, since its process may have died."""
+    """Those of the sources that are due a fetch.
+
+    One that is marked as running counts too, since its process may have died.
+    """
     if not kinds:
         return {}
     resting = SourceState.objects.filter(next_fetch_at__gt=timezone.now(), fetching_since=None)
@@ -135,13 +144,13 @@ def _due(kinds: dict[str, SourceKind]) -> dict[str, SourceKind]:
 
 
 def _in_turns(kinds: dict[str, SourceKind]) -> list[dict[str, SourceKind]]:
-    """Those that digests wait for go together, and then each feed alone."""
+    """Group the sources into turns of fetching. Those that digests wait for go together, and then each feed alone."""
     awaited = {name: kind for name, kind in kinds.items() if name in SOURCES}
     return [awaited, *({name: kind} for name, kind in kinds.items() if name not in SOURCES)]
 
 
 def _fetch_if_due(kinds: dict[str, SourceKind], on_page: OnPage = lambda report: None) -> list[FetchReport]:
-    """Those that nobody else is fetching, or has just fetched."""
+    """Fetch those of the sources that are due, unless someone else is fetching them, or has just done so."""
     with ExitStack() as held:
         taken = {name: kind for name, kind in kinds.items() if held.enter_context(lock(f"fetch-{name}", wait=False))}
         return _fetch(due, None, on_page) if (due := _due(taken)) else []
@@ -187,7 +196,10 @@ def _fetch_source(state: SourceState, kind: SourceKind, window: Window | None, o
 
 
 def _leaves_no_gap(window: Window, state: SourceState) -> bool:
-    """The schedule takes up from the last success, and digests wait for it."""
+    """Whether the window reaches from the source's last success to today, so that its fetch counts as a success.
+
+    The schedule takes up from the last success, and digests wait for it.
+    """
     return window.until == timezone.now().date() and not (
         state.succeeded_at and state.succeeded_at.date() < window.since
     )
@@ -216,13 +228,16 @@ def _read_pages(
 
 
 def _store(records: Sequence[PaperRecord], tally: Stored, news_since: date) -> list[str]:
-    """Returns a problem for each record that could not be stored."""
+    """Store the records, and return a problem for each that could not be stored."""
     failures = isolate_failures(records, lambda some: store_records(some, tally, news_since))
     return [f"{record.id} could not be stored: {describe(error)}" for record, error in failures]
 
 
 def _look_up_categories() -> None:
-    """Hugging Face gives no categories, and features papers that are older than the harvest or outside its sets."""
+    """Ask arXiv for the categories of recent papers that only Hugging Face has listed.
+
+    Hugging Face gives no categories, and features papers that are older than the harvest or outside its sets.
+    """
     unlisted = recent_papers().filter(featured_on__isnull=False, version=0, is_sample=False).order_by("-listed_on")
     if ids := list(unlisted.values_list("key", flat=True)[: arxiv_api.MAX_IDS]):
         try:

@@ -18,7 +18,10 @@ class Imported(Stored):
 
 
 def import_files(paths: Sequence[Path], on_problem: Callable[[int, str], object]) -> Imported:
-    """A broken record or file costs only itself. `on_problem` hears of each broken record, numbered from 1."""
+    """Store the papers in the files, and return a tally.
+
+    A broken record or file costs only itself. `on_problem` hears of each broken record, numbered from 1.
+    """
     result = Imported()
     for path in paths:
         try:

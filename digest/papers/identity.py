@@ -20,19 +20,25 @@ SHORT_NAME_WORDS = 4
 
 
 def paper_named(text: str, among: QuerySet[Paper] | None = None) -> Paper | None:
-    """The newest, if the text fits several."""
+    """The paper that a title, an id or a link names. The newest, if the text fits several."""
     return next(iter(papers_named(text, among)), None)
 
 
 def papers_named(text: str, among: QuerySet[Paper] | None = None) -> list[Paper]:
-    """Newest first, by a title, an id or what precedes a title's colon. A title may cite another paper's id."""
+    """The papers that the text names, newest first: by a title, an id or what precedes a title's colon.
+
+    Titles are tried first, since a title may cite another paper's id.
+    """
     titled = papers_titled([text], among)[text]
     paper = None if titled else paper_with_id(text, among)
     return [paper] if paper else titled or list(_before_colon(text, _newest_first(among), str.strip))
 
 
 def paper_with_id(text: str, among: QuerySet[Paper] | None = None) -> Paper | None:
-    """The text is an id in any spelling, or has one in it, or is a link: ours, or the publisher's."""
+    """The stored paper whose id the text gives, if any.
+
+    The text is an id in any spelling, or has one in it, or is a link: ours, or the publisher's.
+    """
     site = urlsplit(settings.SITE_URL).netloc
     ours = re.search(rf"(?:^|{re.escape(site)})/(?:papers|bibtex)/([^\s?#]+)", text.strip(), re.IGNORECASE)
     text = unquote(ours[1]) if ours else text
@@ -42,7 +48,10 @@ def paper_with_id(text: str, among: QuerySet[Paper] | None = None) -> Paper | No
 
 
 def papers_by_key(keys: Iterable[str], among: QuerySet[Paper] | None = None) -> dict[str, Paper]:
-    """By their own keys or their other ones. One paper is one object, however many of its keys are asked for."""
+    """The stored papers with these keys or aliases, by the key asked for.
+
+    One paper is one object, however many of its keys are asked for.
+    """
     papers = Paper.objects.defer("vector") if among is None else among
     wanted = {key for key in keys if key and key.isprintable()}
     found = papers.in_bulk(wanted, field_name="key")
@@ -53,7 +62,10 @@ def papers_by_key(keys: Iterable[str], among: QuerySet[Paper] | None = None) -> 
 
 
 def papers_titled(titles: Iterable[str], among: QuerySet[Paper] | None = None) -> dict[str, list[Paper]]:
-    """For each title, the papers that have it, newest first. It may hold TeX, or be just the name before the colon."""
+    """For each title, the papers that have it, newest first.
+
+    A title may hold TeX, or be just the name before the colon.
+    """
     papers = _newest_first(among)
     hashes = {title: {title_hash(title), title_hash(clean_text(title))} for title in titles}
     by_hash = defaultdict(list)

@@ -27,7 +27,7 @@ class Span(StrEnum):
     MONTH = "month"
 
     def around(self, day: date) -> tuple[date, date]:
-        """The first and last day of the span that holds this one. Weeks start on Monday."""
+        """The first and last day of the span that holds this day. Weeks start on Monday."""
         if self is Span.MONTH:
             return day.replace(day=1), day.replace(day=monthrange(day.year, day.month)[1])
         if self is Span.WEEK:
@@ -73,7 +73,10 @@ class _Ids:
 
 
 def _by_trend(upvotes: dict[int, int], renown: dict[int, float]) -> list[int]:
-    """Renown is a rank between 0 and 1, so upvotes are made into one too."""
+    """The papers' ids, highest first by upvotes or by renown, whichever ranks a paper higher.
+
+    Renown is a rank between 0 and 1, so upvotes are made into one too.
+    """
     counts = sorted(filter(None, upvotes.values()))
     return sorted(
         upvotes, key=lambda pk: -max(bisect_right(counts, upvotes[pk]) / (len(counts) + 1), renown.get(pk, 0))
@@ -96,7 +99,11 @@ class Listing:
 
 
 def list_papers(wanted: date | None, span: Span, order: Order, topic: Topic | None, page_number: str) -> Listing | None:
-    """The span around the latest day with papers, up to the one wanted, or else with upvotes; None without papers."""
+    """One page of the listing for a day, a week or a month; None if there are no papers.
+
+    The span is around the latest day with papers, up to the one wanted. If none is wanted, a recent day with upvotes is
+    preferred.
+    """
     # No paper is listed that late, and the week around a later day would run off the calendar.
     until = min(wanted or date.max, date(9999, 1, 1))
     day = _latest_day(span.around(until)[1]) or _days().order_by("listed_on").first()
@@ -122,7 +129,7 @@ def list_papers(wanted: date | None, span: Span, order: Order, topic: Topic | No
 
 
 def front_pages(topic: Topic | None) -> list[Paper]:
-    """The first page of each of the latest days, which is what a feed holds."""
+    """The papers on the first page of each of the latest days, which is what a feed holds."""
     days = _days().order_by("-listed_on").distinct()[:FEED_DAYS]
     return papers_in_order([pk for day in days for pk in _Ids(day, day, Order.TRENDING, topic)[:PAGE_SIZE]])
 
@@ -136,7 +143,7 @@ def _latest_day(until: date) -> date | None:
 
 
 def _nearest_day_of(topic: Topic, day: date) -> date:
-    """That day if the topic has papers on it; or else the latest that has, within a month."""
+    """The given day if the topic has papers on it, or else the latest day that has, within a month."""
     filed = _days().filter(Exists(Filing.objects.filter(topic=topic, paper=OuterRef("pk"))))
     if filed.filter(listed_on=day).exists():
         return day

@@ -36,7 +36,10 @@ class Closeness:
 
 
 class MeaningIndex:
-    """Rows are in the order of loading, so the gaps that retention leaves among the ids take no room."""
+    """The papers' vectors from one model, held in memory to find those near a given vector.
+
+    Rows are in the order of loading, so the gaps that retention leaves among the ids take no room.
+    """
 
     def __init__(self, model: str) -> None:
         self.model = model
@@ -70,7 +73,7 @@ class MeaningIndex:
         return Closeness(cosines)
 
     def near(self, vector: NDArray[np.floating], also: Collection[int] = ()) -> Closeness:
-        """The same for the papers that could be among the nearest, and for those in `also`; 0 for the rest.
+        """The vector's cosine with the papers that could be among the nearest, and those in `also`; 0 for the rest.
 
         The share of two vectors' numbers that have the same sign tells their cosine roughly, at a tenth of the cost.
         """
@@ -93,7 +96,10 @@ class MeaningIndex:
         return Closeness(cosines)
 
     def _signs_of_whole_blocks(self, count: int) -> NDArray[np.uint64]:
-        """The block that is still being filled has none, so all its rows count as near."""
+        """The signs of the vectors in the first `count` blocks, worked out once.
+
+        The block that is still being filled has none, so all its rows count as near.
+        """
         signs = self.signs
         if signs is None or signs.shape[1] < count * BLOCK:
             known = [] if signs is None else [signs]
@@ -109,7 +115,10 @@ class MeaningIndex:
 
 
 def _signs(rows: NDArray[np.number]) -> NDArray[np.uint64]:
-    """A bit for each number, in words of 64. A column for each row, so that one word of all is read in one sweep."""
+    """The signs of the rows' numbers, a bit for each, in words of 64.
+
+    There is a column for each row, so that one word of all is read in one sweep.
+    """
     bits = np.packbits(rows > 0, axis=1)
     return np.ascontiguousarray(np.pad(bits, ((0, 0), (0, -bits.shape[1] % 8))).view(np.uint64).T)
 
@@ -126,7 +135,10 @@ def is_first_loading() -> bool:
 
 @shared_work()
 def meaning_index() -> MeaningIndex:
-    """It is loaded afresh once a month, which drops the papers that have been deleted."""
+    """This process's index of the papers' vectors, brought up to date.
+
+    It is loaded afresh once a month, which drops the papers that have been deleted.
+    """
     index = _index_of(settings.DIGEST_MODEL, timezone.now().month)
     index.catch_up()
     return index

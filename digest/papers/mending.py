@@ -31,7 +31,10 @@ def unmended(source: str) -> QuerySet[Paper]:
 
 
 def mend(source: str, requests: int = REQUESTS_A_FETCH) -> None:
-    """Raises SourceError."""
+    """Ask the source again for the newest papers whose source text was not kept, and store its answers.
+
+    Raises SourceError.
+    """
     if (asking := _asking(source)) is None:
         return
     newest_first = unmended(source).order_by("-listed_on").values_list("key", flat=True)

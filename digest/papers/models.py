@@ -221,7 +221,7 @@ class JournalFeed(models.Model):
 
 
 class FeedItem(models.Model):
-    """A journal's feed has listed this paper."""
+    """The record that a journal's feed has listed a paper."""
 
     feed = models.ForeignKey(JournalFeed, on_delete=models.CASCADE, related_name="+", db_index=False)
     paper = models.ForeignKey(Paper, on_delete=models.CASCADE, related_name="feed_items")

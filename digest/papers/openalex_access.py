@@ -30,7 +30,10 @@ def dois_of(paper: Paper) -> list[str]:
 
 @contextmanager
 def asking_openalex() -> Iterator[OpenAlex]:
-    """A SourceError is recorded among the sources, closes OpenAlex to every job for a while, and is raised again."""
+    """Yield a client for OpenAlex, and record how its use went.
+
+    A SourceError is recorded among the sources, closes OpenAlex to every job for a while, and is raised again.
+    """
     try:
         yield OpenAlex(
             settings.OPENALEX_URL, Http(attempts=2, timeout=20, longest_wait=5), settings.OPENALEX_API_KEY, _spend

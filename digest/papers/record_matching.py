@@ -24,7 +24,7 @@ def keys_of(record: PaperRecord) -> list[str]:
 
 
 class Finder:
-    """For one batch of records. It also knows the papers that the batch itself adds."""
+    """Finds the stored paper for each record of one batch. It also knows the papers that the batch itself adds."""
 
     def __init__(self, records: Sequence[PaperRecord], titles: Sequence[str]) -> None:
         self.by_key = papers_by_key(key for record in records for key in (*keys_of(record), record.retracts))
@@ -45,7 +45,10 @@ class Finder:
         return agreeing[0] if len(agreeing) == 1 else None
 
     def retracted_by(self, record: PaperRecord, title: str, authors: list[str]) -> Paper | None:
-        """A notice has a DOI of its own, and may name the paper only by its title."""
+        """The paper that the record retracts, if it is a retraction notice.
+
+        A notice has a DOI of its own, and may name the paper only by its title.
+        """
         if record.retracts in self.by_key:
             return self.by_key[record.retracts]
         if not (record.publication and (named := title_retracted_by(title))):
@@ -90,7 +93,10 @@ def fold_into(kept: Paper, double: Paper) -> None:
 
 
 def _may_be_one(key: str, other: str) -> bool:
-    """Two arXiv ids are two papers, even if both name one journal's DOI. So are two pages of one site."""
+    """Whether two keys may be those of one paper.
+
+    Two arXiv ids are two papers, even if both name one journal's DOI. So are two pages of one site.
+    """
     if standing_of(key) or standing_of(other):
         return standing_of(key) != standing_of(other)
     return "/" in key and "/" in other and key.partition("/")[0] != other.partition("/")[0]
@@ -105,7 +111,11 @@ def _may_join(record: PaperRecord, paper: Paper) -> bool:
 
 
 def _authors_agree(title: str, ours: list[str], theirs: list[str]) -> bool:
-    """By family name and first initial, since one source abbreviates, and a journal's version may add an author."""
+    """Whether two lists of authors are alike enough to be those of one paper.
+
+    They are compared by family name and first initial, since one source abbreviates, and a journal's version may add an
+    author.
+    """
     first, second = ({_initial_and_family(name) for name in names} for names in (ours, theirs))
     if len(title.split()) < TELLING_TITLE_WORDS:
         return len(first) > 1 and first == second

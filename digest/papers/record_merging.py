@@ -62,7 +62,10 @@ def merge(paper: Paper, record: PaperRecord, title: str, authors: list[str]) -> 
 
 
 def _mends(paper: Paper, record: PaperRecord) -> bool:
-    """A feed never rewords a paper, except one that an earlier release read from that same item."""
+    """Whether the record should replace the wording of a paper whose source text was not kept.
+
+    A feed never rewords a paper, except one that an earlier release read from that same item.
+    """
     is_same_item = record.source == paper.source and bool(record.link) and record.link == paper.link
     return paper.tex_title is None and is_same_item and not paper.version
 
@@ -83,7 +86,10 @@ def merge_publication(paper: Paper, publication: Publication) -> None:
 
 
 def _merge_imprint(paper: Paper, imprint: Imprint) -> None:
-    """A paper is often online before it has a volume and pages, so later news wins."""
+    """Merge the record's journal, volume and pages into the paper's imprint.
+
+    A paper is often online before it has a volume and pages, so later news wins.
+    """
     parts = {
         name: clean_text(part[:MAX_NAME]) if isinstance(part, str) else part for name, part in asdict(imprint).items()
     }

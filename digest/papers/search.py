@@ -59,7 +59,7 @@ class Query:
 
     @property
     def as_interest(self) -> str:
-        """Text that the sign-up box takes for one interest."""
+        """The query as text that the sign-up box takes for one interest."""
         text = " ".join(re.sub('["“”„]', " ", self.text).split())
         return text if len(split_interests(text)) == 1 else " ".join(re.sub("[,;|，、；]", " ", text).split())
 
@@ -85,7 +85,7 @@ class Found:
 
 
 class _Hit(NamedTuple):
-    """Hits sort by their age."""
+    """A paper that a search found. Hits sort by their age."""
 
     listed_on: date
     published: date
@@ -96,8 +96,9 @@ class _Hit(NamedTuple):
 def search(
     query: Query, exact: bool = False, read: Callable[[str], Reading] | None = None, is_subject: bool = False
 ) -> Found:
-    """Best first; in an exact search, newest first. Either way, a paper with that very title leads.
+    """Find the papers that answer a query, best first or, in an exact search, newest first.
 
+    Either way, a paper with that very title leads.
     `read` gives the reading of a query that is a subject, and not a name, a title or exact words.
     """
     if not query.words:
@@ -124,7 +125,7 @@ def search(
 
 
 def read_query(text: str) -> queries.Query:
-    """Read exact words, and refuse a category that neither arXiv nor this site knows. Raises QueryError."""
+    """Parse a query of exact words, and refuse a category that neither arXiv nor this site knows. Raises QueryError."""
     query = parse_query(text)
     for leaf in leaves_of(query):
         if isinstance(leaf, Category) and not (categories_named(leaf.key.rstrip("*")) or word_index.select(leaf, 1)):
@@ -202,7 +203,7 @@ def _by_meaning_and_words(query: Query, in_heading: list[_Hit], meaning: str = "
 
 
 def is_meaning_starting() -> bool:
-    """Just after a start, while another thread loads the model or the vectors. No page waits for that."""
+    """Whether another thread is still loading the model or the vectors, just after a start. No page waits for that."""
     return is_being_loaded(settings.DIGEST_MODEL, settings.DIGEST_DEVICE) or is_first_loading()
 
 

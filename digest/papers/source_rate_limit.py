@@ -12,7 +12,10 @@ from digest.plumbing.locks import lock
 
 @contextmanager
 def wait_turn(host: str, seconds: float) -> Iterator[None]:
-    """One request at a time, and a pause from the end of one to the start of the next."""
+    """Wait for this process's turn to ask the host, and hold it for the block.
+
+    That allows one request at a time, with a pause from the end of one to the start of the next.
+    """
     with lock(f"turn-{host}"):
         if last := Turn.objects.filter(host=host).first():
             waited = (timezone.now() - last.taken_at).total_seconds()

@@ -35,7 +35,10 @@ class Stored:
 
 
 def store_records(records: Sequence[PaperRecord], tally: Stored, news_since: date = date.min) -> None:
-    """A paper that was news before `news_since` only updates a row we have; it adds none."""
+    """Add the records to the catalogue or merge them into their papers, and count them in `tally`.
+
+    A paper that was news before `news_since` only updates a row we have; it adds none.
+    """
     for start in range(0, len(records), BATCH):
         with lock("catalogue"):
             batch = _Batch(records[start : start + BATCH], news_since)

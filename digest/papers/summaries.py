@@ -115,7 +115,10 @@ _FEWEST_WORDS = 7
 
 @lru_cache(maxsize=2_000)  # Many readers get the same paper.
 def summarise(abstract: str, length: int = SUMMARY_LENGTH) -> str:
-    """The sentence that says what the authors did, with its background if it needs that, or else what came of it."""
+    """A short summary of the abstract, in its own words.
+
+    It is the sentence that says what the authors did, with its background if it needs that, or else what came of it.
+    """
     if len(abstract) <= length * 3 // 4:
         return abstract
     sentences = sentences_of(abstract)
@@ -131,7 +134,7 @@ def summarise(abstract: str, length: int = SUMMARY_LENGTH) -> str:
 
 
 def one_sentence(abstract: str, length: int = SENTENCE_LENGTH) -> str:
-    """The most telling sentence that needs no other. Empty if each of them leans on another."""
+    """The abstract's most telling sentence that needs no other. Empty if each of them leans on another."""
     length = min(length, SENTENCE_LENGTH)
     ranked = []
     for index, written in enumerate(sentences_of(_MISSING_SPACE.sub(" ", abstract))):
@@ -154,7 +157,10 @@ def _unlinked(sentence: str) -> str:
 
 
 def _standing_part(sentence: str, length: int) -> str:
-    """A sentence that is too long, or that points back late in its course, ends at a clause if it can."""
+    """As much of the sentence as fits the length and, if possible, stands alone.
+
+    A sentence that is too long, or that points back late in its course, ends at a clause if it can.
+    """
     # Half a list says less than the words that announce it.
     items = _LIST.search(sentence)
     if items and (len(sentence) > length or sentence.endswith(" 1.")):
@@ -177,7 +183,10 @@ def _dangles(sentence: str) -> bool:
 
 
 def _weakness(written: str, sentence: str, index: int) -> int:
-    """Least for what the authors did or found, said whole and with nothing taken for granted."""
+    """A score of how poorly the sentence would sum up its abstract.
+
+    It is least for what the authors did or found, said whole and with nothing taken for granted.
+    """
     if _CONTRIBUTIONS[0].search(written):
         kind = 0
     elif _FINDING.search(sentence):
@@ -201,7 +210,10 @@ def _weakness(written: str, sentence: str, index: int) -> int:
 
 
 def _sequels(lead: str, later: list[str]) -> list[str]:
-    """A method is best followed by how it works, which comes next, and a study by what it found."""
+    """The later sentences that could follow the lead in a summary, best first.
+
+    A method is best followed by how it works, which comes next, and a study by what it found.
+    """
     findings = [one for one in later if _FINDING.search(one) and not _AFTERTHOUGHT.match(one) and not _points_back(one)]
     if _NAMES_A_METHOD.search(lead) or _FINDING.search(lead):
         findings = []

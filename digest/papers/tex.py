@@ -70,7 +70,7 @@ def has_tex(source: str) -> bool:
 
 
 def to_text(source: str) -> str:
-    """Where the parser fails or would drop a word, the source is kept as it is."""
+    """Turn TeX into readable text. Where the parser fails or would drop a word, the source is kept as it is."""
     if not has_tex(source):
         return _tidy_prose(source)
     if len(source) > MAX_LENGTH or _nesting(source) > MAX_NESTING:
@@ -93,7 +93,10 @@ def to_text(source: str) -> str:
 
 
 def _without_plain_words(source: str) -> tuple[str, dict[int, str]]:
-    """The parser is slow for each character, so one private-use character stands in for each run of plain words."""
+    """The source with a private-use character for each run of plain words, and the table that puts them back.
+
+    The parser is slow for each character.
+    """
     set_aside: dict[int, str] = {}
 
     def stand_in(found: re.Match[str]) -> str:
@@ -132,7 +135,10 @@ def _repair(source: str) -> str:
 
 
 def _split_math(source: str) -> list[tuple[str, str]]:
-    """Stretches of prose, each with the formula that follows it. Dollar signs of prices stay in the prose."""
+    """Split the source into stretches of prose, each with the formula that follows it.
+
+    Dollar signs of prices stay in the prose.
+    """
     pieces = []
     start = 0
     position = 0
@@ -203,7 +209,10 @@ _MACROS: dict[str, tuple[str, Callable[..., str]]] = {
 
 @dataclass
 class _Steps:
-    """With each macro that is nested in another, pylatexenc may read, or write, everything within it twice."""
+    """A budget of steps for converting one text, which raises RecursionError when it is spent.
+
+    With each macro that is nested in another, pylatexenc may read, or write, everything within it twice.
+    """
 
     left: int
 

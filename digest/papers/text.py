@@ -48,7 +48,7 @@ def _without_marks(pile: re.Match[str]) -> str:
 
 
 def shorten(text: str, length: int) -> str:
-    """Cut at a word, where there is one to cut at."""
+    """Cut the text to the length, with an ellipsis: at a word, where there is one to cut at."""
     if len(text) <= length:
         return text
     whole_words = text[:length].rpartition(" ")[0]

@@ -21,7 +21,10 @@ RULE_FORMAT = 2
 
 
 def file_papers(papers: Sequence[Paper], topics: Sequence[Topic] | None = None) -> None:
-    """The caller holds the catalogue's lock."""
+    """File the papers afresh under the topics that they belong to, of those given or of all.
+
+    The caller holds the catalogue's lock.
+    """
     if not papers:
         return
     topics = list(Topic.objects.all()) if topics is None else topics

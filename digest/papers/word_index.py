@@ -73,7 +73,10 @@ def index_next() -> bool:
 
 
 def index_newest(most: int = 30_000) -> None:
-    """Index so many waiting papers at once, after an upgrade or a restore. The schedule does the older ones."""
+    """Index up to about `most` waiting papers at once, after an upgrade or a restore.
+
+    The schedule does the older ones.
+    """
     for _ in range(0, most, 2 * BATCH):
         if not index_next():
             return
@@ -121,7 +124,10 @@ def _tsvector(tokens: list[str]) -> str:
 
 
 def _pairs(tokens: Sequence[str]) -> Iterator[str]:
-    """PostgreSQL's index knows no positions. Without these, a phrase of common words would have every paper read."""
+    """A hashed token for each pair of neighbouring words.
+
+    PostgreSQL's index knows no positions. Without these, a phrase of common words would have every paper read.
+    """
     for first, second in pairwise(tokens):
         if "_" not in first + second and not second.endswith("*"):
             yield f"p_{zlib.crc32(f'{first} {second}'.encode()) & 0xFFFF:x}"
@@ -157,7 +163,10 @@ def _written(query: Query, is_wanted: bool = True) -> str:
 
 
 def _phrase(tokens: Sequence[str]) -> str:
-    """The tokens in a row. They hold no quotation marks, and only the last may end in a star."""
+    """The index's query for these tokens in a row.
+
+    They hold no quotation marks, and only the last may end in a star.
+    """
     is_open = tokens[-1].endswith("*")
     if connection.vendor != "postgresql":
         return f'"{" ".join(tokens).rstrip("*")}"{" *" * is_open}'
