@@ -16,7 +16,10 @@ def picks_of(edition: Edition) -> list[Pick]:
 
 
 def past_editions(reader: Subscriber) -> QuerySet[Edition]:
-    """Newest first, each with its `size`, its `top_title` and `is_top_withdrawn`, and `has_news`."""
+    """The reader's editions, newest first, without those that were never sent.
+
+    Each has its `size`, its `top_title` and `is_top_withdrawn`, and `has_news`.
+    """
     top = Pick.objects.filter(edition=OuterRef("pk")).exclude(paper__in=hidden_ids())[:1]
     editions = reader.editions.exclude(delivery__state__in=NEVER_SENT).order_by("-sequence")
     return editions.annotate(
@@ -28,7 +31,7 @@ def past_editions(reader: Subscriber) -> QuerySet[Edition]:
 
 
 def unsent_last_edition(reader: Subscriber) -> Edition | None:
-    """Their latest edition, if it had nothing to say or did not get through."""
+    """The reader's latest edition, if it had nothing to say or did not get through."""
     unsent = reader.editions.filter(Q(delivery=None) | Q(delivery__state=Delivery.State.FAILED))
     return unsent.filter(sequence=reader.last_sequence).first() if reader.last_sequence else None
 

@@ -16,7 +16,7 @@ from digest.plumbing.locks import lock
 
 @contextmanager
 def claimed(due: QuerySet[Subscriber], most: int) -> Iterator[list[Subscriber]]:
-    """The first of them whom no living worker is composing."""
+    """Claim and yield the first `most` due readers for whom no living worker is composing."""
     with ExitStack() as held:
         with lock("claim"):
             living = _living_claims()
@@ -34,7 +34,7 @@ def unclaimed(due: QuerySet[Subscriber]) -> QuerySet[Subscriber]:
 
 
 def _living_claims() -> list[Claim]:
-    """The others are deleted: their worker has finished or died."""
+    """The claims whose worker is still composing. The others are deleted: their worker has finished or died."""
     living = []
     for claim in Claim.objects.all():
         with lock(f"composer-{claim.seat}", wait=False) as is_free:

@@ -95,7 +95,7 @@ def compose_next(everyone: bool = False) -> Composed:
 
 
 def is_more_than_a_batch_due() -> bool:
-    """Beyond those that other workers have taken."""
+    """Whether more than one batch of readers is due, beyond those that other workers have taken."""
     whole = Round(timezone.now())
     return whole.readers()[BATCH:].exists() and unclaimed(_narrowed(whole)[0].readers())[BATCH:].exists()
 

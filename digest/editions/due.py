@@ -46,7 +46,10 @@ class Round:
         return Subscriber.objects.filter(due, state=Subscriber.State.ACTIVE).exclude(pk__in=put_off_ids(Work.COMPOSING))
 
     def is_scheduled(self, reader: Subscriber) -> bool:
-        """False if only a welcome is due. When both are, one mail serves as both."""
+        """Whether the reader is due a regular digest, and not only a welcome.
+
+        When both are due, one mail serves as both.
+        """
         if reader.next_due_at and reader.next_due_at <= self.now:
             return True
         served_at = reader.last_served_at
@@ -71,12 +74,18 @@ def not_served_lately() -> QuerySet[Subscriber]:
 
 
 def make_everyone_due() -> int:
-    """What `send_digests --all` does, left for the schedule to compose. Returns how many will be served."""
+    """Make due the readers whom `send_digests --all` would serve, for the schedule to compose.
+
+    Returns how many will be served.
+    """
     return _make_due(not_served_lately(), timezone.now())
 
 
 def keep_put_off_due(now: datetime) -> None:
-    """They were due only by `--all`, and the schedule must still come back to them."""
+    """Make due the readers whose composing was put off.
+
+    They were due only by `--all`, and the schedule must still come back to them.
+    """
     _make_due(Subscriber.objects.filter(pk__in=put_off_ids(Work.COMPOSING)), now)
 
 

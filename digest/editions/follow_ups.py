@@ -38,7 +38,10 @@ class Update:
 
 
 def follow_ups_for(readers: Sequence[Subscriber]) -> dict[int, list[FollowUp]]:
-    """Unsaved, withdrawals first. Only what we learned after the like, and what is still so."""
+    """The unsaved follow-ups for each reader's next digest, by the reader's id, withdrawals first.
+
+    They tell only what we learned after the like, and what is still so.
+    """
     told = FollowUp.objects.filter(
         edition__subscriber=OuterRef("subscriber"), paper=OuterRef("paper"), kind=OuterRef("kind")
     ).exclude(edition__delivery__state__in=NEVER_SENT)
@@ -60,7 +63,7 @@ def follow_ups_for(readers: Sequence[Subscriber]) -> dict[int, list[FollowUp]]:
 
 
 def updates_in(editions: Iterable[Edition]) -> dict[int, list[Update]]:
-    """By the edition's id, in one query."""
+    """The news of liked papers that each edition holds, by the edition's id, in one query."""
     rows = FollowUp.objects.filter(edition__in=editions).exclude(paper__in=hidden_ids()).order_by("pk")
     updates = defaultdict(list)
     for row in rows.select_related("paper").defer("paper__vector", "paper__abstract", "paper__authors"):
@@ -85,7 +88,10 @@ def update_of(follow_up: FollowUp) -> Update:
 
 
 def look_after_liked_papers() -> None:
-    """Sources do not list a paper again when it is published or gets code, so a few are asked for each hour."""
+    """Ask the sources again about a few papers that readers liked.
+
+    Sources do not list a paper again when it is published or gets code, so a few are asked for each hour.
+    """
     now = timezone.now()
     liked = Vote.objects.filter(liked=True, created_at__gt=now - WATCHED_FOR).values("paper")
     wanting = Q(standing=Paper.Standing.PREPRINT, key__startswith="10.") | Q(featured_on__isnull=False, code_url="")

@@ -10,7 +10,10 @@ from digest.labs.sharing import credit_for
 
 
 def with_credits(picks: Iterable[Pick]) -> list[Pick]:
-    """A stored pick gets them only while its share stands, and its reader is in that lab. One query at most."""
+    """The picks, with the sharer's credit added to those from a lab.
+
+    A stored pick gets it only while its share stands, and its reader is in that lab. One query at most.
+    """
     by_id = {pick.pk: pick for pick in picks}
     still_shared = Pick.objects.filter(
         pk__in=[pk for pk, pick in by_id.items() if pick.share_id],

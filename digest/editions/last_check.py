@@ -12,8 +12,9 @@ from digest.watches.models import Catch
 
 
 def drop_barred_picks(picks: Sequence[Pick], readers: Mapping[int, Subscriber]) -> list[Pick]:
-    """Delete those whose paper has since been hidden, withdrawn, unpinned, muted or taken back, and return the rest.
+    """Delete the picks that may no longer be sent, and return the rest.
 
+    A pick is barred if its paper has since been hidden, withdrawn, unpinned, muted or taken back.
     `picks` have their credits, and `readers` are by the id of their edition.
     """
     papers = Paper.objects.filter(pk__in={pick.paper_id for pick in picks})

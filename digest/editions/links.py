@@ -14,7 +14,10 @@ def find_edition(token: str) -> Edition | None:
 
 
 def find_pick(token: str, position: int) -> Pick | None:
-    """Digests get forwarded, so a vote link reaches the papers of its own edition and nothing else."""
+    """The pick at this position in the edition that a vote token names, if any.
+
+    Digests get forwarded, so a vote link reaches the papers of its own edition and nothing else.
+    """
     edition_id = read_token(Purpose.VOTE, token)
     if edition_id is None:
         return None
@@ -22,13 +25,16 @@ def find_pick(token: str, position: int) -> Pick | None:
 
 
 def is_deleted(token: str) -> bool:
-    """Whether it is a true token of an edition that is no longer kept."""
+    """Whether this is a true token of an edition that is no longer kept."""
     edition_id = read_token(Purpose.WEB_COPY, token) or read_token(Purpose.VOTE, token)
     return bool(edition_id and not Edition.objects.filter(pk=edition_id).exists())
 
 
 def votes_path(token: str) -> str:
-    """A pick's position and a choice follow. Django's `reverse` for each would take longer than the whole digest."""
+    """The start of the path of an edition's vote links.
+
+    A pick's position and a choice follow. Django's `reverse` for each would take longer than the whole digest.
+    """
     return f"/vote/{token}"
 
 
@@ -37,5 +43,8 @@ def vote_path(token: str, pick: Pick, choice: str) -> str:
 
 
 def matches_path(token: str, number: int) -> str:
-    """The page with all that matched one interest. `number` is its place in the edition's `match_counts`."""
+    """The path of the page with all that matched one interest.
+
+    `number` is its place in the edition's `match_counts`.
+    """
     return f"/edition/{token}/matches/{number}"

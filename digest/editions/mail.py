@@ -37,7 +37,10 @@ MOST_UNMATCHED = 6
 
 
 def digest_writer(batch: Sequence[Delivery]) -> Write:
-    """The same few queries, however large the batch."""
+    """A function that writes the letter for any delivery in the batch.
+
+    It takes the same few queries, however large the batch.
+    """
     rows = Edition.objects.filter(delivery__in=batch).select_related("note")
     editions = {edition.delivery_id: edition for edition in rows}
     picks: dict[int, list[Pick]] = defaultdict(list)
@@ -92,7 +95,10 @@ def write_digest(
 
 
 def _ever_smaller(count: int) -> Iterator[tuple[int, int]]:
-    """How many papers to show and how long a summary may be. Papers go last, and stay in the web copy."""
+    """Ever smaller sizes for a letter: how many papers to show, and how long a summary may be.
+
+    Papers go last, and stay in the web copy.
+    """
     for length in (SUMMARY_LENGTH, *SHORTER_SUMMARIES):
         yield min(count, MOST_SHOWN), length
     for shown in reversed(range(min(count, MOST_SHOWN))):
@@ -156,7 +162,10 @@ def _entries(section: Section, cards: Mapping[int, Card], votes_link: str) -> li
 
 @lru_cache(maxsize=1)
 def _own_pages(site: str) -> dict[str, str]:
-    """The same in every digest, and a call from a template is slow."""
+    """The links to the reader's own pages, by their names in the templates.
+
+    They are cached: they are the same in every digest, and a call from a template is slow.
+    """
     routes = {
         "following_link": "my-following",
         "settings_link": "my-settings",

@@ -49,7 +49,7 @@ class Edition(models.Model):
         return f"edition {self.sequence}"
 
     def covers_an_absence(self, reader: Subscriber) -> bool:
-        """Whether it reaches further back than their digests do, as after a pause."""
+        """Whether the edition reaches further back than the reader's digests do, as after a pause."""
         if self.is_welcome or self.sequence == 1 or not self.first_day:
             return False
         return self.created_at.date() - self.first_day > reader.schedule.interval + USUAL_SLACK
@@ -128,7 +128,10 @@ class FollowUp(models.Model):
 
 
 class Hold(models.Model):
-    """This one row exists from when a digest first waited for stale sources until they are fresh again."""
+    """The record that digests are waiting for stale sources.
+
+    This one row exists from when a digest first waited until the sources are fresh again.
+    """
 
     since = models.DateTimeField(default=timezone.now)
 
@@ -137,7 +140,10 @@ class Hold(models.Model):
 
 
 class Claim(models.Model):
-    """The worker that holds this seat's lock is composing for the due readers in this range of ids."""
+    """A range of reader ids that one worker has taken.
+
+    The worker that holds this seat's lock is composing for the due readers in this range of ids.
+    """
 
     seat = models.PositiveSmallIntegerField(primary_key=True)
     first_id = models.BigIntegerField()

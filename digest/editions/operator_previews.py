@@ -23,7 +23,7 @@ TEST_TOPICS = 2
 
 
 def next_contents(reader: Subscriber) -> Contents | None:
-    """What they would get if they were due now; None while the papers or the model are not ready."""
+    """What the reader would get if they were due now; None while the papers or the model are not ready."""
     return contents_for(Round(timezone.now()), [reader])[reader.pk] if can_recommend() else None
 
 
@@ -38,7 +38,7 @@ def write_draft(reader: Subscriber, contents: Contents) -> Letter:
 
 
 def write_test(address: str) -> Letter:
-    """That subscriber's next digest or, for anyone else, one on the first topics."""
+    """A test letter for the address: that subscriber's next digest or, for anyone else, one on the first topics."""
     if reader := Subscriber.objects.filter(email=address).first():
         contents = next_contents(reader)
     else:

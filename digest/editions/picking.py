@@ -33,7 +33,10 @@ def pick_for(
     early: bool = False,
     without: Mapping[int, Collection[int]] | None = None,
 ) -> dict[int, Picked]:
-    """By the reader's id, from the papers listed since their first day. Those in `without` come in another way."""
+    """Each reader's picks from the papers listed since their first day, by the reader's id.
+
+    The papers in `without` come in another way.
+    """
     profiles = reader_profiles(readers, first_days)
     for place, reader in enumerate(readers):
         if without and reader.pk in without:
@@ -43,12 +46,12 @@ def pick_for(
 
 
 def picks_now(reader: Subscriber) -> Picked | None:
-    """From the last seven days; None while there are no papers or no model."""
+    """The reader's picks from the last seven days; None while there are no papers or no model."""
     return _for_page(*reader_profiles([reader], [a_week_ago()]))
 
 
 def preview(visitor: Subscriber, topics: Sequence[Topic]) -> Picked | None:
-    """The same for an unsaved subscriber."""
+    """An unsaved subscriber's picks from the last seven days; None while there are no papers or no model."""
     return _for_page(visitor_profile(visitor, topics))
 
 

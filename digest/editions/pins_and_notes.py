@@ -17,7 +17,7 @@ from digest.recommend.eligibility import pins_for
 
 
 def pin(paper: Paper) -> None:
-    """Raises ValidationError."""
+    """Pin the paper, so that it goes into readers' digests. Raises ValidationError."""
     if paper.is_withdrawn:
         raise ValidationError("A withdrawn paper cannot be pinned.")
     if len(set(pinned_papers()) - {paper}) >= MAX_PINS:
@@ -26,7 +26,10 @@ def pin(paper: Paper) -> None:
 
 
 def hide(paper: Paper) -> None:
-    """It is also taken out of the digests that have not gone yet. One being composed loses it at its last check."""
+    """Hide the paper from the site.
+
+    It is also taken out of the digests that have not gone yet. One being composed loses it at its last check.
+    """
     with transaction.atomic():
         mark(paper, Mark.Kind.HIDDEN)
         Pick.objects.filter(paper=paper, edition__delivery__state__in=WAITING).delete()
@@ -36,7 +39,7 @@ def hide(paper: Paper) -> None:
 
 
 def add_pins(readers: Sequence[Subscriber], picks: Mapping[int, list[Pick]]) -> None:
-    """On top of their own papers."""
+    """Add the pinned papers to each reader's picks, on top of their own papers."""
     for reader_id, papers in pins_for(readers).items():
         for paper in papers:
             _add_pin(paper, picks[reader_id])
@@ -57,7 +60,7 @@ def current_note() -> Note | None:
 
 @transaction.atomic
 def add_note(text: str) -> None:
-    """It takes the place of the one before."""
+    """Add an editor's note for the next round of digests. It takes the place of the one before."""
     now = timezone.now()
     Note.objects.filter(ends_at__gt=now).update(ends_at=now)
     Note.objects.create(text=text, ends_at=now + ROUND_OF_DIGESTS)

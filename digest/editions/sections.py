@@ -74,7 +74,10 @@ class Overview:
 
 
 def sections_of(picks: Iterable[Pick], match_counts: MatchCounts = (), token: str = "") -> list[Section]:
-    """The editor's, each interest in the order of its best paper, and what is trending. `token` is the web copy's."""
+    """Group the picks into sections: the editor's, each interest in the order of its best paper, and what is trending.
+
+    `token` is the web copy's.
+    """
     groups: dict[tuple[str, str], list[Pick]] = defaultdict(list)
     for pick in sorted(picks, key=_POSITION):
         groups[pick.reason, pick.because_of if pick.reason in _SELF_NAMED else ""].append(pick)
@@ -121,7 +124,10 @@ def overview_of(edition: Edition, reader: Subscriber, sections: Iterable[Section
 
 
 def best_of(picks: Sequence[Pick]) -> list[Pick]:
-    """None of a digest so short that naming them would only say it twice."""
+    """The first few picks, for the digest's opening.
+
+    There are none if the digest is so short that naming them would only say it twice.
+    """
     return sorted(picks, key=_POSITION)[:BEST] if len(picks) > BEST else []
 
 

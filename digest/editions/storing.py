@@ -20,7 +20,10 @@ SHELF_LIFE = {Subscriber.Frequency.DAILY: timedelta(hours=20), Subscriber.Freque
 
 @transaction.atomic
 def store_editions(this_round: Round, ranked: Sequence[Subscriber], contents: Mapping[int, Contents]) -> list[Edition]:
-    """Ranking ran outside any transaction, so only readers who are still due, for that same edition, get it."""
+    """Store an edition for each ranked reader, queue its mail if it has any, and mark the reader as served.
+
+    Ranking ran outside any transaction, so only readers who are still due, for that same edition, get it.
+    """
     sequences = {reader.pk: reader.last_sequence for reader in ranked}
     still_due = this_round.readers().filter(pk__in=sequences).select_for_update().order_by("pk")
     readers = [reader for reader in still_due if reader.last_sequence == sequences[reader.pk]]
@@ -65,7 +68,10 @@ def _insert_picks(editions: Sequence[Edition], contents: Mapping[int, Contents])
 
 
 def _mark_served(this_round: Round, readers: Sequence[Subscriber]) -> None:
-    """Readers who are due together are mostly due together next time, so this takes few queries."""
+    """Move each reader on to their next edition and due time.
+
+    Readers who are due together are mostly due together next time, so this takes few queries.
+    """
     by_next_time = defaultdict(list)
     for reader in readers:
         next_time = (

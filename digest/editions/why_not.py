@@ -32,7 +32,7 @@ class Answer:
 
 
 def explain(reader: Subscriber, text: str) -> Answer:
-    """For a link, an id or a title."""
+    """Say why the reader did or did not get the paper with this link, id or title."""
     paper = paper_named(text)
     if paper is None:
         return _not_stored(text)
@@ -121,7 +121,10 @@ def _as_barred(reader: Subscriber, bars: Bars) -> tuple[str, str] | None:
 
 
 def _as_ranked(reader: Subscriber, paper: Paper) -> tuple[str, str]:
-    """The picker is asked first. Dates only explain why it has no place for the paper."""
+    """The heading and the explanation for a paper, from where it ranks for the reader.
+
+    The picker is asked first. Dates only explain why it has no place for the paper.
+    """
     now = timezone.now()
     upcoming = _next_rank(reader, paper)
     outlook = _outlook(reader, paper, upcoming)

@@ -27,7 +27,10 @@ class PaperRank:
 
 
 def rank_of(reader: Subscriber, paper: Paper, edition: Edition | None, first_day: date) -> PaperRank | None:
-    """Among the papers of that edition or, without one, of the next. None if it is not among them."""
+    """The paper's rank for the reader among the papers of that edition or, without one, of the next.
+
+    None if it is not among them, or if nothing can be ranked now.
+    """
     if not can_recommend():
         return None
     [profile] = reader_profiles([reader], [first_day])
