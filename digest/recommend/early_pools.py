@@ -30,7 +30,7 @@ def build_word_pool(papers: list[Paper], fingerprint: str) -> SitePool:
 
 
 def shortlist_pool(by_words: SitePool, paper_ids: Collection[int]) -> SitePool:
-    """These papers, embedded now. Term weights and trends stay those of the whole week."""
+    """A pool of these papers, embedded now. Term weights and trends stay those of the whole week."""
     sample = set(by_words.paper_ids[:: max(1, len(by_words.papers) // SAMPLE)].tolist())
     papers = embed_papers(Paper.objects.filter(pk__in={*paper_ids, *sample}).order_by("pk"))
     vectors = corpus_of([paper for paper in papers if paper.pk in sample] or papers).vectors

@@ -45,12 +45,15 @@ class Bars:
 
 
 def pickable_papers(first_day: date) -> Iterator[Paper]:
-    """For anyone: papers since that day, and older ones with upvotes, which may yet take off."""
+    """The embedded papers that can be picked for anyone.
+
+    They are those since that day, and older ones with upvotes, which may yet take off.
+    """
     return _pickable(recent_papers(LONGEST_LOOK_BACK).filter(vector_model=settings.DIGEST_MODEL), first_day)
 
 
 def stored_pickable_papers(first_day: date) -> Iterator[Paper]:
-    """The same, embedded or not."""
+    """The papers that `pickable_papers` would give if all were embedded."""
     return _pickable(recent_papers(LONGEST_LOOK_BACK), first_day)
 
 
@@ -60,7 +63,7 @@ def _pickable(papers: QuerySet[Paper], first_day: date) -> Iterator[Paper]:
 
 
 def still_pickable(paper_ids: Sequence[int]) -> dict[int, Paper]:
-    """Papers of a pool that is not up to date, as they are now."""
+    """Those of the papers that can still be picked, read afresh, by id. It is for a pool that is not up to date."""
     return {paper.pk: paper for paper in papers_in_order(paper_ids) if not paper.is_withdrawn}
 
 
@@ -83,7 +86,7 @@ def barred_rows(pool: "SitePool", profiles: Sequence[Profile], tastes: Sequence[
 
 
 def pins_for(readers: Sequence[Subscriber]) -> dict[int, list[Paper]]:
-    """By the reader's id, the pinned papers that they were not sent, have not voted on and have not muted."""
+    """By the reader's id, the pinned papers that the reader was not sent, has not voted on and has not muted."""
     if not (pins := pinned_papers()):
         return {}
     known = sent_to([reader.pk for reader in readers], pins)
@@ -117,7 +120,10 @@ def _ruling_out(paper: Paper, entries: dict[str, Reading]) -> list[str]:
 
 
 def sent_to(reader_ids: Collection[int | None], papers: Iterable[Paper]) -> dict[int | None, set[int]]:
-    """An edition that never went out gives its papers back."""
+    """The ids of those of the papers that each reader was sent, by the reader's id.
+
+    An edition that never went out gives its papers back.
+    """
     picks = Pick.objects.filter(edition__subscriber__in=set(reader_ids) - {None}, paper__in=papers).order_by()
     sent: dict[int | None, set[int]] = defaultdict(set)
     delivered = picks.exclude(edition__delivery__state__in=NEVER_SENT)

@@ -16,7 +16,10 @@ Offer = tuple[int, int]
 
 
 def rules_anything_out(reader: Subscriber) -> bool:
-    """A quick test, which spares reading the lists of most readers."""
+    """Whether the reader has a mute, or an interest that leaves something out.
+
+    This quick test spares reading the lists of most readers.
+    """
     return bool(reader.mutes) or any(map(find_exclusions, reader.interests))
 
 

@@ -47,11 +47,14 @@ class SitePool(Pool):
         return self._listed_on >= day.toordinal()
 
     def rows_of(self, paper_ids: Iterable[int]) -> set[int]:
-        """Papers that are not in the pool are left out."""
+        """The pool's rows for these papers. Papers that are not in the pool are left out."""
         return {self.rows_by_pk[pk] for pk in paper_ids if pk in self.rows_by_pk}
 
     def read_news(self) -> None:
-        """Upvotes change while the papers do not."""
+        """Refresh each paper's trend, and count those that have taken off as today's.
+
+        Upvotes change while the papers do not.
+        """
         today = timezone.now().date()
         histories = self._histories()
         days = self._listed_on.copy()
@@ -79,7 +82,10 @@ class SitePool(Pool):
 
 
 def build_pool(papers: Iterable[Paper], first_day: date, fingerprint: str) -> SitePool:
-    """The papers are read only once the space is fitted, so that a small server need not hold both."""
+    """Build a pool of these papers, with their trends.
+
+    The papers are read only once the space is fitted, so that a small server need not hold both.
+    """
     space = load_space(fingerprint)
     return_freed_memory()
     pool = SitePool(list(papers), space, site_parser(), first_day, fingerprint)

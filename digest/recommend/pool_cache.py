@@ -30,11 +30,17 @@ building = threading.Lock()
 
 
 class NothingToPickError(Exception):
-    """The sources have been silent for weeks, or gave only papers that are never picked."""
+    """Raised when no paper can be picked.
+
+    The sources have been silent for weeks, or gave only papers that are never picked.
+    """
 
 
 def needs_wide_pool(first_day: date) -> bool:
-    """The usual pool reaches as far back as a weekly reader needs. Only the day decides which of the two is used."""
+    """Whether that day is further back than the usual pool reaches, which is as far as a weekly reader needs.
+
+    Only the day decides which of the two pools is used.
+    """
     return first_day < timezone.now().date() - WEEK - OVERLAP
 
 
@@ -73,7 +79,7 @@ def _up_to_date(held: "SitePool | None", first_day: date, state: tuple[date, str
 
 @shared_work()
 def word_pool() -> "SitePool":
-    """The last seven days by words alone, whether or not they are embedded."""
+    """A pool of the last seven days' papers by words alone, whether or not they are embedded."""
     from digest.recommend.early_pools import build_word_pool
 
     global by_words
@@ -87,7 +93,10 @@ def word_pool() -> "SitePool":
 
 
 def pool_in_hand(first_day: date) -> "SitePool":
-    """For a page, which should not wait for a newer one."""
+    """The pool that this process holds, even if out of date; one is built only if there is none.
+
+    It is for a page, which should not wait for a newer one.
+    """
     held = wide if needs_wide_pool(first_day) else pool
     if pool is None and week_progress().is_far_behind:
         # During a fetch, each new one would be out of date at once.
@@ -96,12 +105,15 @@ def pool_in_hand(first_day: date) -> "SitePool":
 
 
 def can_recommend() -> bool:
-    """False while the papers or the model are not ready."""
+    """Whether the papers and the model are ready for recommending."""
     return (pool is not None or not why_not_ready()) and _has_encoder()
 
 
 def can_preview() -> bool:
-    """A page can show picks as soon as there are papers, since those that are not embedded have words."""
+    """Whether a page can show picks.
+
+    It can as soon as there are papers and a model, since papers that are not embedded have words.
+    """
     return can_recommend() or (recent_papers().exists() and _has_encoder())
 
 
@@ -129,7 +141,10 @@ def warm_up() -> bool:
 
 
 def _has_encoder() -> bool:
-    """Asked before the ranker is imported: threads that import torch at the same time can find it half made."""
+    """Whether the model can be loaded, which this does if need be.
+
+    It is asked before the ranker is imported: threads that import torch at the same time can find it half made.
+    """
     try:
         process_encoder()
     except OperatorError:

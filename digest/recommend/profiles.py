@@ -35,7 +35,7 @@ class Profile:
 
 
 def reader_profiles(readers: Sequence[Subscriber], first_days: Sequence[date]) -> list[Profile]:
-    """Two queries, however many readers."""
+    """A profile for each reader, with their first day. It takes two queries, however many readers."""
     links = Subscriber.topics.through.objects.filter(subscriber__in=[reader.pk for reader in readers])
     pairs = list(links.order_by("topic").values_list("subscriber_id", "topic_id"))
     topics = Topic.objects.in_bulk({topic_id for _, topic_id in pairs})
@@ -50,7 +50,7 @@ def reader_profiles(readers: Sequence[Subscriber], first_days: Sequence[date]) -
 
 
 def visitor_profile(visitor: Subscriber, topics: Sequence[Topic]) -> Profile:
-    """From an unsaved subscriber, such as a sign-up form describes."""
+    """The profile of an unsaved subscriber, such as a sign-up form describes, for the last seven days."""
     return _profile(visitor, topics, a_week_ago(), None)
 
 

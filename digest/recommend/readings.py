@@ -17,18 +17,18 @@ Read = Callable[[str, Vocabulary, Translator | None], Reading]
 
 
 class InterestParser:
-    """It reads each text once for all who typed it."""
+    """Reads typed interests by a vocabulary. It reads each text once for all who typed it."""
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
         self._readings: dict[tuple[Read, str], Reading] = {}
 
     def read(self, texts: Sequence[str]) -> list[Reading]:
-        """One reader's interests."""
+        """The readings of one reader's interests, taken together."""
         return together([self._read_once(read_interest, text) for text in texts], self.vocabulary)
 
     def unwanted(self, text: str) -> Reading:
-        """An entry of "Never show me", or of a row's "without"."""
+        """The reading of an entry of "Never show me", or of a row's "without"."""
         return self._read_once(read_unwanted, text)
 
     def _read_once(self, read: Read, text: str) -> Reading:
@@ -44,7 +44,10 @@ class InterestParser:
 
 
 def site_parser() -> InterestParser:
-    """Until the first papers have been ranked, its vocabulary is empty, and it mends nothing."""
+    """The parser of interests that has the catalogue's present vocabulary.
+
+    Until the first papers have been ranked, its vocabulary is empty, and it mends nothing.
+    """
     return _parser_of(FittedSpace.objects.values_list("fingerprint", flat=True).first())
 
 

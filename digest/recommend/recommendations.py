@@ -55,7 +55,7 @@ class InterestReport:
 
 
 class Recommendations(list[Recommendation]):
-    """Best first, with a report on each of the profile's interests."""
+    """One profile's recommendations, best first, with a report on each of its interests."""
 
     interests: Sequence[InterestReport] = ()
     authors: Sequence[InterestReport] = ()
@@ -85,7 +85,7 @@ def recommend(
 
 
 def _recommend(profiles: Sequence[Profile], rank_all: bool, for_page: bool) -> list[Recommendations]:
-    """The profiles all need the same pool."""
+    """Recommend for profiles that all need the same pool."""
     from digest.recommend.tastes import tastes_of
 
     pool = (pool_in_hand if for_page else current_pool)(profiles[0].first_day)
@@ -99,7 +99,10 @@ def _recommend(profiles: Sequence[Profile], rank_all: bool, for_page: bool) -> l
 
 
 def _recommend_early(profiles: Sequence[Profile], rank_all: bool) -> list[Recommendations]:
-    """Words choose a shortlist, and only that is embedded and ranked as usual."""
+    """Recommend from a week that is not embedded yet.
+
+    Words choose a shortlist, and only that is embedded and ranked as usual.
+    """
     from digest.recommend.early_pools import shortlist_pool
     from digest.recommend.tastes import tastes_of
 

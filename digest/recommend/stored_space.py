@@ -19,7 +19,10 @@ FORMAT = 3
 
 
 def catalogue_fingerprint() -> str:
-    """Changes when a paper that can be picked is added, embedded, revised or first featured; upvotes leave it alone."""
+    """A hash of the state of the papers that can be picked.
+
+    It changes when one is added, embedded, revised or first featured; upvotes leave it alone.
+    """
     papers = recent_papers(LONGEST_LOOK_BACK).filter(vector_model=settings.DIGEST_MODEL, is_withdrawn=False)
     state = FORMAT, Method(), settings.DIGEST_MODEL, papers.aggregate(Count("pk"), Max("revised_at"))
     return hashlib.sha256(repr(state).encode()).hexdigest()

@@ -26,7 +26,7 @@ Votes = list[tuple[int, float]]
 
 @dataclass
 class StoredTaste:
-    """One profile, whatever the pool."""
+    """One profile's wishes and votes, in a form that fits any pool."""
 
     wish_list: WishList
     # Rows of the batch's voted-on papers, with their weights.
@@ -43,7 +43,10 @@ class TasteBatch:
 
 
 def tastes_of(profiles: Sequence[Profile], parser: InterestParser | None = None) -> TasteBatch:
-    """Only a subscriber's interests have their vectors stored."""
+    """Load the wishes and votes of the profiles, and embed those that need it.
+
+    Only a subscriber's interests have their vectors stored.
+    """
     lists = wish_lists(profiles, parser)
     kept = {wish for profile, own in zip(profiles, lists, strict=True) if profile.reader_id for _, wish in own.rows}
     embed_wishes([pair for own in lists for pair in own.ranked], kept)
@@ -64,7 +67,10 @@ def vote_weight(cast_at: datetime, now: datetime, is_imported: bool = False) -> 
 
 
 def _add_votes(by_reader: Mapping[int, StoredTaste], examples: list[Embedded]) -> None:
-    """Text and vector are read only for the votes that count, and once for a paper that many readers voted on."""
+    """Give each reader's taste their weighted votes, and add the votes that count to `examples`.
+
+    Text and vector are read only for the votes that count, and once for a paper that many readers voted on.
+    """
     now = timezone.now()
     weighted: dict[int, tuple[Votes, Votes]] = defaultdict(lambda: ([], []))
     first_vote: dict[tuple[int, str], int] = {}
@@ -92,7 +98,10 @@ def _add_votes(by_reader: Mapping[int, StoredTaste], examples: list[Embedded]) -
 
 
 def _counted(cast: Votes, imported: Votes, positions: dict[int, int]) -> Votes:
-    """A large library must not crowd out the reader's own votes, nor they the library."""
+    """The votes that count, at most MAX_VOTES of those cast and those imported.
+
+    A large library must not crowd out the reader's own votes, nor they the library.
+    """
     own = strongest(cast, MAX_VOTES - min(len(imported), MAX_VOTES // 2))
     if len(own) + len(imported) > MAX_VOTES:
         imported = sorted(imported, key=lambda vote: (-round(vote[1], 2), positions[vote[0]]))[: MAX_VOTES - len(own)]

@@ -20,7 +20,10 @@ def a_week_ago() -> date:
 
 
 def first_days(readers: Sequence[Subscriber], now: datetime) -> list[date]:
-    """The days that an edition missed, by not going out or by lacking a source, fall to the next one."""
+    """For each reader, the first day whose papers their next digest is picked from.
+
+    The days that an edition missed, by not going out or by lacking a source, fall to the next one.
+    """
     incomplete = Edition.objects.filter(Q(delivery__state__in=NEVER_SENT) | Q(lacked_sources=True))
     recent = incomplete.filter(subscriber__in=readers, created_at__gt=now - LONGEST_LOOK_BACK)
     made_at = {(row[0], row[1]): row[2] for row in recent.values_list("subscriber", "sequence", "created_at")}
