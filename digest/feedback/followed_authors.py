@@ -20,7 +20,7 @@ PAPERS_COMPARED = 200
 
 
 def prepare_follow(follow: Followed, paper: Paper) -> None:
-    """Copy what tells this author from their namesakes; raises ValidationError. The caller saves."""
+    """Fill in a follow with what tells this author from their namesakes. Raises ValidationError. The caller saves."""
     if Follow.objects.filter(subscriber_id=follow.subscriber_id).exclude(pk=follow.pk).count() >= MAX_FOLLOWS:
         raise ValidationError(f"A reader may follow {MAX_FOLLOWS} authors at most.")
     follow.is_every = follow.is_every and follow.pk is not None
@@ -28,7 +28,7 @@ def prepare_follow(follow: Followed, paper: Paper) -> None:
 
 
 def choose_namesake(row: Followed, paper: Paper) -> None:
-    """Make the row stand for the one who wrote this paper. Raises ValidationError."""
+    """Make the row stand for the author of its name who wrote this paper. Raises ValidationError."""
     name = author_on(paper, row.text)
     if name is None:
         raise ValidationError(f"“{row.text}” is not an author of that paper.")
@@ -72,12 +72,15 @@ def followed_on(subscriber_id: int, paper: Paper) -> dict[str, Follow]:
 
 
 def person_of(row: Followed) -> Person | None:
-    """None if the row is for anyone of that name."""
+    """The one person that an author's row stands for; None if the row is for anyone of that name."""
     return Person.of(row.text, row.authors, row.categories) if row.authors else None
 
 
 def follow_if_possible(subscriber_id: int, paper_id: int, name: str) -> None:
-    """For a wish made at sign-up, whose failure must not spoil the confirmation."""
+    """Follow an author of the paper, or do nothing if that fails.
+
+    It is for a wish made at sign-up, whose failure must not spoil the confirmation.
+    """
     with suppress(Paper.DoesNotExist, ValidationError):
         follow_author(subscriber_id, Paper.objects.get(pk=paper_id), name)
 

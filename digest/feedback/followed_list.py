@@ -32,7 +32,10 @@ def stored_rows(reader_ids: Collection[int]) -> dict[int, list[Followed]]:
 
 
 def merged_list(interests: Sequence[str], topics: Sequence[Topic], stored: Sequence[Followed]) -> list[Followed]:
-    """The rows of one list. Those that only a column holds are unsaved."""
+    """The rows of one list, from the reader's columns and their stored rows.
+
+    Those that only a column holds are unsaved.
+    """
     by_key = {row.key: row for row in stored}
     from_columns = [
         *(Followed(kind=Kind.INTEREST, text=text, is_every=False) for text in interests),

@@ -34,7 +34,7 @@ class Vote(Embedded):
 
     @property
     def item(self) -> Any:
-        """The first entry of an upload that lists it; None if none does."""
+        """The first entry of an upload that lists this vote's paper; None if none does."""
         return min(self.items.all(), key=lambda item: item.pk, default=None)
 
 
@@ -103,31 +103,34 @@ class Followed(models.Model):
 
     @property
     def is_ranked(self) -> bool:
-        """Whether its matches compete for the digest's places."""
+        """Whether the row's matches compete for the digest's places."""
         return self.kind != self.Kind.CITING and (self.is_in_column or not self.is_every)
 
     @property
     def key(self) -> str:
-        """What pages and the API know it by. That of a subject or a topic is the same whether it is stored or not."""
+        """What pages and the API know the row by.
+
+        A subject's or a topic's key is the same whether it is stored or not.
+        """
         if self.kind == self.Kind.INTEREST:
             return f"subject-{hashlib.sha256(self.text.casefold().encode()).hexdigest()[:16]}"
         return f"topic-{self.topic_id}" if self.kind == self.Kind.TOPIC else f"{self.kind}-{self.pk or 0}"
 
     @property
     def label(self) -> str:
-        """Its name in mail and in anything that staff can see, so it holds no word of a draft."""
+        """The row's name in mail and in anything that staff can see, so it holds no word of a draft."""
         if self.kind == self.Kind.DRAFT:
             return "your draft" + (f" no. {self.number}" if self.number > 1 else "")
         return self.topic.name if self.topic else self.text
 
     @property
     def shown_name(self) -> str:
-        """Its name in the list."""
+        """The row's name in the reader's list."""
         return {"draft": f"Close to {self.label}", "citing": f"Citing {self.label}"}.get(self.kind, self.label)
 
     @property
     def heading(self) -> str:
-        """What stands above its catches."""
+        """The heading that stands above the row's catches."""
         return f"{_HEADINGS.get(self.kind, 'Watching:')} {shorten(self.label, HEADING_LENGTH)}"
 
 
@@ -137,7 +140,7 @@ class FollowManager(models.Manager["Follow"]):
 
 
 class Follow(Followed):
-    """The rows that are authors."""
+    """A row of a reader's list that follows an author."""
 
     objects: ClassVar[FollowManager] = FollowManager()
 

@@ -18,7 +18,7 @@ _CLEANERS = {"interests": clean_interests, "mutes": clean_mutes}
 
 @transaction.atomic
 def change_preferences(reader: Subscriber, wanted: Mapping[str, Any], since: Mapping[str, Any] | None = None) -> None:
-    """From values that have been validated; "topics" is a list of ids. Raises ValidationError.
+    """Apply and save the wanted settings, which have been validated. "topics" is a list of ids. Raises ValidationError.
 
     `since` holds the values that a form began with. Only what the reader changed in that form is then applied, so that
     an old tab does not take back what they have done elsewhere.
@@ -44,13 +44,16 @@ def preferences_of(reader: Subscriber, names: Iterable[str]) -> dict[str, Any]:
 
 
 def add_interest(reader: Subscriber, text: str) -> None:
-    """Raises ValidationError."""
+    """Add a typed interest to those that the reader has. Raises ValidationError."""
     change_preferences(reader, {"interests": [*reader.interests, text]}, since={"interests": reader.interests})
 
 
 @transaction.atomic
 def delete_topic(topic: Topic) -> int:
-    """Its name becomes a typed interest of those who had chosen it, and have room. Returns how many they are."""
+    """Delete the topic, and make its name a typed interest of those who had chosen it and have room.
+
+    Returns how many they are.
+    """
     readers = Subscriber.objects.filter(topics=topic).select_for_update(of=["self"]).only("interests")
     with_room = [reader for reader in readers if len(reader.interests) < MAX_INTERESTS]
     for reader in with_room:

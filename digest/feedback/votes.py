@@ -18,14 +18,17 @@ _IS_LIKE = {"more": True, "less": False}
 
 
 def is_like(choice: str) -> bool:
-    """For "more" or "less". Raises ValidationError for anything else."""
+    """Whether the choice is "more" and not "less". Raises ValidationError for anything else."""
     if choice not in _IS_LIKE:
         raise ValidationError("A vote is “more” or “less”.")
     return _IS_LIKE[choice]
 
 
 def cast_vote(subscriber_id: int, paper: Paper, choice: str) -> None:
-    """The choice is "more", "less" or "undo". Raises ValidationError for anything else."""
+    """Record or take back the reader's vote on the paper.
+
+    The choice is "more", "less" or "undo". Raises ValidationError for anything else.
+    """
     if choice == UNDO:
         take_back(Vote.objects.filter(subscriber_id=subscriber_id, paper=paper))
     else:
@@ -34,7 +37,7 @@ def cast_vote(subscriber_id: int, paper: Paper, choice: str) -> None:
 
 @transaction.atomic
 def record_vote(subscriber_id: int, paper: Paper, liked: bool) -> None:
-    """A later vote on the same paper replaces the earlier one."""
+    """Store the reader's like or dislike of the paper. A later vote on the same paper replaces the earlier one."""
     own = Vote.objects.filter(subscriber_id=subscriber_id)
     # They may have uploaded it before the catalogue had it.
     uploaded = own.filter(paper=None, items__title_hash=paper.title_hash).values_list("pk", flat=True).first()
@@ -52,7 +55,7 @@ def record_vote(subscriber_id: int, paper: Paper, liked: bool) -> None:
 
 @transaction.atomic
 def take_back(votes: QuerySet[Vote]) -> int:
-    """Those of them that were cast with a button. Returns how many."""
+    """Take back those of the votes that were cast with a button, and return how many. An upload's like remains."""
     cast = votes.filter(is_imported=False)
     _, deleted = cast.filter(items=None).only("pk").delete()
     uploaded_at = Vote.objects.filter(pk=OuterRef("pk")).values("pk").annotate(first=Min("items__upload__created_at"))
@@ -61,7 +64,10 @@ def take_back(votes: QuerySet[Vote]) -> int:
 
 
 def remove_vote(subscriber_id: int, vote_id: int, only_if_cast: bool = False) -> None:
-    """Take back a vote, or else remove a like from the library. By its own id, since it may have no stored paper."""
+    """Take back a vote, or else remove a like from the library.
+
+    It goes by the vote's own id, since it may have no stored paper.
+    """
     vote = Vote.objects.filter(subscriber_id=subscriber_id, pk=vote_id)
     if not take_back(vote) and not only_if_cast:
         vote.delete()
