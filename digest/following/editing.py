@@ -46,7 +46,7 @@ def offered_kinds() -> list[Followed.Kind]:
 def unsaved_row(
     reader: Subscriber, kind: str, text: str, amount: str, without: Iterable[str] = (), paper: Paper | None = None
 ) -> Followed:
-    """A row from what was typed. For an author, `paper` is one of theirs. Raises ValidationError."""
+    """An unsaved row from what was typed. For an author, `paper` is one of theirs. Raises ValidationError."""
     if kind not in offered_kinds():
         raise ValidationError(f"The kind must be one of: {', '.join(offered_kinds())}.")
     row = Followed(subscriber=reader, kind=kind, text=_clean_text(kind, text, amount), without=clean_without(without))
@@ -87,7 +87,7 @@ def add_row(row: Followed) -> Followed:
 
 @transaction.atomic
 def change_row(row: Followed, amount: str, without: Iterable[str]) -> Followed:
-    """Raises ValidationError."""
+    """Set the amount and the "without" of a row on the list, and return the row. Raises ValidationError."""
     reader = _locked(row.subscriber)
     rows = list_of(reader)
     current = next((one for one in rows if one.key == row.key), None)
@@ -123,7 +123,7 @@ def remove_row(row: Followed) -> None:
 
 @transaction.atomic
 def remove_stored_row(row: Followed) -> None:
-    """Delete it with its catches. Past digests lose its name, and the sentences that hint at what a draft said."""
+    """Delete the row with its catches. Past digests lose its name, and the sentences that hint at what a draft said."""
     picks = Pick.objects.filter(edition__subscriber=row.subscriber_id, reason=Pick.Reason.WATCH, because_of=row.heading)
     picks.update(because_of="", matched_words="")
     forget_phrases([row.text])

@@ -59,7 +59,7 @@ class Matched:
 
 @dataclass(frozen=True)
 class LeftOut:
-    """An entry of "Never show me"."""
+    """An entry of "Never show me", with how it is read and how many papers it rules out."""
 
     text: str
     reading: Reading
@@ -81,7 +81,10 @@ def list_with_matches(reader: Subscriber, period: timedelta | None) -> tuple[lis
 
 
 def rows_with_matches(reader: Subscriber, rows: Sequence[Followed], period: timedelta | None) -> list[Matched]:
-    """The same for these rows alone, as if they were on the list. They may be unsaved."""
+    """These rows with that period's papers, if one is given, as if they were on the reader's list.
+
+    They may be unsaved.
+    """
     return _matched(*_as_if_listed(reader, rows), period, are_kept=False)
 
 

@@ -21,7 +21,10 @@ def add_entries(reader: Subscriber, text: str) -> list[str]:
 
 
 def remove_entry(reader: Subscriber, entry: str) -> None:
-    """The entry is a mute, or a typed interest that only leaves something out."""
+    """Take an entry off the reader's "Never show me".
+
+    The entry is a mute, or a typed interest that only leaves something out.
+    """
     column = "mutes" if clean_line(entry) in reader.mutes else "interests"
     held = getattr(reader, column)
     change_preferences(reader, {column: [text for text in held if text != clean_line(entry)]}, since={column: held})
