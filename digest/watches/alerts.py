@@ -36,7 +36,10 @@ SUBJECT_TITLE_LENGTH = 90
 
 
 def queue_alerts() -> int:
-    """Returns how many were queued."""
+    """Queue a same-day mail for each of a batch of readers who have catches waiting.
+
+    Returns how many readers were due, including any who then had nothing left to be told.
+    """
     now = timezone.now()
     reader = OuterRef("watch__subscriber")
     lately = Q(created_at__gt=now - BETWEEN_ALERTS) | Q(sent_at__gt=now - BETWEEN_ALERTS)

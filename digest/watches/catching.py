@@ -43,7 +43,10 @@ def check_next_watches() -> bool:
 
 
 def those_with_watches_checked(readers: Sequence[Subscriber]) -> list[Subscriber]:
-    """A digest waits for its own reader's watches and for no others: after a few seconds, those who are ready go."""
+    """Check these readers' watches, and return the readers who are ready for their digest.
+
+    A digest waits for its own reader's watches and for no others: after a few seconds, those who are ready go.
+    """
     behind = _behind(Watch.objects.filter(subscriber__in=readers)).order_by("subscriber", "pk")
     left = list(behind.values_list("pk", "subscriber"))
     deadline = time.monotonic() + SECONDS_BEFORE_COMPOSING
@@ -71,7 +74,10 @@ def _last_paper_id() -> int:
 
 
 def _check_some(ids: Sequence[int]) -> int:
-    """The first of them, as many as take a few seconds. Returns how many; none while the papers are not ready."""
+    """Check the first of these watches, as many as take a few seconds.
+
+    Returns how many; none while the papers are not ready.
+    """
     if not ids:
         return 0
     # In this order, since a paper that is stored but not embedded is in no pool yet, and must not be passed over.
@@ -91,7 +97,10 @@ def _check_some(ids: Sequence[int]) -> int:
 
 
 def _pool_for(watches: Sequence[Watch]) -> "SitePool | None":
-    """Any pool that holds the unchecked papers gives the same matches."""
+    """A pool that holds the papers that these watches have not checked; None if there is nothing to pick.
+
+    Any such pool gives the same matches.
+    """
     unchecked = recent_papers(LONGEST_LOOK_BACK).filter(pk__gt=min((watch.checked_to for watch in watches), default=0))
     try:
         return current_pool(unchecked.aggregate(first=Min("listed_on", default=timezone.now().date()))["first"])

@@ -29,7 +29,7 @@ def _watches_due() -> QuerySet[Followed]:
 
 
 def _ask_for_citers(watch: Followed) -> None:
-    """For everyone who watches that paper."""
+    """Ask OpenAlex what cites the watch's paper, and store the citers as catches for everyone who watches it."""
     now = timezone.now()
     key = watch.text
     watch_ids = list(_watches_due().filter(text=key).values_list("pk", flat=True))

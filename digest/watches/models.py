@@ -16,7 +16,7 @@ class WatchManager(models.Manager["Watch"]):
 
 
 class Watch(Followed):
-    """The rows that ask for every match."""
+    """A row of a reader's list that asks for every match."""
 
     objects: ClassVar[WatchManager] = WatchManager()
 
@@ -52,7 +52,7 @@ class Catch(models.Model):
 
     @property
     def remark(self) -> str:
-        """What its card says about the match, if anything."""
+        """What the paper's card says about the match, if anything."""
         if self.printed_name:
             return by_initials(self.printed_name)
         return f"Closest to your draft: “{self.sentence}”" if self.sentence else ""

@@ -8,7 +8,7 @@ from digest.watches.models import Catch, Watch
 
 
 def catches_of(watch: Followed) -> QuerySet[Catch]:
-    """Newest first."""
+    """The watch's catches, newest first, without those of hidden papers."""
     return watch.catches.exclude(paper__in=hidden_ids()).select_related("paper").order_by("-pk")
 
 
