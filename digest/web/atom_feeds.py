@@ -56,7 +56,7 @@ def private(request: HttpRequest, key: str) -> HttpResponse:
 @conditional_page
 @cache_control(private=True, no_cache=True)
 def of_lab(request: HttpRequest, key: str) -> HttpResponse:
-    """Each member has an address of their own, which ends when they leave."""
+    """The Atom feed of a lab's shared papers. Each member has an address of their own, which ends when they leave."""
     member_id, epoch = read_revocable_token(Purpose.LAB_FEED, key) or (0, 0)
     lab = get_object_or_404(Member, pk=member_id, feed_epoch=epoch).lab
     entries: dict[int, Entry] = {}
@@ -75,7 +75,10 @@ class _PaperFeed(Atom1Feed):
             handler.addQuickElement("link", "", {"rel": "related", "title": label, "href": address})
 
     def latest_post_date(self) -> datetime:
-        """An empty feed must not change with the clock, or it would never answer 304."""
+        """The date of the newest entry, or a fixed one if there is none.
+
+        An empty feed must not change with the clock, or it would never answer 304.
+        """
         return super().latest_post_date() if self.items else datetime(2000, 1, 1, tzinfo=UTC)
 
 

@@ -104,6 +104,9 @@ def _pause_of(reader: Subscriber) -> list[str]:
 
 
 def _may_sign_in(request: HttpRequest, confirmation: Confirmation) -> bool:
-    """Invitations get passed on, and another site's form must not sign a browser in to its author's account."""
+    """Whether confirming may also sign this browser in.
+
+    Invitations get passed on, and another site's form must not sign a browser in to its author's account.
+    """
     ours = None, settings.SITE_URL, f"{request.scheme}://{request.get_host()}"
     return confirmation.delivery.kind == Delivery.Kind.CONFIRMATION and request.headers.get("Origin") in ours

@@ -23,7 +23,10 @@ _HAD_LONG_HEADER = "inbox_papers.had_long_header"
 
 
 class Door:
-    """Middleware. Nothing before it reads a body: Django checks the CSRF token only once it has found the view."""
+    """Middleware that refuses a request that is too large or comes too often.
+
+    Nothing before it reads a body: Django checks the CSRF token only once it has found the view.
+    """
 
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
         self.get_response = get_response
@@ -60,7 +63,10 @@ def _check(request: HttpRequest) -> HttpResponse | None:
 
 
 def _drop_long_headers(environ: dict[str, Any], **_: Any) -> None:
-    """Django reads the content type and the cookies before any middleware runs, in quadratic time."""
+    """Remove over-long headers from a request, and mark it as having had one.
+
+    Django reads the content type and the cookies before any middleware runs, in quadratic time.
+    """
     for name in [name for name in environ if name.startswith(("HTTP_", "CONTENT_"))]:
         if len(str(environ[name])) > MAX_HEADER:
             del environ[name]
@@ -100,7 +106,7 @@ def _check_fields(request: HttpRequest) -> HttpResponse | None:
 
 
 def _body_bytes(request: HttpRequest) -> int:
-    """As Django takes it, which reads no further."""
+    """The length of the request's body as Django takes it, which reads no further."""
     try:
         return max(0, int(request.META.get("CONTENT_LENGTH", "")))
     except ValueError:

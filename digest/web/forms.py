@@ -112,7 +112,7 @@ class ChoicesForm(_Form):
         return set(map(str, self["topics"].value() or ()))
 
     def _phrases(self, name: str, split: Callable[[str], list[str]]) -> list[str]:
-        """A line that the reader already had stays whole, commas and all."""
+        """Split a field's text into phrases. A line that the reader already had stays whole, commas and all."""
         held = self.initial.get(name, "").splitlines()
         phrases: list[str] = []
         for is_held, run in groupby(self.cleaned_data[name].splitlines(), held.__contains__):
@@ -167,7 +167,7 @@ class SettingsForm(ChoicesForm):
             return None
 
     def clean(self) -> None:
-        """A field that is left out keeps its value, but an emptied one cannot be saved."""
+        """Refuse a field that needs a value and was sent empty. A field that is left out keeps its value."""
         for name in (*ONE_VALUE, "papers_per_digest"):
             if name in self.data and not self.data[name].strip() and not self.has_error(name):
                 self.add_error(name, "This cannot be empty.")
@@ -177,7 +177,10 @@ class SettingsForm(ChoicesForm):
 
     @property
     def has_lists(self) -> bool:
-        """The page leaves the lists to Following, but a program or an old tab may still send them whole."""
+        """Whether the form was sent with any of the reader's lists.
+
+        The page leaves the lists to Following, but a program or an old tab may still send them whole.
+        """
         return any(name in self.data for name in LISTS)
 
 

@@ -37,13 +37,19 @@ class TooManyAtOnceError(Exception):
 
 
 def is_over_limit(request: HttpRequest, kind: str, counts_as: int = 1) -> bool:
-    """Counted in this process's memory, since it is this process's CPU that the limit guards."""
+    """Count the request, and say whether its asker had already used up this minute's allowance of that kind.
+
+    The count is in this process's memory, since it is this process's CPU that the limit guards.
+    """
     return _count(request, kind, counts_as) - counts_as >= A_MINUTE[kind]
 
 
 @contextmanager
 def charging_for_time(request: HttpRequest, kind: str) -> Iterator[None]:
-    """A phrase of the commonest words takes seconds, and so counts as several requests. Raises TooManyAtOnceError."""
+    """Run the block as costly work, and count the time that it takes against the asker's allowance.
+
+    A phrase of the commonest words takes seconds, and so counts as several requests. Raises TooManyAtOnceError.
+    """
     start = own_seconds()
     with limiting_concurrent_work(request):
         yield
@@ -52,7 +58,11 @@ def charging_for_time(request: HttpRequest, kind: str) -> Iterator[None]:
 
 @contextmanager
 def limiting_concurrent_work(request: HttpRequest) -> Iterator[None]:
-    """Raises TooManyAtOnceError and does not wait, since waiting would take a thread too."""
+    """Hold one of the few places for costly work while the block runs.
+
+    If none is free for the asker, it raises TooManyAtOnceError and does not wait, since waiting would take a thread
+    too.
+    """
     asker = asker_of(request)
     with _counting:
         if len(_at_work) >= COSTLY_AT_ONCE or _at_work.count(asker) >= COSTLY_AT_ONCE_AN_ASKER:

@@ -54,7 +54,10 @@ def unsubscribe(request: HttpRequest, token: str) -> HttpResponse:
 @csrf_exempt
 @never_cache
 def vote(request: HttpRequest, token: str, position: str, choice: str) -> HttpResponse:
-    """A signed-in browser votes for its own reader, since digests get forwarded."""
+    """The page behind a digest's vote link, which casts or undoes the vote on POST.
+
+    A signed-in browser votes for its own reader, since digests get forwarded.
+    """
     pick = find_pick(token, int(position))
     if pick is None or hidden_ids().filter(paper=pick.paper).exists():
         return missing_edition(request, token)
@@ -87,7 +90,10 @@ def vote(request: HttpRequest, token: str, position: str, choice: str) -> HttpRe
 @csrf_exempt
 @never_cache
 def save(request: HttpRequest, token: str, position: str) -> HttpResponse:
-    """As with a vote, it is for the signed-in reader, and otherwise for the one who was sent the digest."""
+    """The page behind a digest's save link, which puts the paper on a reading list on POST.
+
+    As with a vote, it is for the signed-in reader, and otherwise for the one who was sent the digest.
+    """
     pick = find_pick(token, int(position))
     if pick is None or hidden_ids().filter(paper=pick.paper).exists():
         return missing_edition(request, token)
@@ -112,7 +118,7 @@ def save(request: HttpRequest, token: str, position: str) -> HttpResponse:
 @csrf_exempt
 @never_cache
 def stop_alerts(request: HttpRequest, token: str) -> HttpResponse:
-    """Only the same-day mail stops. The watches and the digest go on."""
+    """The page that stops a reader's same-day mail on POST. The watches and the digest go on."""
     subscriber_id = read_token(Purpose.STOP_ALERTS, token)
     if subscriber_id is None:
         raise Http404
@@ -126,7 +132,7 @@ def stop_alerts(request: HttpRequest, token: str) -> HttpResponse:
 @require_safe
 @never_cache
 def web_copy(request: HttpRequest, token: str) -> HttpResponse:
-    """It holds what the mail holds, and nothing more of the account."""
+    """The web copy of an edition. It holds what the mail holds, and nothing more of the account."""
     edition = find_edition(token)
     if edition is None:
         return missing_edition(request, token)

@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 
 
 def explain_overload(request: HttpRequest, error: Exception) -> HttpResponse | None:
-    """None for any other error."""
+    """The refusal for an error that comes from too much work, a locked database or a full disk; None for any other."""
     if isinstance(error, TooManyAtOnceError):
         return refuse_form(request, 429, ONE_MOMENT, BUSY, retry_after=5)
     if _is_from_a_lock(error):

@@ -31,7 +31,7 @@ def notice(request: HttpRequest, heading: str, *paragraphs: str, button: str = "
 
 
 def ask_first(request: HttpRequest, heading: str, *paragraphs: str, button: str, cancel: str) -> HttpResponse:
-    """Before something that cannot be undone. `cancel` is the route that leads away."""
+    """A page that asks before something that cannot be undone. `cancel` is the route that leads away."""
     return page(request, "ask_first", heading=heading, paragraphs=paragraphs, button=button, cancel=cancel)
 
 

@@ -55,7 +55,10 @@ def bibtex(request: HttpRequest, key: str) -> HttpResponse:
 
 
 def _not_kept(request: HttpRequest, key: str) -> HttpResponse:
-    """Old mail may link to a paper that has been deleted since."""
+    """A 404 page that gives the own address of a paper that this site does not hold.
+
+    Old mail may link to a paper that has been deleted since.
+    """
     if paper_with_id(key) or not address_of(key):
         raise Http404
     return notice(request, "This site does not hold that paper", f"Its own address is {address_of(key)}", status=404)

@@ -8,7 +8,7 @@ from django.http import HttpRequest
 
 
 def client_of(request: HttpRequest) -> str:
-    """The nearest address that is not one of our proxies. One IPv6 client has a whole /64."""
+    """The client's address: the nearest one that is not one of our proxies. One IPv6 client has a whole /64."""
     forwarded = request.headers.get("X-Forwarded-For", "").split(",")
     client = _parse(request.META.get("REMOTE_ADDR", ""))
     while forwarded and _is_proxy(client):

@@ -24,7 +24,7 @@ COOKIE_LIFE = timedelta(days=365)
 
 
 class HtmxRequest(HttpRequest):
-    """For type checking: django-htmx's middleware adds this to every request."""
+    """A request with `htmx`, for type checking: django-htmx's middleware adds that to every request."""
 
     htmx: HtmxDetails
 
@@ -38,7 +38,10 @@ def reader_of(request: HttpRequest) -> Subscriber | None:
 
 
 def signed_in(response: HttpResponse, reader: Subscriber, by: Delivery | None = None) -> HttpResponse:
-    """The browser is named after the mail whose link let it in, so that it can be signed out alone."""
+    """Set the cookie that signs the browser in as this reader, and return the response.
+
+    The browser is named after the mail whose link let it in, so that it can be signed out alone.
+    """
     key = access.key_of(reader, Purpose.BROWSER, (by.uid if by else uuid4()).hex[:16])
     # Lax, since a vote link is opened from a mail on another site.
     response.set_cookie(COOKIE, key, COOKIE_LIFE, secure=settings.SESSION_COOKIE_SECURE, httponly=True, samesite="Lax")

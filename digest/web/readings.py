@@ -27,7 +27,7 @@ def shown_reading(reading: Reading, count: int | None = None) -> ShownReading:
 
 
 def shown_readings(reports: Iterable[InterestReport]) -> list[ShownReading]:
-    """For reports on the last seven days."""
+    """How each typed interest is read, ready to show, from reports on the last seven days."""
     return [shown_reading(report.reading, report.count) for report in reports if report.reading]
 
 

@@ -15,18 +15,18 @@ View = Callable[..., HttpResponse]
 
 
 def own_path(wanted: str) -> str:
-    """Empty unless it is a path on this site."""
+    """The wanted path if it is one on this site, and otherwise empty."""
     is_path = wanted.startswith("/") and wanted.isprintable() and len(wanted) <= MAX_PATH
     return wanted if is_path and url_has_allowed_host_and_scheme(wanted, None) else ""
 
 
 def go_back(request: HttpRequest) -> HttpResponse:
-    """To the page that a small form was on."""
+    """Redirect to the page that a small form was on, or else to My page."""
     return redirect(own_path(request.POST.get("next", "")) or "my-page")
 
 
 def sign_in_path(request: HttpRequest) -> str:
-    """The sign-in page, from which a mailed link leads back to the page that was wanted."""
+    """The path of the sign-in page, from which a mailed link leads back to the page that was wanted."""
     wanted = request.POST.get("next") or request.get_full_path()
     if own_path(wanted) in ("", reverse("my-page")):
         return reverse("sign-in")
@@ -34,7 +34,10 @@ def sign_in_path(request: HttpRequest) -> str:
 
 
 def posted_from(route: str) -> Callable[[View], View]:
-    """For a view that takes only POST. A refused form leaves a browser at its address, so GET leads to the form."""
+    """A decorator for a view that takes only POST, which redirects any other request to `route`.
+
+    A refused form leaves a browser at its address, so GET leads to the form.
+    """
 
     def decorate(view: View) -> View:
         @wraps(view)

@@ -36,7 +36,7 @@ def refuse(request: HttpRequest, status: int, heading: str, why: str, retry_afte
 
 
 def refuse_form(request: HttpRequest, status: int, heading: str, why: str, retry_after: int = 0) -> HttpResponse:
-    """The page has what was typed, to be corrected and sent again.
+    """Refuse a form with a page that has what was typed, to be corrected and sent again.
 
     It keeps the CSRF token that came, so that another site's form gains nothing by being refused.
     """
@@ -55,7 +55,7 @@ def refuse_form(request: HttpRequest, status: int, heading: str, why: str, retry
 
 
 def api_errors_as_objects(get_response: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpRequest], HttpResponse]:
-    """Middleware, for the errors that Django answers itself."""
+    """Middleware that turns the errors that Django answers itself into JSON objects, for requests to the API."""
 
     def answer(request: HttpRequest) -> HttpResponse:
         response = get_response(request)

@@ -13,7 +13,10 @@ A_REQUEST = Quota("repeat", 1, timedelta(minutes=5))
 
 
 def once_a_form(request: HttpRequest, act: Callable[[], object]) -> bool:
-    """Whether it was done, now or a moment ago. `act` returns False, or raises, if it could not be."""
+    """Run `act` once for a form, however often it is sent, and return whether it was done, now or a moment ago.
+
+    `act` returns False, or raises, if it could not be.
+    """
     files = [(file.name, file.size) for _, own in request.FILES.lists() for file in own]
     # Each rendering of a form has a token of its own.
     token = request.POST.get("csrfmiddlewaretoken")
@@ -21,7 +24,10 @@ def once_a_form(request: HttpRequest, act: Callable[[], object]) -> bool:
 
 
 def once_a_browser(request: HttpRequest, act: Callable[[], object], epoch: int = 0) -> bool:
-    """The same for a link that signs a browser in, since a double tap discards the first answer and its cookie."""
+    """Run `act` once for a link that signs a browser in, and return whether it was done, now or a moment ago.
+
+    The same browser may ask again, since a double tap discards the first answer and its cookie.
+    """
     browser = request.COOKIES.get(settings.CSRF_COOKIE_NAME)
     return _once(browser and repr((request.path, browser, epoch)), act)
 

@@ -84,7 +84,10 @@ def _why_by_words() -> str:
 
 
 def _author_meant(request: HttpRequest, query: Query, result: Found) -> Author | None:
-    """Of all who bear the name: the one whose name was clicked, or else the author of the newest paper."""
+    """The author whom a search for a name means, if any.
+
+    Of all who bear the name, it is the one whose name was clicked, or else the author of the newest paper.
+    """
     clicked = paper_with_id(clean_line(request.GET.get("of", "")[:MAX_ID]), shown_papers())
     newest = papers_in_order(result.ids[:1]) if result.is_author else []
     for paper in [clicked, *newest]:

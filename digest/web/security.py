@@ -9,7 +9,10 @@ from digest.web.proxies import came_unencrypted
 
 
 def secure_pages(get_response: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpRequest], HttpResponse]:
-    """Middleware. A proxy that does not name the scheme is taken to have used SITE_URL's, or redirects would loop."""
+    """Middleware that sets each request's scheme and each response's content security policy.
+
+    A proxy that does not name the scheme is taken to have used SITE_URL's, or redirects would loop.
+    """
 
     def secured(request: HttpRequest) -> HttpResponse:
         if settings.SECURE_SSL_REDIRECT:

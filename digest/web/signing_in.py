@@ -109,7 +109,7 @@ def _form_page(request: HttpRequest, form: AddressForm, destination: str, status
 
 
 def _find(purpose: Purpose, token: str) -> OneTimeLink | None:
-    """None once it has been deleted."""
+    """The one-time link that the token names; None once it has been deleted. Raises Http404 for a false token."""
     if read_token(purpose, token) is None:
         raise Http404
     return find_link(purpose, token)

@@ -64,7 +64,10 @@ def check_your_inbox(request: HttpRequest) -> HttpResponse:
 
 @posted_from("home")
 def show_preview(request: HtmxRequest) -> HttpResponse:
-    """A fragment for htmx; without JavaScript, the front page with the form as it was filled in."""
+    """Show the digest that the sign-up form would bring.
+
+    The answer is a fragment for htmx or, without JavaScript, the front page with the form as it was filled in.
+    """
     shown, status = _preview(request)
     if request.htmx:
         return page(request, "preview_update", status, preview=shown)

@@ -23,7 +23,10 @@ log = logging.getLogger(__name__)
 
 @csrf_exempt
 def tracking(request: HttpRequest, provider: str) -> HttpResponse:
-    """django-anymail would leave it open to all when there is no secret."""
+    """Act on the events that the mail provider posts, once the webhook's secret is checked.
+
+    django-anymail would leave the webhook open to all when there is no secret.
+    """
     secret = getattr(settings, "ANYMAIL", {}).get("WEBHOOK_SECRET")
     if provider != settings.MAIL_PROVIDER or not secret:
         raise Http404

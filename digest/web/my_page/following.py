@@ -37,7 +37,10 @@ GONE = "That is no longer on your list."
 @sensitive_post_parameters("text")
 @for_reader
 def show(request: HttpRequest, reader: Subscriber) -> HttpResponse:
-    """The first press shows what a new row would have matched, and the second adds it."""
+    """The Following page: the reader's list, and the form that adds to it.
+
+    The first press shows what a new row would have matched, and the second adds it.
+    """
     return list_page(request, reader, Followed.Amount.BEST)
 
 
@@ -60,7 +63,7 @@ def list_page(request: HttpRequest, reader: Subscriber, usual_amount: Followed.A
 @sensitive_post_parameters("text")
 @for_reader
 def one(request: HttpRequest, reader: Subscriber, key: str) -> HttpResponse:
-    """The form that changes a row, and what it matched last week."""
+    """The page of one row: the form that changes it, and what it matched last week."""
     if not (row := row_with_key(reader, key)):
         messages.error(request, GONE)
         return redirect("my-following")

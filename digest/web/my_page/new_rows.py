@@ -57,7 +57,10 @@ class NewRows:
         self.may_be_a_list = "amount" in given
 
     def rows(self) -> list[Followed]:
-        """The unsaved rows. Subjects are split as in the sign-up box. Raises ValidationError."""
+        """The unsaved rows that the form describes.
+
+        Subjects are split as in the sign-up box. Raises ValidationError.
+        """
         texts = [self.topic or self.text if self.kind == Kind.TOPIC else self.text]
         if self.kind == Kind.INTEREST and self.may_be_a_list and len(self.text) <= MAX_TYPED_INTERESTS:
             texts = clean_interests(split_interests(self.text)) or texts

@@ -21,13 +21,13 @@ from digest.web.voting import votes_of
 @sensitive_post_parameters("text")
 @for_reader
 def show(request: HttpRequest, reader: Subscriber) -> HttpResponse:
-    """Following, with its form set to every match."""
+    """The Following page, with its form set to every match."""
     return list_page(request, reader, Followed.Amount.EVERY)
 
 
 @for_reader
 def one(request: HttpRequest, reader: Subscriber, watch_id: int) -> HttpResponse:
-    """All that the watch has caught."""
+    """The page of all that a watch has caught. A POST turns its same-day mail on or off."""
     watch = get_object_or_404(Watch, subscriber=reader, pk=watch_id)
     if request.method == "POST":
         set_same_day(watch, request.POST.get("same_day") == "1")
