@@ -33,7 +33,7 @@ def following(request: ReaderRequest, page: PageNumber = 1) -> dict[str, Any]:
 
 @router.post("/following", response={200: shapes.FollowedOut, **READERS_PROBLEMS})
 def follow(request: ReaderRequest, wanted: shapes.FollowedIn) -> dict[str, Any]:
-    """Add a row. If the list has it already, that one takes the amount."""
+    """Add a row to the reader's list. If the list has it already, that one takes the amount."""
     paper = stored_paper(wanted.paper_id) if wanted.paper_id else None
     with costly(request, "preview"):
         row = add_row(unsaved_row(request.auth, wanted.kind, wanted.text, wanted.amount, wanted.without, paper))
@@ -56,13 +56,13 @@ def unfollow(request: ReaderRequest, key: str) -> Status[None]:
 
 @router.get("/watches", response={200: Paged[shapes.WatchOut], **READERS_PROBLEMS})
 def watches(request: ReaderRequest, page: PageNumber = 1) -> dict[str, Any]:
-    """The rows that ask for every match, other than topics."""
+    """The rows of the reader's list that ask for every match, other than topics."""
     return paged(_watches(request).order_by("pk"), page)
 
 
 @router.post("/watches", response={200: shapes.WatchOut, **READERS_PROBLEMS})
 def watch(request: ReaderRequest, wanted: shapes.WatchIn) -> Followed:
-    """The same watch again makes no second one."""
+    """Add a watch to the reader's list. Adding the same watch again makes no second one."""
     return add_row(unsaved_watch(request.auth, wanted.kind, wanted.text, wanted.is_same_day))
 
 
@@ -86,7 +86,7 @@ def caught(request: ReaderRequest, watch_id: Path[RowId], page: PageNumber = 1) 
 
 
 def _watches(request: ReaderRequest) -> QuerySet[Watch]:
-    """Programs that were written for these routes know no topics."""
+    """The reader's watches, other than topics. Programs that were written for these routes know no topics."""
     return Watch.objects.filter(subscriber=request.auth, topic=None)
 
 

@@ -18,7 +18,7 @@ READERS_PROBLEMS: dict[Any, Any] = PROBLEMS | dict.fromkeys((401, 403), Problem)
 
 
 class ReaderRequest(HttpRequest):
-    """For type checking: django-ninja adds this."""
+    """A request with its token's reader, for type checking: django-ninja adds `auth`."""
 
     auth: Subscriber
 
@@ -35,7 +35,7 @@ class ReaderToken(HttpBearer):
 
 @contextmanager
 def costly(request: HttpRequest, kind: str) -> Iterator[None]:
-    """Under the same limits as the page that does this work."""
+    """Run the block under the same limits as the page that does this work, or answer 429."""
     if is_over_limit(request, kind):
         raise HttpError(429, SLOW_DOWN)
     with charging_for_time(request, kind):

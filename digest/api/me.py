@@ -31,7 +31,7 @@ def _giving(shape: Any) -> dict[Any, Any]:
 
 @router.get("/picks", response=_giving(Paged[shapes.PickOut]))
 def picks(request: ReaderRequest, page: PageNumber = 1) -> dict[str, Any]:
-    """The best of the last seven days that the reader has not been sent or voted on."""
+    """The best papers of the last seven days that the reader has not been sent or voted on."""
     with costly(request, "preview"):
         found = picks_now(request.auth)
     if found is None:
@@ -46,7 +46,7 @@ def interests(request: ReaderRequest) -> dict[str, Any]:
 
 @router.patch("/interests", response=_giving(shapes.InterestsOut))
 def change_interests(request: ReaderRequest, wanted: shapes.InterestsIn) -> dict[str, Any]:
-    """Each list that is given replaces the one that the reader has."""
+    """Change the reader's interests, topics or mutes. Each list that is given replaces the one that the reader has."""
     if wanted.topics and Topic.objects.filter(pk__in=wanted.topics).count() < len(set(wanted.topics)):
         raise ValidationError("One of those topics does not exist. /topics lists them.")
     change_preferences(request.auth, wanted.model_dump(exclude_none=True))
@@ -55,7 +55,7 @@ def change_interests(request: ReaderRequest, wanted: shapes.InterestsIn) -> dict
 
 @router.get("/votes", response=_giving(Paged[shapes.VoteOut]))
 def votes(request: ReaderRequest, liked: bool = True, page: PageNumber = 1) -> dict[str, Any]:
-    """Likes, or dislikes, newest first."""
+    """The reader's likes or, if `liked` is false, their dislikes, newest first."""
     return paged(shown_votes(request.auth, liked), page)
 
 

@@ -37,7 +37,10 @@ def papers(
     topic: TopicId = None,
     page: PageNumber = 1,
 ) -> dict[str, Any]:
-    """Newest first, from the day, week or month around the latest day with papers up to `day`."""
+    """The papers of a day, a week or a month, newest first.
+
+    The span is the one around the latest day with papers, up to `day`.
+    """
     return _listing(day, by, Order.NEWEST, topic, page)
 
 
@@ -49,7 +52,10 @@ def trending(
     topic: TopicId = None,
     page: PageNumber = 1,
 ) -> dict[str, Any]:
-    """The same, by upvotes, this site's readers and citations."""
+    """The papers of a day, a week or a month, ranked by upvotes, this site's readers and citations.
+
+    The span is the one around the latest day with papers, up to `day`.
+    """
     return _listing(day, by, Order.TRENDING, topic, page)
 
 
@@ -65,7 +71,10 @@ def search(
     exact: bool = False,
     page: PageNumber = 1,
 ) -> dict[str, Any]:
-    """By subject, title, author or id. With `exact`, only papers that have those very words, newest first."""
+    """Search for papers by subject, title, author or id.
+
+    With `exact`, only papers that have those very words are found, newest first.
+    """
     query = searching.Query(clean_line(q))
     with costly(request, "search"):
         found = searching.search(query, exact, read_search)

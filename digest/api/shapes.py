@@ -31,7 +31,10 @@ class Paged(Schema, Generic[Item]):
 
 
 def paged(rows: Any, number: int, shape: Callable[[Sequence[Any]], Sequence[Any]] = list) -> dict[str, Any]:
-    """`rows` is a list or a query, and `shape` is given one page of them. A page past the end is empty."""
+    """One page of the rows, with their count and the next page's number.
+
+    `rows` is a list or a query, and `shape` is given one page of them. A page past the end is empty.
+    """
     count = len(rows) if isinstance(rows, list) else rows.count()
     items = shape(list(rows[(number - 1) * PAGE_SIZE : number * PAGE_SIZE]))
     return {"count": count, "next_page": number + 1 if number * PAGE_SIZE < count else None, "items": items}
@@ -84,7 +87,7 @@ class InterestsOut(Schema):
 
 
 class InterestsIn(Schema):
-    """A part that is left out stays as it is."""
+    """A change to the reader's interests, topics or mutes. A part that is left out stays as it is."""
 
     interests: list[Annotated[str, Field(max_length=MAX_INTEREST_LENGTH)]] | None = Field(
         None, max_length=MAX_INTERESTS
@@ -114,7 +117,7 @@ class FollowedIn(Schema):
 
 
 class FollowedChange(Schema):
-    """A part that is left out stays as it is."""
+    """A change to a row of the reader's list. A part that is left out stays as it is."""
 
     amount: Followed.Amount | None = None
     without: list[str] | None = None
@@ -160,7 +163,7 @@ class CatchOut(Schema):
 
 
 class SavedIn(Schema):
-    """A part that is left out stays as it is."""
+    """A change to a saved paper: whether it is read, and its note. A part that is left out stays as it is."""
 
     is_read: bool | None = None
     note: str | None = Field(None, max_length=MAX_NOTE)
