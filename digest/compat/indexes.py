@@ -40,7 +40,10 @@ class Work:
 
 
 class AuthorIndex:
-    """People are told apart by their co-authors and categories, so features no longer count."""
+    """Finds the works of an author.
+
+    People are told apart by their co-authors and categories, so features no longer count.
+    """
 
     def __init__(self, works: Sequence[Work], features: Features) -> None:
         self.works = works

@@ -35,7 +35,10 @@ class Filed(IntEnum):
 
 
 class Homes:
-    """`filed` holds, for some rows of the library, where each candidate is filed."""
+    """Whether each candidate is filed in an interest's own categories, or elsewhere.
+
+    `filed` holds, for some rows of the library, where each candidate is filed.
+    """
 
     def __init__(self, filed: Mapping[int, Tensor], library_size: int, candidate_count: int, device: str) -> None:
         self._filed = torch.stack([torch.zeros(candidate_count, dtype=torch.int8, device=device), *filed.values()])
@@ -45,16 +48,19 @@ class Homes:
         self._places[list(filed)] = torch.arange(1, len(self._filed), device=device)
 
     def filed(self, rows: Tensor, papers: Tensor) -> Tensor:
-        """For rows of the library and rows × candidates."""
+        """Where each of the papers is filed, for rows of the library and rows × candidates."""
         return self._filed[self._places[rows, None], papers]
 
     def favour(self, rows: Tensor, scores: Tensor) -> Tensor:
-        """For rows of the library, and their scores of all candidates."""
+        """Lower, in place, the scores of the candidates that are filed elsewhere.
+
+        It takes rows of the library, and their scores of all candidates.
+        """
         return scores if len(self._filed) == 1 else scores.mul_(self._factors[self._places[rows]])
 
 
 def matches_typed(interests: Features, papers: Features, filed: Tensor, space: Space, method: Method) -> Tensor:
-    """For rows of interests and rows × papers."""
+    """Whether each paper matches its typed interest, for rows of interests and rows × papers."""
     share = method.embedding_share if space.has_meaning else 0
     masses = interests.weights.square()
     unknown_mass = (1 - share - masses.sum(1)).clamp(min=0)
@@ -75,6 +81,9 @@ def matches_typed(interests: Features, papers: Features, filed: Tensor, space: S
 
 
 def _has_words(terms: Tensor, words: Tensor) -> Tensor:
-    """Rows × papers × words. On a CPU this is several times as fast as `==` and `any` over all the words at once."""
+    """Whether each paper has each of its row's words, as rows × papers × words.
+
+    On a CPU this is several times as fast as `==` and `any` over all the words at once.
+    """
     scratch = torch.empty_like(terms)
     return torch.stack([torch.bitwise_xor(terms, word[:, None, None], out=scratch).amin(2) == 0 for word in words.T], 2)

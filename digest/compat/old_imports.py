@@ -26,7 +26,7 @@ def _successors(old_module: str) -> list[ModuleType]:
 
 
 def _locate(old_module: str, name: str) -> tuple[ModuleType, str]:
-    """The module that has it today, and its name there."""
+    """The module that has an old name today, and what it is called there."""
     if isinstance(moved := MOVES.get(f"{old_module}:{name}"), str):
         path, _, new_name = moved.partition(":")
         return import_module(path), new_name
@@ -48,7 +48,10 @@ def _public_names(old_module: str) -> list[str]:
 
 
 class _GoneModule(ModuleType):
-    """It holds nothing of its own, so reading or setting a name reaches the code that runs."""
+    """A stand-in for a module that no longer exists.
+
+    It holds nothing of its own, so reading or setting a name reaches the code that runs.
+    """
 
     def __getattr__(self, name: str) -> Any:
         return _public_names(self.__name__) if name == "__all__" else _value_of(self.__name__, name)
@@ -63,7 +66,7 @@ class _GoneModule(ModuleType):
             setattr(module, new_name, value)
 
     def __delattr__(self, name: str) -> None:
-        """This is how `mock.patch` and its like take a change back."""
+        """Restore what a name held before it was set. This is how `mock.patch` and its like take a change back."""
         if (self.__name__, name) in _originals:
             setattr(*_locate(self.__name__, name), _originals.pop((self.__name__, name)))
         else:
@@ -75,11 +78,11 @@ class _GoneLoader(Loader):
         return _GoneModule(spec.name)
 
     def exec_module(self, module: ModuleType) -> None:
-        """There is no code to run."""
+        """Do nothing, since a module that is gone has no code to run."""
 
 
 class _ChangedLoader(SourceFileLoader):
-    """For a module that still exists, though some of its names have left."""
+    """Loads a module that still exists, and lets it answer for the names that have left it."""
 
     def exec_module(self, module: ModuleType) -> None:
         super().exec_module(module)

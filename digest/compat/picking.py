@@ -144,7 +144,10 @@ def _by_reader(readers: Sequence[Subscriber], batch: TasteBatch) -> Tastes:
 
 
 def _wish_at(tastes: Tastes, row: int) -> Wish:
-    """A program may have put a text of its own into the library."""
+    """The wish for a row of the library, made now if it has none.
+
+    A program may have put a text of its own into the library.
+    """
     if row not in tastes.wishes:
         text = tastes.library[row]
         tastes.wishes[row] = wish_for_subject(text.title, *site_parser().read([text.title]))

@@ -8,7 +8,7 @@ from digest.references.entries import Reference
 
 
 def cast(subscriber_id: int, paper: Paper, choice: str) -> None:
-    """It took any other choice for "less"."""
+    """Cast a vote as the released function did, which took any choice but "more" or "undo" for "less"."""
     cast_vote(subscriber_id, paper, choice if choice in ("more", UNDO) else "less")
 
 

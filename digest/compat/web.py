@@ -9,7 +9,7 @@ from digest.web.voting import undo
 
 
 def forget(request: HttpRequest, reader: Any = None, label_id: int | None = None) -> HttpResponse:
-    """As a view it finds the reader itself."""
+    """Take back a vote, under the released view's name. `reader` is ignored, since the view finds the reader itself."""
     return undo(request, vote_id=label_id)
 
 
