@@ -21,7 +21,8 @@ from accounts.access import key_of
 from accounts.models import Subscriber, Topic
 from accounts.tokens import Purpose, make_token
 from digest.api.root import api
-from digest.following.editing import add_row, unsaved_watch
+from digest.following.editing import add_row
+from digest.following.typed_rows import unsaved_watch
 from digest.labs.members import start_lab
 from digest.membership.api_tokens import make_api_token
 from digest.papers.models import Paper

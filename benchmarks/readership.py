@@ -14,7 +14,8 @@ from accounts.models import Subscriber, Topic
 from accounts.states import activate
 from digest.editions.models import Edition, Pick
 from digest.feedback.votes import record_vote
-from digest.following.editing import add_row, unsaved_watch
+from digest.following.editing import add_row
+from digest.following.typed_rows import unsaved_watch
 from digest.labs.members import start_lab
 from digest.labs.models import Member
 from digest.labs.sharing import share

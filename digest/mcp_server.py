@@ -140,7 +140,7 @@ def _add_lists(server: MCPServer[Any], site: _Site) -> None:
     ) -> Answer:
         """Follow a subject, a topic, exact words, an author, a draft's abstract, or citations of the reader's paper.
 
-        If the reader follows it already, only the amount and the words that rule a paper out are set.
+        If the reader follows it already, it gains the `without`, and is never lowered to the best few.
         """
         return site.ask("POST", "/me/following", kind=kind, text=text, amount=amount, without=without)
 

@@ -13,8 +13,9 @@ from digest.api.public import stored_paper
 from digest.api.shapes import Paged, PageNumber, RowId, paged
 from digest.feedback.followed_list import row_with_key
 from digest.feedback.models import Followed
-from digest.following.editing import add_row, change_row, remove_row, remove_stored_row, unsaved_row, unsaved_watch
+from digest.following.editing import add_row, change_row, remove_row, remove_stored_row
 from digest.following.matches import Matched, list_with_matches, rows_with_matches
+from digest.following.typed_rows import unsaved_row, unsaved_watch
 from digest.papers.catalogue import WEEK
 from digest.watches.models import Watch
 from digest.watches.watching import catches_of, set_same_day
@@ -33,7 +34,7 @@ def following(request: ReaderRequest, page: PageNumber = 1) -> dict[str, Any]:
 
 @router.post("/following", response={200: shapes.FollowedOut, **READERS_PROBLEMS})
 def follow(request: ReaderRequest, wanted: shapes.FollowedIn) -> dict[str, Any]:
-    """Add a row to the reader's list. If the list has it already, that one takes the amount."""
+    """Add a row to the reader's list. One that is there already takes the amount, unless that is the best few."""
     paper = stored_paper(wanted.paper_id) if wanted.paper_id else None
     with costly(request, "preview"):
         row = add_row(unsaved_row(request.auth, wanted.kind, wanted.text, wanted.amount, wanted.without, paper))

@@ -5,6 +5,7 @@ from typing import Any
 from django import forms
 from django.contrib import admin
 from django.contrib.auth.decorators import permission_required
+from django.core.exceptions import ValidationError
 from django.db.models import Count, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
@@ -73,9 +74,9 @@ class FollowForm(forms.ModelForm):
 
     def clean(self) -> dict[str, Any]:
         # A reader may follow everyone of a name, and such a row has no paper.
-        if self.instance.pk and not self.has_changed():
-            self.errors.pop("paper", None)
-        elif not self.errors:
+        if self.has_changed() and not self.errors:
+            if not self.cleaned_data["paper"]:
+                raise ValidationError("Give one of the author's papers too.")
             self.instance.name = self.cleaned_data["name"]
             prepare_follow(self.instance, self.cleaned_data["paper"])
         return self.cleaned_data

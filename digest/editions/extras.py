@@ -14,7 +14,7 @@ MOST_CATCHES = 30_000
 def add_catches(picks: Mapping[int, list[Pick]], caught: Mapping[int, Caught]) -> None:
     for reader_id, own in caught.items():
         for catch in own.untold[:MOST_CATCHES]:
-            words = {"because_of": catch.watch.heading, "matched_words": catch.sentence or catch.printed_name}
+            words = {"because_of": catch.row.heading, "matched_words": catch.sentence or catch.printed_name}
             _add(picks[reader_id], catch.paper_id, Pick.Reason.WATCH, **words)
 
 

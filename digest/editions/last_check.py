@@ -9,6 +9,7 @@ from digest.editions.models import Edition, Pick
 from digest.papers.models import Mark, Paper
 from digest.recommend.never_shown import rules_anything_out, unwanted_offers
 from digest.watches.models import Catch
+from digest.watches.waiting import ruled_out
 
 
 def drop_barred_picks(picks: Sequence[Pick], readers: Mapping[int, Subscriber]) -> list[Pick]:
@@ -25,7 +26,7 @@ def drop_barred_picks(picks: Sequence[Pick], readers: Mapping[int, Subscriber]) 
     offers = {pick.pk: (readers[pick.edition_id].pk, pick.paper_id) for pick in picks}
     unwanted = unwanted_offers([offers[pick.pk] for pick in picks if pick.edition_id in choosy])
     barred = {pk for pk, offer in offers.items() if offer in unwanted}
-    barred |= _of_removed_watches([pick for pick in picks if pick.reason == Pick.Reason.WATCH], readers)
+    barred |= _no_longer_watched([pick for pick in picks if pick.reason == Pick.Reason.WATCH], readers)
     barred |= {pick.pk for pick in picks if pick.reason == Pick.Reason.LAB and not pick.credit}
     for pick in picks:
         if pick.paper_id in gone or (pick.reason == Pick.Reason.EDITOR and pick.paper_id not in pinned):
@@ -41,10 +42,12 @@ def drop_withdrawn_note(edition: Edition) -> None:
         edition.save(update_fields=["note"])
 
 
-def _of_removed_watches(picks: Sequence[Pick], readers: Mapping[int, Subscriber]) -> set[int]:
+def _no_longer_watched(picks: Sequence[Pick], readers: Mapping[int, Subscriber]) -> set[int]:
     catches = Catch.objects.filter(
         watch__subscriber__in={readers[pick.edition_id].pk for pick in picks},
         paper__in={pick.paper_id for pick in picks},
     )
-    standing = {(one.watch.subscriber_id, one.paper_id, one.watch.heading) for one in catches.select_related("watch")}
+    listed = list(catches.select_related("watch__topic"))
+    unwanted = set(ruled_out([catch for catch in listed if catch.row.without]))
+    standing = {(one.row.subscriber_id, one.paper_id, one.row.heading) for one in listed if one not in unwanted}
     return {pick.pk for pick in picks if (readers[pick.edition_id].pk, pick.paper_id, pick.because_of) not in standing}

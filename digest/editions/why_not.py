@@ -1,13 +1,18 @@
 """“Why didn't I get this paper?”"""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 
+from django.db.models import Q
 from django.utils import timezone
 
 from accounts.models import Subscriber
 from digest.editions.models import Pick
 from digest.editions.why_ranked import PaperRank, rank_of
+from digest.feedback.models import Followed
+from digest.following.matches import rows_for
+from digest.labs.sharing import news_from_labs
 from digest.outbox.models import NEVER_SENT, WAITING, Delivery
 from digest.papers.catalogue import LONGEST_LOOK_BACK
 from digest.papers.configured_sources import all_sources
@@ -40,7 +45,11 @@ def explain(reader: Subscriber, text: str) -> Answer:
     if bars.is_hidden:
         return Answer("Taken off the site", "The editor of this site has hidden it, so it goes into no digest.")
     heading, explanation = (
-        _as_mailed(reader, paper) or _as_caught(reader, paper) or _as_barred(reader, bars) or _as_ranked(reader, paper)
+        _as_mailed(reader, paper)
+        or _as_caught(reader, paper)
+        or _as_barred(reader, bars)
+        or _as_shared(reader, paper)
+        or _as_followed(reader, paper)
     )
     return Answer(heading, explanation, paper)
 
@@ -83,7 +92,11 @@ def _as_mailed(reader: Subscriber, paper: Paper) -> tuple[str, str] | None:
 
 
 def _as_caught(reader: Subscriber, paper: Paper) -> tuple[str, str] | None:
-    catches = list(recent_catches().filter(watch__subscriber=reader, paper=paper).select_related("alert"))
+    catches = list(
+        recent_catches()
+        .filter(Q(watch__subscriber=reader) | Q(alert__subscriber=reader), paper=paper)
+        .select_related("alert")
+    )
     for catch in catches:
         if catch.alert and catch.alert.sent_at and catch.alert.state not in NEVER_SENT:
             return (
@@ -92,7 +105,7 @@ def _as_caught(reader: Subscriber, paper: Paper) -> tuple[str, str] | None:
             )
     untold = caught_for([reader.pk])[reader.pk].untold if catches else []
     if waiting := next((catch for catch in untold if catch.paper_id == paper.pk), None):
-        return "It is on its way", f"It comes in your next mail, under “{waiting.watch.heading}”."
+        return "It is on its way", f"It comes in your next mail, under “{waiting.row.heading}”."
     return None
 
 
@@ -118,6 +131,35 @@ def _as_barred(reader: Subscriber, bars: Bars) -> tuple[str, str] | None:
         heading = "You liked it" if bars.vote.liked else "You asked for less like it"
     day = long_date(_own_day(reader, bars.vote.created_at))
     return heading, f"That was on {day}, and a paper that you know is not sent."
+
+
+def _as_shared(reader: Subscriber, paper: Paper) -> tuple[str, str] | None:
+    is_shared = any(share.paper_id == paper.pk for share in news_from_labs([reader.pk]).get(reader.pk, ()))
+    return (
+        ("It is on its way", "Someone has shared it with your lab, so it comes in your next digest.")
+        if is_shared
+        else None
+    )
+
+
+def _as_followed(reader: Subscriber, paper: Paper) -> tuple[str, str]:
+    """Explain by the rows of the reader's list, and by the paper's rank where it has one."""
+    matching, but_for_without = rows_for(reader, paper)
+    watches = [row for row in matching if row.is_every]
+    if unchecked := [row for row in watches if row.checked_to < paper.pk]:
+        return "It is on its way", f"It matches {_named(unchecked)}, and comes in your next mail."
+    heading, text = _as_ranked(reader, paper)
+    if watches and not any(row.is_ranked for row in matching):
+        start = f"It matches {_named(watches)}, but came in before you asked for every match of that."
+        return "Older than that row", f"{start} {_outlook(reader, paper, _next_rank(reader, paper))}"
+    if but_for_without and not matching:
+        start = f"It would match {_named(but_for_without)}, but has what you asked to have that without."
+        return "Left out by a “without”", f"{start} {_outlook(reader, paper, _next_rank(reader, paper))}"
+    return heading, f"Of what you follow, it matches {_named(matching)}. {text}" if matching else text
+
+
+def _named(rows: Sequence[Followed]) -> str:
+    return listed([f"the author {row.label}" if row.kind == row.Kind.AUTHOR else f"“{row.label}”" for row in rows])
 
 
 def _as_ranked(reader: Subscriber, paper: Paper) -> tuple[str, str]:
@@ -171,8 +213,9 @@ def _outlook(reader: Subscriber, paper: Paper, upcoming: PaperRank | None) -> st
 
 
 def _rank_in_words(found: PaperRank, when: str, outlook: str) -> tuple[str, str]:
-    matching = f"Of what you follow, it matches {listed(found.matching)}." if found.matching else ""
-    verdict = " ".join(filter(None, [matching, found.verdict, outlook]))
+    verdict = f"{found.verdict} {outlook}".strip()
+    if found.rank is None and found.has_watches:
+        return "No match", f"It matches nothing that you follow. {outlook}"
     if found.rank is None:
         return "Not trending enough" if not found.is_picked else "Trending", (
             f"You have named no interest and liked no paper, so you get only what is trending. {verdict}"

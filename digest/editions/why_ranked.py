@@ -1,6 +1,5 @@
 """Where one paper stands for one reader, by the function that makes their digests."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
@@ -22,8 +21,8 @@ class PaperRank:
     among: int
     is_picked: bool
     verdict: str
-    # The rows of the reader's list that the paper matches, in words.
-    matching: Sequence[str] = ()
+    # A reader who has these gets nothing for want of interests.
+    has_watches: bool = False
 
 
 def rank_of(reader: Subscriber, paper: Paper, edition: Edition | None, first_day: date) -> PaperRank | None:
@@ -45,10 +44,8 @@ def rank_of(reader: Subscriber, paper: Paper, edition: Edition | None, first_day
         verdict = _why_left_out(ranked[place], profile, picked, is_match=bool(alone))
     else:
         verdict = "Today it would be picked, but then it was not." if edition else ""
-    matching = [f"“{report.name}”" for report in ranked.interests if paper.pk in report.paper_ids]
-    matching += [f"the author {report.name}" for report in ranked.authors if paper.pk in report.paper_ids]
     has_taste = ranked.interests or ranked.authors or Vote.objects.filter(subscriber=reader, liked=True).exists()
-    return PaperRank(place + 1 if has_taste else None, len(ranked), is_picked, verdict, matching)
+    return PaperRank(place + 1 if has_taste else None, len(ranked), is_picked, verdict, reader.followed.exists())
 
 
 def _why_left_out(asked: Recommendation, profile: Profile, picked: Recommendations, is_match: bool) -> str:

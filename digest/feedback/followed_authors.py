@@ -71,6 +71,11 @@ def followed_on(subscriber_id: int, paper: Paper) -> dict[str, Follow]:
     return {name: one for one in follows for _, name in papers_of(index, one.text, person_of(one)).values()}
 
 
+def is_on(row: Followed, paper: Paper) -> bool:
+    """Whether the row's author is among the paper's."""
+    return bool(papers_of(PaperIndex([paper.document], site_vocabulary().name_counts), row.text, person_of(row)))
+
+
 def person_of(row: Followed) -> Person | None:
     """The one person that an author's row stands for; None if the row is for anyone of that name."""
     return Person.of(row.text, row.authors, row.categories) if row.authors else None

@@ -77,7 +77,7 @@ class Followed(models.Model):
     # Which of the reader's drafts it is.
     number = models.PositiveSmallIntegerField(default=1)
     # The paper that an author was chosen by, and the co-authors and categories that tell them from their namesakes.
-    paper = models.ForeignKey(Paper, null=True, on_delete=models.SET_NULL, related_name="+")
+    paper = models.ForeignKey(Paper, null=True, blank=True, on_delete=models.SET_NULL, related_name="+")
     title = models.TextField(blank=True, default="")
     authors = models.JSONField(default=list)
     categories = models.JSONField(default=list)
@@ -136,7 +136,9 @@ class Followed(models.Model):
 
 class FollowManager(models.Manager["Follow"]):
     def get_queryset(self) -> models.QuerySet["Follow"]:
-        return super().get_queryset().filter(kind=Followed.Kind.AUTHOR).annotate(name=models.F("text"))
+        # Released programs ask for the author's name by `name`.
+        aliases = {"name": models.F("text")}
+        return super().get_queryset().filter(kind=Followed.Kind.AUTHOR).annotate(**aliases)
 
 
 class Follow(Followed):
@@ -151,7 +153,7 @@ class Follow(Followed):
     def __str__(self) -> str:
         return self.text
 
-    @property  # type: ignore[no-redef]
+    @property
     def name(self) -> str:
         return self.text
 

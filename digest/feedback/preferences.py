@@ -8,7 +8,7 @@ from django.db import transaction
 from accounts.models import Subscriber, Topic
 from accounts.states import save_preferences
 from accounts.validation import MAX_INTERESTS, clean_interests, clean_mutes, with_interests
-from digest.feedback.followed_list import drop_unlisted_rows
+from digest.feedback.followed_list import check_again, drop_unlisted_rows
 from digest.feedback.interest_vectors import forget_phrases
 from digest.feedback.models import Followed
 
@@ -36,6 +36,9 @@ def change_preferences(reader: Subscriber, wanted: Mapping[str, Any], since: Map
     forget_phrases(set(held.get("interests", ())) - set(reader.interests))
     if wanted.keys() & {"interests", "topics"}:
         drop_unlisted_rows(reader)
+    # What they have dropped may have been keeping papers from their watches.
+    if any(set(held.get(name, ())) - set(getattr(reader, name)) for name in _CLEANERS):
+        check_again(reader, Followed.objects.filter(subscriber=reader, is_every=True))
 
 
 def preferences_of(reader: Subscriber, names: Iterable[str]) -> dict[str, Any]:

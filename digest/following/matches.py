@@ -19,10 +19,11 @@ from digest.matching.paper_index import PaperIndex
 from digest.matching.wishes import Wish
 from digest.papers import word_index
 from digest.papers.catalogue import LONGEST_LOOK_BACK, WEEK, papers_in_order, recent_papers, site_vocabulary
+from digest.papers.models import Paper
 from digest.papers.pinned_and_hidden import hidden_ids
 from digest.ranking.encoder import WORDS_ALONE
 from digest.recommend import reader_profiles
-from digest.recommend.pool_cache import NothingToPickError, can_preview, pool_in_hand
+from digest.recommend.pool_cache import NothingToPickError, can_preview, can_recommend, current_pool, pool_in_hand
 from digest.recommend.wish_lists import WishList, embed_wishes, wish_lists
 from digest.sources.remarks import is_front_matter
 from digest.text.queries import AllOf, AnyOf, Author, Query, in_words
@@ -86,6 +87,28 @@ def rows_with_matches(reader: Subscriber, rows: Sequence[Followed], period: time
     They may be unsaved.
     """
     return _matched(*_as_if_listed(reader, rows), period, are_kept=False)
+
+
+def rows_for(reader: Subscriber, paper: Paper) -> tuple[list[Followed], list[Followed]]:
+    """The reader's rows that the paper matches, and those that it would match but for their "without"."""
+    try:
+        is_recent = paper.listed_on >= _first_day(LONGEST_LOOK_BACK)
+        pool = current_pool(paper.listed_on) if is_recent and can_recommend() else None
+    except NothingToPickError:
+        pool = None
+    if pool is None or (place := pool.rows_by_pk.get(paper.pk)) is None:
+        return [], []
+    [own] = wish_lists(reader_profiles([reader], [date.min]))
+    embed_wishes(own.rows, {wish for _, wish in own.rows})
+    wishes = [wish for _, wish in own.rows]
+    found = pool.matcher.matches([*wishes, *(replace(wish, without=()) for wish in wishes)])
+    matching, but_for_without = [], []
+    for (row, wish), as_it_is, bare in zip(own.rows, found, found[len(wishes) :], strict=False):
+        if place in as_it_is.papers:
+            matching.append(row)
+        elif place in bare.papers and pool.matcher.index.select(AnyOf(wish.without))[place]:
+            but_for_without.append(row)
+    return matching, but_for_without
 
 
 def try_rows(reader: Subscriber, rows: Sequence[Followed]) -> tuple[list[Matched], timedelta]:

@@ -1,16 +1,33 @@
 """Add to "Never show me", and take an entry off it."""
 
+import re
+
 from accounts.models import Subscriber
-from accounts.validation import MAX_TYPED_MUTES, clean_line, clean_mutes, split_list
+from accounts.validation import MAX_TYPED_MUTES, clean_line, clean_mutes
 from digest.feedback.preferences import change_preferences
-from digest.following.editing import require_readable
-from digest.text.query_language import has_operators
+from digest.following.typed_rows import require_readable
+
+# Each leaves quotation marks and brackets whole.
+_WHOLE = r'"[^"]*"|“[^”]*”|\([^)]*\)'
+_BETWEEN_ENTRIES = re.compile(rf"{_WHOLE}|(?P<cut>[,;|]|\bn?or\s)")
+_NEGATION = re.compile(rf"{_WHOLE}|(?P<cut>(?:^|\s)(?:[-−](?=\S)|(?i:not?|without)\s))")
 
 
 def entries_in(text: str) -> list[str]:
-    """The entries of a typed list. A line that is a query stays whole, commas and all."""
+    """The entries of a typed list of what is not wanted. "Not" or a minus before one says nothing more."""
     lines = text[: MAX_TYPED_MUTES + 1].splitlines()
-    return [entry for line in lines for entry in ([line] if has_operators(line) else split_list(line))]
+    entries = (entry for line in lines for entry in _cut(line, _BETWEEN_ENTRIES))
+    return [part for entry in entries for part in (_cut(entry, _NEGATION) if _is_negated(entry) else [entry])]
+
+
+def _is_negated(entry: str) -> bool:
+    found = _NEGATION.match(entry)
+    return bool(found and found["cut"])
+
+
+def _cut(text: str, pattern: re.Pattern[str]) -> list[str]:
+    marked = pattern.sub(lambda found: "\n" if found["cut"] else found[0], text)
+    return [part.strip() for part in marked.split("\n") if part.strip()]
 
 
 def add_entries(reader: Subscriber, text: str) -> list[str]:

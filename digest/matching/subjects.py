@@ -22,6 +22,8 @@ from digest.text.words import stems_of
 PLAINEST = 8
 # Any paper further down counts as standing here, and may still match.
 LOWEST_PLACE = 600
+# The only paper that has a subject's words has none to be like, which is no sign against it.
+LONE_LIKENESS = 0.05
 
 Unit = tuple[str, ...]
 
@@ -113,7 +115,8 @@ class SubjectSigns:
         to_middle, among_leaders = cosines(leaders, _as_shares(lead))
         # Taking a leader's own part out of `to_middle` would leave mostly errors of rounding where it leads by far.
         others = _as_shares(lead[:, None] * (1 - torch.eye(lead.shape[1], device=lead.device)))
-        return to_middle.scatter_(1, leaders, (others * among_leaders).sum(2)).clamp_(0, 1)
+        own = (others * among_leaders).sum(2) + LONE_LIKENESS * (others.sum(2) == 0)
+        return to_middle.scatter_(1, leaders, own).clamp_(0, 1)
 
     def _cosines_by_meaning(self, leaders: Tensor, shares: Tensor) -> tuple[Tensor, Tensor]:
         """Return subjects × papers of mean cosines to the leaders, and subjects × leaders × leaders of cosines."""

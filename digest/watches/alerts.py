@@ -45,7 +45,7 @@ def queue_alerts() -> int:
     lately = Q(created_at__gt=now - BETWEEN_ALERTS) | Q(sent_at__gt=now - BETWEEN_ALERTS)
     had_one = Delivery.objects.filter(lately, subscriber=reader, kind=Delivery.Kind.ALERT)
     picked = Pick.objects.filter(edition__subscriber=reader, paper=OuterRef("paper"))
-    alerted = Catch.objects.filter(watch__subscriber=reader, paper=OuterRef("paper"), alert__isnull=False)
+    alerted = Catch.objects.filter(alert__subscriber=reader, paper=OuterRef("paper"))
     waiting = recent_catches().filter(
         ~Exists(had_one),
         ~Exists(picked.exclude(edition__delivery__state__in=NEVER_SENT)),
@@ -57,7 +57,7 @@ def queue_alerts() -> int:
         due = list(waiting.values_list("watch__subscriber", flat=True).distinct()[:BATCH])
         for reader_id, caught in caught_for(due).items():
             Catch.objects.filter(pk__in=[catch.pk for catch in caught.unwanted]).delete()
-            if catches := [catch.pk for catch in caught.untold if catch.watch.is_same_day][:MOST_NAMED]:
+            if catches := [catch.pk for catch in caught.untold if catch.row.is_same_day][:MOST_NAMED]:
                 alert = Delivery.objects.create(
                     subscriber_id=reader_id, kind=Delivery.Kind.ALERT, expires_at=now + SHELF_LIFE
                 )
@@ -67,7 +67,7 @@ def queue_alerts() -> int:
 
 def write_alert(delivery: Delivery) -> Letter:
     reader_id = delivery.subscriber_id
-    own = recent_catches().filter(alert=delivery)
+    own = recent_catches().filter(alert=delivery, watch__isnull=False)
     # Those whose watch has since been set back to the digest wait for that.
     own.filter(watch__is_same_day=False).update(alert=None)
     in_digests = sent_to([reader_id], own.values("paper"))[reader_id]  # type: ignore[arg-type]
@@ -79,13 +79,13 @@ def write_alert(delivery: Delivery) -> Letter:
     sections = defaultdict(list)
     for place, catch in enumerate(catches):
         summary = summarise(catch.paper.abstract) if place < MOST_IN_FULL else ""
-        sections[catch.watch.heading].append((catch, site_link("paper", catch.paper.key), summary))
+        sections[catch.row.heading].append((catch, site_link("paper", catch.paper.key), summary))
     others = f" (and {counted(len(catches) - 1, 'more paper')})" if catches[1:] else ""
     subject = f"New for your watch: {shorten(catches[0].paper.title, SUBJECT_TITLE_LENGTH)}{others}"
     context = {
         "subject": subject,
         "count": len(catches),
-        "waiting": sum(one.watch.is_same_day for one in caught_for([reader_id])[reader_id].untold),
+        "waiting": sum(one.row.is_same_day for one in caught_for([reader_id])[reader_id].untold),
         "sections": sections,
         "watches_link": site_link("my-following"),
         "stop_link": stop_alerts_link(reader_id),

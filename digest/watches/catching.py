@@ -117,10 +117,11 @@ def _catch(watches: Sequence[Watch], pool: "SitePool | None", last: int) -> None
                 if watch.kind == Kind.DRAFT:
                     draft_of(watch)
     with transaction.atomic():
-        # Some may have been removed meanwhile.
-        rows = Watch.objects.filter(pk__in=[watch.pk for watch in watches])
-        kept = set(rows.select_for_update().order_by("pk").values_list("pk", flat=True))
-        rows.update(checked_to=last, vector_model=settings.DIGEST_MODEL)
+        # Some may have been removed meanwhile, or set back to be checked again.
+        as_read = {(watch.pk, watch.checked_to) for watch in watches}
+        rows = Watch.objects.filter(pk__in=[watch.pk for watch in watches]).select_for_update().order_by("pk")
+        kept = {pk for pk, _ in as_read.intersection(rows.values_list("pk", "checked_to"))}
+        Watch.objects.filter(pk__in=kept).update(checked_to=last, vector_model=settings.DIGEST_MODEL)
         Catch.objects.bulk_create([catch for catch in catches if catch.watch_id in kept], ignore_conflicts=True)
 
 

@@ -1,4 +1,4 @@
-from typing import ClassVar
+from typing import ClassVar, cast
 
 from django.db import models
 from django.utils import timezone
@@ -34,7 +34,8 @@ Subscriber.add_to_class("watches", property(lambda reader: Watch.objects.filter(
 class Catch(models.Model):
     """A new paper that a watch matched. It waits until it has gone out in a digest or in a same-day mail."""
 
-    watch = models.ForeignKey(Followed, on_delete=models.CASCADE, related_name="catches", db_index=False)
+    # Null once its watch is gone, and it only records what a same-day mail held.
+    watch = models.ForeignKey(Followed, null=True, on_delete=models.CASCADE, related_name="catches", db_index=False)
     paper = models.ForeignKey(Paper, on_delete=models.CASCADE, related_name="+")
     caught_at = models.DateTimeField(default=timezone.now, db_index=True)
     # For a draft, the paper's sentence that is closest to it.
@@ -49,6 +50,11 @@ class Catch(models.Model):
 
     def __str__(self) -> str:
         return f"catch {self.pk}"
+
+    @property
+    def row(self) -> Followed:
+        """The watch of a catch that still has one."""
+        return cast(Followed, self.watch)
 
     @property
     def remark(self) -> str:

@@ -29,7 +29,7 @@ class Caught:
     untold: list[Catch] = field(default_factory=list)
     # Untold ones that the reader has ruled out since they were caught.
     unwanted: list[Catch] = field(default_factory=list)
-    # Told or not. A digest's own places go to other papers.
+    # Those of the untold ones and of same-day mail. A digest's own places go to other papers.
     paper_ids: set[int] = field(default_factory=set)
 
 
@@ -39,30 +39,28 @@ def recent_catches() -> QuerySet[Catch]:
 
 
 def caught_for(reader_ids: Collection[int]) -> dict[int, Caught]:
-    is_since_last_digest = Q(watch__subscriber__last_served_at=None) | Q(
-        caught_at__gt=F("watch__subscriber__last_served_at")
-    )
-    is_asked_for = Q(watch__is_every=True) | (Q(watch__kind=Followed.Kind.CITING) & is_since_last_digest)
+    last_served = "watch__subscriber__last_served_at"
+    is_new = Q(**{last_served: None}) | Q(caught_at__gt=F(last_served))
+    is_asked_for = Q(watch__is_every=True) | (Q(watch__kind=Followed.Kind.CITING) & is_new)
     own = recent_catches().filter(is_asked_for, watch__subscriber__in=reader_ids)
     # Of two catches of one paper, a same-day one stands, and then a draft's, which has a sentence to show.
-    rows = own.select_related("watch__topic", "alert").defer("watch__vectors", "watch__authors")
+    rows = own.select_related("watch__topic").defer("watch__vectors", "watch__authors")
     catches = list(rows.order_by("-watch__is_same_day", "-sentence", "pk"))
-    told = sent_to(reader_ids, own.values("paper")) if catches else {}  # type: ignore[arg-type]
-    for catch in catches:
-        if catch.alert and catch.alert.state not in NEVER_SENT:
-            told[catch.watch.subscriber_id].add(catch.paper_id)
+    told = sent_to(reader_ids, own.values("paper")) if catches else defaultdict(set)  # type: ignore[arg-type]
     found: dict[int, Caught] = defaultdict(Caught)
-    untold = [catch for catch in catches if catch.paper_id not in told[catch.watch.subscriber_id]]
-    untold_ids = {catch.pk for catch in untold}
+    alerted = recent_catches().filter(alert__subscriber__in=reader_ids).exclude(alert__state__in=NEVER_SENT)
+    for reader_id, paper_id in alerted.values_list("alert__subscriber", "paper"):
+        found[reader_id].paper_ids.add(paper_id)
+        told[reader_id].add(paper_id)
+    untold = [catch for catch in catches if catch.paper_id not in told[catch.row.subscriber_id]]
     unwanted = set(ruled_out(untold))
-    passed_over = _beyond_the_best_few([catch for catch in untold if not (catch.watch.is_every or catch in unwanted)])
-    for catch in catches:
-        caught = found[catch.watch.subscriber_id]
+    passed_over = _beyond_the_best_few([catch for catch in untold if not (catch.row.is_every or catch in unwanted)])
+    for catch in untold:
+        caught = found[catch.row.subscriber_id]
         if catch in unwanted:
             caught.unwanted.append(catch)
-        elif catch not in passed_over:
-            if catch.pk in untold_ids and catch.paper_id not in caught.paper_ids:
-                caught.untold.append(catch)
+        elif catch not in passed_over and catch.paper_id not in caught.paper_ids:
+            caught.untold.append(catch)
             caught.paper_ids.add(catch.paper_id)
     for caught in found.values():
         caught.untold.sort(key=lambda catch: catch.pk)
@@ -71,11 +69,9 @@ def caught_for(reader_ids: Collection[int]) -> dict[int, Caught]:
 
 def ruled_out(catches: Sequence[Catch]) -> list[Catch]:
     """The catches that their reader's "Never show me", or their watch's "without", rules out as it stands now."""
-    lists = lists_of_readers({catch.watch.subscriber_id for catch in catches}) if catches else {}
+    lists = lists_of_readers({catch.row.subscriber_id for catch in catches}) if catches else {}
     unwanted = {row.pk: own.never + wish.without for own in lists.values() for row, wish in own.rows}
-    return list(
-        compress(catches, answer_any([(catch.paper_id, unwanted.get(catch.watch_id, ())) for catch in catches]))
-    )
+    return list(compress(catches, answer_any([(catch.paper_id, unwanted.get(catch.row.pk, ())) for catch in catches])))
 
 
 def _beyond_the_best_few(catches: Sequence[Catch]) -> set[Catch]:

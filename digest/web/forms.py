@@ -16,6 +16,7 @@ from accounts import validation
 from accounts.models import DIAL_CAVEAT, MAX_PAPERS_A_DIGEST, Subscriber, Topic
 from accounts.schedule import WEEKDAYS
 from digest.feedback.preferences import preferences_of
+from digest.following.never_show import entries_in
 from digest.interests.splitting import split_interests
 from digest.membership.signup import Choices, describe_domains, require_allowed
 from digest.sources.records import MAX_NAME
@@ -100,7 +101,7 @@ class ChoicesForm(_Form):
         return validation.clean_interests(self._phrases("interests", split_interests))
 
     def clean_mutes(self) -> list[str]:
-        return validation.clean_mutes(self._phrases("mutes", validation.split_list))
+        return validation.clean_mutes(self._phrases("mutes", entries_in))
 
     def choices(self) -> Choices:
         return Choices(topic_ids=self.cleaned_data["topics"], **self.given(Choices.preferences()))

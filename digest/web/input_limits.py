@@ -6,7 +6,7 @@ from django.urls import reverse
 from accounts.csv_table import MAX_UPLOAD_BYTES, UPLOAD_TOO_LARGE
 from accounts.validation import MAX_MUTE_LENGTH, MAX_TYPED_INTERESTS, MAX_TYPED_MUTES
 from digest.editions.models import NOTE_LENGTH
-from digest.following.editing import MAX_WITHOUT
+from digest.following.typed_rows import MAX_WITHOUT
 from digest.labs.chats import MAX_ADDRESS
 from digest.ranking.drafts import MAX_DRAFT
 from digest.reading_list.saving import MAX_NOTE

@@ -9,6 +9,7 @@ from django.views.decorators.http import require_safe
 
 from accounts.validation import clean_line
 from digest.feedback.followed_authors import followed_on
+from digest.feedback.models import Followed
 from digest.interests.reading import Reading, Term
 from digest.papers import word_index
 from digest.papers.authors import author_on
@@ -60,6 +61,7 @@ def results(request: HttpRequest) -> HttpResponse:
         shown=[shown_reading(result.reading)] if result.reading and result.reading != Reading(Term(query.text)) else [],
         read_as=result.read_as,
         refusal=result.refusal,
+        is_followed=bool(result.read_as) and _follows_words(request, query),
         is_author=result.is_author,
         author=_author_meant(request, query, result),
         is_cut_short=found.paginator.count == MAX_RESULTS,
@@ -67,6 +69,11 @@ def results(request: HttpRequest) -> HttpResponse:
         votes=votes_of(request, papers),
         form=SignUpForm(),
     )
+
+
+def _follows_words(request: HttpRequest, query: Query) -> bool:
+    reader = reader_of(request)
+    return bool(reader and reader.followed.filter(kind=Followed.Kind.SEARCH, text__iexact=query.text).exists())
 
 
 def _why_incomplete() -> str:

@@ -13,8 +13,10 @@ from digest.editions.why_not import explain
 from digest.feedback.followed_authors import follow_author
 from digest.feedback.followed_list import list_of
 from digest.feedback.preferences import change_preferences, delete_topic
-from digest.following.editing import add_row, change_row, unsaved_row
+from digest.following.editing import add_row, change_row, remove_row, retype_row
 from digest.following.matches import list_with_matches, rows_with_matches, try_rows
+from digest.following.never_show import entries_in
+from digest.following.typed_rows import unsaved_row
 from digest.jobs.mailing import WRITERS
 from digest.labs.models import Lab, Member, Share
 from digest.labs.sharing import news_from_labs
@@ -242,3 +244,78 @@ def test_the_best_few_citations_are_the_three_most_noticed(sample_papers, settin
         Paper.objects.filter(pk=paper.pk).update(upvotes=upvotes)
         Catch.objects.create(watch=row, paper=paper, caught_at=timezone.now())
     assert sent_to(reader) == set(papers[:3])
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda row: change_row(row, "best", []),
+        lambda row: retype_row(row, "tusks -narwhal", "same_day", []),
+        remove_row,
+    ],
+)
+def test_no_mail_repeats_a_same_day_mail_whatever_becomes_of_its_row(sample_papers, smtp, clock, change):
+    reader = make_reader(interests=["walrus tusks"])
+    row = follow(reader, "search", "tusks", "same_day")
+    papers = walruses(3)
+    check_next_watches()
+    queue_alerts()
+    drain(WRITERS)
+    change(row)
+    clock.shift(timedelta(days=2))
+    check_next_watches()
+    assert (queue_alerts(), sent_to(reader) & papers) == (0, set())
+    assert explain(reader, papers.pop().key).heading.startswith("Sent on")
+
+
+@pytest.mark.parametrize(
+    "widen",
+    [
+        lambda row: retype_row(row, "tusks OR horns", "every", []),
+        lambda row: change_row(row, "every", []),
+    ],
+)
+def test_a_watch_that_is_widened_keeps_and_gains_the_papers_since_it_was_made(sample_papers, clock, widen):
+    reader = make_reader(interests=[], mutes=["herd 2"])
+    walruses(1, first=9)
+    clock.shift(60)
+    row = follow(reader, "search", "tusks", "every", ["herd 1"])
+    papers = walruses(3)
+    check_next_watches()
+    widen(row)
+    check_next_watches()
+    assert Catch.objects.count() == 2
+    change_preferences(reader, {"mutes": []})
+    assert sent_to(reader) == papers
+
+
+def test_adding_a_row_again_takes_nothing_away(sample_papers):
+    reader = make_reader(interests=[])
+    follow(reader, "author", "Zoë Odobenus", "same_day", ["survey"])
+    follow(reader, "author", "Odobenus, Zoe", "best", ["review"])
+    assert [(row.amount, row.without) for row in list_of(reader)] == [("same_day", ["survey", "review"])]
+
+
+def test_why_knows_of_watches_and_of_their_without(sample_papers):
+    reader = make_reader(interests=[])
+    walruses(1)
+    follow(reader, "search", "tusks", "every", ["herd 1"])
+    walruses(2, first=1)
+    headings = [explain(reader, key).heading for key in ("2603.90000", "2603.90001", "2603.90002", "sample-14")]
+    assert headings == ["Older than that row", "Left out by a “without”", "It is on its way", "No match"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "entries"),
+    [
+        ('"axion", "galaxy, dwarf"; cs.CV', ['"axion"', '"galaxy, dwarf"', "cs.CV"]),
+        ("axion or galaxy\nnot LLMs, no surveys", ["axion", "galaxy", "LLMs", "surveys"]),
+        ('-axion -"dwarf galaxy"', ["axion", '"dwarf galaxy"']),
+        (
+            '"dark matter" -axion, (a OR b) c, no-go theorem, motor control',
+            ['"dark matter" -axion', "(a OR b) c", "no-go theorem", "motor control"],
+        ),
+    ],
+)
+def test_a_list_of_unwanted_things_is_read_as_people_type_it(typed, entries):
+    assert entries_in(typed) == entries

@@ -1,3 +1,4 @@
+import lxml.html
 import pytest
 
 from accounts.models import Topic
@@ -128,8 +129,10 @@ def test_the_reader_chooses_among_namesakes(reader, client):
     assert ("2 papers" in first, "Primes" in second, anyone) == (True, True, "Anyone of that name")
     for paper in papers:
         press(client, trial, "Follow", namesake=paper.key)
+    press(client, trial, "Follow", namesake="anyone")
     found, _ = list_with_matches(reader, WEEK)
-    assert [sorted(one.paper_ids) for one in found[1:]] == [[papers[0].pk, papers[1].pk], [papers[2].pk]]
+    ids = [paper.pk for paper in papers]
+    assert [sorted(one.paper_ids) for one in found[1:]] == [ids[:2], ids[2:], ids]
 
 
 def test_a_search_for_exact_words_is_followed_as_it_was_typed(reader, client):
@@ -148,3 +151,13 @@ def test_the_api_has_the_list_and_the_older_routes_see_its_watches(reader):
     for one in call("GET", "/me/following").json()["items"]:
         assert call("DELETE", f"/me/following/{one['key']}").status_code == 204
     assert call("GET", "/me/interests").json()["interests"] == call("GET", "/me/following").json()["items"] == []
+
+
+def test_the_admin_saves_a_reader_who_follows_anyone_of_a_name(reader, client, admin_client):
+    add(client, kind="author", text="Zoë Odobenus", amount="every")
+    page = admin_client.get(f"/admin/accounts/subscriber/{reader.pk}/change/")
+    form = lxml.html.fromstring(page.text).get_element_by_id("subscriber_form")
+    assert (
+        admin_client.post(page.wsgi_request.path, dict(form.form_values()) | {"interests": "knots"}).status_code == 302
+    )
+    assert rows(reader) == [("interest", "knots", "best", []), ("author", "Zoë Odobenus", "every", [])]

@@ -7,7 +7,8 @@ import pytest
 from accounts.models import Subscriber
 from digest.editions import mail
 from digest.editions.composing import compose_all
-from digest.following.editing import add_row, unsaved_watch
+from digest.following.editing import add_row
+from digest.following.typed_rows import unsaved_watch
 from digest.jobs import upkeep
 from digest.jobs.mailing import WRITERS
 from digest.jobs.monitoring.diagnosis import current_problems

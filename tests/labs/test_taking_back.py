@@ -15,7 +15,8 @@ from digest.editions.composing import compose_all
 from digest.editions.links import web_copy_token
 from digest.editions.models import Pick
 from digest.editions.pins_and_notes import pin
-from digest.following.editing import add_row, remove_stored_row, unsaved_watch
+from digest.following.editing import add_row, remove_stored_row
+from digest.following.typed_rows import unsaved_watch
 from digest.jobs.mailing import WRITERS
 from digest.labs.members import invite, leave, start_lab
 from digest.labs.models import Member, Share

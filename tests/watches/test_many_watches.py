@@ -10,7 +10,8 @@ from digest.editions.composing import compose_next
 from digest.editions.models import Edition
 from digest.feedback.interest_vectors import forget_unused_phrases
 from digest.feedback.models import Phrase
-from digest.following.editing import add_row, remove_stored_row, unsaved_watch
+from digest.following.editing import add_row, remove_stored_row
+from digest.following.typed_rows import unsaved_watch
 from digest.jobs.workers import Worker
 from digest.papers.embedding import embed_all_papers
 from digest.plumbing.jobs import Queue

@@ -5,7 +5,8 @@ from datetime import timedelta
 
 import pytest
 
-from digest.following.editing import add_row, unsaved_watch
+from digest.following.editing import add_row
+from digest.following.typed_rows import unsaved_watch
 from digest.papers import openalex_access
 from digest.papers.models import Paper, SourceState
 from digest.plumbing.quotas import Quota

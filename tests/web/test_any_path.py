@@ -12,7 +12,8 @@ from accounts.models import Subscriber
 from accounts.tokens import Purpose
 from digest.editions.composing import compose_all
 from digest.feedback.models import Vote
-from digest.following.editing import add_row, unsaved_watch
+from digest.following.editing import add_row
+from digest.following.typed_rows import unsaved_watch
 from digest.jobs.mailing import WRITERS
 from digest.labs.members import invite, leave, start_lab
 from digest.labs.models import Member

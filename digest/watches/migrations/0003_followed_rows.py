@@ -36,7 +36,7 @@ class Migration(migrations.Migration):
             "followed", "topic", models.ForeignKey("accounts.topic", CASCADE, null=True, related_name="+")
         ),
         migrations.AddField(
-            "followed", "paper", models.ForeignKey("papers.paper", SET_NULL, null=True, related_name="+")
+            "followed", "paper", models.ForeignKey("papers.paper", SET_NULL, null=True, blank=True, related_name="+")
         ),
         migrations.AddField("followed", "is_every", models.BooleanField(default=True)),
         migrations.AddField("followed", "without", models.JSONField(default=list)),
@@ -44,6 +44,11 @@ class Migration(migrations.Migration):
         migrations.AddField("followed", "authors", models.JSONField(default=list)),
         migrations.AddField("followed", "categories", models.JSONField(default=list)),
         migrations.AddField("catch", "printed_name", models.TextField(blank=True, default="")),
+        migrations.AlterField(
+            "catch",
+            "watch",
+            models.ForeignKey("watches.followed", CASCADE, null=True, related_name="catches", db_index=False),
+        ),
         migrations.CreateModel(
             "Watch",
             fields=[],

@@ -15,8 +15,9 @@ from accounts.models import Subscriber
 from digest.feedback.followed_list import row_with_key
 from digest.feedback.models import Followed
 from digest.following import never_show
-from digest.following.editing import add_rows, offered_kinds, remove_row, retype_row
+from digest.following.editing import add_rows, remove_row, retype_row
 from digest.following.matches import list_with_matches, rows_with_matches
+from digest.following.typed_rows import offered_kinds
 from digest.papers.catalogue import WEEK, papers_in_order
 from digest.papers.configured_sources import offered_topics
 from digest.papers.listings import PAGE_SIZE
@@ -51,7 +52,9 @@ def list_page(request: HttpRequest, reader: Subscriber, usual_amount: Followed.A
         try:
             if "add" in request.POST:
                 rows = add_rows(new.rows())
-                messages.success(request, f"You follow {listed([_quoted(row) for row in rows])}.")
+                messages.success(
+                    request, f"You follow {listed([f'{_quoted(row)} ({row.amount.label.lower()})' for row in rows])}."
+                )
                 return redirect("my-following")
             context = new.trial(request)
         except ValidationError as error:

@@ -10,10 +10,11 @@ from accounts.models import Subscriber
 from accounts.validation import MAX_TYPED_INTERESTS, clean_interests
 from digest.feedback.followed_authors import namesakes_of
 from digest.feedback.models import Followed
-from digest.following.editing import unsaved_row
 from digest.following.matches import Matched, try_rows
 from digest.following.never_show import entries_in
+from digest.following.typed_rows import MAX_TEXT, unsaved_row
 from digest.interests.splitting import split_interests
+from digest.papers.authors import author_on
 from digest.papers.catalogue import WEEK, papers_in_order
 from digest.papers.identity import paper_with_id
 from digest.papers.models import Paper
@@ -65,6 +66,8 @@ class NewRows:
         if self.kind == Kind.INTEREST and self.may_be_a_list and len(self.text) <= MAX_TYPED_INTERESTS:
             texts = clean_interests(split_interests(self.text)) or texts
         paper = paper_with_id(self.namesake, shown_papers()) if self.namesake not in ("", ANYONE) else None
+        # The choice may be left over from another name.
+        paper = paper if paper and self.kind == Kind.AUTHOR and author_on(paper, self.text[:MAX_TEXT]) else None
         return [
             unsaved_row(self.reader, self.kind, text, self.amount, entries_in(self.without), paper) for text in texts
         ]

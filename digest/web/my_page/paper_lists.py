@@ -14,6 +14,7 @@ from digest.library.citations import cite_likes, cite_vote, shown_votes
 from digest.papers.listings import PAGE_SIZE
 from digest.references.bibtex_export import to_bibtex
 from digest.sources.identifiers import address_of
+from digest.watches.waiting import caught_for
 from digest.web.limits import charging_for_time, is_over_limit, too_many_requests
 from digest.web.pages import download, page
 from digest.web.reader_cookie import for_reader
@@ -36,6 +37,7 @@ def for_you(request: HttpRequest, reader: Subscriber) -> HttpResponse:
         sections=sections,
         note=note,
         votes=votes_of(request, [pick.paper for pick in picks or ()]),
+        waiting=len(caught_for([reader.pk])[reader.pk].untold),
         unsent=unsent_last_edition(reader),
     )
 

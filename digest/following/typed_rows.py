@@ -1,0 +1,114 @@
+"""Turn what a reader typed into an unsaved row, or say why it cannot be one. No message quotes a draft."""
+
+from collections.abc import Iterable
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+
+from accounts.models import Subscriber
+from accounts.validation import MAX_INTEREST_LENGTH, MAX_MUTE_LENGTH, clean_line, clean_mutes
+from digest.feedback.followed_authors import choose_namesake
+from digest.feedback.models import Followed
+from digest.papers.configured_sources import offered_topics
+from digest.papers.identity import paper_named
+from digest.papers.models import Paper
+from digest.papers.search import read_query
+from digest.papers.text import plain_line
+from digest.ranking.drafts import MAX_DRAFT
+from digest.recommend.readings import site_parser
+from digest.sources.identifiers import keys_in
+from digest.sources.openalex import doi_of
+from digest.text.name_matching import why_not_a_name
+from digest.text.query_language import QueryError, has_operators
+from digest.text.words import words_of
+
+Kind = Followed.Kind
+Amount = Followed.Amount
+MAX_TEXT = 300
+MAX_WITHOUT = 20
+FEWEST_DRAFT_WORDS = 25
+
+
+def offered_kinds() -> list[Followed.Kind]:
+    return [kind for kind in Kind if kind != Kind.CITING or settings.OPENALEX_API_KEY]
+
+
+def unsaved_row(
+    reader: Subscriber, kind: str, text: str, amount: str, without: Iterable[str] = (), paper: Paper | None = None
+) -> Followed:
+    """An unsaved row from what was typed. For an author, `paper` is one of theirs. Raises ValidationError."""
+    if kind not in offered_kinds():
+        raise ValidationError(f"The kind must be one of: {', '.join(offered_kinds())}.")
+    row = Followed(subscriber=reader, kind=kind, text=_clean_text(kind, text, amount), without=clean_without(without))
+    row.amount = clean_amount(amount)
+    if kind == Kind.TOPIC:
+        row.topic = offered_topics().filter(name__iexact=row.text).first()
+        row.text = ""
+        if row.topic is None:
+            raise ValidationError("This site has no topic of that name. Choose one from the list, or follow a subject.")
+    elif kind == Kind.CITING:
+        row.text = _own_paper(row.text)
+    elif kind == Kind.AUTHOR and paper:
+        choose_namesake(row, paper)
+    return row
+
+
+def unsaved_watch(reader: Subscriber, kind: str, text: str, is_same_day: bool = False) -> Followed:
+    return unsaved_row(reader, kind, text, Amount.SAME_DAY if is_same_day else Amount.EVERY)
+
+
+def clean_without(entries: Iterable[str]) -> list[str]:
+    entries = list(filter(None, map(clean_line, entries)))
+    if len(entries) > MAX_WITHOUT or any(len(entry) > MAX_MUTE_LENGTH for entry in entries):
+        raise ValidationError(f"“Without” may have {MAX_WITHOUT} entries, of {MAX_MUTE_LENGTH} characters each.")
+    return require_readable(clean_mutes(entries))
+
+
+def require_readable(entries: list[str]) -> list[str]:
+    """Refuse an entry of "without" or "Never show me" that is meant as a query and is none."""
+    for entry in filter(has_operators, entries):
+        _require_query(entry)
+    return entries
+
+
+def clean_amount(amount: str) -> Followed.Amount:
+    if amount not in Amount.values:
+        raise ValidationError(f"The amount must be one of: {', '.join(Amount.values)}.")
+    return Amount(amount)
+
+
+def _clean_text(kind: str, text: str, amount: str) -> str:
+    is_interest = kind == Kind.INTEREST and amount == Amount.BEST
+    limit = MAX_DRAFT if kind == Kind.DRAFT else MAX_INTEREST_LENGTH if is_interest else MAX_TEXT
+    if kind == Kind.AUTHOR and "\n" in text.strip():
+        raise ValidationError("Give one author's name, and not a list.")
+    # Spare spaces do not count, but a text of twice the limit is not worth cleaning.
+    text = plain_line(text) if len(text) <= 2 * limit else text
+    if len(text) > limit:
+        advice = "" if kind == Kind.DRAFT else f" If it is an abstract, choose “{Kind.DRAFT.label}”."
+        raise ValidationError(f"That may have {limit:,} characters, and has {len(text):,}.{advice}")
+    if not words_of(text):
+        raise ValidationError("Say what to follow.")
+    if kind == Kind.DRAFT and len(text.split()) < FEWEST_DRAFT_WORDS:
+        raise ValidationError(f"Paste the whole abstract, of {FEWEST_DRAFT_WORDS} words or more, or follow a subject.")
+    if kind == Kind.AUTHOR and (reason := why_not_a_name(text)):
+        raise ValidationError(reason)
+    if kind == Kind.SEARCH:
+        _require_query(text)
+    if kind == Kind.INTEREST and site_parser().read([text])[0].is_exclusion:
+        raise ValidationError("That says only what to leave out. Put it under “Never show me”.")
+    return text
+
+
+def _require_query(text: str) -> None:
+    try:
+        read_query(text)
+    except QueryError as error:
+        raise ValidationError(str(error)) from error
+
+
+def _own_paper(text: str) -> str:
+    paper = paper_named(text)
+    if key := next(filter(doi_of, [paper.key] if paper else keys_in(text)), ""):
+        return key
+    raise ValidationError("Give your paper's DOI or arXiv id, or a link that has one.")
