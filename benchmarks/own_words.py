@@ -2,6 +2,7 @@
 
 import argparse
 import cProfile
+import os
 import random
 import time
 from collections.abc import Callable, Sequence
@@ -54,7 +55,10 @@ def main() -> None:
     add_paper_arguments(parser)
     parser.add_argument("--readers", type=int, default=2_000)
     parser.add_argument("--profile", type=Path, help="a file for cProfile's record of the readers with their own words")
+    parser.add_argument("--translate", action="store_true", help="translate the interests that do not look English")
     arguments = parser.parse_args()
+    if not arguments.translate:
+        os.environ["DIGEST_MULTILINGUAL_MODEL"] = "none"
     if not arguments.stream:
         parser.error("--stream is needed")
     unused = made_up_interests(arguments.stream)

@@ -3,7 +3,7 @@
 from functools import cache
 
 from rapidfuzz import process
-from rapidfuzz.distance import DamerauLevenshtein
+from rapidfuzz.distance import OSA
 from spellchecker import SpellChecker
 
 from digest.interests.vocabulary import Vocabulary
@@ -46,11 +46,14 @@ def correction_of(word: str, before: str, after: str, vocabulary: Vocabulary) ->
 
 def _near_words(word: str, vocabulary: Vocabulary) -> list[tuple[str, int]]:
     most_slips = 2 if len(word) >= TWO_SLIPS_FROM else 1
-    found = process.extract(
-        word, vocabulary.words.keys(), scorer=DamerauLevenshtein.distance, score_cutoff=most_slips, limit=None
-    )
-    fewest = max(COMMONER * vocabulary.words.get(word, 0), 2)
-    return [(other, int(slips)) for other, slips, _ in found if vocabulary.words[other] >= fewest and other.isalpha()]
+    lengths = range(len(word) - most_slips, len(word) + most_slips + 1)
+    found = [
+        near
+        for own in (vocabulary.words_by_length.get(length, []) for length in lengths)
+        for near in process.extract(word, own, scorer=OSA.distance, score_cutoff=most_slips, limit=None)
+    ]
+    fewest = COMMONER * vocabulary.words.get(word, 0)
+    return [(other, int(slips)) for other, slips, _ in found if vocabulary.words[other] >= fewest]
 
 
 @cache

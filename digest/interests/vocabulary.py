@@ -49,6 +49,15 @@ class Vocabulary:
         by_use = sorted(usable, key=lambda key: self.stems.get(key, 0))
         return {tuple(stems_of(self.acronyms[key][1])): self.acronyms[key][0] for key in by_use}
 
+    @cached_property
+    def words_by_length(self) -> dict[int, list[str]]:
+        """The words that a slip may be mended to: those of letters alone that two papers have."""
+        words = defaultdict(list)
+        for word, papers in self.words.items():
+            if papers > 1 and word.isalpha():
+                words[len(word)].append(word)
+        return dict(words)
+
     def to_json(self) -> str:
         values = {one.name: getattr(self, one.name) for one in fields(self)}
         return json.dumps(values, separators=(",", ":"), default=vars)

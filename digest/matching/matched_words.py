@@ -1,6 +1,5 @@
 """The words of a paper that show a reader why it matched."""
 
-import re
 from functools import lru_cache
 
 from digest.interests.chatter import phrases_of
@@ -13,8 +12,8 @@ from digest.text.words import WORD, stems_in, stems_of
 
 WORDS_SHOWN = 2
 LONGEST_SHOWN = 60
-# About 25 MB. Readers' picks are mostly the same few thousand papers.
-ABSTRACTS_KEPT = 6_000
+# About 30 MB. Readers' picks are mostly the same few thousand papers.
+ABSTRACTS_KEPT = 3_000
 
 
 def matched_words(wish: Wish, document: Document, vocabulary: Vocabulary) -> str:
@@ -27,21 +26,27 @@ def matched_words(wish: Wish, document: Document, vocabulary: Vocabulary) -> str
 def quoted_words(term: Term, document: Document, vocabulary: Vocabulary) -> str:
     """The abstract's weightiest runs of the term's words. Empty where they would only repeat the term or the title."""
     own, wanted = _stems_of_term(term)
-    title = set(stems_of(document.title))
+    title = set(_stems_in_line(document.title))
     if title.issuperset(own):
         return ""
     runs: dict[tuple[str, ...], str] = {}
     for run in _runs_of(wanted, document.abstract[:ABSTRACT_READ]):
-        runs.setdefault(tuple(stems_of(run)), run)
+        runs.setdefault(_stems_in_line(run), run)
     if own in runs:
         return ""
     shown = []
-    for stems in sorted(runs, key=lambda stems: -sum(map(vocabulary.weight, set(stems)))):
-        is_telling = len(stems) > 1 or vocabulary.weight(stems[0]) >= max(map(vocabulary.weight, wanted)) * 2 / 3
+    weights = {stem: vocabulary.weight(stem) for stem in wanted.union(*runs)}
+    for stems in sorted(runs, key=lambda stems: -sum(weights[stem] for stem in set(stems))):
+        is_telling = len(stems) > 1 or weights[stems[0]] >= max(weights[stem] for stem in wanted) * 2 / 3
         if is_telling and not title.issuperset(stems) and len(runs[stems]) <= LONGEST_SHOWN:
             shown.append(runs[stems])
             title.update(stems)
     return ", ".join(shown[:WORDS_SHOWN])
+
+
+@lru_cache(maxsize=20_000)
+def _stems_in_line(line: str) -> tuple[str, ...]:
+    return tuple(stems_of(line))
 
 
 @lru_cache(maxsize=100)
@@ -53,15 +58,20 @@ def _stems_of_term(term: Term) -> tuple[tuple[str, ...], frozenset[str]]:
 
 
 def _runs_of(wanted: frozenset[str], abstract: str) -> list[str]:
+    """The stretches of the abstract that are made of words with these stems."""
+    starts = _starts_by_stem(abstract)
     spans: list[tuple[int, int]] = []
-    for stems, start in zip(*_stems_and_starts(abstract), strict=True):
-        if not wanted.isdisjoint(stems) and (word := WORD.match(abstract, start)):
-            is_joined = spans and re.fullmatch(r"[ -]|[ -]of[ -]", abstract[spans[-1][1] : start])
+    for start in sorted({start for stem in wanted for start in starts.get(stem, ())}):
+        if word := WORD.match(abstract, start):
+            is_joined = spans and abstract[spans[-1][1] : start].replace("-", " ") in (" ", " of ")
             spans.append((spans.pop()[0] if is_joined else start, word.end()))
     return [abstract[start:end] for start, end in spans]
 
 
 @lru_cache(maxsize=ABSTRACTS_KEPT)
-def _stems_and_starts(abstract: str) -> tuple[list[tuple[str, ...]], list[int]]:
-    words = [(stems, word.start()) for word in WORD.finditer(abstract) if (stems := stems_in(word[0]))]
-    return [stems for stems, _ in words], [start for _, start in words]
+def _starts_by_stem(abstract: str) -> dict[str, tuple[int, ...]]:
+    starts: dict[str, tuple[int, ...]] = {}
+    for word in WORD.finditer(abstract):
+        for stem in stems_in(word[0]):
+            starts[stem] = (*starts.get(stem, ()), word.start())
+    return starts

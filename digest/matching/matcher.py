@@ -1,8 +1,8 @@
 """Which papers match a wish. The answer depends on the paper, the wish and the day's catalogue, and on nothing else."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 import numpy as np
 import scipy.sparse
@@ -71,7 +71,7 @@ class Matcher:
     def closeness(self, drafts: Sequence[Wish]) -> NDArray[np.float32]:
         """How close each paper is to each draft: half by meaning, and half by words."""
         own = self.space.wording([as_document(wish.draft) for wish in drafts], self.method)
-        by_words: NDArray[np.float32] = (self._wording @ own.T).T.toarray()
+        by_words: NDArray[np.float32] = (self._wording() @ own.T).T.toarray()
         if not self.space.has_meaning:
             return by_words
         by_meaning: NDArray[np.float32] = (self._vectors_of(drafts) @ self._vectors.T).cpu().numpy()
@@ -108,12 +108,13 @@ class Matcher:
         return torch.from_numpy(self.corpus.vectors.astype(np.float32)).to(self.device)
 
     @cached_property
-    def _wording(self) -> scipy.sparse.csr_matrix:
-        return self.space.wording(self.corpus.documents, self.method)
+    def _wording(self) -> Callable[[], scipy.sparse.csr_matrix]:
+        """The papers' tf-idf rows, made when first needed. It holds no matcher, so an old pool is freed at once."""
+        return cache(partial(self.space.wording, self.corpus.documents, self.method))
 
     @cached_property
     def signs(self) -> SubjectSigns:
         mean_vector, is_recent = (
             torch.tensor(one, device=self.device) for one in (self.space.mean_vector, self.is_recent)
         )
-        return SubjectSigns(self.index, self.vocabulary, self._vectors, mean_vector, is_recent, lambda: self._wording)
+        return SubjectSigns(self.index, self.vocabulary, self._vectors, mean_vector, is_recent, self._wording)

@@ -63,6 +63,8 @@ class Postings:
         numbers = list(map(self._numbers_of, words))
         if not (numbers and all(numbers) and all(words)):
             return self._texts[:0]
+        if len(numbers) == len(numbers[0]) == 1:
+            return self._texts[self._places[self._starts[numbers[0][0]] : self._starts[numbers[0][0] + 1]]]
         places = [[self._places[self._starts[one] : self._starts[one + 1]] for one in own] for own in numbers]
         rarest = min(range(len(words)), key=lambda word: sum(map(len, places[word])))
         firsts = np.concatenate(places[rarest]) - rarest

@@ -80,7 +80,7 @@ class Picker:
         return [papers[may_get[papers]] for papers in found]
 
     def choose(self, top: int | None = None) -> list[list[Choice]]:
-        """What each reader's digest would hold. With `top`, so many papers instead, in the order of relevance alone."""
+        """What each reader's digest would hold. With `top`, so many papers instead, by relevance with matches first."""
         ranker = self.ranker(self.reader_rows())
         picks = ranker.pick(self.pool.news) if top is None else ranker.by_relevance(top, self.pool.news)
         sources: list[Document | Wish] = [*self.voted.documents, *self._examples]

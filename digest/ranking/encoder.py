@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Sequence
 from concurrent.futures import wait
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -27,6 +28,7 @@ DEFAULT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 WORDS_ALONE = "none"
 # Small batches stay in a CPU's cache and carry less padding.
 BATCH = {"cpu": 8, "cuda": 256}
+TOKENS_A_BATCH = 1_600
 
 log = logging.getLogger(__name__)
 
@@ -43,11 +45,25 @@ class Encoder:
     model: Any = None
 
     def encode(self, texts: Sequence[str], short: bool = False) -> NDArray[np.float16]:
-        """Return a unit vector for each text. `short` is for texts of a few words, which go faster in large batches."""
+        """Return a unit vector for each text. `short` is for texts of a few words, which go faster by length."""
         if self.model is None:
             return np.zeros((len(texts), 0), dtype=np.float16)
-        size = BATCH["cuda" if short else self.device]
-        vectors = self.model.encode(list(texts), batch_size=size, normalize_embeddings=True, show_progress_bar=False)
+        if not (short and self.device == "cpu" and texts):
+            return self._encode(texts, BATCH[self.device])
+        # Padding would be half the work, so each batch holds texts of one length.
+        lengths = np.array(list(map(len, self.model.tokenizer(list(texts), truncation=True)["input_ids"])))
+        groups = {length: np.flatnonzero(lengths == length) for length in np.unique(lengths).tolist()}
+        with _at_quick_precision():
+            vectors = [
+                self._encode([texts[row] for row in rows], max(1, TOKENS_A_BATCH // length))
+                for length, rows in groups.items()
+            ]
+        return np.concatenate(vectors)[np.argsort(np.concatenate(list(groups.values())))]
+
+    def _encode(self, texts: Sequence[str], batch_size: int) -> NDArray[np.float16]:
+        vectors = self.model.encode(
+            list(texts), batch_size=batch_size, normalize_embeddings=True, show_progress_bar=False
+        )
         return np.asarray(vectors, dtype=np.float16)
 
 
@@ -149,3 +165,13 @@ def _at_half_precision(model: Any) -> Any:
     # cuDNN's attention is compiled anew for each length of text, and every batch has its own.
     torch.backends.cuda.enable_cudnn_sdp(False)
     return model.half()
+
+
+def _at_quick_precision() -> AbstractContextManager[object]:
+    """On a CPU that multiplies bfloat16 numbers itself, they take half the time and move a cosine by about 0.0003."""
+    import torch
+
+    # Older versions of torch cannot tell.
+    capabilities = getattr(torch.cpu, "get_capabilities", dict)()
+    is_native = bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
+    return torch.autocast("cpu", torch.bfloat16, enabled=is_native)

@@ -72,6 +72,13 @@ def _up_to_date(held: "SitePool | None", first_day: date, state: tuple[date, str
         return held
     if next(pickable_papers(first_day), None) is None:
         raise NothingToPickError
+    if not gc.get_freeze_count():
+        process_encoder()
+        # Or each full collection would stall a page or a batch for half a second, walking torch's modules.
+        gc.collect()
+        gc.freeze()
+        # A batch of readers makes a million objects and few cycles.
+        gc.set_threshold(20_000)
     built = build_pool(pickable_papers(first_day), first_day, state[1])
     return_freed_memory()
     return built
@@ -127,11 +134,6 @@ def warm_up() -> bool:
             with suppress(NothingToPickError):
                 word_pool()
         return False
-    import digest.recommend.pool  # noqa: F401
-
-    if not gc.get_freeze_count():
-        # Or each full collection would stall a page for half a second, walking torch's modules.
-        gc.freeze()
     try:
         current_pool(timezone.now().date()).prepare()
     except NothingToPickError:
