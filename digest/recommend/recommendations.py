@@ -68,7 +68,7 @@ def recommend(
 ) -> list[Recommendations]:
     """For each profile, what a digest would hold. Give many profiles at once: it is much faster.
 
-    With `rank_all`, every paper that the profile may get instead, in the order of relevance alone.
+    With `rank_all`, every paper that the profile may get instead, by relevance with matches first.
     With `for_page`, papers that came in the last minute may be missing, and the answer does not wait for them.
     With `early`, the last seven days need not be embedded: the papers that these few profiles need are embedded now.
     """
