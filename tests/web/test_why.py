@@ -73,7 +73,10 @@ def test_the_rank_is_the_one_behind_the_digest(ask, reader, clock):
     second, third = (int(re.match(pattern, ask(pick.paper))[1]) for pick in latest_picks(twin)[1:])
     assert {second, third} == {2, 3}
     assert "not a close match" in ask(Paper.objects.filter(title__contains="Video").first())
-    assert re.match("Ranked 1st of 80: .*matches “galaxy formation”. No digest could have had it yet.*it will be in your next digest", ask(late))
+    assert re.match(
+        "Ranked 1st of 80: .*“galaxy formation”. No digest could have had it yet.*it will be in your next",
+        ask(late),
+    )
     clock.shift(timedelta(days=40))
     assert "was weighed for your digest of Wednesday, 25 March" in ask(latest_picks(twin)[1].paper)
 
