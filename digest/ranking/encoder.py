@@ -55,7 +55,7 @@ class Encoder:
         groups = {length: np.flatnonzero(lengths == length) for length in np.unique(lengths).tolist()}
         with _at_quick_precision():
             vectors = [
-                self._encode([texts[row] for row in rows], max(1, TOKENS_A_BATCH // length))
+                self._encode([texts[row] for row in rows.tolist()], max(1, TOKENS_A_BATCH // length))
                 for length, rows in groups.items()
             ]
         return np.concatenate(vectors)[np.argsort(np.concatenate(list(groups.values())))]
@@ -172,6 +172,6 @@ def _at_quick_precision() -> AbstractContextManager[object]:
     import torch
 
     # Older versions of torch cannot tell.
-    capabilities = getattr(torch.cpu, "get_capabilities", dict)()
+    capabilities: dict[str, object] = getattr(torch.cpu, "get_capabilities", dict)()
     is_native = bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
     return torch.autocast("cpu", torch.bfloat16, enabled=is_native)
