@@ -73,11 +73,12 @@ class Asker:
         self.cookies[COOKIE] = key_of(self.reader, Purpose.BROWSER)
         paper = Paper.objects.latest("pk")
         save_paper(self.reader.pk, paper)
+        self.watch = add_row(unsaved_watch(self.reader, "interest", "galaxies"))
         self.parts = {
             "key": paper.key,
             "paper_id": paper.pk,
             "lab_id": start_lab(self.reader, "A lab").lab_id,
-            "watch_id": add_row(unsaved_watch(self.reader, "interest", "galaxies")).pk,
+            "watch_id": self.watch.pk,
             "token": make_token(Purpose.UNSUBSCRIBE, self.reader.pk),
         }
         rows = self.reader, Topic.objects.earliest("pk"), operator, Group.objects.create(name="A group")
@@ -87,6 +88,8 @@ class Asker:
         parts = self.parts | {"object_id": next((pk for name, pk in self.admin_ids.items() if name in route), 1)}
         if route.startswith("/api/"):
             parts["paper_id"] = parts["key"]
+        if "/following/" in route:
+            parts["key"] = self.watch.key
         return _PART.sub(lambda part: f"<{but}>" if part[1] == but else str(parts.get(part[1], 1)), route)
 
     def ask(self, method: str, path: str, follow: bool = True, **options: Any) -> Any:

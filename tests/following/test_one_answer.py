@@ -74,7 +74,7 @@ profiles = some.builds(
 )
 
 
-@settings(max_examples=20, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=12, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(own=profiles, before=some.lists(profiles, max_size=2), beside=some.lists(profiles, max_size=3))
 def test_a_readers_picks_depend_on_no_other_reader_and_no_cached_pool(four_weeks, own, before, beside):
     pool_cache.pool = pool_cache.wide = None

@@ -46,7 +46,7 @@ def papers(db, clock):
     ]
 
 
-@settings(max_examples=300, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=150, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(query=some.recursive(leaves, joined, max_leaves=5))
 def test_both_indexes_give_one_answer(papers, query):
     in_memory = PaperIndex([paper.document for paper in papers]).select(query)

@@ -15,10 +15,18 @@ def copy_follows(apps: Any, schema_editor: Any) -> None:
     followed.objects.bulk_create(rows, batch_size=500)
 
 
+def copy_back(apps: Any, schema_editor: Any) -> None:
+    follow = apps.get_model("editions", "Follow")
+    rows = apps.get_model("watches", "Followed").objects.filter(kind="author", is_every=False)
+    values = rows.values("subscriber_id", "text", "paper_id", "title", "authors", "categories")
+    follow.objects.bulk_create([follow(name=one.pop("text"), **one) for one in values], batch_size=500)
+    rows.delete()
+
+
 class Migration(migrations.Migration):
     dependencies = [("editions", "0011_picks_refer_to_shares"), ("watches", "0003_followed_rows")]
     operations = [
-        migrations.RunPython(copy_follows),
+        migrations.RunPython(copy_follows, copy_back),
         migrations.DeleteModel("Follow"),
         migrations.CreateModel(
             "Follow", fields=[], options={"proxy": True, "indexes": [], "constraints": []}, bases=("watches.followed",)
