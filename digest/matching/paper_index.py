@@ -21,6 +21,8 @@ LONGEST_ABSTRACT = 50_000
 GAP = ""
 
 Mask = NDArray[np.bool_]
+# A name, and the family names that its paper's source gave.
+Printed = tuple[str, tuple[str, ...]]
 
 
 def words_in(document: Document, part: Part) -> list[str]:
@@ -117,9 +119,9 @@ class PaperIndex:
         typed = TypedName(name, self.name_counts)
         found: dict[int, tuple[Fit, str]] = {}
         for key in {form.key for form in typed.forms}:
-            for row, printed in self._names.get(key, ()):
-                if fit := typed.fit_of(printed_forms(printed, self.documents[row].family_names)):
-                    found[row] = max((fit, printed), found.get(row, (fit, printed)))
+            for (printed, family_names), rows in self._names.get(key, ()):
+                if fit := typed.fit_of(printed_forms(printed, family_names)):
+                    found |= {row: max((fit, printed), found.get(row, (fit, printed))) for row in rows}
         return found
 
     @cached_property
@@ -134,12 +136,18 @@ class PaperIndex:
         return Postings(map(category_keys, self.documents))
 
     @cached_property
-    def _names(self) -> dict[str, list[tuple[int, str]]]:
-        names = defaultdict(list)
+    def _names(self) -> dict[str, list[tuple[Printed, list[int]]]]:
+        """By their keys, the printed names and their papers. A collaboration prints thousands again and again."""
+        rows: dict[tuple[str, ...], dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
         for row, document in enumerate(self.documents):
+            by_name = rows[tuple(document.family_names)]
             for name in document.authors:
-                for key in _keys_of(name, tuple(document.family_names)):
-                    names[key].append((row, name))
+                by_name[name].append(row)
+        names = defaultdict(list)
+        for family_names, by_name in rows.items():
+            for name, own in by_name.items():
+                for key in _keys_of(name, family_names):
+                    names[key].append(((name, family_names), own))
         return dict(names)
 
     def _words_in(self, part: Part) -> Postings:

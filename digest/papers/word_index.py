@@ -35,7 +35,7 @@ def select(query: Query, limit: int, after: int = 0) -> list[int]:
     waiting = [pk for pk in _newest_waiting(BATCH) if pk > after]
     # The index only narrows down who may bear a name.
     has_names = any(isinstance(leaf, Author) for leaf in leaves_of(query))
-    indexed = _indexed(query, max(limit, MOST_READ) if has_names else limit, after)
+    indexed = _indexed(query, max(limit, MOST_READ) if has_names else limit, after, is_rare=has_names)
     found: list[int] = []
     ids = sorted(set(indexed).difference(waiting), reverse=True)
     for batch in (ids[start : start + BATCH] for start in range(0, len(ids), BATCH)):
@@ -133,9 +133,11 @@ def _pairs(tokens: Sequence[str]) -> Iterator[str]:
             yield f"p_{zlib.crc32(f'{first} {second}'.encode()) & 0xFFFF:x}"
 
 
-def _indexed(query: Query, limit: int, after: int) -> list[int]:
+def _indexed(query: Query, limit: int, after: int, is_rare: bool) -> list[int]:
     if connection.vendor == "postgresql":
-        sql = "SELECT paper_id FROM papers_words WHERE words @@ %s::tsquery AND paper_id > %s ORDER BY paper_id DESC"
+        found = "SELECT paper_id FROM papers_words WHERE words @@ %s::tsquery AND paper_id > %s"
+        # The planner takes a name's many keys for common words, and would read every paper, newest first.
+        sql = f"WITH found AS {'' if is_rare else 'NOT'} MATERIALIZED ({found}) SELECT * FROM found ORDER BY 1 DESC"
     else:
         sql = "SELECT rowid FROM papers_words WHERE papers_words MATCH %s AND rowid > %s ORDER BY rowid DESC"
     return _ids(f"{sql} LIMIT %s", [_written(query), after, limit])
