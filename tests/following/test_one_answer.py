@@ -204,7 +204,7 @@ def test_every_match_has_no_cap(sample_papers, smtp, client):
     check_next_watches()
     queue_alerts()
     drain(WRITERS)
-    assert "Your next mail brings 940 more papers" in smtp.messages[0].get_body(("plain",)).get_content()
+    assert "Still to come in later mail: 940 more papers" in smtp.messages[0].get_body(("plain",)).get_content()
     assert len(sent_to(reader) & papers) == 940
     address = f"/edition/{web_copy_token(reader.editions.get())}"
     assert [len(titles(client.get(address, {"page": page}))) for page in (1, 4)] == [300, 40]
