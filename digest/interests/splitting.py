@@ -1,10 +1,12 @@
 """From a box of text to the interests in it. Each keeps the reader's own words."""
 
 import re
+from dataclasses import dataclass
 from itertools import pairwise
 
 from digest.interests.exclusions import QUOTED, find_exclusions, without_exclusions
 from digest.interests.fields import categories_named
+from digest.interests.vocabulary import Vocabulary
 
 # An item of a list has no more words than this.
 LONGEST_ITEM = 6
@@ -22,6 +24,33 @@ _GOES_ON = re.compile(
     re.I,
 )
 _LAST_ITEM = re.compile(r"^(?:and|or|&)\s+", re.I)
+
+
+@dataclass(frozen=True)
+class Box:
+    # Each is one interest, or one exclusion that holds for all of them.
+    rows: list[str]
+    # What seemed to name no subject, such as "I am a postdoc". The reader is shown it, and may make a row of it.
+    left_aside: list[str]
+
+
+def read_box(text: str, vocabulary: Vocabulary) -> Box:
+    return Box(split_interests(text), [])
+
+
+def parts_of_row(text: str, vocabulary: Vocabulary) -> list[str]:
+    """Cut a row wherever it can be cut, for a reader who says that it is several. One part means that it cannot."""
+    return [part for one in split_interests(text) for part in one.split(" and ")]
+
+
+def joined_rows(first: str, second: str, vocabulary: Vocabulary) -> str:
+    """Make one row of two, for a reader who says that they are one. It leaves out what either did."""
+    return f"{first}, {second}" if is_only_exclusion(second) else f"{first} and {second}"
+
+
+def as_subject(text: str) -> str:
+    """Rewrite a row so that nothing in it is taken for an exclusion."""
+    return '"' + " ".join(re.sub('["“”„]', " ", text).split()) + '"'
 
 
 def split_interests(text: str) -> list[str]:
