@@ -1,13 +1,15 @@
 """Pick papers for the readers of a file, by the code that picks for the site's readers."""
 
+import logging
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 
 import numpy as np
 
 from digest.errors import OperatorError
-from digest.file_ranking.reader_file import FileReader
+from digest.file_ranking.reader_file import MAX_INTERESTS, FileReader
 from digest.interests.reading import Reading, read_interests
+from digest.interests.splitting import read_box
 from digest.interests.translation import translator_for
 from digest.interests.vocabulary import Vocabulary, learn_vocabulary
 from digest.matching.wishes import Wish, left_out_of_everything, wish_for_subject
@@ -22,6 +24,8 @@ from digest.ranking.vector_cache import VectorCache
 
 READERS_A_ROUND = 2_000
 VOCABULARY_SAMPLE = 30_000
+
+log = logging.getLogger(__name__)
 
 
 class FileRanker:
@@ -47,12 +51,21 @@ class FileRanker:
         is_recent = np.ones(len(corpus), bool)
         self.pool = Pool(corpus, is_recent, fit_space(corpus, method), Vocabulary(), cache.model, method, cache.device)
 
-    def readings_of(self, reader: FileReader) -> list[Reading]:
+    @property
+    def vocabulary(self) -> Vocabulary:
+        """The library stands in for a site's catalogue, to show how words are spelled and put together."""
         matcher = self.pool.matcher
-        if reader.interests and not matcher.vocabulary.papers:
-            # The library stands in for a site's catalogue, to show how words are spelled.
+        if not matcher.vocabulary.papers:
             matcher.vocabulary = learn_vocabulary(list(islice(self.papers.values(), VOCABULARY_SAMPLE)))
-        return read_interests(reader.interests, matcher.vocabulary, self.translator)
+        return matcher.vocabulary
+
+    def readings_of(self, reader: FileReader) -> list[Reading]:
+        if not (reader.interests or reader.typed):
+            return []
+        interests = list(dict.fromkeys([*reader.interests, *read_box(reader.typed, self.vocabulary).rows]))
+        if len(interests) > MAX_INTERESTS:
+            log.warning("Reader %.40s has %d interests. The first %d count.", reader.id, len(interests), MAX_INTERESTS)
+        return read_interests(interests[:MAX_INTERESTS], self.vocabulary, self.translator)
 
     def wishes_for(self, readings: Sequence[Reading]) -> dict[Reading, Wish]:
         wishes = {one: wish_for_subject(one.wanted.text, one) for one in readings if not one.is_exclusion}

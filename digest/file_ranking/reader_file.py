@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from digest.errors import OperatorError
-from digest.interests.splitting import split_interests
 from digest.ranking.drafts import MAX_DRAFT
 from digest.sources.characters import storable
 
@@ -24,6 +23,8 @@ class FileReader:
     liked: Sequence[str] = ()
     disliked: Sequence[str] = ()
     draft: str = ""
+    # The text of a sign-up box, whose rows are more interests.
+    typed: str = ""
 
 
 def read_readers(
@@ -63,7 +64,7 @@ def _read_line(line: str, find_paper: Callable[[str], str | None]) -> tuple[File
     typed = "\n".join(_texts(row, "typed"))
     if len(typed) > MAX_TYPED_LENGTH:
         raise ValueError(f"typed may have {MAX_TYPED_LENGTH:,} characters at most")
-    interests = list(dict.fromkeys(_texts(row, "interests") + split_interests(typed)))
+    interests = list(dict.fromkeys(_texts(row, "interests")))
     if len(interests) > MAX_INTERESTS or any(len(text) > MAX_INTEREST_LENGTH for text in interests):
         raise ValueError(f"a reader may have {MAX_INTERESTS} interests of {MAX_INTEREST_LENGTH:,} characters at most")
     liked, disliked = ({given: find_paper(given) for given in _texts(row, name)} for name in ("liked", "disliked"))
@@ -71,10 +72,10 @@ def _read_line(line: str, find_paper: Callable[[str], str | None]) -> tuple[File
     draft = " ".join(_texts(row, "draft"))
     if len(draft) > MAX_DRAFT:
         raise ValueError(f"a draft may have {MAX_DRAFT:,} characters at most")
-    if draft and (interests or liked or disliked):
+    if draft and (interests or typed or liked or disliked):
         raise ValueError("a draft is ranked alone; put it on a line of its own")
     likes, dislikes = ([key for key in own.values() if key] for own in (liked, disliked))
-    return FileReader(row["id"], interests, likes, dislikes, draft), unknown
+    return FileReader(row["id"], interests, likes, dislikes, draft, typed), unknown
 
 
 def _texts(row: dict[str, Any], name: str) -> list[str]:

@@ -1,41 +1,115 @@
-"""Drop the parts of a sentence that are about its writer, and keep those about the subject."""
+"""Tell the words of a sentence that name its subject from those about its writer, by a fitted rule.
 
+`python -m benchmarks.boxes --write` fits the rule, and stores it in chatter_rule.json.
+"""
+
+import json
+import math
 import re
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 
-from digest.text.words import WORD, plain, stem_of, stems_in, stems_of
+from digest.interests.fields import categories_named
+from digest.interests.phrase_counts import NEGATIONS, SET_PHRASE
+from digest.interests.spelling import spoken_count
+from digest.interests.vocabulary import PRIOR_PAPERS, Vocabulary
+from digest.text.words import WORD, plain, stem_of, stems_in, stems_of, words_of
 
-_FIRST_PERSON = re.compile(r"\b(?:I|[Mm]y|[Ww]e|[Oo]ur|me|i['’]m|i am)\b")
-# What follows one of these is the subject.
-_LEAD_IN = re.compile(
-    r"\b(?:(?:interest(?:s|ed)?|specialis\w+|specializ\w+|lies?)(?: \w+ly)? (?:in|at|are|is|includes?)(?! \w*ly\b)"
-    r"|(?:work(?:s|ing)?|focus\w*|cent(?:er|re)\w*|concentrat\w+|up|papers?|news|thesis|is|research)(?: \w+ly)?"
-    r" (?:on|about|around)"
-    r"|devoted to|concerned with|curious about|care about|looking (?:for|into|at)|trying to"
-    r"|(?:like|want) to(?: \w+ about)?"
-    r"|(?:I|we|research|work|lab|group|who)(?: \w+ly)?"
-    r" (?:stud(?:y|ies)|explores?|investigates?|involves?|develops?))\b",
-    re.I,
-)
-_WHO_I_AM = re.compile(r"^\W*(?:(?:hi|hello)\W+)?(?:I(?:['’]m| am)|we(?:['’]re| are)|as) an? [^,.;]*[,.;]", re.I)
-_SENTENCE_BREAK = re.compile(r"(?<=[a-z]{2}[.!?])\s+|\s[-*•]\s+")
+RULE = Path(__file__).with_name("chatter_rule.json")
+# Of the papers that have an ordinary word, about this share have it in the title.
+USUAL_IN_TITLES = 0.1
+# A word may name a subject from these odds, as a logarithm. They are below even, since to lose one is the worse mistake.
+LEAST_ODDS = -0.5
+# A word with its hyphens, or all that is in quotation marks.
+TOKEN = re.compile(r'["“„][^"“”„]+["”“]|[^\W_]+(?:[-‐‑–/.&^\'’][^\W_]+)*[+#*]{0,2}')
+PERSON = re.compile(r"(?:i|we|he|she|you|they)(?:['’]\w+)?|im|my|our|your|his|her|me")
+_OF_A_SENTENCE = frozenset("is are am be was were has have that which these this how why what whether".split())
+_BEFORE_A_VERB = frozenset("also am are been do have would".split())
 # Function words within a phrase, as in "theory of mind" and "difference-in-differences".
 _JOINING = re.compile(r"\bof\b|(?<=-)\w+(?=-)", re.I)
 _FILLER = frozenset(
     """actually advances anything appreciate approaches area areas article articles best broadly cool
-    currently discussing especially etc everything explicitly field focus focused focuses general great
-    hello hi ideally including interest interested interesting interests kind latest love mainly mention
-    mostly new nice novel paper papers particular particularly please present presents primarily really
+    currently discussing especially etc everything explicitly field fields focus focused focuses general great
+    hello hi ideally include includes including interest interested interesting interests keyword keywords kind latest love mainly mention
+    mostly new nice novel paper papers particular particularly please pls present presents primarily really
     recent related relates relevant research send specifically stuff thank thanks things topic topics
     various want work works""".split()
 )
 
 
-def subject_of(text: str) -> str:
-    sentences = [_after_lead_in(sentence) for sentence in _SENTENCE_BREAK.split(text)]
-    if any(sentences):
-        text = " ".join(filter(None, sentences))
-    clauses = [clause for clause in re.split(r"(?<=[,;:.])\s+", text) if telling_words(clause)]
-    return " ".join(clauses).strip(" ,;:.") or text
+@dataclass(frozen=True)
+class ChatterRule:
+    weights: dict[str, float]
+    intercept: float
+
+    def odds(self, signs: dict[str, float]) -> float:
+        return self.intercept + sum(weight * signs[name] for name, weight in self.weights.items())
+
+
+@cache
+def chatter_rule() -> ChatterRule:
+    return ChatterRule(**json.loads(RULE.read_text(encoding="utf-8")))
+
+
+def is_prose(text: str) -> bool:
+    """Tell a sentence from a list or the name of a subject, whose every word is meant."""
+    tokens = TOKEN.findall(re.sub(r"\([^()]*\)", " ", text))
+    words = [token.lower() for token in tokens if token == "I" or not token.isupper()]
+    linking = sum(not stem_of(word) and word not in ("and", "or", *NEGATIONS) for word in words)
+    has_grammar = any(PERSON.fullmatch(word) or word in _OF_A_SENTENCE for word in words)
+    return has_grammar or (linking >= 2 and len(tokens) >= 8 and 7 * linking >= len(tokens))
+
+
+def word_signs(clause: str, vocabulary: Vocabulary) -> list[tuple[re.Match[str], dict[str, float]]]:
+    """Return each word of the clause, other than function words, with the signs that it is part of a subject."""
+    tokens = list(TOKEN.finditer(clause))
+    folded = [words_of(token[0]) if stems_of(token[0]) else [] for token in tokens]
+    signed = []
+    since_person = math.inf
+    for place, token in enumerate(tokens):
+        word = plain(token[0])
+        if PERSON.fullmatch(word) and token[0] != "ME":
+            since_person = 0
+        elif folded[place]:
+            around = [*folded[place - 1][-1:] * (place > 0), *folded[place], *[*folded, []][place + 1][:1]]
+            in_titles = max(map(vocabulary.phrases.in_titles, around, around[1:]), default=0)
+            parts = [plain(part) for part in WORD.findall(token[0]) if stem_of(part)]
+            signs = {
+                "titles": max(_title_share(part, vocabulary) for part in parts),
+                "phrase": math.log1p(min(in_titles, 10)),
+                "spoken": min(_spokenness(part, vocabulary) for part in parts),
+                "filler": float(word in _FILLER or word.endswith("ly")),
+                "person": 1 / (1 + since_person),
+            }
+            signed.append((token, signs))
+        since_person += word not in _BEFORE_A_VERB and not PERSON.fullmatch(word)
+    return signed
+
+
+def subject_span(clause: str, vocabulary: Vocabulary) -> tuple[int, int] | None:
+    """Return the stretch of the clause from its first run of words that names a subject to its last, if it has any."""
+    rule = chatter_rule()
+    runs: list[list[tuple[re.Match[str], float]]] = []
+    for token, signs in word_signs(clause, vocabulary):
+        if not runs or TOKEN.search(clause, runs[-1][-1][0].end(), token.start()):
+            runs.append([])
+        runs[-1].append((token, math.inf if token[0][0] in '"“„' else rule.odds(signs)))
+    runs = [run for run in runs if any(odds >= LEAST_ODDS for _, odds in run)]
+    if not runs:
+        return None
+    start = next(token.start() for token, odds in runs[0] if odds >= LEAST_ODDS)
+    end = next(token.end() for token, odds in reversed(runs[-1]) if odds >= LEAST_ODDS)
+    return _widened(clause, start, end, vocabulary)
+
+
+def subject_of(text: str, vocabulary: Vocabulary) -> str:
+    """Return the text without the words about its writer, if it is a sentence and names something."""
+    if not is_prose(text):
+        return text
+    clauses = re.split(r"(?<=[,;:.!?])\s+", text)
+    subjects = [clause[slice(*span)] for clause in clauses if (span := subject_span(clause, vocabulary))]
+    return ", ".join(subjects) or text
 
 
 def telling_words(text: str) -> list[str]:
@@ -56,13 +130,30 @@ def phrases_of(text: str) -> list[tuple[str, ...]]:
     return [phrase for phrase in phrases if phrase] or [tuple(stems_of(text))]
 
 
-def _after_lead_in(sentence: str) -> str:
-    if not _FIRST_PERSON.search(sentence):
-        return sentence
-    start = 0
-    # "I'd like to catch up on" has two in a row.
-    while (lead_in := _LEAD_IN.search(sentence, start)) and telling_words(sentence[lead_in.end() :]):
-        if start and len(telling_words(sentence[start : lead_in.start()])) > 1:
+def _widened(clause: str, start: int, end: int, vocabulary: Vocabulary) -> tuple[int, int]:
+    """Take in the rest of a phrase: a common word before it, as in "novel view" and "no hair", and its last nouns."""
+    for token in reversed(list(TOKEN.finditer(clause, 0, start))):
+        pair = words_of(token[0])[-1:] + words_of(clause[start:end])[:1]
+        is_set = (
+            pair[1:] and not categories_named(clause[start:end]) and vocabulary.phrases.in_titles(*pair) >= SET_PHRASE
+        )
+        if not (token[0].lower() in NEGATIONS or is_set):
             break
-        start = lead_in.end()
-    return (sentence[start:] if start else _WHO_I_AM.sub("", sentence)).strip(" :")
+        start = token.start()
+    for token in TOKEN.finditer(clause, end):
+        if not telling_words(token[0]) or token[0].endswith(("ing", "ed")):
+            break
+        end = token.end()
+    return start, end
+
+
+def _title_share(word: str, vocabulary: Vocabulary) -> float:
+    """How much more often than an ordinary word it stands in the title of a paper that has it, as a logarithm."""
+    in_titles = vocabulary.title_phrases.get(word, 0) + PRIOR_PAPERS * USUAL_IN_TITLES
+    return math.log(in_titles / (vocabulary.words.get(word, 0) + PRIOR_PAPERS) / USUAL_IN_TITLES)
+
+
+def _spokenness(word: str, vocabulary: Vocabulary) -> float:
+    """How much commoner the word is in speech than in titles, as a logarithm. Rare in both is about 0."""
+    in_titles = (vocabulary.title_phrases.get(word, 0) + 1) / (vocabulary.papers + 2_000)
+    return math.log1p(spoken_count(word) / in_titles / 1e7)

@@ -1,69 +1,155 @@
-"""Tell what someone wants from what they do not: "X, not Y", "X except Y", "X -Y", "Not relevant: Y"."""
+"""Tell what someone wants from what they do not: "X, not Y", "X except Y", "X -Y", "I don't like Y"."""
 
 import re
 from bisect import bisect_left
 from dataclasses import dataclass
 
-# Bounded, or a long run of these would be read again from each of its words.
-_BUT = r"(?:\b(?:but|and|though|just|please)\s+){0,5}"
-# These take the rest of their sentence, commas and all.
-_WIDE = re.compile(
-    _BUT + r"(?:\b(?:not[ -]relevant|irrelevant|not wanted|exclusions?|negative(?: keywords)?|not|no|avoid|skip|ignore"
-    r"|without)\s*:"
-    r"|\b(?:except(?: for)?|excluding|exclude|other than|apart from|nothing (?:on|about)|leave out|filter out)\b:?"
-    r"|\b(?:I(?:['’]m| am)\s+)?not interested in\b:?"
-    r"|\b(?:I\s+)?(?:do not|don['’]?t) (?:want|need|care (?:about|for)|send(?: me)?)\b:?"
-    r"|\b(?:sauf|außer|excepto|exceto|tranne|кроме)\b:?"
-    r"|应?(?:过滤掉|排除|不包括|不要|除外)[:：]?)",
-    re.I,
-)
-# These take one item, or a list that ends in "or". Within a phrase, "no" and "without" are part of the subject.
-_NARROW = re.compile(
-    r"(?:(?:^|(?<=[,;.(|]))\s*" + _BUT + r"(?:no|without|avoid|skip|ignore)|\bbut\s+(?:no|without)"
-    r"|(?<!\bdo )(?<!\bdoes )(?<!\bis )(?<!\bare )(?<!\bcan )(?<!\bor )(?<!\bwhy )(?<![\w-])" + _BUT + r"not"
-    r"(?! (?:only|just|yet)\b))\s+(?!free lunch)",
-    re.I,
-)
-_MINUS = re.compile(r'(?:^|(?<=[\s,;]))[-−]("[^"]+"|[^\W\d][\w.+-]*\w)')
-_SENTENCE_END = re.compile(r"(?=[.!?](?:\s|$)|[。;|)]|\s(?:[-*•]\s+)?relevant\s*:|$)", re.I)
-_LIST_WITH_OR = re.compile(r"[^,]+(?:,[^,]+){0,8}?,?\s+n?or\s[^,]+")
+from digest.interests.chatter import PERSON, TOKEN, subject_span, telling_words
+from digest.interests.fields import categories_named
+from digest.interests.phrase_counts import NEGATIONS, content_words
+from digest.interests.vocabulary import Vocabulary
+from digest.text.words import stems_of
+
 QUOTED = re.compile(r'["“„]([^"“”„]+)["”“]')
+# "No hair" names a subject, since this share of the papers that speak of hair say so. "No surveys" is far below it.
+NEGATED_SHARE = 0.006
+# An item of so few words is taken as typed. A longer one is a piece of a sentence.
+LONGEST_PLAIN_ITEM = 2
+# So far is the text before and after a negation looked at.
+_NEAR = 120
+_MARKER = re.compile(
+    r"(?P<plain>\b(?:except(?: for)?|exclud(?:e|ing)|exclusions?(?=:)|irrelevant(?=:)|negative(?: keywords)?(?=:)"
+    r"|other than|apart from|(?:any|every)thing but|nothing(?! but)|(?:leave|filter) out|ANDNOT"
+    r"|sauf|außer|excepto|exceto|tranne|кроме)\b|应?(?:过滤掉|排除|不包括|不要|除外))"
+    rf"|(?<![\w-])(?P<negation>{'|'.join(sorted(NEGATIONS))}|never|(?:do|does|is|are)n['’]?t)(?![\w-])"
+    r'|(?:^|(?<=[\s,;]))[-−](?P<minus>"[^"]+"|[^\W\d][\w.+-]*\w)',
+    re.I,
+)
+# "Not only A", and "including but not limited to A", ask for A.
+_AFFIRMING = re.compile(r"\s+(?:only|just|yet|necessarily|exclusively|limited|restricted)\b", re.I)
+_AUXILIARIES = frozenset("do does did is are am can could would will should".split())
+_CLAUSE_START = re.compile(r"[,;:.(|]|\b(?:but|and|though|although)\b", re.I)
+_SENTENCE_END = re.compile(r"(?=(?<!\b\w\.\w)[.!?](?:\s|$)|[。;|)]|(?<!not)\s(?:[-*•]\s+)?relevant\s*:|$)", re.I)
+_WANTED_AGAIN = re.compile(r"\b(?:and|but) also\b|,? but\b", re.I)
+_LIST_WITH_OR = re.compile(r"[^,]+(?:,[^,]+){0,8}?,?\s+n?or\s[^,]+")
+_BETWEEN_ITEMS = re.compile(
+    rf"{QUOTED.pattern}|(?P<cut>[,;:/，、（）()\[\]]|\b(?:and|n?or|such as|like|for example|e\.g\.?)(?![\w-]))", re.I
+)
 
 
 @dataclass(frozen=True)
 class Exclusion:
-    # Where it stands in the text, with the word that introduces it.
+    # Where it stands in the text, with the words that introduce it.
     start: int
     end: int
-    subject: str
+    # Empty for a heading such as "Not relevant:", and where nothing in it could be matched safely.
+    subjects: tuple[str, ...]
 
 
-def find_exclusions(text: str) -> list[Exclusion]:
+def find_exclusions(text: str, vocabulary: Vocabulary) -> list[Exclusion]:
     # A word in quotation marks introduces nothing.
     masked = QUOTED.sub(lambda quoted: f'"{"x" * len(quoted[1])}"', text)
-    found: list[Exclusion] = []
-    markers = [marker for kind in (_WIDE, _NARROW, _MINUS) for marker in kind.finditer(masked)]
+    markers = list(_MARKER.finditer(masked))
     sentence_ends = [end.start() for end in _SENTENCE_END.finditer(masked)] if markers else []
-    for marker in sorted(markers, key=lambda marker: marker.start()):
-        if found and marker.start() < found[-1].end:
-            continue
-        sentence_end = sentence_ends[bisect_left(sentence_ends, marker.end())]
-        start, end = marker.span(1) if marker.re is _MINUS else (marker.end(), _end_of(marker, sentence_end))
-        if text[start:end].strip():
-            found.append(Exclusion(marker.start(), end, text[start:end].strip()))
+    found: list[Exclusion] = []
+    for marker in markers:
+        free_from = found[-1].end if found else 0
+        if marker.start() >= free_from:
+            sentence_end = sentence_ends[bisect_left(sentence_ends, marker.end())]
+            found += filter(None, [_exclusion_at(text, marker, free_from, sentence_end, vocabulary)])
     return found
 
 
-def without_exclusions(text: str) -> str:
-    for exclusion in reversed(find_exclusions(text)):
+def may_exclude(text: str) -> bool:
+    """Tell quickly, without the catalogue, whether the text could have an exclusion."""
+    return bool(_MARKER.search(text))
+
+
+def without_exclusions(text: str, exclusions: list[Exclusion]) -> str:
+    for exclusion in reversed(exclusions):
         text = f"{text[: exclusion.start].rstrip(' ,(-*•')} {text[exclusion.end :].lstrip(') ')}"
     return re.sub(r"(?<!\s)\s+(?=[.,;])", "", text).strip(" ,;.:")
 
 
-def _end_of(marker: re.Match[str], sentence_end: int) -> int:
-    if marker.re is _WIDE:
-        return sentence_end
-    if items := _LIST_WITH_OR.match(marker.string, marker.end(), sentence_end):
-        return items.end()
-    comma = marker.string.find(",", marker.end(), sentence_end)
-    return sentence_end if comma < 0 else comma
+def subjects_in(text: str, vocabulary: Vocabulary) -> tuple[str, ...]:
+    """Return the items of a list of what is not wanted, without words such as "papers about" and "please"."""
+    if categories_named(text):
+        return (text.strip(),)
+    items = _BETWEEN_ITEMS.sub(lambda found: "\n" if found["cut"] else found[0], text).split("\n")
+    return tuple(dict.fromkeys(filter(None, (_subject_in(item, vocabulary) for item in items))))
+
+
+def _subject_in(item: str, vocabulary: Vocabulary) -> str:
+    tokens = list(TOKEN.finditer(item))
+    # "Not relevant: papers with no LLM" asks for LLMs, if anything.
+    if any(token[0].lower() in NEGATIONS for token in tokens[1:]):
+        return ""
+    telling = [token for token in tokens if telling_words(token[0]) and token[0].lower() not in NEGATIONS]
+    if len(telling) > LONGEST_PLAIN_ITEM and len(tokens) > len(telling) and (span := subject_span(item, vocabulary)):
+        return item[slice(*span)]
+    return item[telling[0].start() : telling[-1].end()] if telling else ""
+
+
+def _exclusion_at(
+    text: str, marker: re.Match[str], free_from: int, sentence_end: int, vocabulary: Vocabulary
+) -> Exclusion | None:
+    if marker["minus"]:
+        return Exclusion(*marker.span(), (text[slice(*marker.span("minus"))],))
+    near = max(free_from, marker.start() - _NEAR)
+    boundary = [None, *_CLAUSE_START.finditer(marker.string, near, marker.start())][-1]
+    clause_start = boundary.end() if boundary else near
+    before = TOKEN.findall(text[clause_start : marker.start()].lower())
+    # Words such as "but I do" belong to the exclusion, and "robotics" in "robotics without LLMs" does not.
+    is_own_clause = not telling_words(" ".join(before)) or any(map(PERSON.fullmatch, before[-3:]))
+    start = marker.start()
+    if not telling_words(" ".join(before)):
+        start = boundary.start() if boundary and boundary[0].isalpha() else clause_start
+    start += len(text[start : marker.start()]) - len(text[start : marker.start()].lstrip())
+    wanted_again = _WANTED_AGAIN.search(marker.string, marker.end(), sentence_end)
+    end = wanted_again.start() if wanted_again else sentence_end
+    if marker["plain"]:
+        return Exclusion(start, end, subjects_in(text[marker.end() : end], vocabulary))
+
+    after = list(TOKEN.finditer(text, marker.end(), min(end, marker.end() + _NEAR)))
+    if _AFFIRMING.match(text, marker.end()) or {"that", "which", "why", "or"} & {*before[-2:]}:
+        return None
+    if text[marker.end() :].lstrip().startswith(":"):
+        return Exclusion(start, end, subjects_in(text[marker.end() : end], vocabulary))
+    if not after:
+        return None
+    negation = marker["negation"].lower()
+    is_of_a_verb = negation not in NEGATIONS or (negation == "not" and bool(_AUXILIARIES & {*before[-1:]}))
+    if is_of_a_verb and is_own_clause:
+        return Exclusion(start, end, subjects_in(text[after[0].end() : end], vocabulary))
+    rest = text[marker.end() : end]
+    if stems_of(after[0][0]) and not telling_words(after[0][0]):
+        # As in "not interested in A" and "not relevant: A", or else in "A is not relevant".
+        if is_of_a_verb and not telling_words(rest):
+            return Exclusion(clause_start, end, subjects_in(text[clause_start : marker.start()], vocabulary))
+        is_heading = text[after[0].end() :].lstrip().startswith(":")
+        return Exclusion(clause_start if is_heading else start, end, subjects_in(rest, vocabulary))
+    if is_of_a_verb or _is_part_of_a_subject(negation, rest, boundary, before, vocabulary):
+        return None
+    # A bare "no" takes one item, or a list that ends in "or".
+    items = _LIST_WITH_OR.match(marker.string, marker.end(), end)
+    comma = marker.string.find(",", marker.end(), end)
+    end = items.end() if items else end if comma < 0 else comma
+    subjects = subjects_in(text[marker.end() : end], vocabulary)
+    return Exclusion(start, end, subjects) if subjects else None
+
+
+def _is_part_of_a_subject(
+    negation: str, rest: str, boundary: re.Match[str] | None, before: list[str], vocabulary: Vocabulary
+) -> bool:
+    """Tell whether papers themselves put this negation before these words, as in "no-hair" and "skip connections"."""
+    words = content_words(re.split("[,;:.]", rest[:_NEAR])[0])[:2]
+    if not words or (boundary and boundary[0].lower() == "but" and not before) or categories_named(rest):
+        return False
+    papers = vocabulary.stems.get(" ".join(stems_of(words[0])), 0)
+    if not papers:
+        # With nothing to go by, only a comma before a "no", or the word "not", makes it an exclusion.
+        return negation != "not" and not (boundary and not before)
+    phrases = vocabulary.phrases
+    negated = phrases.negated(negation, words[:1]) + (negation == "without") * phrases.in_a_row(words[0], "free")
+    both = phrases.negated(negation, words) if words[1:] else 0
+    return negated >= NEGATED_SHARE * papers or (both > 0 and both >= NEGATED_SHARE * phrases.in_a_row(*words))

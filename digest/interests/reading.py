@@ -17,10 +17,11 @@ from digest.interests.translation import OTHER_SCRIPT, Translator, looks_foreign
 from digest.interests.vocabulary import Vocabulary
 from digest.text.queries import NOTHING, TEXT, AllOf, AnyOf, Category, Query, Words, any_category
 from digest.text.query_language import QueryError, has_operators, parse_query
-from digest.text.words import WORD, plain, stem_of, stems_of, words_of
+from digest.text.words import WORD, plain, singular, stem_of, stems_of, words_of
 
 _CODE = re.compile(r"\b[a-z]+(?:-[a-z]+)?\.[a-z-]*[a-z]\b|\b[a-z]+-[a-z]{2,3}\b", re.I)
-_ALTERNATIVES = re.compile(r"[,;/，、（）()]|\b(?:and|n?or)\b", re.I)
+# A word that is joined to a short or capitalised one is part of a name, as in "CAR-T". "LLM-based" is no name.
+_IN_A_NAME = re.compile(r"\b\w+(?:\.\w+|-(?![a-z]{4})\w+)+")
 _CLAUSE = re.compile(r"[^,;:/.!?()，、；：。（）]+")
 _ACRONYM_LENGTH = 8
 # Each takes up to a second, and a word to mend some milliseconds.
@@ -99,9 +100,10 @@ def together(readings: Sequence[Reading], vocabulary: Vocabulary) -> list[Readin
 def read_interest(text: str, vocabulary: Vocabulary, translator: Translator | None = None) -> Reading:
     """Read one interest. Without a translator, words of other languages are left unread."""
     parser = _TermParser(vocabulary, translator)
-    wanted = parser.term(subject_of(without_exclusions(text)))
-    parts = [part for exclusion in find_exclusions(text) for part in _alternatives(exclusion.subject)]
-    terms = [parser.unwanted(" ".join(_trimmed(part))) for part in parts]
+    exclusions = find_exclusions(text, vocabulary)
+    rest = without_exclusions(text, exclusions)
+    wanted = parser.term(subject_of(rest, vocabulary))
+    terms = [parser.unwanted(subject) for exclusion in exclusions for subject in exclusion.subjects]
     is_one_word = len(wanted.text.split()) == 1 and not (wanted.acronyms or wanted.categories or QUOTED.search(text))
     return Reading(
         wanted=wanted,
@@ -109,7 +111,7 @@ def read_interest(text: str, vocabulary: Vocabulary, translator: Translator | No
         changes=tuple(parser.changes.items()),
         unread=tuple(parser.unread),
         is_open_to_context=is_one_word,
-        is_exclusion=bool(parts) and not WORD.search(without_exclusions(text)),
+        is_exclusion=bool(terms) and not WORD.search(rest),
     )
 
 
@@ -132,12 +134,8 @@ def _also_without(reading: Reading, terms: Sequence[Term]) -> Reading:
     return replace(reading, without=reading.without + fitting)
 
 
-def _alternatives(subject: str) -> list[str]:
-    return [subject] if categories_named(subject) else _ALTERNATIVES.split(subject)
-
-
 def _trimmed(phrase: str) -> list[str]:
-    """Return the words from the first telling one to the last, so "in images" and "vehicles please" lose one each."""
+    """Return the words from the first telling one to the last, so that "routing in" loses one."""
     words = phrase.split()
     telling = [place for place, word in enumerate(words) if telling_words(word)]
     return words[telling[0] : telling[-1] + 1] if telling else []
@@ -164,7 +162,10 @@ class _TermParser:
         if has_operators(text):
             with suppress(QueryError):
                 return Term(text, mentions=parse_query(text, TEXT))
+        unread = len(self.unread)
         term = self.term(text)
+        # The words that could be read may be far wider than the whole.
+        term = term if len(self.unread) == unread else Term()
         as_read: list[Query] = [any_category(term.categories)] if term.categories else []
         if term.text:
             as_read.append(AnyOf(tuple(map(Words, [term.text, *_other_spellings(term)]))))
@@ -243,9 +244,9 @@ class _TermParser:
             for end in range(start + 2, min(start + _ACRONYM_LENGTH, len(stems)) + 1):
                 if short := self.vocabulary.short_forms.get(tuple(stems[start:end])):
                     found[short] = self.vocabulary.acronyms[stem_of(short)][1]
-        for word in WORD.findall(text):
+        for word in WORD.findall(_IN_A_NAME.sub(" ", text)):
             short, long_form, is_word = self.vocabulary.acronyms.get(stem_of(word), ("", "", False))
-            is_that_acronym = plain(word) in (short.lower(), f"{short.lower()}s") and (not is_word or word == short)
+            is_that_acronym = singular(plain(word)) == singular(short.lower()) and (not is_word or word == short)
             # In "Quasinormal Mode (QNM)" the reader has said what they mean by it.
             if is_that_acronym and f"({word})" not in text:
                 found.setdefault(short, long_form)

@@ -29,6 +29,11 @@ def is_known(word: str, vocabulary: Vocabulary) -> bool:
     return plain(word) in vocabulary.words
 
 
+def spoken_count(word: str) -> int:
+    """Return how often the word is said in the dictionary's sample of everyday English, of 1.6 billion words."""
+    return int(_dictionary()[word])
+
+
 def correction_of(word: str, before: str, after: str, vocabulary: Vocabulary) -> str | None:
     """Return the nearest word. Of several, it is the one that titles have beside its neighbours, or the commonest."""
     if len(word) < SHORTEST_MENDED:

@@ -1,29 +1,23 @@
-"""From a box of text to the interests in it. Each keeps the reader's own words."""
+"""From a box of text to its rows. Each is one subject or one exclusion, in the reader's own words."""
 
 import re
-from dataclasses import dataclass
-from itertools import pairwise
+from dataclasses import dataclass, field
 
-from digest.interests.exclusions import QUOTED, find_exclusions, without_exclusions
+from digest.interests.chatter import TOKEN, is_prose, subject_span, telling_words
+from digest.interests.exclusions import QUOTED, Exclusion, find_exclusions, subjects_in, without_exclusions
 from digest.interests.fields import categories_named
+from digest.interests.layout import Line, lines_of
+from digest.interests.phrase_counts import content_words
+from digest.interests.pieces import Joint, Piece, cut, run_on_parts, subject_pieces
+from digest.interests.specificity import is_broad, stands_alone, togetherness
 from digest.interests.vocabulary import Vocabulary
+from digest.text.words import WORD, words_of
 
-# An item of a list has no more words than this.
-LONGEST_ITEM = 6
-# A line this long that breaks off before a small letter was wrapped, not ended.
-WRAPPED_WORDS = 9
-_BULLET = re.compile(r"^(?:[-–*•·]|\d{1,2}[.)])\s+")
-_TITLE = re.compile(r"^(?:my |research )*(?:key ?words|interests|topics|areas)\s*:\s*", re.I)
-_DETAIL = re.compile(r"(?:not[ -])?relevant\s*:", re.I)
-_IN_A_SENTENCE = re.compile(
-    r"\b(?:I|[Mm]y|[Ww]e|[Oo]ur|[Hh]ow|[Ww]hy|[Ww]hat|is|are|that|which|their|its|them|[Ii]nterested)\b|:\s|：|\w{3}[.!?]\s+\w"
-)
-_GOES_ON = re.compile(
-    r"(?:especially|particularly|mostly|mainly|primarily|ideally|preferably|specifically|including|such as|like|e\.g"
-    r"|i\.e|from|with|for|in|on|to|via|using|both|as|but|where|when|applied|focus\w*)\b(?!-)",
-    re.I,
-)
-_LAST_ITEM = re.compile(r"^(?:and|or|&)\s+", re.I)
+LONGEST_CONTEXT = 4
+MOST_NEAR = 12
+
+_SENTENCE_BREAK = re.compile(rf"{QUOTED.pattern}|(?P<cut>(?<=[\w)'’]{{2}}[.!?])(?<!\bvs\.)(?<!\bal\.)\s+|(?<=。))")
+_SEARCH_TAG = re.compile(r"\b(?:ti|abs|all|title|intitle|cat):(?=\S)")
 
 
 @dataclass(frozen=True)
@@ -34,18 +28,52 @@ class Box:
     left_aside: list[str]
 
 
+@dataclass(eq=False)
+class _Row:
+    subject: str
+    exclusions: list[str] = field(default_factory=list)
+    # The reader went on to name cases of it.
+    is_narrowed: bool = False
+
+    @property
+    def text(self) -> str:
+        return ", ".join(filter(None, [self.subject, *self.exclusions]))
+
+
 def read_box(text: str, vocabulary: Vocabulary) -> Box:
-    return Box(split_interests(text), [])
+    reader = _BoxReader(vocabulary)
+    for line in lines_of(_SEARCH_TAG.sub("", text), vocabulary):
+        reader.read_line(line)
+    broad = [row for row in reader.rows if row.is_narrowed and is_broad(row.subject, vocabulary)]
+    rows = _each_once([row.text for row in reader.rows if row not in broad])
+    left_aside = _each_once([*(row.subject for row in broad), *reader.left_aside])
+    if not any(row.subject for row in reader.rows):
+        # The rule may be wrong, and a reader who typed something must not be left with nothing.
+        return Box(left_aside + rows, [])
+    return Box(rows, [text for text in left_aside if text not in rows])
+
+
+def split_interests(text: str) -> list[str]:
+    return read_box(text, Vocabulary()).rows
 
 
 def parts_of_row(text: str, vocabulary: Vocabulary) -> list[str]:
     """Cut a row wherever it can be cut, for a reader who says that it is several. One part means that it cannot."""
-    return [part for one in split_interests(text) for part in one.split(" and ")]
+    if len(rows := read_box(text, vocabulary).rows) > 1:
+        return rows
+    exclusions = find_exclusions(text, vocabulary)
+    wanted = without_exclusions(text, exclusions)
+    pieces = (wanted[piece.start : piece.end] for piece in cut(wanted, 0, len(wanted)))
+    parts = _each_once([part for piece in pieces if telling_words(piece) for part in run_on_parts(piece, vocabulary)])
+    unwanted = [text[one.start : one.end] for one in exclusions]
+    return [_Row(part, unwanted).text for part in parts] if parts[1:] else [text]
 
 
 def joined_rows(first: str, second: str, vocabulary: Vocabulary) -> str:
     """Make one row of two, for a reader who says that they are one. It leaves out what either did."""
-    return f"{first}, {second}" if is_only_exclusion(second) else f"{first} and {second}"
+    found = [(text, find_exclusions(text, vocabulary)) for text in (first, second)]
+    subject = " and ".join(filter(None, (without_exclusions(*one) for one in found)))
+    return _Row(subject, _each_once([text[one.start : one.end] for text, own in found for one in own])).text
 
 
 def as_subject(text: str) -> str:
@@ -53,92 +81,128 @@ def as_subject(text: str) -> str:
     return '"' + " ".join(re.sub('["“”„]', " ", text).split()) + '"'
 
 
-def split_interests(text: str) -> list[str]:
-    """Return the interests in a box of text. A list gives one for each item, and a sentence stays whole.
+class _BoxReader:
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self.vocabulary = vocabulary
+        self.rows: list[_Row] = []
+        self.left_aside: list[str] = []
+        # The rows of the last line that was no bullet, of its heading, and of the bullets under it.
+        self.item: list[_Row] = []
+        self.heading: list[_Row] = []
+        self.last_sentence: list[_Row] = []
+        # A heading such as "Not interested in:", while the lines under it are read.
+        self.excluding = ""
 
-    An exclusion stays with the interest before it. After a list it stands alone, and then holds for all the others.
-    """
-    return [interest for line in _lines(text) for interest in _split_line(line) if re.search(r"\w", interest)]
+    def read_line(self, line: Line) -> None:
+        if line.is_heading or (line.follows_a_gap and not line.is_bullet):
+            self.excluding, self.heading = "", []
+        if self.excluding:
+            subjects = subjects_in(re.split("[:=]", line.text)[-1], self.vocabulary)
+            self.rows += [_Row("", [f"{self.excluding}: {', '.join(subjects)}"])] * bool(subjects)
+            return
+        exclusions = find_exclusions(line.text, self.vocabulary)
+        if line.is_heading and exclusions and not exclusions[-1].subjects:
+            line.text = line.text[: exclusions[-1].end]
+            self.excluding = line.text[exclusions[-1].start :].rstrip(":： ")
+            line.text = line.text[: exclusions[-1].start]
+        first = len(self.rows)
+        if not line.is_bullet:
+            self.item = list(self.heading)
+        marked = _SENTENCE_BREAK.sub(lambda found: found[0] if found["cut"] is None else "\n", line.text)
+        for sentence in [line.text] if categories_named(line.text) else filter(None, marked.split("\n")):
+            self._read_sentence(sentence, line)
+        own = [row for row in self.rows[first:] if row.subject]
+        if self.item or not line.is_bullet:
+            self.item += own
+        if line.is_heading:
+            self.heading = own
+
+    def _read_sentence(self, sentence: str, line: Line) -> None:
+        exclusions = find_exclusions(sentence, self.vocabulary)
+        in_prose = is_prose(without_exclusions(sentence, exclusions)) or line.text.endswith(":")
+        bounds = [0, *(place for one in exclusions for place in (one.start, one.end)), len(sentence)]
+        stretches = [
+            self._rows_in(sentence, self._pieces(sentence, start, end, in_prose, line))
+            for start, end in zip(bounds[::2], bounds[1::2], strict=True)
+        ]
+        own = [row for rows in stretches for row in rows]
+        before: list[_Row] = []
+        for rows, exclusion in zip(stretches, [*exclusions, None], strict=True):
+            self.rows += rows
+            before += rows
+            if exclusion and exclusion.subjects:
+                # After a list of several, it holds for everything.
+                ends_a_list = len(before) == len(own) > 1
+                owners = [] if ends_a_list else before[-1:] or (self.item if line.is_bullet else [])
+                self._exclude(_wording_of(sentence, exclusion), owners)
+        if not own and not any(one.subjects for one in exclusions) and telling_words(sentence) and not line.is_heading:
+            self.left_aside.append(sentence.rstrip(". "))
+        if in_prose and len(own) > 1 and not re.search(r"\balso\b", sentence):
+            # Fields that open a statement say where its subjects lie.
+            for row in self.last_sentence:
+                row.is_narrowed |= bool(categories_named(row.subject))
+        self.last_sentence = own
+
+    def _pieces(self, sentence: str, start: int, end: int, in_prose: bool, line: Line) -> list[Piece]:
+        stretch = sentence[start:end].strip(" ,.")
+        if categories_named(stretch):
+            start = sentence.index(stretch, start)
+            return [Piece(start, start + len(stretch), Joint.LIST)]
+        if line.is_heading and not subject_span(stretch, self.vocabulary):
+            return []
+        return subject_pieces(sentence, start, end, in_prose, self.vocabulary)
+
+    def _rows_in(self, sentence: str, pieces: list[Piece]) -> list[_Row]:
+        rows: list[_Row] = []
+        # The rows that the next ones are cases of, and those since the last colon or "such as".
+        above: list[_Row] = self.heading
+        siblings: list[_Row] = []
+        for piece in pieces:
+            text = sentence[piece.start : piece.end]
+            if piece.joint == Joint.NARROWS:
+                above, siblings = siblings or (above if rows else self.last_sentence), []
+            if not piece.is_subject:
+                continue
+            for row in above:
+                row.is_narrowed = True
+            parts = run_on_parts(text, self.vocabulary)
+            # Two phrases in a row may as well be one subject, so that is served too.
+            own = [_Row(self._in_context(one, above)) for one in ([text, *parts] if len(parts) == 2 else parts)]
+            rows += own
+            siblings += own
+        return rows
+
+    def _in_context(self, text: str, above: list[_Row]) -> str:
+        """Add to a common word the subject that it was listed under, if papers have the two together."""
+        if (
+            len(content_words(text)) > 1
+            or stands_alone(text, self.vocabulary)
+            or text.isupper()
+            or categories_named(text)
+        ):
+            return text
+        short = [
+            row.subject
+            for row in above[-MOST_NEAR:]
+            if len(TOKEN.findall(row.subject)) <= LONGEST_CONTEXT and "(" not in row.subject
+        ]
+        shares = {one: togetherness(text, one, self.vocabulary) for one in short}
+        best = max(shares, key=lambda one: shares[one], default="")
+        return f"{text} ({best})" if best and shares[best] else text
+
+    def _exclude(self, wording: str, owners: list[_Row]) -> None:
+        for row in owners:
+            row.exclusions.append(wording)
+        if not owners:
+            self.rows.append(_Row("", [wording]))
 
 
-def is_only_exclusion(text: str) -> bool:
-    return bool(find_exclusions(text)) and not re.search(r"\w", without_exclusions(text))
+def _wording_of(sentence: str, exclusion: Exclusion) -> str:
+    return sentence[exclusion.start : exclusion.end].strip(" ,.")
 
 
-def _lines(text: str) -> list[str]:
-    lines: list[str] = []
-    for typed in filter(None, (" ".join(line.split()) for line in text.splitlines())):
-        line = _BULLET.sub("", typed)
-        if lines and _DETAIL.match(line):
-            lines[-1] += f" {typed}"
-        elif lines and line == typed and line[0].islower() and _is_wrapped(lines[-1]):
-            lines[-1] += f" {line}"
-        else:
-            lines.append(_TITLE.sub("", line))
-    return lines
-
-
-def _is_wrapped(line: str) -> bool:
-    is_long = len(line.split(maxsplit=WRAPPED_WORDS)) >= WRAPPED_WORDS
-    return is_long and line[-1] not in ".!?" and bool(_IN_A_SENTENCE.search(line[:200]))
-
-
-def _split_line(line: str) -> list[str]:
-    if categories_named(line):
-        return [line]
-    interests: list[str] = []
-    for part in _cut(line, ";|；"):
-        items = _cut(part, ",，、")
-        interests += _tidy(items) if _is_list([item for item in items if not is_only_exclusion(item)]) else [part]
-    return _attach_exclusions(interests)
-
-
-def _cut(text: str, separators: str) -> list[str]:
-    """Cut the text at the separators, but not within quotation marks, brackets, a number or an exclusion."""
-    whole = [found.span() for found in re.finditer(rf"{QUOTED.pattern}|\([^()]*\)|（[^（）]*）|\d,\d", text)]
-    exclusions = find_exclusions(text)
-    whole += [(exclusion.start, exclusion.end) for exclusion in exclusions]
-    is_free = [True] * len(text)
-    for start, end in whole:
-        is_free[start:end] = [False] * (end - start)
-    cuts = [place for place, char in enumerate(text) if char in separators and is_free[place]]
-    if "," in separators:
-        # "A, B. Exclude: C" has no comma before its exclusion.
-        cuts += [one.start - 1 for one in exclusions if cuts and text.endswith(". ", 0, one.start)]
-    bounds = [-1, *sorted(cuts), len(text)]
-    pieces = (text[start + 1 : end].strip() for start, end in pairwise(bounds))
-    return [piece for piece in pieces if piece]
-
-
-def _is_list(items: list[str]) -> bool:
-    wanted = [without_exclusions(item) for item in items]
-    if len(wanted) < 2 or any(_GOES_ON.match(item) for item in wanted[1:]):
-        return False
-    if any(_IN_A_SENTENCE.search(item) for item in wanted):
-        return False
-    # One long item among many short ones does not make a sentence.
-    return sum(len(_without_brackets(item).split()) > LONGEST_ITEM for item in wanted) <= len(wanted) // 4
-
-
-def _without_brackets(text: str) -> str:
-    # Past the last closing bracket, each opening one would be followed to the end.
-    end = text.rfind(")") + 1
-    return re.sub(r"\(.*?\)", "", text[:end]) + text[end:]
-
-
-def _tidy(items: list[str]) -> list[str]:
-    tidied = (item if is_only_exclusion(item) else _LAST_ITEM.sub("", item).rstrip(".。… ") for item in items)
-    return [item for item in tidied if item.lower() not in ("", "etc", "so on")]
-
-
-def _attach_exclusions(interests: list[str]) -> list[str]:
-    wanted = {place for place, text in enumerate(interests) if not is_only_exclusion(text)}
-    last_wanted = max(wanted, default=0)
-    attached: list[str] = []
-    for place, text in enumerate(interests):
-        ends_a_list = len(wanted) > 1 and place > last_wanted
-        if attached and place not in wanted and not ends_a_list:
-            attached[-1] += f", {text}"
-        else:
-            attached.append(text)
-    return attached
+def _each_once(texts: list[str]) -> list[str]:
+    by_words: dict[tuple[str, ...], str] = {}
+    for text in filter(WORD.search, texts):
+        by_words.setdefault(tuple(words_of(text)), text)
+    return list(by_words.values())

@@ -1,15 +1,21 @@
-"""How the catalogue spells things: its words, its acronyms, the phrases of its titles, and its authors' names."""
+"""How the catalogue spells things: its words, its acronyms, its phrases, and its authors' names."""
 
+import base64
 import json
 import math
 import re
+from array import array
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field, fields
-from functools import cached_property
-from itertools import groupby
+from functools import cached_property, partial, reduce
+from itertools import accumulate, chain, groupby
+
+import numpy as np
+from numpy.typing import NDArray
 
 from digest.interests.fields import discipline_of
+from digest.interests.phrase_counts import PhraseCounts
 from digest.ranking.documents import ABSTRACT_READ, Document
 from digest.text.name_matching import NameCounts
 from digest.text.words import WORD, plain, singular, stem_of, stems_in, stems_of
@@ -19,6 +25,7 @@ LONGEST_PHRASE = 3
 SUBJECT_IN_TITLES = 0.25
 # A rare word is taken to name a subject, as if this many more papers had shown it.
 PRIOR_PAPERS = 8
+FEWEST_DEFINING = 2
 _DEFINITION = re.compile(r"\(([A-Za-z0-9]{2,10})\)")
 
 
@@ -35,12 +42,28 @@ class Vocabulary:
     discipline_sizes: dict[str, int] = field(default_factory=dict)
     discipline_words: dict[str, dict[str, int]] = field(default_factory=dict)
     name_counts: NameCounts = field(default_factory=NameCounts)
+    phrases: PhraseCounts = field(default_factory=PhraseCounts)
+    # For each of `stems` in turn, the numbers of the papers that have it: two bytes each, in Base64.
+    papers_by_stem: str = ""
 
     def weight(self, stem: str) -> float:
         """Return a weight that is high for a rare stem, and low for one like "recent" that titles seldom use."""
         papers = self.stems.get(stem, 0)
         in_titles = (self.title_stems.get(stem, 0) + PRIOR_PAPERS * SUBJECT_IN_TITLES) / (papers + PRIOR_PAPERS)
         return math.log((self.papers + 10) / (papers + 2)) * math.sqrt(min(in_titles / SUBJECT_IN_TITLES, 1))
+
+    def papers_with_all(self, stems: Collection[str]) -> int:
+        """Count the papers that have all of these stems, anywhere."""
+        if not (stems and self.papers_by_stem and all(stem in self.stems for stem in stems)):
+            return 0
+        starts, numbers = self._papers_by_stem
+        lists = [numbers[starts[stem] : starts[stem] + self.stems[stem]] for stem in stems]
+        return len(reduce(partial(np.intersect1d, assume_unique=True), sorted(lists, key=len)))
+
+    @cached_property
+    def _papers_by_stem(self) -> tuple[dict[str, int], NDArray[np.uint16]]:
+        starts = dict(zip(self.stems, accumulate(self.stems.values(), initial=0), strict=False))
+        return starts, np.frombuffer(base64.b64decode(self.papers_by_stem), "<u2")
 
     @cached_property
     def short_forms(self) -> dict[tuple[str, ...], str]:
@@ -60,30 +83,33 @@ class Vocabulary:
 
     def to_json(self) -> str:
         values = {one.name: getattr(self, one.name) for one in fields(self)}
-        return json.dumps(values, separators=(",", ":"), default=vars)
+        return json.dumps(values | {"phrases": self.phrases.packed}, separators=(",", ":"), default=vars)
 
     @classmethod
     def from_json(cls, stored: str) -> "Vocabulary":
         values = json.loads(stored or "{}")
-        return cls(**values | {"name_counts": NameCounts(**values.get("name_counts", {}))})
+        name_counts = NameCounts(**values.get("name_counts", {}))
+        return cls(**values | {"name_counts": name_counts, "phrases": PhraseCounts(values.get("phrases", ""))})
 
 
 def learn_vocabulary(documents: Sequence[Document]) -> Vocabulary:
+    """Learn from 65,536 documents at most."""
     spellings: Counter[str] = Counter()
-    stems: Counter[str] = Counter()
+    by_stem: dict[str, array[int]] = defaultdict(lambda: array("H"))
     title_stems: Counter[str] = Counter()
     phrases: Counter[str] = Counter()
     definitions: dict[str, list[tuple[str, str]]] = defaultdict(list)
     sizes: Counter[str] = Counter()
     by_discipline: dict[str, Counter[str]] = defaultdict(Counter)
-    for document in documents:
+    for number, document in enumerate(documents):
         text = f"{document.title}. {document.abstract[:ABSTRACT_READ]}"
         own = set(WORD.findall(text))
         spellings.update(own)
         if document.categories and (discipline := discipline_of(document.categories[0])):
             sizes[discipline] += 1
             by_discipline[discipline].update(own)
-        stems.update(set().union(*map(stems_in, own)))
+        for stem in set().union(*map(stems_in, own)):
+            by_stem[stem].append(number)
         title_stems.update(set(stems_of(document.title)))
         phrases.update(set(_phrases_in(document.title)))
         for acronym, long_form in dict(_definitions_in(text)).items():
@@ -91,15 +117,17 @@ def learn_vocabulary(documents: Sequence[Document]) -> Vocabulary:
     return Vocabulary(
         papers=len(documents),
         words=_merged(spellings, plain),
-        stems=dict(stems),
+        stems={stem: len(own) for stem, own in by_stem.items()},
         title_stems=dict(title_stems),
         title_phrases={phrase: count for phrase, count in sorted(phrases.items()) if count > 1},
-        acronyms={key: _usual(own, spellings) for key, own in definitions.items() if key},
+        acronyms={key: usual for key, own in definitions.items() if key and (usual := _usual(own, spellings))},
         discipline_sizes=dict(sizes),
         discipline_words={
             name: _merged(own, lambda word: singular(plain(word))) for name, own in by_discipline.items()
         },
         name_counts=NameCounts.of(name for document in documents for name in document.authors),
+        phrases=PhraseCounts.of(documents),
+        papers_by_stem=base64.b64encode(np.fromiter(chain(*by_stem.values()), "<u2").tobytes()).decode(),
     )
 
 
@@ -141,9 +169,12 @@ def _has_in_order(letters: str, text: str) -> bool:
     return text.startswith(letters[0]) and all(letter in rest for letter in letters)
 
 
-def _usual(definitions: list[tuple[str, str]], spellings: Counter[str]) -> tuple[str, str, bool]:
-    senses = [tuple(stems_of(long_form)) for _, long_form in definitions]
-    [(sense, _)] = Counter(senses).most_common(1)
+def _usual(definitions: list[tuple[str, str]], spellings: Counter[str]) -> tuple[str, str, bool] | None:
+    """Return the acronym's entry, unless its commonest sense is one paper's coinage or only one of several."""
+    senses = ["".join(stems_of(long_form)) for _, long_form in definitions]
+    [(sense, papers)] = Counter(senses).most_common(1)
+    if papers < FEWEST_DEFINING or 2 * papers <= len(senses):
+        return None
     same = (one for one, own in zip(definitions, senses, strict=True) if own == sense)
     [((acronym, long_form), _)] = Counter(same).most_common(1)
     return acronym, long_form, spellings[acronym.lower()] > spellings[acronym] / 2

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from functools import cache
 
 from accounts.models import Subscriber
-from digest.interests.exclusions import find_exclusions
+from digest.interests.exclusions import may_exclude
 from digest.matching.paper_index import PaperIndex
 from digest.papers.catalogue import site_vocabulary
 from digest.papers.models import DOCUMENT_FIELDS, Paper
@@ -16,11 +16,11 @@ Offer = tuple[int, int]
 
 
 def rules_anything_out(reader: Subscriber) -> bool:
-    """Whether the reader has a mute, or an interest that leaves something out.
+    """Whether the reader has a mute, or an interest that may leave something out.
 
     This quick test spares reading the lists of most readers.
     """
-    return bool(reader.mutes) or any(map(find_exclusions, reader.interests))
+    return bool(reader.mutes) or any(map(may_exclude, reader.interests))
 
 
 def unwanted_offers(offers: Collection[Offer]) -> set[Offer]:

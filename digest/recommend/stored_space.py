@@ -15,7 +15,7 @@ from digest.ranking.feature_space import MAX_SAMPLE, Space, fit_space
 from digest.ranking.parameters import Method
 
 # Raise it when the arrays or their meaning change: a stored space is then fitted again.
-FORMAT = 3
+FORMAT = 4
 
 
 def catalogue_fingerprint() -> str:

@@ -1,0 +1,186 @@
+"""Cut a sentence or a list into its subjects. Punctuation says where a cut may be, and the catalogue whether it is."""
+
+import re
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from itertools import groupby, pairwise
+
+from digest.interests.chatter import TOKEN, subject_span, telling_words
+from digest.interests.exclusions import QUOTED
+from digest.interests.fields import categories_named
+from digest.interests.phrase_counts import SET_PHRASE, content_words
+from digest.interests.specificity import is_adjective, papers_with, stands_alone, togetherness
+from digest.interests.vocabulary import Vocabulary
+from digest.text.words import stems_of, words_of
+
+
+class Joint(Enum):
+    """How a piece is tied to the one before it."""
+
+    LIST = auto()
+    COMMA = auto()
+    AND = auto()
+    # What follows is a case of what came before: a colon, "such as", "especially".
+    NARROWS = auto()
+
+
+_JOINTS = re.compile(
+    rf"(?:{QUOTED.pattern}|\d,\d|\w+://\S+|\((?![^()]*\bOR\b)[^()]{{1,200}}\)|（[^（）]{{1,200}}）)"
+    r"|(?P<NARROWS>[:：=]|\s[-–—]{1,2}\s|(?<![\w-])(?i:especially|particularly|in particular|specifically|including"
+    r"|such as|for (?:example|instance)|e\.g\.?|i\.e\.?|namely|focus(?:ing)? on)(?![\w-]))"
+    r"|(?P<LIST>[;；|·•\[\]]|\s[/+]\s|(?<![\w-])(?:OR|(?i:(?:and|but) also|as well as|plus(?= ))|but)(?![\w-]))"
+    r"|(?P<COMMA>[,，、])|(?P<AND>(?<![\w-])(?i:and/or|and|or)(?![\w-])|\s&\s)"
+)
+_REFERS_BACK = re.compile(r"\b(?:their|its|them)\b")
+MERGE_COMMA = True
+_BOTH = re.compile(r"\b(?:between|both|intersection)\b(?!.*\band\b)")
+_RELATIVE = re.compile(r"\b(?:that|which|whose|where|how|why|whether)\b", re.I)
+
+
+@dataclass(frozen=True)
+class Piece:
+    start: int
+    end: int
+    joint: Joint
+    # False for words about the writer, and the like.
+    is_subject: bool = True
+    # It is a few words with nothing around or between them, as an item of a list is.
+    is_bare: bool = False
+
+
+def cut(text: str, start: int, end: int) -> list[Piece]:
+    """Cut this stretch of the text at every joint. Of several joints in a row, the one that says most counts."""
+    pieces = []
+    joints = [Joint.LIST]
+    for found in [*_JOINTS.finditer(text, start, end), None]:
+        if found and not found.lastgroup:
+            continue
+        stretch = text[start : found.start() if found else end]
+        if TOKEN.search(stretch):
+            first = start + len(stretch) - len(stretch.lstrip(" '‘-–"))
+            last = start + len(stretch.rstrip(" '’.。…!?"))
+            order = Joint.NARROWS, Joint.LIST, Joint.COMMA, Joint.AND
+            pieces.append(Piece(first, last, min(joints, key=order.index)))
+            joints = []
+        if found and found.lastgroup:
+            joints.append(Joint[found.lastgroup])
+            start = found.end()
+    return pieces
+
+
+def subject_pieces(text: str, start: int, end: int, is_prose: bool, vocabulary: Vocabulary) -> list[Piece]:
+    """Return the pieces of this stretch of a sentence, each trimmed to its subject if it has one."""
+    pieces: list[Piece] = []
+    whole = cut(text, start, end)
+    last_whole = None
+    for piece, following in pairwise([*whole, None]):
+        is_heading = bool(following and re.match(r"\W*[:=]", text[piece.end : following.start]))
+        own = _trimmed(text, piece, is_prose or is_heading, vocabulary)
+        if last_whole and pieces[-1].is_subject and _goes_on(text, last_whole, pieces[-1], piece, own, vocabulary):
+            pieces[-1] = replace(pieces[-1], end=own.end if own.is_subject else pieces[-1].end)
+            last_whole = replace(last_whole, end=piece.end)
+        elif last_whole and _is_completed(text, last_whole, piece, own, vocabulary):
+            first = pieces[-1].start if pieces[-1].is_subject else own.start
+            pieces[-1] = replace(own, start=first, joint=pieces[-1].joint)
+            last_whole = replace(last_whole, end=piece.end)
+        else:
+            pieces.append(own)
+            last_whole = piece
+    return pieces
+
+
+def run_on_parts(text: str, vocabulary: Vocabulary) -> list[str]:
+    """Cut subjects that were typed with nothing between them, where no papers run the two set phrases together."""
+    words = text.split()
+    if not all(map(content_words, words)) or QUOTED.search(text):
+        return [text]
+    pairs = [(words_of(first)[-1], words_of(second)[0]) for first, second in pairwise(words)]
+    phrases = vocabulary.phrases
+    starts = [0]
+    for place in range(1, len(pairs) - 1):
+        are_set = min(phrases.in_titles(*pairs[place - 1]), phrases.in_titles(*pairs[place + 1])) >= SET_PHRASE
+        are_apart = phrases.in_a_row(*pairs[place]) < SET_PHRASE and not is_adjective(pairs[place][0], vocabulary)
+        if place > starts[-1] and are_set and are_apart:
+            starts.append(place + 1)
+    return [" ".join(words[start:end]) for start, end in pairwise([*starts, len(words)])]
+
+
+def _trimmed(text: str, piece: Piece, is_prose: bool, vocabulary: Vocabulary) -> Piece:
+    own = text[piece.start : piece.end]
+    if categories_named(own):
+        return replace(piece, is_bare=True)
+    span = subject_span(own, vocabulary) if is_prose else _without_lead(own, vocabulary)
+    if span is None:
+        return replace(piece, is_subject=False)
+    first, last = span
+    # A bracket stays whole.
+    if own.rfind("(", 0, first) > own.rfind(")", 0, first):
+        first = own.rfind("(", 0, first)
+    if own.rfind("(", 0, last) > own.rfind(")", 0, last):
+        last = own.find(")", last) + 1 or len(own)
+    is_bare = last == len(own) and all(map(stems_of, TOKEN.findall(own[first:last])))
+    return replace(piece, start=piece.start + first, end=piece.start + last, is_bare=is_bare)
+
+
+def _without_lead(item: str, vocabulary: Vocabulary) -> tuple[int, int] | None:
+    """Return the span of an item of a list, without a beginning such as "papers about" or "mostly"."""
+    tokens = list(TOKEN.finditer(item))
+    if not any(telling_words(token[0]) for token in tokens):
+        return (0, len(item)) if len(tokens) > 1 and papers_with(item, vocabulary) >= SET_PHRASE else None
+    lead = tokens[: next(place for place, token in enumerate(tokens) if telling_words(token[0]))]
+    # The lead of "in situ", "no hair" and "new physics" is part of the name.
+    has_verb_or_noun = any(stems_of(token[0]) for token in lead)
+    ends = [token.end() for token in lead if token[0].endswith("ly") or (has_verb_or_noun and not stems_of(token[0]))]
+    start = max(ends, default=0)
+    return len(item) - len(item[start:].lstrip()), len(item)
+
+
+def _goes_on(text: str, last_whole: Piece, last: Piece, whole: Piece, own: Piece, vocabulary: Vocabulary) -> bool:
+    """Tell whether a piece only says more about the subject before it."""
+    if whole.joint not in (Joint.COMMA, Joint.AND):
+        return False
+    typed = text[whole.start : whole.end]
+    if _RELATIVE.search(text, last.start, last_whole.end) or _RELATIVE.match(text, last_whole.start):
+        return own.is_subject and len(text[last.start : own.end].split()) <= 16
+    if not own.is_subject:
+        return False
+    is_second_of_two = whole.joint == Joint.AND and _BOTH.search(text, last_whole.start, last_whole.end)
+    if is_second_of_two or _REFERS_BACK.search(typed):
+        return True
+    if whole.joint == Joint.AND and _are_one(text, replace(last, end=last_whole.end), whole, vocabulary):
+        return True
+    # Within a description, a part that says little alone stays with a neighbour that papers have beside it.
+    both = text[last.start : last.end], text[own.start : own.end]
+    is_a_list = last.is_bare and own.is_bare and own.start == whole.start
+    if whole.joint == Joint.COMMA and ((own.is_bare and own.start == whole.start) or not MERGE_COMMA):
+        return False
+    return not (is_a_list or all(stands_alone(one, vocabulary) for one in both)) and togetherness(*both, vocabulary) > 0
+
+
+def _is_completed(text: str, last_whole: Piece, whole: Piece, own: Piece, vocabulary: Vocabulary) -> bool:
+    """Tell whether the piece before ends in an adjective, whose noun is in this one."""
+    last_words = words_of(text[last_whole.start : last_whole.end])[-1:]
+    return whole.joint == Joint.AND and own.is_subject and any(is_adjective(word, vocabulary) for word in last_words)
+
+
+def _are_one(text: str, left: Piece, right: Piece, vocabulary: Vocabulary) -> bool:
+    """Tell whether "A and B" is one subject. It is two unless papers couple the words, or the two share a word."""
+    before = _runs_in(text[left.start : left.end])[-1]
+    after = _runs_in(text[right.start : right.end])[0]
+    if not (before and after):
+        return False
+    if categories_named(text[left.start : right.end]):
+        return True
+    phrases = vocabulary.phrases
+    if before[1:] and after[1:]:
+        are_set = min(phrases.in_a_row(*before[-2:]), phrases.in_a_row(*after[:2])) >= SET_PHRASE
+        return not are_set and phrases.coupled(before[-1], after[0]) >= SET_PHRASE
+    shared = [phrases.in_a_row(before[-1], word) for word in after[1:]]
+    shared += [phrases.in_a_row(word, after[0]) for word in before[:-1]]
+    return max([phrases.coupled(before[-1], after[0]), *shared]) >= SET_PHRASE
+
+
+def _runs_in(text: str) -> list[list[str]]:
+    """Return the folded words of each run between function words. One is empty where the text begins or ends so."""
+    runs = groupby(TOKEN.findall(text), lambda token: bool(stems_of(token)))
+    return [content_words(" ".join(tokens)) if is_run else [] for is_run, tokens in runs] or [[]]
