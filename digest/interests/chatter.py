@@ -6,26 +6,31 @@
 import json
 import math
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 from digest.interests.fields import categories_named
 from digest.interests.phrase_counts import NEGATIONS, SET_PHRASE
-from digest.interests.spelling import spoken_count
-from digest.interests.vocabulary import PRIOR_PAPERS, Vocabulary
+from digest.interests.vocabulary import Vocabulary
 from digest.text.words import WORD, plain, stem_of, stems_in, stems_of, words_of
 
 RULE = Path(__file__).with_name("chatter_rule.json")
 # Of the papers that have an ordinary word, about this share have it in the title.
 USUAL_IN_TITLES = 0.1
+# A rare word is taken to be ordinary, as if this many more papers had shown it.
+PRIOR_PAPERS = 30
 # A word may name a subject from these odds, as a logarithm. They are below even, since to lose one is the worse mistake.
-LEAST_ODDS = -0.5
+LEAST_ODDS = -0.7
 # A word with its hyphens, or all that is in quotation marks.
 TOKEN = re.compile(r'["“„][^"“”„]+["”“]|[^\W_]+(?:[-‐‑–/.&^\'’][^\W_]+)*[+#*]{0,2}')
 PERSON = re.compile(r"(?:i|we|he|she|you|they)(?:['’]\w+)?|im|my|our|your|his|her|me")
+_POSSESSIVES = frozenset("my our your his her".split())
 _OF_A_SENTENCE = frozenset("is are am be was were has have that which these this how why what whether".split())
-_BEFORE_A_VERB = frozenset("also am are been do have would".split())
+# In "type I supernovae" and "H I gas", it is a number.
+_NUMERAL = re.compile(r"\b(?:(?i:type|class|phase|complex|population)|[A-Z][a-gj-z]?(?<!So)) I\b")
+_I_AM_A = re.compile(r"\b(?:I(?:['’]?m| am)|we(?:['’]re| are)|^as) an? $", re.I)
 # Function words within a phrase, as in "theory of mind" and "difference-in-differences".
 _JOINING = re.compile(r"\bof\b|(?<=-)\w+(?=-)", re.I)
 _FILLER = frozenset(
@@ -54,37 +59,39 @@ def chatter_rule() -> ChatterRule:
 
 def is_prose(text: str) -> bool:
     """Tell a sentence from a list or the name of a subject, whose every word is meant."""
-    tokens = TOKEN.findall(re.sub(r"\([^()]*\)", " ", text))
-    words = [token.lower() for token in tokens if token == "I" or not token.isupper()]
+    tokens = TOKEN.findall(_NUMERAL.sub("numeral", re.sub(r"\([^()]*\)", " ", text)))
+    # A title or an acronym has capitals where a sentence has none.
+    words = [token.lower() for place, token in enumerate(tokens) if not place or token.islower() or is_person(token)]
     linking = sum(not stem_of(word) and word not in ("and", "or", *NEGATIONS) for word in words)
-    has_grammar = any(PERSON.fullmatch(word) or word in _OF_A_SENTENCE for word in words)
+    has_grammar = any(map(is_person, tokens)) or not _OF_A_SENTENCE.isdisjoint(words)
     return has_grammar or (linking >= 2 and len(tokens) >= 8 and 7 * linking >= len(tokens))
+
+
+def is_person(word: str) -> bool:
+    return bool(PERSON.fullmatch(word.lower())) and (word == "I" or not word.isupper())
 
 
 def word_signs(clause: str, vocabulary: Vocabulary) -> list[tuple[re.Match[str], dict[str, float]]]:
     """Return each word of the clause, other than function words, with the signs that it is part of a subject."""
     tokens = list(TOKEN.finditer(clause))
-    folded = [words_of(token[0]) if stems_of(token[0]) else [] for token in tokens]
+    folded = [*(words_of(token[0]) if stems_of(token[0]) else [] for token in tokens), []]
     signed = []
-    since_person = math.inf
-    for place, token in enumerate(tokens):
-        word = plain(token[0])
-        if PERSON.fullmatch(word) and token[0] != "ME":
-            since_person = 0
-        elif folded[place]:
-            around = [*folded[place - 1][-1:] * (place > 0), *folded[place], *[*folded, []][place + 1][:1]]
+    for place, (token, is_of_writer) in enumerate(zip(tokens, _of_the_writer(tokens), strict=True)):
+        if folded[place] and not is_person(token[0]):
+            around = [*folded[place - 1][-1:], *folded[place], *folded[place + 1][:1]]
             in_titles = max(map(vocabulary.phrases.in_titles, around, around[1:]), default=0)
-            parts = [plain(part) for part in WORD.findall(token[0]) if stem_of(part)]
             signs = {
-                "titles": max(_title_share(part, vocabulary) for part in parts),
+                "titles": max(_title_share(plain(part), vocabulary) for part in WORD.findall(token[0])),
                 "phrase": math.log1p(min(in_titles, 10)),
-                "spoken": min(_spokenness(part, vocabulary) for part in parts),
-                "filler": float(word in _FILLER or word.endswith("ly")),
-                "person": 1 / (1 + since_person),
+                "filler": float(not telling_words(token[0]) or is_adverb(token[0])),
+                "writer": float(is_of_writer),
             }
             signed.append((token, signs))
-        since_person += word not in _BEFORE_A_VERB and not PERSON.fullmatch(word)
     return signed
+
+
+def is_adverb(word: str) -> bool:
+    return bool(re.search(r"(?:[ac]l|[^bp]e|i|[dgkrst])ly$", word)) and word.lower() not in ("family", "assembly", "early")
 
 
 def subject_span(clause: str, vocabulary: Vocabulary) -> tuple[int, int] | None:
@@ -95,7 +102,7 @@ def subject_span(clause: str, vocabulary: Vocabulary) -> tuple[int, int] | None:
         if not runs or TOKEN.search(clause, runs[-1][-1][0].end(), token.start()):
             runs.append([])
         runs[-1].append((token, math.inf if token[0][0] in '"“„' else rule.odds(signs)))
-    runs = [run for run in runs if any(odds >= LEAST_ODDS for _, odds in run)]
+    runs = [run for run in runs if any(odds >= LEAST_ODDS and telling_words(token[0]) for token, odds in run)]
     if not runs:
         return None
     start = next(token.start() for token, odds in runs[0] if odds >= LEAST_ODDS)
@@ -114,7 +121,7 @@ def subject_of(text: str, vocabulary: Vocabulary) -> str:
 
 def telling_words(text: str) -> list[str]:
     """Return the text's words, other than function words and those like "papers" and "recent"."""
-    return [word for word in WORD.findall(text) if stem_of(word) and plain(word) not in _FILLER]
+    return [word for word in WORD.findall(text) if stem_of(word) and (word.isupper() or plain(word) not in _FILLER)]
 
 
 def phrases_of(text: str) -> list[tuple[str, ...]]:
@@ -130,14 +137,30 @@ def phrases_of(text: str) -> list[tuple[str, ...]]:
     return [phrase for phrase in phrases if phrase] or [tuple(stems_of(text))]
 
 
+def _of_the_writer(tokens: list[re.Match[str]]) -> Iterator[bool]:
+    """Tell for each word whether grammar gives it to the writer: "I *study*", "our *lab covers*", "I am a *postdoc*"."""
+    to_come = 0
+    is_role = is_verb = False
+    for token in tokens:
+        word = token[0].lower()
+        is_telling = bool(stems_of(token[0])) and not is_person(token[0])
+        is_role = is_telling and (is_role or bool(_I_AM_A.search(token.string[: token.start()][-20:])))
+        was_verb, is_verb = is_verb, to_come > 0
+        yield is_role or is_verb
+        if is_person(token[0]):
+            to_come = 2 if word in _POSSESSIVES else word != "me"
+        elif word == "to" and was_verb:
+            to_come = 1
+        elif word in ("like", "do", "on", "in", "about", "into") or (is_telling and not is_adverb(word)):
+            to_come = max(to_come - 1, 0) * is_telling
+
+
 def _widened(clause: str, start: int, end: int, vocabulary: Vocabulary) -> tuple[int, int]:
     """Take in the rest of a phrase: a common word before it, as in "novel view" and "no hair", and its last nouns."""
     for token in reversed(list(TOKEN.finditer(clause, 0, start))):
         pair = words_of(token[0])[-1:] + words_of(clause[start:end])[:1]
-        is_set = (
-            pair[1:] and not categories_named(clause[start:end]) and vocabulary.phrases.in_titles(*pair) >= SET_PHRASE
-        )
-        if not (token[0].lower() in NEGATIONS or is_set):
+        is_set = len(pair) == 2 and vocabulary.phrases.in_titles(*pair) >= SET_PHRASE
+        if categories_named(clause[start:end]) or not (is_set or token[0].lower() in NEGATIONS - {"not"}):
             break
         start = token.start()
     for token in TOKEN.finditer(clause, end):
@@ -151,9 +174,3 @@ def _title_share(word: str, vocabulary: Vocabulary) -> float:
     """How much more often than an ordinary word it stands in the title of a paper that has it, as a logarithm."""
     in_titles = vocabulary.title_phrases.get(word, 0) + PRIOR_PAPERS * USUAL_IN_TITLES
     return math.log(in_titles / (vocabulary.words.get(word, 0) + PRIOR_PAPERS) / USUAL_IN_TITLES)
-
-
-def _spokenness(word: str, vocabulary: Vocabulary) -> float:
-    """How much commoner the word is in speech than in titles, as a logarithm. Rare in both is about 0."""
-    in_titles = (vocabulary.title_phrases.get(word, 0) + 1) / (vocabulary.papers + 2_000)
-    return math.log1p(spoken_count(word) / in_titles / 1e7)

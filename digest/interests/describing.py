@@ -27,6 +27,7 @@ def remarks_on(reading: Reading, can_translate: bool) -> list[str]:
             else f"This site reads only English, and {unread} seems not to be"
         )
         remarks.append(f"{cause}. Please write it in English.")
+    remarks += [f"“{code}” is no arXiv category. Codes look like cs.CL or hep-th." for code in reading.unknown_codes]
     return remarks
 
 

@@ -4,9 +4,10 @@ import re
 from bisect import bisect_left
 from dataclasses import dataclass
 
-from digest.interests.chatter import PERSON, TOKEN, subject_span, telling_words
+from digest.interests.chatter import TOKEN, is_person, subject_span, telling_words
 from digest.interests.fields import categories_named
 from digest.interests.phrase_counts import NEGATIONS, content_words
+from digest.interests.specificity import FEWEST_SEEN, papers_with
 from digest.interests.vocabulary import Vocabulary
 from digest.text.words import stems_of
 
@@ -26,7 +27,7 @@ _MARKER = re.compile(
     re.I,
 )
 # "Not only A", and "including but not limited to A", ask for A.
-_AFFIRMING = re.compile(r"\s+(?:only|just|yet|necessarily|exclusively|limited|restricted)\b", re.I)
+_AFFIRMING = re.compile(r"\s+(?:only|just|all|yet|necessarily|exclusively|limited|restricted)\b", re.I)
 _AUXILIARIES = frozenset("do does did is are am can could would will should".split())
 _CLAUSE_START = re.compile(r"[,;:.(|]|\b(?:but|and|though|although)\b", re.I)
 _SENTENCE_END = re.compile(r"(?=(?<!\b\w\.\w)[.!?](?:\s|$)|[。;|)]|(?<!not)\s(?:[-*•]\s+)?relevant\s*:|$)", re.I)
@@ -44,6 +45,8 @@ class Exclusion:
     end: int
     # Empty for a heading such as "Not relevant:", and where nothing in it could be matched safely.
     subjects: tuple[str, ...]
+    # It began with "without", so a paper that itself does without the thing is wanted.
+    is_lack: bool = False
 
 
 def find_exclusions(text: str, vocabulary: Vocabulary) -> list[Exclusion]:
@@ -100,7 +103,7 @@ def _exclusion_at(
     clause_start = boundary.end() if boundary else near
     before = TOKEN.findall(text[clause_start : marker.start()].lower())
     # Words such as "but I do" belong to the exclusion, and "robotics" in "robotics without LLMs" does not.
-    is_own_clause = not telling_words(" ".join(before)) or any(map(PERSON.fullmatch, before[-3:]))
+    is_own_clause = not telling_words(" ".join(before)) or any(map(is_person, before[-3:]))
     start = marker.start()
     if not telling_words(" ".join(before)):
         start = boundary.start() if boundary and boundary[0].isalpha() else clause_start
@@ -135,7 +138,7 @@ def _exclusion_at(
     comma = marker.string.find(",", marker.end(), end)
     end = items.end() if items else end if comma < 0 else comma
     subjects = subjects_in(text[marker.end() : end], vocabulary)
-    return Exclusion(start, end, subjects) if subjects else None
+    return Exclusion(start, end, subjects, negation == "without") if subjects else None
 
 
 def _is_part_of_a_subject(
@@ -145,11 +148,15 @@ def _is_part_of_a_subject(
     words = content_words(re.split("[,;:.]", rest[:_NEAR])[0])[:2]
     if not words or (boundary and boundary[0].lower() == "but" and not before) or categories_named(rest):
         return False
-    papers = vocabulary.stems.get(" ".join(stems_of(words[0])), 0)
-    if not papers:
-        # With nothing to go by, only a comma before a "no", or the word "not", makes it an exclusion.
-        return negation != "not" and not (boundary and not before)
     phrases = vocabulary.phrases
+    papers = papers_with(words[0], vocabulary)
+    in_a_row = phrases.in_a_row(*words) if words[1:] else 0
     negated = phrases.negated(negation, words[:1]) + (negation == "without") * phrases.in_a_row(words[0], "free")
-    both = phrases.negated(negation, words) if words[1:] else 0
-    return negated >= NEGATED_SHARE * papers or (both > 0 and both >= NEGATED_SHARE * phrases.in_a_row(*words))
+    both_negated = phrases.negated(negation, words) if words[1:] else 0
+    if any(own and own >= NEGATED_SHARE * of for own, of in ((negated, papers), (both_negated, in_a_row))):
+        return True
+    if papers >= FEWEST_SEEN or in_a_row or negation == "not":
+        return False
+    # With so little to go by, it takes a comma before the word, or "no" with a single word after it.
+    is_one_word = len(telling_words(rest.partition(",")[0])) == 1
+    return not ((boundary and not before) or (is_one_word and negation != "skip" and (papers or negation == "no")))

@@ -67,6 +67,12 @@ def category_with_code(text: str) -> str | None:
     return _codes().get(text.strip().lower())
 
 
+def is_mistyped_code(text: str) -> bool:
+    """Tell whether the text begins as a category's code does, and goes on as none: "cs.XY", "hep-ht"."""
+    beginning = text.lower()[: text.find("." if "." in text else "-") + 1]
+    return not category_with_code(text) and any(code.startswith(beginning) for code in _codes())
+
+
 def categories_named(text: str) -> tuple[str, ...]:
     """Return the categories of a field that is given by its code, or by a name such as "condensed matter"."""
     if code := category_with_code(text):

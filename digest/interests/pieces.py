@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from itertools import groupby, pairwise
 
-from digest.interests.chatter import TOKEN, subject_span, telling_words
+from digest.interests.chatter import TOKEN, is_adverb, is_person, subject_span, telling_words
 from digest.interests.exclusions import QUOTED
 from digest.interests.fields import categories_named
 from digest.interests.phrase_counts import SET_PHRASE, content_words
@@ -32,7 +32,7 @@ _JOINTS = re.compile(
     r"|(?P<COMMA>[,，、])|(?P<AND>(?<![\w-])(?i:and/or|and|or)(?![\w-])|\s&\s)"
 )
 _REFERS_BACK = re.compile(r"\b(?:their|its|them)\b")
-MERGE_COMMA = True
+_ONLY_NARROWS = re.compile(r"(?:for|with|from|via|using|in|on) (?!\w+ \w)|(?:for|with|from|via|using) ")
 _BOTH = re.compile(r"\b(?:between|both|intersection)\b(?!.*\band\b)")
 _RELATIVE = re.compile(r"\b(?:that|which|whose|where|how|why|whether)\b", re.I)
 
@@ -109,7 +109,9 @@ def _trimmed(text: str, piece: Piece, is_prose: bool, vocabulary: Vocabulary) ->
     own = text[piece.start : piece.end]
     if categories_named(own):
         return replace(piece, is_bare=True)
-    span = subject_span(own, vocabulary) if is_prose else _without_lead(own, vocabulary)
+    # An item of a list within a sentence is still an item, whose every word is meant.
+    is_item = not is_prose or (piece.joint in (Joint.COMMA, Joint.AND) and all(map(stems_of, TOKEN.findall(own))))
+    span = _without_lead(own, vocabulary) if is_item else subject_span(own, vocabulary)
     if span is None:
         return replace(piece, is_subject=False)
     first, last = span
@@ -130,16 +132,20 @@ def _without_lead(item: str, vocabulary: Vocabulary) -> tuple[int, int] | None:
     lead = tokens[: next(place for place, token in enumerate(tokens) if telling_words(token[0]))]
     # The lead of "in situ", "no hair" and "new physics" is part of the name.
     has_verb_or_noun = any(stems_of(token[0]) for token in lead)
-    ends = [token.end() for token in lead if token[0].endswith("ly") or (has_verb_or_noun and not stems_of(token[0]))]
+    ends = [token.end() for token in lead if is_adverb(token[0]) or (has_verb_or_noun and not stems_of(token[0]))]
     start = max(ends, default=0)
     return len(item) - len(item[start:].lstrip()), len(item)
 
 
 def _goes_on(text: str, last_whole: Piece, last: Piece, whole: Piece, own: Piece, vocabulary: Vocabulary) -> bool:
     """Tell whether a piece only says more about the subject before it."""
-    if whole.joint not in (Joint.COMMA, Joint.AND):
-        return False
     typed = text[whole.start : whole.end]
+    if whole.joint == Joint.LIST or any(map(is_person, TOKEN.findall(typed)[:2])):
+        return False
+    if _ONLY_NARROWS.match(typed) and own.is_subject and len(telling_words(typed)) <= 2:
+        return True
+    if whole.joint == Joint.NARROWS:
+        return False
     if _RELATIVE.search(text, last.start, last_whole.end) or _RELATIVE.match(text, last_whole.start):
         return own.is_subject and len(text[last.start : own.end].split()) <= 16
     if not own.is_subject:
@@ -152,7 +158,7 @@ def _goes_on(text: str, last_whole: Piece, last: Piece, whole: Piece, own: Piece
     # Within a description, a part that says little alone stays with a neighbour that papers have beside it.
     both = text[last.start : last.end], text[own.start : own.end]
     is_a_list = last.is_bare and own.is_bare and own.start == whole.start
-    if whole.joint == Joint.COMMA and ((own.is_bare and own.start == whole.start) or not MERGE_COMMA):
+    if whole.joint == Joint.COMMA and own.is_bare and own.start == whole.start:
         return False
     return not (is_a_list or all(stands_alone(one, vocabulary) for one in both)) and togetherness(*both, vocabulary) > 0
 

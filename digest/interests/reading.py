@@ -10,7 +10,7 @@ from functools import cached_property
 from digest.errors import OperatorError
 from digest.interests.chatter import subject_of, telling_words
 from digest.interests.exclusions import QUOTED, find_exclusions, without_exclusions
-from digest.interests.fields import DISCIPLINES, categories_named, category_with_code, field_name
+from digest.interests.fields import DISCIPLINES, categories_named, category_with_code, field_name, is_mistyped_code
 from digest.interests.senses import discipline_meant
 from digest.interests.spelling import correction_of, is_known, is_well_spelled
 from digest.interests.translation import OTHER_SCRIPT, Translator, looks_foreign
@@ -65,6 +65,8 @@ class Reading:
     changes: tuple[tuple[str, str], ...] = field(default=(), compare=False)
     # Words of another language that could not be read.
     unread: tuple[str, ...] = field(default=(), compare=False)
+    # What looks like the code of an arXiv category, and is none.
+    unknown_codes: tuple[str, ...] = field(default=(), compare=False)
     # A single word, not in quotation marks, whose sense the reader's other interests may settle.
     is_open_to_context: bool = field(default=False, compare=False)
     # It is no interest of its own, and what it is without holds for all that its reader gets.
@@ -103,13 +105,14 @@ def read_interest(text: str, vocabulary: Vocabulary, translator: Translator | No
     exclusions = find_exclusions(text, vocabulary)
     rest = without_exclusions(text, exclusions)
     wanted = parser.term(subject_of(rest, vocabulary))
-    terms = [parser.unwanted(subject) for exclusion in exclusions for subject in exclusion.subjects]
+    terms = [parser.unwanted(subject, one.is_lack) for one in exclusions for subject in one.subjects]
     is_one_word = len(wanted.text.split()) == 1 and not (wanted.acronyms or wanted.categories or QUOTED.search(text))
     return Reading(
         wanted=wanted,
         without=tuple(term for term in terms if not _is_within(term, wanted)),
         changes=tuple(parser.changes.items()),
         unread=tuple(parser.unread),
+        unknown_codes=tuple(filter(is_mistyped_code, _CODE.findall(text))),
         is_open_to_context=is_one_word,
         is_exclusion=bool(terms) and not WORD.search(rest),
     )
@@ -157,7 +160,7 @@ class _TermParser:
         self.translations = 0
         self.corrections = 0
 
-    def unwanted(self, text: str) -> Term:
+    def unwanted(self, text: str, is_lack: bool = False) -> Term:
         """Read what is not wanted: a query, or else the words in a row, their acronyms and the field of that name."""
         if has_operators(text):
             with suppress(QueryError):
@@ -169,7 +172,9 @@ class _TermParser:
         as_read: list[Query] = [any_category(term.categories)] if term.categories else []
         if term.text:
             as_read.append(AnyOf(tuple(map(Words, [term.text, *_other_spellings(term)]))))
-        mentions = AnyOf((Words(text), Category(text), AllOf(tuple(as_read)) if as_read else NOTHING))
+        mentions: Query = AnyOf((Words(text), Category(text), AllOf(tuple(as_read)) if as_read else NOTHING))
+        if is_lack:
+            mentions = AllOf((mentions,), (Words(f"without {text}"), Words(f"{text} free")))
         return replace(term, text=term.text or ("" if term.categories else text), mentions=mentions)
 
     def term(self, text: str) -> Term:

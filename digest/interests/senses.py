@@ -28,13 +28,16 @@ def discipline_meant(word: str, texts: Sequence[str], categories: Sequence[str],
 
 
 def _plain_discipline(text: str, vocabulary: Vocabulary) -> str | None:
-    """Return the discipline that nearly all papers with these words are in, by naive Bayes."""
+    """Return the discipline that nearly all papers with these words are in, by naive Bayes.
+
+    A large discipline gets no head start, or everyday words would all seem to be its own.
+    """
     known = [counts for word in WORD.findall(text) if any((counts := _papers_by_discipline(word, vocabulary)).values())]
     sizes = vocabulary.discipline_sizes
     if not known:
         return None
     logs = {
-        name: math.log(size) + sum(math.log(counts[name] / size + UNSEEN / vocabulary.papers) for counts in known)
+        name: sum(math.log(counts[name] / size + UNSEEN / vocabulary.papers) for counts in known)
         for name, size in sizes.items()
     }
     best = max(logs, key=lambda name: logs[name])

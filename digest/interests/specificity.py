@@ -9,16 +9,15 @@ from digest.interests.vocabulary import Vocabulary
 from digest.text.words import stems_of, words_of
 
 # A subject that this share of all papers mention is broad.
-BROAD = 0.03
+BROAD = 0.015
 # A word that a smaller share of all papers have says enough by itself.
 RARE = 0.004
 SURE_ODDS = 0.3
-FEWEST_TITLES = 2
 # A smaller catalogue cannot tell what is broad or rare.
 FEWEST_PAPERS = 1_000
 # A word that ends a phrase in a smaller share of its papers is an adjective. It takes some papers to tell.
 NOUN_ENDINGS = 0.1
-FEWEST_ENDINGS_SEEN = 20
+FEWEST_SEEN = 20
 # Two subjects go together if this share of the rarer one's papers, and more than one, also have the other.
 TOGETHER = 0.05
 # A subject's papers are known by so many of its rarest words.
@@ -48,7 +47,7 @@ def stands_alone(text: str, vocabulary: Vocabulary) -> bool:
         for word, signs in word_signs(text, vocabulary)
     )
     has_phrase = any(
-        phrases.in_titles(*pair) >= FEWEST_TITLES and phrases.in_a_row(*pair) < BROAD * vocabulary.papers
+        phrases.in_titles(*pair) >= SET_PHRASE and phrases.in_a_row(*pair) < BROAD * vocabulary.papers
         for pair in pairwise(words_of(text))
     )
     return (has_rare_word or has_phrase) and not categories_named(text)
@@ -64,7 +63,7 @@ def togetherness(first: str, second: str, vocabulary: Vocabulary) -> float:
 
 def is_adjective(word: str, vocabulary: Vocabulary) -> bool:
     papers = vocabulary.words.get(word, 0)
-    return papers >= FEWEST_ENDINGS_SEEN and vocabulary.phrases.endings(word) < NOUN_ENDINGS * papers
+    return papers >= FEWEST_SEEN and vocabulary.phrases.endings(word) < NOUN_ENDINGS * papers
 
 
 def _key_stems(text: str, vocabulary: Vocabulary) -> set[str]:

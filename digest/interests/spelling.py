@@ -18,8 +18,11 @@ COMMONER = 30
 
 
 def is_well_spelled(word: str, vocabulary: Vocabulary) -> bool:
-    """Tell whether the catalogue or the dictionary has the word. Numbers, codes and acronyms always pass."""
+    """Tell whether the catalogue or the dictionary has the word. Numbers, codes, acronyms and names always pass."""
     if not word.isalpha() or not word[1:].islower():
+        return True
+    names = vocabulary.name_counts
+    if word.istitle() and (plain(word) in names.given or plain(word) in names.family):
         return True
     return vocabulary.words.get(plain(word), 0) > STRAY_SHARE * vocabulary.papers or plain(word) in _dictionary()
 
@@ -27,11 +30,6 @@ def is_well_spelled(word: str, vocabulary: Vocabulary) -> bool:
 def is_known(word: str, vocabulary: Vocabulary) -> bool:
     """Tell whether any paper has the word."""
     return plain(word) in vocabulary.words
-
-
-def spoken_count(word: str) -> int:
-    """Return how often the word is said in the dictionary's sample of everyday English, of 1.6 billion words."""
-    return int(_dictionary()[word])
 
 
 def correction_of(word: str, before: str, after: str, vocabulary: Vocabulary) -> str | None:

@@ -9,7 +9,7 @@ from digest.interests.fields import categories_named
 from digest.interests.layout import Line, lines_of
 from digest.interests.phrase_counts import content_words
 from digest.interests.pieces import Joint, Piece, cut, run_on_parts, subject_pieces
-from digest.interests.specificity import is_broad, stands_alone, togetherness
+from digest.interests.specificity import FEWEST_PAPERS, is_broad, stands_alone, togetherness
 from digest.interests.vocabulary import Vocabulary
 from digest.text.words import WORD, words_of
 
@@ -37,7 +37,9 @@ class _Row:
 
     @property
     def text(self) -> str:
-        return ", ".join(filter(None, [self.subject, *self.exclusions]))
+        # "A -B" and "A but not B" need no comma.
+        rest = "".join(f" {one}" if re.match(r"-|but\b", one) else f", {one}" for one in self.exclusions)
+        return (self.subject + rest).lstrip(", ")
 
 
 def read_box(text: str, vocabulary: Vocabulary) -> Box:
@@ -170,7 +172,18 @@ class _BoxReader:
             own = [_Row(self._in_context(one, above)) for one in ([text, *parts] if len(parts) == 2 else parts)]
             rows += own
             siblings += own
+        if self._may_be_one(sentence, pieces):
+            rows.insert(0, _Row(sentence[pieces[0].start : pieces[1].end]))
         return rows
+
+    def _may_be_one(self, sentence: str, pieces: list[Piece]) -> bool:
+        """Tell whether "A and B" was cut in doubt: a part is one word that the catalogue does not know as a subject."""
+        if len(pieces) != 2 or pieces[1].joint != Joint.AND or not all(piece.is_subject for piece in pieces):
+            return False
+        parts = [sentence[piece.start : piece.end] for piece in pieces]
+        words = [part for part in parts if " " not in part and not categories_named(part)]
+        is_small = self.vocabulary.papers < FEWEST_PAPERS
+        return any(is_small or not stands_alone(word, self.vocabulary) for word in words)
 
     def _in_context(self, text: str, above: list[_Row]) -> str:
         """Add to a common word the subject that it was listed under, if papers have the two together."""
@@ -188,7 +201,7 @@ class _BoxReader:
         ]
         shares = {one: togetherness(text, one, self.vocabulary) for one in short}
         best = max(shares, key=lambda one: shares[one], default="")
-        return f"{text} ({best})" if best and shares[best] else text
+        return f"{text} ({best})" if best and (shares[best] or len(above) == 1) else text
 
     def _exclude(self, wording: str, owners: list[_Row]) -> None:
         for row in owners:
