@@ -103,6 +103,9 @@ def subject_span(clause: str, vocabulary: Vocabulary) -> tuple[int, int] | None:
             runs.append([])
         runs[-1].append((token, math.inf if token[0][0] in '"“„' else rule.odds(signs)))
     runs = [run for run in runs if any(odds >= LEAST_ODDS and telling_words(token[0]) for token, odds in run)]
+    # What stands before the writer, as in "remember that I like", only leads up to them.
+    if runs[1:] and len(runs[0]) == 1 and any(map(is_person, clause[runs[0][0][0].end() : runs[1][0][0].start()].split())):
+        del runs[0]
     if not runs:
         return None
     start = next(token.start() for token, odds in runs[0] if odds >= LEAST_ODDS)
@@ -140,7 +143,7 @@ def phrases_of(text: str) -> list[tuple[str, ...]]:
 def _of_the_writer(tokens: list[re.Match[str]]) -> Iterator[bool]:
     """Tell for each word whether grammar gives it to the writer: "I *study*", "our *lab covers*", "I am a *postdoc*"."""
     to_come = 0
-    is_role = is_verb = False
+    is_role = is_verb = is_owned = False
     for token in tokens:
         word = token[0].lower()
         is_telling = bool(stems_of(token[0])) and not is_person(token[0])
@@ -148,11 +151,13 @@ def _of_the_writer(tokens: list[re.Match[str]]) -> Iterator[bool]:
         was_verb, is_verb = is_verb, to_come > 0
         yield is_role or is_verb
         if is_person(token[0]):
-            to_come = 2 if word in _POSSESSIVES else word != "me"
+            is_owned = word in _POSSESSIVES
+            to_come = 2 if is_owned else word != "me"
         elif word == "to" and was_verb:
             to_come = 1
         elif word in ("like", "do", "on", "in", "about", "into") or (is_telling and not is_adverb(word)):
-            to_come = max(to_come - 1, 0) * is_telling
+            # In "my research interests lie", the verb is still to come.
+            to_come = min(to_come, 1) if is_owned and is_telling and not telling_words(word) else max(to_come - 1, 0) * is_telling
 
 
 def _widened(clause: str, start: int, end: int, vocabulary: Vocabulary) -> tuple[int, int]:

@@ -20,7 +20,7 @@ LONGEST_PLAIN_ITEM = 2
 _NEAR = 120
 _MARKER = re.compile(
     r"(?P<plain>\b(?:except(?: for)?|exclud(?:e|ing)|exclusions?(?=:)|irrelevant(?=:)|negative(?: keywords)?(?=:)"
-    r"|other than|apart from|(?:any|every)thing but|nothing(?! but)|(?:leave|filter) out|ANDNOT"
+    r"|other than|apart from|(?:any|every)thing but|nothing(?= \w)(?! but)|(?:leave|filter) out|ANDNOT"
     r"|sauf|außer|excepto|exceto|tranne|кроме)\b|应?(?:过滤掉|排除|不包括|不要|除外))"
     rf"|(?<![\w-])(?P<negation>{'|'.join(sorted(NEGATIONS))}|never|(?:do|does|is|are)n['’]?t)(?![\w-])"
     r'|(?:^|(?<=[\s,;]))[-−](?P<minus>"[^"]+"|[^\W\d][\w.+-]*\w)',
@@ -122,7 +122,7 @@ def _exclusion_at(
         return None
     negation = marker["negation"].lower()
     is_of_a_verb = negation not in NEGATIONS or (negation == "not" and bool(_AUXILIARIES & {*before[-1:]}))
-    if is_of_a_verb and is_own_clause:
+    if is_of_a_verb and is_own_clause and (before or negation != "never"):
         return Exclusion(start, end, subjects_in(text[after[0].end() : end], vocabulary))
     rest = text[marker.end() : end]
     if stems_of(after[0][0]) and not telling_words(after[0][0]):

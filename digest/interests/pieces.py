@@ -2,37 +2,47 @@
 
 import re
 from dataclasses import dataclass, replace
-from enum import Enum, auto
-from itertools import groupby, pairwise
+from enum import IntEnum, auto
+from itertools import groupby, pairwise, takewhile
 
-from digest.interests.chatter import TOKEN, is_adverb, is_person, subject_span, telling_words
+from digest.interests.chatter import TOKEN, is_adverb, is_person, subject_span, telling_words, word_signs
 from digest.interests.exclusions import QUOTED
 from digest.interests.fields import categories_named
 from digest.interests.phrase_counts import SET_PHRASE, content_words
-from digest.interests.specificity import is_adjective, papers_with, stands_alone, togetherness
+from digest.interests.specificity import is_adjective, is_vague, papers_with
 from digest.interests.vocabulary import Vocabulary
 from digest.text.words import stems_of, words_of
 
+# An item of a list has no more words than this. A longer piece is a description.
+LONGEST_ITEM = 3
+# A word is a subject by itself if titles have it this much more often than an ordinary word, as a logarithm.
+OFTEN_IN_TITLES = 0.5
+# Two single words with "and" are a set phrase if this share of the papers that have the rarer word couple the two.
+COUPLED_SHARE = 0.02
+# A clause such as "that use tools and write code" is kept with its subject up to so many words.
+LONGEST_WITH_A_CLAUSE = 16
 
-class Joint(Enum):
-    """How a piece is tied to the one before it."""
 
+class Joint(IntEnum):
+    """How a piece is tied to the one before it. Of several joints in a row, the first of these counts."""
+
+    # What follows is a case of what came before: a colon, "such as", "especially".
+    NARROWS = auto()
     LIST = auto()
     COMMA = auto()
     AND = auto()
-    # What follows is a case of what came before: a colon, "such as", "especially".
-    NARROWS = auto()
 
 
+# The first line is of what is never cut: quotations, numbers, links, and brackets other than a query's.
 _JOINTS = re.compile(
     rf"(?:{QUOTED.pattern}|\d,\d|\w+://\S+|\((?![^()]*\bOR\b)[^()]{{1,200}}\)|（[^（）]{{1,200}}）)"
-    r"|(?P<NARROWS>[:：=]|\s[-–—]{1,2}\s|(?<![\w-])(?i:especially|particularly|in particular|specifically|including"
+    r"|(?P<NARROWS>[:：=]|\s[-–—]{1,2}\s|(?<![\w-])(?i:especially|particularly|in particular|specifically|includ(?:es?|ing)"
     r"|such as|for (?:example|instance)|e\.g\.?|i\.e\.?|namely|focus(?:ing)? on)(?![\w-]))"
     r"|(?P<LIST>[;；|·•\[\]]|\s[/+]\s|(?<![\w-])(?:OR|(?i:(?:and|but) also|as well as|plus(?= ))|but)(?![\w-]))"
     r"|(?P<COMMA>[,，、])|(?P<AND>(?<![\w-])(?i:and/or|and|or)(?![\w-])|\s&\s)"
 )
 _REFERS_BACK = re.compile(r"\b(?:their|its|them)\b")
-_ONLY_NARROWS = re.compile(r"(?:for|with|from|via|using|in|on) (?!\w+ \w)|(?:for|with|from|via|using) ")
+_ONLY_NARROWS = re.compile(r"(?:for|with|from|via|using|in|on) (?!\w+ \w)|(?:for|with|from|via|using|both) ")
 _BOTH = re.compile(r"\b(?:between|both|intersection)\b(?!.*\band\b)")
 _RELATIVE = re.compile(r"\b(?:that|which|whose|where|how|why|whether)\b", re.I)
 
@@ -44,12 +54,10 @@ class Piece:
     joint: Joint
     # False for words about the writer, and the like.
     is_subject: bool = True
-    # It is a few words with nothing around or between them, as an item of a list is.
-    is_bare: bool = False
 
 
 def cut(text: str, start: int, end: int) -> list[Piece]:
-    """Cut this stretch of the text at every joint. Of several joints in a row, the one that says most counts."""
+    """Cut this stretch of the text at every joint."""
     pieces = []
     joints = [Joint.LIST]
     for found in [*_JOINTS.finditer(text, start, end), None]:
@@ -59,8 +67,7 @@ def cut(text: str, start: int, end: int) -> list[Piece]:
         if TOKEN.search(stretch):
             first = start + len(stretch) - len(stretch.lstrip(" '‘-–"))
             last = start + len(stretch.rstrip(" '’.。…!?"))
-            order = Joint.NARROWS, Joint.LIST, Joint.COMMA, Joint.AND
-            pieces.append(Piece(first, last, min(joints, key=order.index)))
+            pieces.append(Piece(first, last, min(joints)))
             joints = []
         if found and found.lastgroup:
             joints.append(Joint[found.lastgroup])
@@ -108,7 +115,7 @@ def run_on_parts(text: str, vocabulary: Vocabulary) -> list[str]:
 def _trimmed(text: str, piece: Piece, is_prose: bool, vocabulary: Vocabulary) -> Piece:
     own = text[piece.start : piece.end]
     if categories_named(own):
-        return replace(piece, is_bare=True)
+        return piece
     # An item of a list within a sentence is still an item, whose every word is meant.
     is_item = not is_prose or (piece.joint in (Joint.COMMA, Joint.AND) and all(map(stems_of, TOKEN.findall(own))))
     span = _without_lead(own, vocabulary) if is_item else subject_span(own, vocabulary)
@@ -120,16 +127,15 @@ def _trimmed(text: str, piece: Piece, is_prose: bool, vocabulary: Vocabulary) ->
         first = own.rfind("(", 0, first)
     if own.rfind("(", 0, last) > own.rfind(")", 0, last):
         last = own.find(")", last) + 1 or len(own)
-    is_bare = last == len(own) and all(map(stems_of, TOKEN.findall(own[first:last])))
-    return replace(piece, start=piece.start + first, end=piece.start + last, is_bare=is_bare)
+    return replace(piece, start=piece.start + first, end=piece.start + last)
 
 
 def _without_lead(item: str, vocabulary: Vocabulary) -> tuple[int, int] | None:
     """Return the span of an item of a list, without a beginning such as "papers about" or "mostly"."""
     tokens = list(TOKEN.finditer(item))
-    if not any(telling_words(token[0]) for token in tokens):
+    if not telling_words(item):
         return (0, len(item)) if len(tokens) > 1 and papers_with(item, vocabulary) >= SET_PHRASE else None
-    lead = tokens[: next(place for place, token in enumerate(tokens) if telling_words(token[0]))]
+    lead = list(takewhile(lambda token: not telling_words(token[0]), tokens))
     # The lead of "in situ", "no hair" and "new physics" is part of the name.
     has_verb_or_noun = any(stems_of(token[0]) for token in lead)
     ends = [token.end() for token in lead if is_adverb(token[0]) or (has_verb_or_noun and not stems_of(token[0]))]
@@ -147,20 +153,23 @@ def _goes_on(text: str, last_whole: Piece, last: Piece, whole: Piece, own: Piece
     if whole.joint == Joint.NARROWS:
         return False
     if _RELATIVE.search(text, last.start, last_whole.end) or _RELATIVE.match(text, last_whole.start):
-        return own.is_subject and len(text[last.start : own.end].split()) <= 16
+        return own.is_subject and len(text[last.start : own.end].split()) <= LONGEST_WITH_A_CLAUSE
     if not own.is_subject:
         return False
     is_second_of_two = whole.joint == Joint.AND and _BOTH.search(text, last_whole.start, last_whole.end)
     if is_second_of_two or _REFERS_BACK.search(typed):
         return True
-    if whole.joint == Joint.AND and _are_one(text, replace(last, end=last_whole.end), whole, vocabulary):
+    left, right = text[last.start : last.end], text[own.start : own.end]
+    if _leans_on(right, left, vocabulary) or (whole.joint == Joint.AND and _leans_on(left, right, vocabulary)):
         return True
-    # Within a description, a part that says little alone stays with a neighbour that papers have beside it.
-    both = text[last.start : last.end], text[own.start : own.end]
-    is_a_list = last.is_bare and own.is_bare and own.start == whole.start
-    if whole.joint == Joint.COMMA and own.is_bare and own.start == whole.start:
+    return whole.joint == Joint.AND and _are_one(text[last.start : last_whole.end], typed, vocabulary)
+
+
+def _leans_on(word: str, neighbour: str, vocabulary: Vocabulary) -> bool:
+    """Tell whether it is a word such as "design", which titles have no more than any other, beside a description."""
+    if len(TOKEN.findall(neighbour)) <= LONGEST_ITEM or not is_vague(word, vocabulary):
         return False
-    return not (is_a_list or all(stands_alone(one, vocabulary) for one in both)) and togetherness(*both, vocabulary) > 0
+    return all(signs["titles"] < OFTEN_IN_TITLES for _, signs in word_signs(word, vocabulary))
 
 
 def _is_completed(text: str, last_whole: Piece, whole: Piece, own: Piece, vocabulary: Vocabulary) -> bool:
@@ -169,21 +178,24 @@ def _is_completed(text: str, last_whole: Piece, whole: Piece, own: Piece, vocabu
     return whole.joint == Joint.AND and own.is_subject and any(is_adjective(word, vocabulary) for word in last_words)
 
 
-def _are_one(text: str, left: Piece, right: Piece, vocabulary: Vocabulary) -> bool:
+def _are_one(left: str, right: str, vocabulary: Vocabulary) -> bool:
     """Tell whether "A and B" is one subject. It is two unless papers couple the words, or the two share a word."""
-    before = _runs_in(text[left.start : left.end])[-1]
-    after = _runs_in(text[right.start : right.end])[0]
+    before, after = _runs_in(left)[-1], _runs_in(right)[0]
     if not (before and after):
         return False
-    if categories_named(text[left.start : right.end]):
-        return True
     phrases = vocabulary.phrases
+    coupled = phrases.coupled(before[-1], after[0])
+    if categories_named(f"{left} and {right}"):
+        return True
     if before[1:] and after[1:]:
-        are_set = min(phrases.in_a_row(*before[-2:]), phrases.in_a_row(*after[:2])) >= SET_PHRASE
-        return not are_set and phrases.coupled(before[-1], after[0]) >= SET_PHRASE
-    shared = [phrases.in_a_row(before[-1], word) for word in after[1:]]
-    shared += [phrases.in_a_row(word, after[0]) for word in before[:-1]]
-    return max([phrases.coupled(before[-1], after[0]), *shared]) >= SET_PHRASE
+        return coupled >= SET_PHRASE and min(phrases.in_a_row(*before[-2:]), phrases.in_a_row(*after[:2])) < SET_PHRASE
+    if len(content_words(f"{left} {right}")) == 2:
+        rarer = min(papers_with(word, vocabulary) for word in (left, right))
+        return coupled >= max(SET_PHRASE, COUPLED_SHARE * rarer)
+    # Papers have "galaxy evolution" for "galaxy formation and evolution". A plural shares nothing with what follows.
+    shared = [phrases.in_a_row(word, after[0]) for word in before[:-1]]
+    shared += [phrases.in_a_row(before[-1], word) for word in after[1:] if not left.endswith("s")]
+    return max([coupled, *shared]) >= SET_PHRASE
 
 
 def _runs_in(text: str) -> list[list[str]]:

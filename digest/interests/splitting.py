@@ -7,15 +7,17 @@ from digest.interests.chatter import TOKEN, is_prose, subject_span, telling_word
 from digest.interests.exclusions import QUOTED, Exclusion, find_exclusions, subjects_in, without_exclusions
 from digest.interests.fields import categories_named
 from digest.interests.layout import Line, lines_of
-from digest.interests.phrase_counts import content_words
 from digest.interests.pieces import Joint, Piece, cut, run_on_parts, subject_pieces
-from digest.interests.specificity import FEWEST_PAPERS, is_broad, stands_alone, togetherness
+from digest.interests.specificity import is_broad, is_vague
 from digest.interests.vocabulary import Vocabulary
 from digest.text.words import WORD, words_of
 
+# A field that opens a statement is no row if the next sentence names so many subjects.
+FEWEST_AFTER_A_FIELD = 3
+# A vague word takes the subject that it was listed under, if that has no more words than this.
 LONGEST_CONTEXT = 4
-MOST_NEAR = 12
-
+# A heading or a bullet bears on so many rows at most.
+MOST_NEAR = 20
 _SENTENCE_BREAK = re.compile(rf"{QUOTED.pattern}|(?P<cut>(?<=[\w)'’]{{2}}[.!?])(?<!\bvs\.)(?<!\bal\.)\s+|(?<=。))")
 _SEARCH_TAG = re.compile(r"\b(?:ti|abs|all|title|intitle|cat):(?=\S)")
 
@@ -32,7 +34,7 @@ class Box:
 class _Row:
     subject: str
     exclusions: list[str] = field(default_factory=list)
-    # The reader went on to name cases of it.
+    # The reader went on to name cases of it, so it is no row if it is broad.
     is_narrowed: bool = False
 
     @property
@@ -46,9 +48,9 @@ def read_box(text: str, vocabulary: Vocabulary) -> Box:
     reader = _BoxReader(vocabulary)
     for line in lines_of(_SEARCH_TAG.sub("", text), vocabulary):
         reader.read_line(line)
-    broad = [row for row in reader.rows if row.is_narrowed and is_broad(row.subject, vocabulary)]
+    broad = {row: row.subject for row in reader.rows if row.is_narrowed and is_broad(row.subject, vocabulary)}
     rows = _each_once([row.text for row in reader.rows if row not in broad])
-    left_aside = _each_once([*(row.subject for row in broad), *reader.left_aside])
+    left_aside = _each_once([*broad.values(), *reader.left_aside])
     if not any(row.subject for row in reader.rows):
         # The rule may be wrong, and a reader who typed something must not be left with nothing.
         return Box(left_aside + rows, [])
@@ -104,7 +106,6 @@ class _BoxReader:
             return
         exclusions = find_exclusions(line.text, self.vocabulary)
         if line.is_heading and exclusions and not exclusions[-1].subjects:
-            line.text = line.text[: exclusions[-1].end]
             self.excluding = line.text[exclusions[-1].start :].rstrip(":： ")
             line.text = line.text[: exclusions[-1].start]
         first = len(self.rows)
@@ -115,9 +116,9 @@ class _BoxReader:
             self._read_sentence(sentence, line)
         own = [row for row in self.rows[first:] if row.subject]
         if self.item or not line.is_bullet:
-            self.item += own
+            self.item = [*self.item, *own][-MOST_NEAR:]
         if line.is_heading:
-            self.heading = own
+            self.heading = own[-MOST_NEAR:]
 
     def _read_sentence(self, sentence: str, line: Line) -> None:
         exclusions = find_exclusions(sentence, self.vocabulary)
@@ -139,11 +140,11 @@ class _BoxReader:
                 self._exclude(_wording_of(sentence, exclusion), owners)
         if not own and not any(one.subjects for one in exclusions) and telling_words(sentence) and not line.is_heading:
             self.left_aside.append(sentence.rstrip(". "))
-        if in_prose and len(own) > 1 and not re.search(r"\balso\b", sentence):
+        if in_prose and len(own) >= FEWEST_AFTER_A_FIELD and not re.search(r"\balso\b", sentence):
             # Fields that open a statement say where its subjects lie.
             for row in self.last_sentence:
                 row.is_narrowed |= bool(categories_named(row.subject))
-        self.last_sentence = own
+        self.last_sentence = own[-MOST_NEAR:]
 
     def _pieces(self, sentence: str, start: int, end: int, in_prose: bool, line: Line) -> list[Piece]:
         stretch = sentence[start:end].strip(" ,.")
@@ -156,13 +157,15 @@ class _BoxReader:
 
     def _rows_in(self, sentence: str, pieces: list[Piece]) -> list[_Row]:
         rows: list[_Row] = []
-        # The rows that the next ones are cases of, and those since the last colon or "such as".
+        # The rows that the next ones are cases of, and those since the last comma, which a "such as" would narrow.
         above: list[_Row] = self.heading
         siblings: list[_Row] = []
         for piece in pieces:
             text = sentence[piece.start : piece.end]
             if piece.joint == Joint.NARROWS:
                 above, siblings = siblings or (above if rows else self.last_sentence), []
+            elif piece.joint != Joint.AND:
+                siblings = []
             if not piece.is_subject:
                 continue
             for row in above:
@@ -171,37 +174,21 @@ class _BoxReader:
             # Two phrases in a row may as well be one subject, so that is served too.
             own = [_Row(self._in_context(one, above)) for one in ([text, *parts] if len(parts) == 2 else parts)]
             rows += own
-            siblings += own
+            siblings = [*siblings, *own][-MOST_NEAR:]
         if self._may_be_one(sentence, pieces):
             rows.insert(0, _Row(sentence[pieces[0].start : pieces[1].end]))
         return rows
 
     def _may_be_one(self, sentence: str, pieces: list[Piece]) -> bool:
-        """Tell whether "A and B" was cut in doubt: a part is one word that the catalogue does not know as a subject."""
+        """Tell whether "A and B" was cut in doubt: one of the two parts is vague."""
         if len(pieces) != 2 or pieces[1].joint != Joint.AND or not all(piece.is_subject for piece in pieces):
             return False
-        parts = [sentence[piece.start : piece.end] for piece in pieces]
-        words = [part for part in parts if " " not in part and not categories_named(part)]
-        is_small = self.vocabulary.papers < FEWEST_PAPERS
-        return any(is_small or not stands_alone(word, self.vocabulary) for word in words)
+        return any(is_vague(sentence[piece.start : piece.end], self.vocabulary) for piece in pieces)
 
     def _in_context(self, text: str, above: list[_Row]) -> str:
-        """Add to a common word the subject that it was listed under, if papers have the two together."""
-        if (
-            len(content_words(text)) > 1
-            or stands_alone(text, self.vocabulary)
-            or text.isupper()
-            or categories_named(text)
-        ):
-            return text
-        short = [
-            row.subject
-            for row in above[-MOST_NEAR:]
-            if len(TOKEN.findall(row.subject)) <= LONGEST_CONTEXT and "(" not in row.subject
-        ]
-        shares = {one: togetherness(text, one, self.vocabulary) for one in short}
-        best = max(shares, key=lambda one: shares[one], default="")
-        return f"{text} ({best})" if best and (shares[best] or len(above) == 1) else text
+        context = above[-1].subject if above else ""
+        is_short = 0 < len(TOKEN.findall(context)) <= LONGEST_CONTEXT and "(" not in context
+        return f"{text} ({context})" if is_short and is_vague(text, self.vocabulary) else text
 
     def _exclude(self, wording: str, owners: list[_Row]) -> None:
         for row in owners:

@@ -1,18 +1,13 @@
 """How the catalogue spells things: its words, its acronyms, its phrases, and its authors' names."""
 
-import base64
 import json
 import math
 import re
-from array import array
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, fields
-from functools import cached_property, partial, reduce
-from itertools import accumulate, chain, groupby
-
-import numpy as np
-from numpy.typing import NDArray
+from functools import cached_property
+from itertools import groupby
 
 from digest.interests.fields import discipline_of
 from digest.interests.phrase_counts import PhraseCounts
@@ -43,27 +38,12 @@ class Vocabulary:
     discipline_words: dict[str, dict[str, int]] = field(default_factory=dict)
     name_counts: NameCounts = field(default_factory=NameCounts)
     phrases: PhraseCounts = field(default_factory=PhraseCounts)
-    # For each of `stems` in turn, the numbers of the papers that have it: two bytes each, in Base64.
-    papers_by_stem: str = ""
 
     def weight(self, stem: str) -> float:
         """Return a weight that is high for a rare stem, and low for one like "recent" that titles seldom use."""
         papers = self.stems.get(stem, 0)
         in_titles = (self.title_stems.get(stem, 0) + PRIOR_PAPERS * SUBJECT_IN_TITLES) / (papers + PRIOR_PAPERS)
         return math.log((self.papers + 10) / (papers + 2)) * math.sqrt(min(in_titles / SUBJECT_IN_TITLES, 1))
-
-    def papers_with_all(self, stems: Collection[str]) -> int:
-        """Count the papers that have all of these stems, anywhere."""
-        if not (stems and self.papers_by_stem and all(stem in self.stems for stem in stems)):
-            return 0
-        starts, numbers = self._papers_by_stem
-        lists = [numbers[starts[stem] : starts[stem] + self.stems[stem]] for stem in stems]
-        return len(reduce(partial(np.intersect1d, assume_unique=True), sorted(lists, key=len)))
-
-    @cached_property
-    def _papers_by_stem(self) -> tuple[dict[str, int], NDArray[np.uint16]]:
-        starts = dict(zip(self.stems, accumulate(self.stems.values(), initial=0), strict=False))
-        return starts, np.frombuffer(base64.b64decode(self.papers_by_stem), "<u2")
 
     @cached_property
     def short_forms(self) -> dict[tuple[str, ...], str]:
@@ -93,23 +73,21 @@ class Vocabulary:
 
 
 def learn_vocabulary(documents: Sequence[Document]) -> Vocabulary:
-    """Learn from 65,536 documents at most."""
     spellings: Counter[str] = Counter()
-    by_stem: dict[str, array[int]] = defaultdict(lambda: array("H"))
+    stems: Counter[str] = Counter()
     title_stems: Counter[str] = Counter()
     phrases: Counter[str] = Counter()
     definitions: dict[str, list[tuple[str, str]]] = defaultdict(list)
     sizes: Counter[str] = Counter()
     by_discipline: dict[str, Counter[str]] = defaultdict(Counter)
-    for number, document in enumerate(documents):
+    for document in documents:
         text = f"{document.title}. {document.abstract[:ABSTRACT_READ]}"
         own = set(WORD.findall(text))
         spellings.update(own)
         if document.categories and (discipline := discipline_of(document.categories[0])):
             sizes[discipline] += 1
             by_discipline[discipline].update(own)
-        for stem in set().union(*map(stems_in, own)):
-            by_stem[stem].append(number)
+        stems.update(set().union(*map(stems_in, own)))
         title_stems.update(set(stems_of(document.title)))
         phrases.update(set(_phrases_in(document.title)))
         for acronym, long_form in dict(_definitions_in(text)).items():
@@ -117,7 +95,7 @@ def learn_vocabulary(documents: Sequence[Document]) -> Vocabulary:
     return Vocabulary(
         papers=len(documents),
         words=_merged(spellings, plain),
-        stems={stem: len(own) for stem, own in by_stem.items()},
+        stems=dict(stems),
         title_stems=dict(title_stems),
         title_phrases={phrase: count for phrase, count in sorted(phrases.items()) if count > 1},
         acronyms={key: usual for key, own in definitions.items() if key and (usual := _usual(own, spellings))},
@@ -127,7 +105,6 @@ def learn_vocabulary(documents: Sequence[Document]) -> Vocabulary:
         },
         name_counts=NameCounts.of(name for document in documents for name in document.authors),
         phrases=PhraseCounts.of(documents),
-        papers_by_stem=base64.b64encode(np.fromiter(chain(*by_stem.values()), "<u2").tobytes()).decode(),
     )
 
 
