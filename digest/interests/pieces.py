@@ -41,6 +41,7 @@ _JOINTS = re.compile(
     r"|(?P<LIST>[;；|·•\[\]]|\s[/+]\s|(?<![\w-])(?:OR|(?i:(?:and|but) also|as well as|plus(?= ))|but)(?![\w-]))"
     r"|(?P<COMMA>[,，、])|(?P<AND>(?<![\w-])(?i:and/or|and|or)(?![\w-])|\s&\s)"
 )
+_SETS_THE_SCENE = re.compile(r"(?:As|At|After|During|For|Over|Since) ")
 _REFERS_BACK = re.compile(r"\b(?:their|its|them)\b")
 _ONLY_NARROWS = re.compile(r"(?:for|with|from|via|using|in|on) (?!\w+ \w)|(?:for|with|from|via|using|both) ")
 _BOTH = re.compile(r"\b(?:between|both|intersection)\b(?!.*\band\b)")
@@ -83,6 +84,8 @@ def subject_pieces(text: str, start: int, end: int, is_prose: bool, vocabulary: 
     for piece, following in pairwise([*whole, None]):
         is_heading = bool(following and re.match(r"\W*[:=]", text[piece.end : following.start]))
         own = _trimmed(text, piece, is_prose or is_heading, vocabulary)
+        if not pieces and following and _SETS_THE_SCENE.match(text, piece.start) and _has_writer(text, following):
+            own = replace(piece, is_subject=False)
         if last_whole and pieces[-1].is_subject and _goes_on(text, last_whole, pieces[-1], piece, own, vocabulary):
             pieces[-1] = replace(pieces[-1], end=own.end if own.is_subject else pieces[-1].end)
             last_whole = replace(last_whole, end=piece.end)
@@ -146,7 +149,7 @@ def _without_lead(item: str, vocabulary: Vocabulary) -> tuple[int, int] | None:
 def _goes_on(text: str, last_whole: Piece, last: Piece, whole: Piece, own: Piece, vocabulary: Vocabulary) -> bool:
     """Tell whether a piece only says more about the subject before it."""
     typed = text[whole.start : whole.end]
-    if whole.joint == Joint.LIST or any(map(is_person, TOKEN.findall(typed)[:2])):
+    if whole.joint == Joint.LIST or _has_writer(text, whole):
         return False
     if _ONLY_NARROWS.match(typed) and own.is_subject and len(telling_words(typed)) <= 2:
         return True
@@ -163,6 +166,11 @@ def _goes_on(text: str, last_whole: Piece, last: Piece, whole: Piece, own: Piece
     if _leans_on(right, left, vocabulary) or (whole.joint == Joint.AND and _leans_on(left, right, vocabulary)):
         return True
     return whole.joint == Joint.AND and _are_one(text[last.start : last_whole.end], typed, vocabulary)
+
+
+def _has_writer(text: str, piece: Piece) -> bool:
+    """Tell whether the piece begins a clause about the writer, such as "I also follow"."""
+    return any(map(is_person, TOKEN.findall(text[piece.start : piece.end])[:2]))
 
 
 def _leans_on(word: str, neighbour: str, vocabulary: Vocabulary) -> bool:

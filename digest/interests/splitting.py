@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from digest.interests.chatter import TOKEN, is_prose, subject_span, telling_words
+from digest.interests.chatter import TOKEN, is_prose, subject_span, telling_words, word_signs
 from digest.interests.exclusions import QUOTED, Exclusion, find_exclusions, subjects_in, without_exclusions
 from digest.interests.fields import categories_named
 from digest.interests.layout import Line, lines_of
@@ -123,6 +123,7 @@ class _BoxReader:
     def _read_sentence(self, sentence: str, line: Line) -> None:
         exclusions = find_exclusions(sentence, self.vocabulary)
         in_prose = is_prose(without_exclusions(sentence, exclusions)) or line.text.endswith(":")
+        aside_from = len(self.left_aside)
         bounds = [0, *(place for one in exclusions for place in (one.start, one.end)), len(sentence)]
         stretches = [
             self._rows_in(sentence, self._pieces(sentence, start, end, in_prose, line))
@@ -138,8 +139,8 @@ class _BoxReader:
                 ends_a_list = len(before) == len(own) > 1
                 owners = [] if ends_a_list else before[-1:] or (self.item if line.is_bullet else [])
                 self._exclude(_wording_of(sentence, exclusion), owners)
-        if not own and not any(one.subjects for one in exclusions) and telling_words(sentence) and not line.is_heading:
-            self.left_aside.append(sentence.rstrip(". "))
+        if not own and not any(one.subjects for one in exclusions) and not line.is_heading:
+            self.left_aside[aside_from:] = [sentence.rstrip(". ")]
         if in_prose and len(own) >= FEWEST_AFTER_A_FIELD and not re.search(r"\balso\b", sentence):
             # Fields that open a statement say where its subjects lie.
             for row in self.last_sentence:
@@ -167,6 +168,7 @@ class _BoxReader:
             elif piece.joint != Joint.AND:
                 siblings = []
             if not piece.is_subject:
+                self.left_aside += [text] * self._is_worth_showing(sentence, piece)
                 continue
             for row in above:
                 row.is_narrowed = True
@@ -178,6 +180,11 @@ class _BoxReader:
         if self._may_be_one(sentence, pieces):
             rows.insert(0, _Row(sentence[pieces[0].start : pieces[1].end]))
         return rows
+
+    def _is_worth_showing(self, sentence: str, piece: Piece) -> bool:
+        """Tell whether a piece that names no subject has a word that its writer may have meant for one."""
+        signs = word_signs(sentence[piece.start : piece.end], self.vocabulary)
+        return any(not (own["writer"] or own["filler"]) for _, own in signs)
 
     def _may_be_one(self, sentence: str, pieces: list[Piece]) -> bool:
         """Tell whether "A and B" was cut in doubt: one of the two parts is vague."""
