@@ -85,7 +85,7 @@ def main() -> None:
     vocabularies = [ranker.vocabulary, *(learn_vocabulary(list(stream.values())[:size]) for size in SMALL_CATALOGUES)]
     samples = {box.id: list(samples_in(box, truth, vocabularies)) for box in boxes}
 
-    mailed = {}
+    mailed: dict[str | int, list[str]] = {}
     for fold in range(FOLDS):
         left_out = boxes[fold::FOLDS]
         rule = fit_rule([one for box in boxes if box not in left_out for one in samples[box.id]])

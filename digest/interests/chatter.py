@@ -31,6 +31,8 @@ _OF_A_SENTENCE = frozenset("is are am be was were has have that which these this
 # In "type I supernovae" and "H I gas", it is a number.
 _NUMERAL = re.compile(r"\b(?:(?i:type|class|phase|complex|population)|[A-Z][a-gj-z]?(?<!So)) I\b")
 _I_AM_A = re.compile(r"\b(?:I(?:['’]?m| am)|we(?:['’]re| are)|^as) an? $", re.I)
+_ENDS_A_ROLE = re.compile(r"(?:(?:er|or|ist|ian|ent|doc|ate|ow) \w+ing|studying \S+)$")
+_LEADING_TO_A_SUBJECT = ("on", "in", "of", "about", "into", "who", "with")
 # Function words within a phrase, as in "theory of mind" and "difference-in-differences".
 _JOINING = re.compile(r"\bof\b|(?<=-)\w+(?=-)", re.I)
 _FILLER = frozenset(
@@ -147,7 +149,9 @@ def _of_the_writer(tokens: list[re.Match[str]]) -> Iterator[bool]:
     for token in tokens:
         word = token[0].lower()
         is_telling = bool(stems_of(token[0])) and not is_person(token[0])
-        is_role = is_telling and (is_role or bool(_I_AM_A.search(token.string[: token.start()][-20:])))
+        before = token.string[max(token.start() - 20, 0) : token.start()]
+        has_ended = word in _LEADING_TO_A_SUBJECT or bool(_ENDS_A_ROLE.search(before + word))
+        is_role = (is_role and not has_ended) or bool(_I_AM_A.search(before))
         was_verb, is_verb = is_verb, to_come > 0
         yield is_role or is_verb
         if is_person(token[0]):
@@ -155,14 +159,14 @@ def _of_the_writer(tokens: list[re.Match[str]]) -> Iterator[bool]:
             to_come = 2 if is_owned else word != "me"
         elif word == "to" and was_verb:
             to_come = 1
-        elif word in ("like", "do", "on", "in", "about", "into") or (is_telling and not is_adverb(word)):
+        elif word in ("like", "do", *_LEADING_TO_A_SUBJECT) or (is_telling and not is_adverb(word)):
             # In "my research interests lie", the verb is still to come.
             to_come = min(to_come, 1) if is_owned and is_telling and not telling_words(word) else max(to_come - 1, 0) * is_telling
 
 
 def _widened(clause: str, start: int, end: int, vocabulary: Vocabulary) -> tuple[int, int]:
     """Take in the rest of a phrase: a common word before it, as in "novel view" and "no hair", and its last nouns."""
-    for token in reversed(list(TOKEN.finditer(clause, 0, start))):
+    for token in reversed(list(TOKEN.finditer(clause, 0, start))[-2:]):
         pair = words_of(token[0])[-1:] + words_of(clause[start:end])[:1]
         is_set = len(pair) == 2 and vocabulary.phrases.in_titles(*pair) >= SET_PHRASE
         if categories_named(clause[start:end]) or not (is_set or token[0].lower() in NEGATIONS - {"not"}):

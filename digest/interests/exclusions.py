@@ -3,19 +3,21 @@
 import re
 from bisect import bisect_left
 from dataclasses import dataclass
+from itertools import islice
 
 from digest.interests.chatter import TOKEN, is_person, subject_span, telling_words
 from digest.interests.fields import categories_named
 from digest.interests.phrase_counts import NEGATIONS, content_words
-from digest.interests.specificity import FEWEST_SEEN, papers_with
 from digest.interests.vocabulary import Vocabulary
-from digest.text.words import stems_of
+from digest.text.words import plain, stems_of
 
 QUOTED = re.compile(r'["“„]([^"“”„]+)["”“]')
 # "No hair" names a subject, since this share of the papers that speak of hair say so. "No surveys" is far below it.
 NEGATED_SHARE = 0.006
 # An item of so few words is taken as typed. A longer one is a piece of a sentence.
 LONGEST_PLAIN_ITEM = 2
+# Of words such as "no" and "except" in one line, no more than these are looked at.
+MOST_MARKERS = 100
 # So far is the text before and after a negation looked at.
 _NEAR = 120
 _MARKER = re.compile(
@@ -52,7 +54,7 @@ class Exclusion:
 def find_exclusions(text: str, vocabulary: Vocabulary) -> list[Exclusion]:
     # A word in quotation marks introduces nothing.
     masked = QUOTED.sub(lambda quoted: f'"{"x" * len(quoted[1])}"', text)
-    markers = list(_MARKER.finditer(masked))
+    markers = list(islice(_MARKER.finditer(masked), MOST_MARKERS))
     sentence_ends = [end.start() for end in _SENTENCE_END.finditer(masked)] if markers else []
     found: list[Exclusion] = []
     for marker in markers:
@@ -146,17 +148,19 @@ def _is_part_of_a_subject(
 ) -> bool:
     """Tell whether papers themselves put this negation before these words, as in "no-hair" and "skip connections"."""
     words = content_words(re.split("[,;:.]", rest[:_NEAR])[0])[:2]
-    if not words or (boundary and boundary[0].lower() == "but" and not before) or categories_named(rest):
+    if not words or (boundary and boundary[0].lower() == "but" and not before) or categories_named(rest[:_NEAR]):
         return False
     phrases = vocabulary.phrases
-    papers = papers_with(words[0], vocabulary)
+    # Stems would count "connected" against "skip connections".
+    papers = sum(vocabulary.words.get(form, 0) for form in {words[0], f"{words[0]}s", *map(plain, telling_words(rest[:_NEAR])[:1])})
     in_a_row = phrases.in_a_row(*words) if words[1:] else 0
     negated = phrases.negated(negation, words[:1]) + (negation == "without") * phrases.in_a_row(words[0], "free")
     both_negated = phrases.negated(negation, words) if words[1:] else 0
-    if any(own and own >= NEGATED_SHARE * of for own, of in ((negated, papers), (both_negated, in_a_row))):
+    # One paper among hundreds may have said so by chance, so it counts as half.
+    if any(own - 0.5 >= NEGATED_SHARE * of for own, of in ((negated, papers), (both_negated, in_a_row))):
         return True
-    if papers >= FEWEST_SEEN or in_a_row or negation == "not":
+    if NEGATED_SHARE * papers >= 1 or in_a_row or negation == "not":
         return False
-    # With so little to go by, it takes a comma before the word, or "no" with a single word after it.
-    is_one_word = len(telling_words(rest.partition(",")[0])) == 1
+    # These papers are too few to have shown it. Then it takes a comma before the word, or "no" with a single word after it.
+    is_one_word = len(telling_words(rest[:_NEAR].partition(",")[0])) == 1
     return not ((boundary and not before) or (is_one_word and negation != "skip" and (papers or negation == "no")))

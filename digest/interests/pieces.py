@@ -19,8 +19,10 @@ LONGEST_ITEM = 3
 OFTEN_IN_TITLES = 0.5
 # Two single words with "and" are a set phrase if this share of the papers that have the rarer word couple the two.
 COUPLED_SHARE = 0.02
-# A clause such as "that use tools and write code" is kept with its subject up to so many words.
-LONGEST_WITH_A_CLAUSE = 16
+# A line with more words than this and a full stop is a sentence.
+LONGEST_NAME = 7
+# So many clear subjects make a list of any sentence.
+ITEMS_OF_A_LIST = 4
 
 
 class Joint(IntEnum):
@@ -78,8 +80,46 @@ def cut(text: str, start: int, end: int) -> list[Piece]:
 
 def subject_pieces(text: str, start: int, end: int, is_prose: bool, vocabulary: Vocabulary) -> list[Piece]:
     """Return the pieces of this stretch of a sentence, each trimmed to its subject if it has one."""
+    clauses: list[list[Piece]] = []
+    for piece in _joined_pieces(text, start, end, is_prose, vocabulary):
+        if not clauses or piece.joint == Joint.LIST:
+            clauses.append([])
+        clauses[-1].append(piece)
+    is_sentence = is_prose or (text.endswith(".") and len(TOKEN.findall(text)) > LONGEST_NAME)
+    is_personal = any(map(is_person, TOKEN.findall(text)))
+    pieces = []
+    for clause in clauses:
+        subjects = [piece for piece in clause if piece.is_subject]
+        is_description = is_sentence and not _is_a_list([text[one.start : one.end] for one in subjects], is_personal, vocabulary)
+        pieces += [replace(subjects[0], end=subjects[-1].end)] if is_description else clause
+    return pieces
+
+
+def _is_a_list(parts: list[str], is_personal: bool, vocabulary: Vocabulary) -> bool:
+    """Tell a list of subjects from the description of one, whose parts would bring papers on something else."""
+    are_short = [len(TOKEN.findall(part)) <= LONGEST_ITEM for part in parts]
+    if len(parts) < 2 or all(are_short):
+        return True
+    if is_personal and len(parts) == 2 and all(len(content_words(part)) > LONGEST_ITEM for part in parts):
+        return True
+    are_clear = [
+        (is_short and not is_vague(part, vocabulary)) or _begins_with_a_set_phrase(part, vocabulary)
+        for part, is_short in zip(parts, are_short, strict=True)
+    ]
+    # People who speak of themselves go on to list what they do. Other sentences mostly say what one paper must be.
+    fewest = 2 if is_personal or all(are_short[:2]) else min(ITEMS_OF_A_LIST, len(parts))
+    return sum(are_clear) >= fewest
+
+
+def _begins_with_a_set_phrase(text: str, vocabulary: Vocabulary) -> bool:
+    first_run = next(filter(None, _runs_in(text)), [])
+    return any(vocabulary.phrases.in_titles(*pair) >= SET_PHRASE for pair in pairwise(first_run))
+
+
+def _joined_pieces(text: str, start: int, end: int, is_prose: bool, vocabulary: Vocabulary) -> list[Piece]:
+    """Cut the stretch, and join again each piece that only completes its neighbour."""
     pieces: list[Piece] = []
-    whole = cut(text, start, end)
+    whole = [replace(one, joint=Joint.LIST) if one.joint > Joint.LIST and _has_writer(text, one) else one for one in cut(text, start, end)]
     last_whole = None
     for piece, following in pairwise([*whole, None]):
         is_heading = bool(following and re.match(r"\W*[:=]", text[piece.end : following.start]))
@@ -149,14 +189,15 @@ def _without_lead(item: str, vocabulary: Vocabulary) -> tuple[int, int] | None:
 def _goes_on(text: str, last_whole: Piece, last: Piece, whole: Piece, own: Piece, vocabulary: Vocabulary) -> bool:
     """Tell whether a piece only says more about the subject before it."""
     typed = text[whole.start : whole.end]
-    if whole.joint == Joint.LIST or _has_writer(text, whole):
+    if whole.joint == Joint.LIST:
         return False
     if _ONLY_NARROWS.match(typed) and own.is_subject and len(telling_words(typed)) <= 2:
         return True
     if whole.joint == Joint.NARROWS:
         return False
-    if _RELATIVE.search(text, last.start, last_whole.end) or _RELATIVE.match(text, last_whole.start):
-        return own.is_subject and len(text[last.start : own.end].split()) <= LONGEST_WITH_A_CLAUSE
+    if whole.joint == Joint.AND and _RELATIVE.search(text, last_whole.start, last_whole.end) and own.is_subject:
+        # As in "agents that use tools and write code".
+        return not _begins_with_a_set_phrase(typed, vocabulary)
     if not own.is_subject:
         return False
     is_second_of_two = whole.joint == Joint.AND and _BOTH.search(text, last_whole.start, last_whole.end)
@@ -170,7 +211,7 @@ def _goes_on(text: str, last_whole: Piece, last: Piece, whole: Piece, own: Piece
 
 def _has_writer(text: str, piece: Piece) -> bool:
     """Tell whether the piece begins a clause about the writer, such as "I also follow"."""
-    return any(map(is_person, TOKEN.findall(text[piece.start : piece.end])[:2]))
+    return any(is_person(word) or word == "am" for word in TOKEN.findall(text[piece.start : piece.end])[:2])
 
 
 def _leans_on(word: str, neighbour: str, vocabulary: Vocabulary) -> bool:

@@ -19,6 +19,7 @@ LONGEST_CONTEXT = 4
 # A heading or a bullet bears on so many rows at most.
 MOST_NEAR = 20
 _SENTENCE_BREAK = re.compile(rf"{QUOTED.pattern}|(?P<cut>(?<=[\w)'’]{{2}}[.!?])(?<!\bvs\.)(?<!\bal\.)\s+|(?<=。))")
+_QUESTION = re.compile(r"(?:how|why|what|whether) (?!I )", re.I)
 _SEARCH_TAG = re.compile(r"\b(?:ti|abs|all|title|intitle|cat):(?=\S)")
 
 
@@ -63,7 +64,7 @@ def split_interests(text: str) -> list[str]:
 
 def parts_of_row(text: str, vocabulary: Vocabulary) -> list[str]:
     """Cut a row wherever it can be cut, for a reader who says that it is several. One part means that it cannot."""
-    if len(rows := read_box(text, vocabulary).rows) > 1:
+    if len(rows := [row for row in read_box(text, vocabulary).rows if words_of(row) != words_of(text)]) > 1:
         return rows
     exclusions = find_exclusions(text, vocabulary)
     wanted = without_exclusions(text, exclusions)
@@ -149,6 +150,8 @@ class _BoxReader:
 
     def _pieces(self, sentence: str, start: int, end: int, in_prose: bool, line: Line) -> list[Piece]:
         stretch = sentence[start:end].strip(" ,.")
+        if _QUESTION.match(stretch):
+            return [Piece(start, start + len(sentence[start:end].rstrip(" ,")), Joint.LIST)]
         if categories_named(stretch):
             start = sentence.index(stretch, start)
             return [Piece(start, start + len(stretch), Joint.LIST)]
