@@ -1,6 +1,6 @@
 """Add, change and remove the rows of a reader's list."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -8,7 +8,7 @@ from django.db.models import Max, Min
 from django.utils import timezone
 
 from accounts.models import Subscriber
-from accounts.validation import clean_line
+from accounts.validation import MAX_INTERESTS, clean_line, with_interests
 from digest.editions.models import Pick
 from digest.feedback.followed_authors import MAX_FOLLOWS, is_on
 from digest.feedback.followed_list import check_again, delete_rows, list_of
@@ -27,9 +27,26 @@ MAX_WATCHES = 30
 
 
 @transaction.atomic
-def add_rows(rows: Iterable[Followed]) -> list[Followed]:
-    """Add all the rows, or raise ValidationError and add none."""
+def add_rows(reader: Subscriber, rows: Iterable[Followed], exclusions: Sequence[str] = ()) -> list[Followed]:
+    """Add all the rows and typed exclusions, or raise ValidationError and add none. Returns the rows."""
+    if exclusions:
+        change_preferences(reader, {"interests": with_interests(locked(reader).interests, exclusions)})
     return list(map(add_row, rows))
+
+
+def room_for_watches(reader: Subscriber) -> int:
+    """How many more rows the reader may have of those that are neither authors nor held by a column."""
+    return MAX_WATCHES - sum(map(_is_counted, list_of(reader)))
+
+
+def count_over_limit(reader: Subscriber, subjects: Sequence[str], exclusions: Sequence[str], is_every: bool) -> int:
+    """How many of these typed rows must go for the rest to fit on the reader's list."""
+    in_column = with_interests(reader.interests, exclusions if is_every else [*subjects, *exclusions])
+    over = max(0, len(in_column) - max(MAX_INTERESTS, len(reader.interests)))
+    if not is_every:
+        return over
+    held = [row.text for row in list_of(reader) if row.kind == Kind.INTEREST]
+    return over + max(0, len(with_interests(held, subjects)) - len(held) - max(0, room_for_watches(reader)))
 
 
 @transaction.atomic
@@ -38,7 +55,7 @@ def add_row(row: Followed) -> Followed:
 
     If the list has it already, that one gains its "without" and takes its amount, but is never lowered to the best few.
     """
-    reader = _locked(row.subscriber)
+    reader = locked(row.subscriber)
     rows = list_of(reader)
     if same := _same_in(rows, row):
         return change_row(same, row.amount if row.is_every else same.amount, same.without + row.without)
@@ -50,7 +67,7 @@ def add_row(row: Followed) -> Followed:
 @transaction.atomic
 def change_row(row: Followed, amount: str, without: Iterable[str]) -> Followed:
     """Set the amount and the "without" of a row on the list, and return the row. Raises ValidationError."""
-    reader = _locked(row.subscriber)
+    reader = locked(row.subscriber)
     rows = list_of(reader)
     current = next((one for one in rows if one.key == row.key), None)
     if current is None:
@@ -84,7 +101,7 @@ def retype_row(row: Followed, text: str, amount: str, without: Iterable[str]) ->
 
 @transaction.atomic
 def remove_row(row: Followed) -> None:
-    reader = _locked(row.subscriber)
+    reader = locked(row.subscriber)
     if row.pk:
         remove_stored_row(row)
     if row.kind in Followed.KINDS_WITH_COLUMNS:
@@ -146,7 +163,7 @@ def _identity_of(row: Followed) -> Hashable:
     return row.kind, row.topic_id, row.text.casefold()
 
 
-def _locked(reader: Subscriber) -> Subscriber:
+def locked(reader: Subscriber) -> Subscriber:
     reader.refresh_from_db(from_queryset=Subscriber.objects.select_for_update())
     return reader
 

@@ -11,9 +11,11 @@ from django.conf import settings
 from django.utils import timezone
 
 from accounts.models import Subscriber
+from accounts.validation import with_interests
 from digest.feedback.models import Followed
 from digest.interests.describing import describe, remarks_on
-from digest.interests.reading import Reading
+from digest.interests.fields import describe_categories
+from digest.interests.reading import Reading, Term
 from digest.matching.authorship import papers_of
 from digest.matching.paper_index import PaperIndex
 from digest.matching.wishes import Wish
@@ -22,11 +24,13 @@ from digest.papers.catalogue import LONGEST_LOOK_BACK, WEEK, papers_in_order, re
 from digest.papers.models import Paper
 from digest.papers.pinned_and_hidden import hidden_ids
 from digest.ranking.encoder import WORDS_ALONE
-from digest.recommend import reader_profiles
+from digest.recommend import Profile, reader_profiles
 from digest.recommend.pool_cache import NothingToPickError, can_preview, can_recommend, current_pool, pool_in_hand
+from digest.recommend.readings import InterestParser
 from digest.recommend.wish_lists import WishList, embed_wishes, wish_lists
 from digest.sources.remarks import is_front_matter
 from digest.text.queries import AllOf, AnyOf, Author, Query, in_words
+from digest.text.query_language import has_operators
 from digest.watches.matching import matching_rows
 from digest.watches.models import Catch
 
@@ -54,8 +58,12 @@ class Matched:
 
     @property
     def remarks(self) -> list[str]:
-        can_translate = settings.DIGEST_MULTILINGUAL_MODEL != WORDS_ALONE
-        return remarks_on(self.wish.reading, can_translate) if self.wish.reading else []
+        return remarks_about(self.wish.reading) if self.wish.reading else []
+
+    def without_as_read(self, parser: InterestParser) -> list[tuple[str, str]]:
+        """Each entry of the row's "without" that is read as more than its text says, with that reading."""
+        read = ((entry, unwanted_in_words(parser.unwanted(entry).without[0])) for entry in self.row.without)
+        return [(entry, words) for entry, words in read if words.casefold() != entry.casefold()]
 
 
 @dataclass(frozen=True)
@@ -68,17 +76,45 @@ class LeftOut:
     count: int | None
 
 
-def list_with_matches(reader: Subscriber, period: timedelta | None) -> tuple[list[Matched], list[LeftOut]]:
+def remarks_about(reading: Reading) -> list[str]:
+    return remarks_on(reading, can_translate=settings.DIGEST_MULTILINGUAL_MODEL != WORDS_ALONE)
+
+
+def unwanted_in_words(term: Term) -> str:
+    if has_operators(term.text):
+        return in_words(term.mentions)
+    field = describe_categories(term.categories) if term.categories else ""
+    return f"{term.spelled_out}{field and f', in {field}'}" if term.text else f"the field {field}"
+
+
+def list_with_matches(
+    reader: Subscriber, period: timedelta | None, parser: InterestParser | None = None
+) -> tuple[list[Matched], list[LeftOut]]:
     """The reader's rows and the entries of their "Never show me", with that period's papers, if one is given."""
-    [own] = wish_lists(reader_profiles([reader], [date.min]))
-    entries = own.mutes | own.exclusions
+    [own] = wish_lists(reader_profiles([reader], [date.min]), parser)
+    return _matched(own, own.rows, period, are_kept=True), _left_out(own.mutes | own.exclusions, period)
+
+
+def typed_with_matches(
+    profile: Profile, texts: Sequence[str], without: Sequence[str], period: timedelta
+) -> dict[str, Matched | LeftOut]:
+    """Typed rows with that period's papers, by their texts, as if they were on the profile's list. Stores nothing."""
+    rows = [Followed(kind=Followed.Kind.INTEREST, text=text, without=list(without)) for text in texts]
+    interests = with_interests(list(texts), profile.interests)
+    [own] = wish_lists([replace(profile, interests=interests, more_rows=rows)])
+    subjects = [(row, wish) for row in rows if (wish := own.wish_for(row.key))]
+    exclusions = {text: reading for text, reading in own.exclusions.items() if text in texts}
+    found: dict[str, Matched | LeftOut] = {one.text: one for one in _left_out(exclusions, period)}
+    return found | {one.row.text: one for one in _matched(own, subjects, period, are_kept=False)}
+
+
+def _left_out(entries: dict[str, Reading], period: timedelta | None) -> list[LeftOut]:
     counts: Sequence[int | None] = [None] * len(entries)
-    if period and (pool := _pool_for(period)):
+    if entries and period and (pool := _pool_for(period)):
         is_in_period = pool.listed_since(_first_day(period))
         queries = (AnyOf(tuple(term.mentions for term in reading.without)) for reading in entries.values())
         counts = [int((pool.matcher.index.select(query) & is_in_period).sum()) for query in queries]
-    left_out = [LeftOut(*entry, count) for entry, count in zip(entries.items(), counts, strict=True)]
-    return _matched(own, own.rows, period, are_kept=True), left_out
+    return [LeftOut(*entry, count) for entry, count in zip(entries.items(), counts, strict=True)]
 
 
 def rows_with_matches(reader: Subscriber, rows: Sequence[Followed], period: timedelta | None) -> list[Matched]:

@@ -57,6 +57,16 @@ def unsaved_watch(reader: Subscriber, kind: str, text: str, is_same_day: bool = 
     return unsaved_row(reader, kind, text, Amount.SAME_DAY if is_same_day else Amount.EVERY)
 
 
+def clean_search(text: str) -> str:
+    """The text of a row of exact words. Raises ValidationError."""
+    return _clean_text(Kind.SEARCH, text, Amount.BEST)
+
+
+def longest_text(kind: str, amount: str) -> int:
+    is_interest = kind == Kind.INTEREST and amount == Amount.BEST
+    return MAX_DRAFT if kind == Kind.DRAFT else MAX_INTEREST_LENGTH if is_interest else MAX_TEXT
+
+
 def clean_without(entries: Iterable[str]) -> list[str]:
     entries = list(filter(None, map(clean_line, entries)))
     if len(entries) > MAX_WITHOUT or any(len(entry) > MAX_MUTE_LENGTH for entry in entries):
@@ -78,8 +88,7 @@ def clean_amount(amount: str) -> Followed.Amount:
 
 
 def _clean_text(kind: str, text: str, amount: str) -> str:
-    is_interest = kind == Kind.INTEREST and amount == Amount.BEST
-    limit = MAX_DRAFT if kind == Kind.DRAFT else MAX_INTEREST_LENGTH if is_interest else MAX_TEXT
+    limit = longest_text(kind, amount)
     if kind == Kind.AUTHOR and "\n" in text.strip():
         raise ValidationError("Give one author's name, and not a list.")
     # Spare spaces do not count, but a text of twice the limit is not worth cleaning.

@@ -4,14 +4,20 @@ from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import dataclass, field
 
+from django.core.exceptions import ValidationError
+
 from accounts.models import Subscriber, Topic
 from accounts.validation import MAX_INTERESTS, MAX_MUTES, with_interests
 from digest.feedback.followed_authors import MAX_FOLLOWS, follow_if_possible, followed_on
-from digest.feedback.models import Follow
+from digest.feedback.models import Follow, Followed
 from digest.feedback.preferences import change_preferences
+from digest.following.editing import MAX_WATCHES, add_rows, room_for_watches
+from digest.following.matches import unwanted_in_words
+from digest.following.typed_rows import unsaved_row
 from digest.membership.signup import Choices
 from digest.papers.authors import author_on
 from digest.papers.pinned_and_hidden import shown_papers
+from digest.recommend.readings import site_parser
 
 _UNTOUCHED = Choices()
 _SCHEDULE = ("frequency", "weekday", "hour")
@@ -24,6 +30,8 @@ class Change:
     topics: list[Topic]
     # The id of one of their papers, and the name, of each author to follow.
     authors: list[tuple[int, str]] = field(default_factory=list)
+    # Unsaved rows of exact words.
+    searches: list[Followed] = field(default_factory=list)
     # The same in words.
     added: list[str] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)
@@ -39,6 +47,7 @@ def plan_change(reader: Subscriber, sign_ups: Sequence[Choices], is_replacing: b
     for choices in sign_ups:
         _add_lists(change, choices)
         _add_author(change, choices)
+        _add_search(change, choices)
         _take_settings(change.reader, choices)
     _put_in_words(change, reader, held_topics)
     return change
@@ -49,6 +58,22 @@ def apply_change(reader: Subscriber, change: Change) -> None:
     change_preferences(reader, wanted | {"topics": [topic.pk for topic in change.topics]})
     for paper_id, name in change.authors:
         follow_if_possible(reader.pk, paper_id, name)
+    add_rows(reader, change.searches)
+
+
+def rows_after(change: Change) -> list[str]:
+    """In words, all that the reader will follow, and then what they will never be shown."""
+    reader = change.reader
+    stored = Followed.objects.filter(subscriber=reader).order_by("pk")
+    searches = [*stored.filter(kind=Followed.Kind.SEARCH), *change.searches]
+    authors = [*(row.text for row in stored.filter(kind=Followed.Kind.AUTHOR)), *(name for _, name in change.authors)]
+    return [
+        *(topic.name for topic in change.topics),
+        *map(_interest_in_words, reader.interests),
+        *map(_search_in_words, searches),
+        *(f"Papers by {name}" for name in dict.fromkeys(authors)),
+        *(f"Never show: {mute}" for mute in reader.mutes),
+    ]
 
 
 def _add_lists(change: Change, choices: Choices) -> None:
@@ -74,6 +99,20 @@ def _add_author(change: Change, choices: Choices) -> None:
         change.authors.append((paper.pk, name))
 
 
+def _add_search(change: Change, choices: Choices) -> None:
+    if not (text := choices.exact_words):
+        return
+    held = [*Followed.objects.filter(subscriber=change.reader, kind=Followed.Kind.SEARCH), *change.searches]
+    if text.casefold() in (row.text.casefold() for row in held):
+        return
+    try:
+        if room_for_watches(change.reader) <= len(change.searches):
+            raise ValidationError(f"besides interests and authors, you may follow {MAX_WATCHES} things at most.")
+        change.searches.append(unsaved_row(copy(change.reader), Followed.Kind.SEARCH, text, Followed.Amount.BEST))
+    except ValidationError as error:
+        change.refused.append(f"The exact words {text}: {error.messages[0]}")
+
+
 def _take_settings(reader: Subscriber, choices: Choices) -> None:
     """What was left as the form had it is nobody's choice. Nor is the time zone, which the browser fills in."""
     is_schedule_chosen = any(getattr(choices, name) != getattr(_UNTOUCHED, name) for name in _SCHEDULE)
@@ -91,10 +130,11 @@ def _put_in_words(change: Change, before: Subscriber, held_topics: Sequence[Topi
     after = change.reader
     held = [topic.name for topic in held_topics] + before.interests
     wanted = [topic.name for topic in change.topics] + after.interests
-    change.added += _not_in(held, wanted)
+    change.added += map(_interest_in_words, _not_in(held, wanted))
+    change.added += map(_search_in_words, change.searches)
     change.added += [f"Papers by {name}" for _, name in change.authors]
     change.added += [f"Never show: {mute}" for mute in _not_in(before.mutes, after.mutes)]
-    change.removed += _not_in(wanted, held)
+    change.removed += map(_interest_in_words, _not_in(wanted, held))
     settings: list[Callable[[Subscriber], str]] = [
         lambda one: f"A digest {one.schedule}",
         lambda one: f"Up to {one.trending_dial}% trending papers",
@@ -103,6 +143,16 @@ def _put_in_words(change: Change, before: Subscriber, held_topics: Sequence[Topi
         if describe(after) != describe(before):
             change.added.append(describe(after))
             change.removed.append(describe(before))
+
+
+def _interest_in_words(text: str) -> str:
+    reading = site_parser().read_quickly(text)
+    is_exclusion = reading.is_exclusion and reading.without
+    return f"Never show: {', '.join(map(unwanted_in_words, reading.without))}" if is_exclusion else text
+
+
+def _search_in_words(row: Followed) -> str:
+    return f"Exact words: {row.text}"
 
 
 def _not_in(known: list[str], phrases: list[str]) -> list[str]:

@@ -12,12 +12,12 @@ from django.utils import timezone
 from accounts.csv_import import BATCH, ImportPlan, UnsettledColumnsError, plan_import
 from accounts.models import Subscriber
 from accounts.states import LEFT
-from digest.interests.splitting import split_interests
 from digest.membership.models import Confirmation, ListUpload
 from digest.membership.signup import INVITATION_LIFE
 from digest.outbox.models import Delivery
 from digest.plumbing.bulk_inserts import insert_like, insert_objects, insert_rows
 from digest.plumbing.locks import lock
+from digest.recommend.readings import site_parser
 
 PREVIEW_LIFE = timedelta(hours=1)
 
@@ -30,7 +30,7 @@ def import_list(
     Unless it is `confirmed`, each new person is invited. `choices` has uses by a column's heading or number.
     """
     with lock("import-subscribers"):
-        plan = plan_import(path, confirmed, lru_cache(10_000)(split_interests), choices)
+        plan = plan_import(path, confirmed, lru_cache(10_000)(site_parser().interests_in), choices)
         if not dry_run:
             if plan.unsettled:
                 raise UnsettledColumnsError(plan.unsettled)

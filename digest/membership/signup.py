@@ -30,6 +30,8 @@ class Choices:
     # Someone to follow, and the id of one of their papers.
     author: str = ""
     author_of: int | None = None
+    # A search to follow as a row of exact words.
+    exact_words: str = ""
 
     @classmethod
     def preferences(cls) -> list[str]:

@@ -1,7 +1,6 @@
 """Search the whole catalogue by id, title, author, words and meaning together."""
 
 import logging
-import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -14,7 +13,6 @@ from django.conf import settings
 from digest.errors import OperatorError
 from digest.interests.fields import categories_named
 from digest.interests.reading import Reading
-from digest.interests.splitting import split_interests
 from digest.matching.paper_index import PaperIndex
 from digest.matching.wishes import queries_of, within
 from digest.papers import word_index
@@ -56,12 +54,6 @@ class Query:
     @property
     def words(self) -> list[str]:
         return words_of(self.text)
-
-    @property
-    def as_interest(self) -> str:
-        """The query as text that the sign-up box takes for one interest."""
-        text = " ".join(re.sub('["“”„]', " ", self.text).split())
-        return text if len(split_interests(text)) == 1 else " ".join(re.sub("[,;|，、；]", " ", text).split())
 
     @property
     def is_an_id(self) -> bool:

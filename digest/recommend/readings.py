@@ -6,6 +6,7 @@ from functools import lru_cache
 from django.conf import settings
 
 from digest.interests.reading import Reading, read_interest, read_unwanted, together
+from digest.interests.splitting import read_box
 from digest.interests.translation import Translator, translator_for
 from digest.interests.vocabulary import Vocabulary
 from digest.papers.catalogue import vocabulary_of
@@ -26,6 +27,15 @@ class InterestParser:
     def read(self, texts: Sequence[str]) -> list[Reading]:
         """The readings of one reader's interests, taken together."""
         return together([self._read_once(read_interest, text) for text in texts], self.vocabulary)
+
+    def read_quickly(self, text: str) -> Reading:
+        """The reading of one interest without the multilingual model. It is enough to tell an exclusion."""
+        return self._readings.get((read_interest, text)) or read_interest(text, self.vocabulary)
+
+    def interests_in(self, box: str) -> list[str]:
+        """The rows of a box whose writer is not shown them. If it seems to name no subject, its words are kept."""
+        read = read_box(box, self.vocabulary)
+        return read.rows or read.left_aside
 
     def unwanted(self, text: str) -> Reading:
         """The reading of an entry of "Never show me", or of a row's "without"."""

@@ -8,9 +8,8 @@ from django.views.decorators.csrf import csrf_exempt
 from accounts.models import Subscriber
 from accounts.states import SUBSCRIBED
 from accounts.tokens import Purpose, read_token
-from digest.feedback.models import Follow
 from digest.membership import confirming
-from digest.membership.choice_changes import Change
+from digest.membership.choice_changes import rows_after
 from digest.membership.models import Confirmation
 from digest.outbox.models import Delivery
 from digest.rendering.wording import long_date
@@ -64,8 +63,9 @@ def _question(request: HttpRequest, confirmation: Confirmation) -> HttpResponse:
         request,
         "confirm",
         heading="Add to your interests?" if is_subscribed else "Confirm your subscription",
-        paragraphs=[_describe(change), *_pause_of(reader)],
+        paragraphs=[_describe(change.reader), *_pause_of(reader)],
         change=change,
+        rows=rows_after(change),
         has_choices=bool(reader.confirmed_at),
         would_go=[one for one in replaced if one not in change.removed],
         others=[(pk, added) for pk, added in others if added],
@@ -73,25 +73,19 @@ def _question(request: HttpRequest, confirmation: Confirmation) -> HttpResponse:
 
 
 def _outcome(request: HttpRequest, reader: Subscriber, confirmation: Confirmation, is_owner: bool) -> HttpResponse:
-    paragraphs = [_describe(confirming.change_by(reader, [])), *_pause_of(reader)]
+    paragraphs = [_describe(reader), *_pause_of(reader)]
     if reader.welcome_due_at:
         paragraphs.append("Your first digest follows as soon as this week's papers are ready.")
     refused = confirming.change_by(reader, [confirmation]).refused
     shown = reader if is_owner else reader_of(request)
-    return page(request, "subscribed", reader=shown, is_owner=is_owner, paragraphs=paragraphs, refused=refused)
+    rows = rows_after(confirming.change_by(reader, []))
+    return page(
+        request, "subscribed", reader=shown, is_owner=is_owner, paragraphs=paragraphs, rows=rows, refused=refused
+    )
 
 
-def _describe(change: Change) -> str:
-    reader = change.reader
-    interests = [topic.name for topic in change.topics] + reader.interests
-    authors = [
-        *Follow.objects.filter(subscriber=reader).values_list("text", flat=True),
-        *(name for _, name in change.authors),
-    ]
-    kinds = [f"{word} {'; '.join(dict.fromkeys(own))}" for word, own in (("on", interests), ("by", authors)) if own]
-    subject = f"New papers {' and '.join(kinds)}" if kinds else "Trending papers"
-    muted = f" Muted: {'; '.join(reader.mutes)}." if reader.mutes else ""
-    return f"{subject}, sent to {reader.email} {reader.schedule}.{muted}"
+def _describe(reader: Subscriber) -> str:
+    return f"Your digest is sent to {reader.email} {reader.schedule}."
 
 
 def _pause_of(reader: Subscriber) -> list[str]:

@@ -11,7 +11,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.utils.text import slugify
 
 from digest.web import limits
-from digest.web.input_limits import MAX_HEADER, MAX_ID, MAX_PATH, MAX_QUERY_STRING, body_limit_of, limit_of
+from digest.web.input_limits import MAX_HEADER, MAX_ID, MAX_PATH, MAX_QUERY_STRING, body_limit_of, length_of, limit_of
 from digest.web.overload import explain_overload
 from digest.web.refusals import is_for_the_api, refuse, refuse_form
 
@@ -97,8 +97,7 @@ def _check_fields(request: HttpRequest) -> HttpResponse | None:
     # The API's bodies are JSON, and their shapes have the limits.
     posted = () if is_for_the_api(request) else request.POST.lists()
     for name, values in (*request.GET.lists(), *posted):
-        # A browser counts the end of a line as one character, and sends two.
-        length = max(len(value) - value.count("\r\n") for value in values)
+        length = length_of(name, values)
         if length > limit_of(name):
             limit = f"The field “{slugify(name[:40])}” may have {limit_of(name):,} characters, and has {length:,}."
             return refuse_form(request, 422 if is_for_the_api(request) else 400, "That is too long", limit)

@@ -2,7 +2,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from datetime import date, timedelta
-from functools import cache
+from functools import cache, cached_property
 from itertools import groupby
 from typing import Any
 
@@ -10,6 +10,7 @@ from django import forms
 from django.core import signing
 from django.core.exceptions import ValidationError
 from django.forms.renderers import Jinja2
+from django.http import QueryDict
 from django.utils import timezone
 
 from accounts import validation
@@ -17,10 +18,13 @@ from accounts.models import DIAL_CAVEAT, MAX_PAPERS_A_DIGEST, Subscriber, Topic
 from accounts.schedule import WEEKDAYS
 from digest.feedback.preferences import preferences_of
 from digest.following.never_show import entries_in
-from digest.interests.splitting import split_interests
+from digest.following.sheets import Sheet
+from digest.following.typed_rows import clean_search
 from digest.membership.signup import Choices, describe_domains, require_allowed
+from digest.recommend.readings import site_parser
 from digest.sources.records import MAX_NAME
 from digest.web.input_limits import MAX_ID
+from digest.web.sheets import sent_sheet
 
 LONGEST_PAUSE = timedelta(days=730)
 ONE_VALUE = ("frequency", "weekday", "hour", "timezone", "trending_dial")
@@ -97,8 +101,17 @@ class ChoicesForm(_Form):
         widget=forms.Textarea({"rows": 2, "placeholder": "survey, cs.CV"}),
     )
 
+    @cached_property
+    def sheet(self) -> Sheet | None:
+        """The box of interests with its rows. None unless our own form sent it."""
+        return sent_sheet(self.data, self.data.get("interests", "")) if isinstance(self.data, QueryDict) else None
+
     def clean_interests(self) -> list[str]:
-        return validation.clean_interests(self._phrases("interests", split_interests))
+        if self.sheet is None:
+            return validation.clean_interests(self._phrases("interests", lambda box: site_parser().interests_in(box)))
+        if self.sheet.problem:
+            raise ValidationError(self.sheet.problem)
+        return validation.clean_interests(self.sheet.texts)
 
     def clean_mutes(self) -> list[str]:
         return validation.clean_mutes(self._phrases("mutes", entries_in))
@@ -126,6 +139,7 @@ class SignUpForm(AddressForm, ChoicesForm):
     # From the search page.
     author = forms.CharField(required=False, max_length=MAX_NAME, widget=forms.HiddenInput)
     author_of = forms.IntegerField(required=False, min_value=1, max_value=MAX_ID, widget=forms.HiddenInput)
+    exact_words = forms.CharField(required=False, widget=forms.HiddenInput)
     only_adds = forms.BooleanField(required=False, widget=forms.HiddenInput)
 
     def __init__(self, data: Any = None, *arguments: Any, **options: Any) -> None:
@@ -140,8 +154,11 @@ class SignUpForm(AddressForm, ChoicesForm):
     def clean_email(self) -> str:
         return require_allowed(super().clean_email())
 
+    def clean_exact_words(self) -> str:
+        return clean_search(text) if (text := self.cleaned_data["exact_words"]) else ""
+
     def choices(self) -> Choices:
-        return replace(super().choices(), **self.given(["author", "author_of"]))
+        return replace(super().choices(), **self.given(["author", "author_of", "exact_words"]))
 
 
 class SettingsForm(ChoicesForm):

@@ -68,7 +68,7 @@ def front_page(request: HttpRequest, form: Any, status: int = 200, **context: An
         papers=papers,
         pins=pins,
         votes=votes_of(request, papers),
-        **context,
+        **{"shown": None} | context,
     )
 
 

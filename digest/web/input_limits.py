@@ -23,6 +23,10 @@ MAX_ONE_CLICK_BYTES = 20_000
 MAX_INVITED_TEXT = 12_000
 
 USUAL_FIELD = 1_000
+# The rows of a sheet. A form repeats each of these fields, and the limit is for all its values together.
+SHEET_FIELDS = ("row", "aside", "box_row", "box_aside")
+# Twice what a box may bring, which leaves room for editing.
+MAX_SHEET_TEXT = 2 * MAX_TYPED_INTERESTS
 # In characters, by the field's name in a form or an address.
 LONG_FIELDS = {
     "interests": MAX_TYPED_INTERESTS,
@@ -46,7 +50,13 @@ UPLOADS = {"my-library": (MAX_BYTES, TOO_LARGE), "import-list": (MAX_UPLOAD_BYTE
 
 
 def limit_of(field: str) -> int:
-    return LONG_FIELDS.get(field, USUAL_FIELD)
+    return MAX_SHEET_TEXT if field in SHEET_FIELDS else LONG_FIELDS.get(field, USUAL_FIELD)
+
+
+def length_of(field: str, values: list[str]) -> int:
+    # A browser counts the end of a line as one character, and sends two.
+    lengths = [len(value) - value.count("\r\n") for value in values]
+    return sum(lengths) if field in SHEET_FIELDS else max(lengths)
 
 
 def body_limit_of(path: str) -> tuple[int, str]:

@@ -3,12 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from django.conf import settings
-
-from digest.interests.describing import describe, remarks_on
+from digest.following.matches import remarks_about
+from digest.interests.describing import describe
 from digest.interests.reading import Reading
 from digest.papers.catalogue import week_progress
-from digest.ranking.encoder import WORDS_ALONE
 from digest.recommend import InterestReport
 from digest.rendering.wording import counted
 
@@ -23,7 +21,7 @@ def shown_reading(reading: Reading, count: int | None = None) -> ShownReading:
     parts = describe(reading)
     if count is not None and not reading.is_exclusion:
         parts.append(f"{counted(count, 'paper') if count else 'no papers'} last week")
-    return ShownReading(parts, remarks_on(reading, settings.DIGEST_MULTILINGUAL_MODEL != WORDS_ALONE))
+    return ShownReading(parts, remarks_about(reading))
 
 
 def shown_readings(reports: Iterable[InterestReport]) -> list[ShownReading]:

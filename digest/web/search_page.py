@@ -9,7 +9,9 @@ from django.views.decorators.http import require_safe
 
 from accounts.validation import clean_line
 from digest.feedback.followed_authors import followed_on
+from digest.feedback.followed_list import list_of
 from digest.feedback.models import Followed
+from digest.following.searches import row_for_search
 from digest.interests.reading import Reading, Term
 from digest.papers import word_index
 from digest.papers.authors import author_on
@@ -51,6 +53,7 @@ def results(request: HttpRequest) -> HttpResponse:
         return redirect("paper", paper.key)
     found = Paginator(result.ids, PAGE_SIZE).get_page(request.GET.get("page"))
     papers = papers_in_order(list(found))
+    row = row_for_search(query, exact, result)
     return page(
         request,
         "search",
@@ -61,7 +64,8 @@ def results(request: HttpRequest) -> HttpResponse:
         shown=[shown_reading(result.reading)] if result.reading and result.reading != Reading(Term(query.text)) else [],
         read_as=result.read_as,
         refusal=result.refusal,
-        is_followed=bool(result.read_as) and _follows_words(request, query),
+        row=row,
+        is_followed=row is not None and _is_followed(request, row),
         is_author=result.is_author,
         author=_author_meant(request, query, result),
         is_cut_short=found.paginator.count == MAX_RESULTS,
@@ -71,9 +75,9 @@ def results(request: HttpRequest) -> HttpResponse:
     )
 
 
-def _follows_words(request: HttpRequest, query: Query) -> bool:
-    reader = reader_of(request)
-    return bool(reader and reader.followed.filter(kind=Followed.Kind.SEARCH, text__iexact=query.text).exists())
+def _is_followed(request: HttpRequest, row: Followed) -> bool:
+    held = list_of(reader) if (reader := reader_of(request)) else []
+    return any((one.kind, one.text.casefold()) == (row.kind, row.text.casefold()) for one in held)
 
 
 def _why_incomplete() -> str:

@@ -7,9 +7,11 @@ from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
 from accounts.models import Subscriber, Topic
+from accounts.validation import MAX_INTERESTS
 from digest.editions.picking import preview
 from digest.membership.signup import Choices, sign_up
 from digest.outbox.mail_limits import SiteBusyError
+from digest.recommend import Profile
 from digest.web.forms import ChoicesForm, SignUpForm
 from digest.web.front_page import front_page
 from digest.web.inbox_notice import named_address, redirect_naming
@@ -27,6 +29,7 @@ from digest.web.reader_cookie import HtmxRequest
 from digest.web.readings import progress_note, shown_readings
 from digest.web.redirects import posted_from
 from digest.web.repeats import once_a_form
+from digest.web.sheets import ShownSheet, notes_on
 
 ENOUGH_MAIL = (
     "That mailbox has had several links from us lately, so we sent no more. Use one of those, or try again later."
@@ -37,10 +40,12 @@ ENOUGH_MAIL = (
 def subscribe(request: HttpRequest) -> HttpResponse:
     form = SignUpForm(request.POST)
     if not form.is_valid():
-        return front_page(request, form, status=400)
+        return _form_again(request, form, 400)
+    if form.sheet and not form.sheet.is_seen:
+        return _form_again(request, form, 200)
     if has_asked_for_too_much_mail(request):
         form.add_error(None, TOO_MUCH_MAIL)
-        return front_page(request, form, status=429)
+        return _form_again(request, form, 429)
     address = form.cleaned_data["email"]
     ask = partial(sign_up, address, form.choices(), form.cleaned_data["only_adds"])
     try:
@@ -49,7 +54,15 @@ def subscribe(request: HttpRequest) -> HttpResponse:
         form.add_error("email", ENOUGH_MAIL)
     except SiteBusyError:
         form.add_error(None, "Too many people are signing up just now. Please try again in an hour.")
-    return front_page(request, form, status=429)
+    return _form_again(request, form, 429)
+
+
+def _form_again(request: HttpRequest, form: SignUpForm, status: int) -> HttpResponse:
+    """The front page with a sign-up that was not sent: it was refused, or its rows have not been seen yet."""
+    if not form.sheet:
+        return front_page(request, form, status)
+    context, _ = _preview_and_sheet(request, is_whole_page=True)
+    return front_page(request, form, status, is_second_step=not form.sheet.is_seen, **context)
 
 
 @require_safe
@@ -64,22 +77,31 @@ def check_your_inbox(request: HttpRequest) -> HttpResponse:
 
 @posted_from("home")
 def show_preview(request: HtmxRequest) -> HttpResponse:
-    """Show the digest that the sign-up form would bring.
+    """Show the rows of the sign-up form, and the digest that it would bring.
 
     The answer is a fragment for htmx or, without JavaScript, the front page with the form as it was filled in.
     """
-    shown, status = _preview(request)
+    context, status = _preview_and_sheet(request, is_whole_page=not request.htmx)
     if request.htmx:
-        return page(request, "preview_update", status, preview=shown)
+        return page(request, "preview_update", status, **context)
     filled_in = {name: request.POST[name] for name in SignUpForm.base_fields if name in request.POST}
     form = SignUpForm(initial=filled_in | {"topics": request.POST.getlist("topics")})
-    return front_page(request, form, status, preview=shown)
+    return front_page(request, form, status, **context)
 
 
-def _preview(request: HttpRequest) -> tuple[dict[str, Any], int]:
-    if is_over_limit(request, "preview"):
-        return {"says": SLOW_DOWN}, 429
+def _preview_and_sheet(request: HttpRequest, is_whole_page: bool) -> tuple[dict[str, Any], int]:
     form = ChoicesForm(request.POST)
+    may_count = not is_over_limit(request, "preview")
+    picks, status = _preview(request, form) if may_count else ({"says": SLOW_DOWN}, 429)
+    if not form.sheet:
+        return {"preview": picks, "shown": None}, status
+    sheet = form.sheet.settled() if is_whole_page else form.sheet
+    profile = Profile(mutes=form.cleaned_data.get("mutes", []) if may_count else [])
+    shown = ShownSheet(sheet, notes_on(request, sheet, profile, may_count), max(0, len(sheet.texts) - MAX_INTERESTS))
+    return {"preview": picks, "shown": shown}, status
+
+
+def _preview(request: HttpRequest, form: ChoicesForm) -> tuple[dict[str, Any], int]:
     if not form.is_valid():
         return {"says": " ".join(str(errors[0]) for errors in form.errors.values())}, 400
     choices = form.choices()

@@ -196,6 +196,7 @@ def test_back_a_reload_and_a_double_tap_change_nothing_more(live_site, smtp, pag
     start(live_site)
     page.goto(live_site.url)
     page.get_by_label("Your interests").fill("galaxy formation")
+    page.get_by_label("Row 1").wait_for()
     page.get_by_label("Your email address").fill(ADDRESS)
     double_tap(page, "Subscribe")
     page.get_by_text(f"sending a link to {ADDRESS}").wait_for()

@@ -22,9 +22,11 @@ def address_of(response, words):
 def press(client, response, words, **typed):
     """Send the form that has this button as a browser would, and follow where it leads."""
     forms = lxml.html.fromstring(response.text).forms
-    form, button = next((form, one) for form in forms for one in form.iter("button") if one.text_content() == words)
+    buttons = ((form, one) for form in forms for one in form.iter("button"))
+    form, button = next((form, one) for form, one in buttons if words in (one.text_content(), one.get("aria-label")))
     values = defaultdict(list)
     for name, value in [*form.form_values(), (button.get("name"), button.get("value"))]:
         if name:
             values[name].append(value)
-    return client.post(form.action or response.wsgi_request.get_full_path(), {**values, **typed}, follow=True)
+    action = button.get("formaction") or form.action or response.wsgi_request.get_full_path()
+    return client.post(action, {**values, **typed}, follow=True)

@@ -30,7 +30,7 @@ HUGE = "7" * 30
 def test_a_text_that_is_too_long_comes_back_unread_and_can_be_corrected(db, client, monkeypatch):
     typed = {"email": "ada@example.org", "interests": "just <b> " * 3_000, "hour": "17"}
     with monkeypatch.context() as patch:
-        patch.setattr(forms, "split_interests", None)
+        patch.setattr(forms, "site_parser", None)
         refused = client.post("/subscribe", typed)
     assert (refused.status_code, texts(refused, "textarea")) == (400, [typed["interests"].strip()])
     assert "may have 20,040 characters, and has 27,000" in refused.text
@@ -43,7 +43,7 @@ def test_invalid_sign_ups_count_by_their_size_and_past_the_rate_are_kept_but_not
     typed = {"email": "nobody", "interests": "knots " * 3_300}
     monkeypatch.setitem(limits.A_MINUTE, "form", 20)
     assert [client.post("/subscribe", typed).status_code for _ in range(3)] == [400, 400, 429]
-    monkeypatch.setattr(forms, "split_interests", None)
+    monkeypatch.setattr(forms, "site_parser", None)
     refused = client.post("/subscribe", typed)
     assert (refused["Retry-After"], texts(refused, "textarea")) == ("60", [typed["interests"].strip()])
 

@@ -36,7 +36,9 @@ def sign_up(client, smtp):
     """From a page, as a visitor. Returns the page that the mailed link opens."""
 
     def sign_up(page, **typed):
-        press(client, client.get(page) if isinstance(page, str) else page, "Subscribe", email=ADDRESS, **typed)
+        sent = press(client, client.get(page) if isinstance(page, str) else page, "Subscribe", email=ADDRESS, **typed)
+        if texts(sent, ".second-step"):
+            press(client, sent, "Subscribe")
         drain(WRITERS)
         return client.get(link_in(smtp.to(ADDRESS)[-1], "confirm"))
 

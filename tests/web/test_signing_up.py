@@ -32,7 +32,7 @@ def test_only_pressing_the_button_confirms_and_consent_is_kept(submit, client, s
     )
     [mail] = smtp.messages
     assert "spam" not in body(mail) + body(mail, "html")
-    assert "Robotics; dark matter" in client.get(link_in(mail, "confirm")).text
+    assert "<li>Robotics</li><li>dark matter</li>" in client.get(link_in(mail, "confirm")).text
     assert Subscriber.objects.get().state == "pending"
     for _ in range(2):
         assert "You are subscribed" in client.post(link_in(mail, "confirm")).text

@@ -12,18 +12,21 @@ from django.urls import reverse
 from django.views.decorators.debug import sensitive_post_parameters
 
 from accounts.models import Subscriber
-from digest.feedback.followed_list import row_with_key
+from digest.feedback.followed_list import list_of, row_with_key
 from digest.feedback.models import Followed
 from digest.following import never_show
 from digest.following.editing import add_rows, remove_row, retype_row
 from digest.following.matches import list_with_matches, rows_with_matches
+from digest.following.splitting_rows import offered_parts, split_row
 from digest.following.typed_rows import offered_kinds
 from digest.papers.catalogue import WEEK, papers_in_order
 from digest.papers.configured_sources import offered_topics
 from digest.papers.listings import PAGE_SIZE
+from digest.recommend.readings import site_parser
 from digest.rendering.wording import listed
 from digest.watches.matching import unsaved_catch
 from digest.web.forms import by_field
+from digest.web.input_limits import SHEET_FIELDS
 from digest.web.limits import TooManyAtOnceError, charging_for_time, is_over_limit
 from digest.web.my_page.new_rows import NewRows
 from digest.web.pages import ask_first, page
@@ -35,7 +38,7 @@ from digest.web.voting import votes_of
 GONE = "That is no longer on your list."
 
 
-@sensitive_post_parameters("text")
+@sensitive_post_parameters("text", *SHEET_FIELDS)
 @for_reader
 def show(request: HttpRequest, reader: Subscriber) -> HttpResponse:
     """The Following page: the reader's list, and the form that adds to it.
@@ -48,19 +51,29 @@ def show(request: HttpRequest, reader: Subscriber) -> HttpResponse:
 def list_page(request: HttpRequest, reader: Subscriber, usual_amount: Followed.Amount) -> HttpResponse:
     new = NewRows(reader, request.POST if request.method == "POST" else request.GET, usual_amount)
     context: dict[str, Any] = {}
-    if request.method == "POST":
+    if request.method == "POST" and "step" not in request.POST:
         try:
-            if "add" in request.POST:
-                rows = add_rows(new.rows())
-                messages.success(
-                    request, f"You follow {listed([f'{_quoted(row)} ({row.amount.label.lower()})' for row in rows])}."
-                )
+            if "add" not in request.POST:
+                context = new.trial(request)
+            elif new.is_seen:
+                exclusions = new.exclusions()
+                messages.success(request, _added(add_rows(reader, new.rows(), exclusions), exclusions))
                 return redirect("my-following")
-            context = new.trial(request)
+            else:
+                context = {"is_second_step": True}
         except ValidationError as error:
             reader.refresh_from_db()
             context = {"error": error.messages[0]}
     return _render_list(request, reader, new, **context)
+
+
+@sensitive_post_parameters("text", *SHEET_FIELDS)
+@posted_from("my-following")
+@for_reader
+def show_sheet(request: HttpRequest, reader: Subscriber) -> HttpResponse:
+    """A fragment for htmx: the rows that the form would add. Nothing is saved."""
+    shown = NewRows(reader, request.POST, Followed.Amount.BEST).shown_sheet(request, is_whole_page=False)
+    return page(request, "sheet_update", shown=shown)
 
 
 @sensitive_post_parameters("text")
@@ -87,7 +100,27 @@ def one(request: HttpRequest, reader: Subscriber, key: str) -> HttpResponse:
         papers = papers_in_order(list(found))
         catches = [unsaved_catch(row, paper) for paper in papers]
     context = {"row": row, "matched": matched, "typed": typed, "error": error, "found": found, "catches": catches}
+    parser = site_parser()
+    context |= {"parser": parser, "split_into": offered_parts(row, parser, is_asked_for=True)}
     return page(request, "my_page/followed", 400 if error else 200, votes=votes_of(request, papers), **context)
+
+
+@posted_from("my-following")
+@for_reader
+def split(request: HttpRequest, reader: Subscriber, key: str) -> HttpResponse:
+    parts = request.POST.getlist("row")
+    try:
+        if row := row_with_key(reader, key):
+            split_row(row, parts)
+    except ValidationError as error:
+        messages.error(request, f"It was not split. {error.messages[0]}")
+        return redirect("my-following")
+    # A second tap finds the row gone and its parts there.
+    if row or (parts and {part.casefold() for part in parts} <= {one.text.casefold() for one in list_of(reader)}):
+        messages.success(request, f"Split into {listed([f'“{part}”' for part in parts])}.")
+    else:
+        messages.error(request, GONE)
+    return redirect("my-following")
 
 
 @for_reader
@@ -119,11 +152,12 @@ def change_never(request: HttpRequest, reader: Subscriber) -> HttpResponse:
 
 
 def _render_list(request: HttpRequest, reader: Subscriber, new: NewRows, **context: Any) -> HttpResponse:
+    parser = site_parser()
     counted = None
     if not is_over_limit(request, "preview"):
         with suppress(TooManyAtOnceError), charging_for_time(request, "preview"):
-            counted = list_with_matches(reader, WEEK)
-    rows, left_out = counted or list_with_matches(reader, None)
+            counted = list_with_matches(reader, WEEK, parser)
+    rows, left_out = counted or list_with_matches(reader, None, parser)
     return page(
         request,
         "my_page/following",
@@ -131,11 +165,21 @@ def _render_list(request: HttpRequest, reader: Subscriber, new: NewRows, **conte
         new=new,
         kinds=offered_kinds(),
         topics=by_field(offered_topics()),
+        shown=new.shown_sheet(request, is_whole_page=True),
         rows=rows,
+        parser=parser,
+        split_into={one.row.key: offered_parts(one.row, parser) for one in rows},
         left_out=left_out,
         shown_reading=shown_reading,
-        **{"error": "", "never_error": "", "never_text": "", "trial": None} | context,
+        **{"error": "", "never_error": "", "never_text": "", "trial": None, "is_second_step": False} | context,
     )
+
+
+def _added(rows: list[Followed], exclusions: list[str]) -> str:
+    followed = listed([f"{_quoted(row)} ({row.amount.label.lower()})" for row in rows])
+    never = listed([f"“{text}”" for text in exclusions])
+    sentences = [followed and f"You follow {followed}.", never and f"“Never show me” now has {never}."]
+    return " ".join(filter(None, sentences))
 
 
 def _quoted(row: Followed) -> str:

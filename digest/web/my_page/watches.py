@@ -12,13 +12,14 @@ from digest.following.editing import remove_stored_row
 from digest.papers.listings import PAGE_SIZE
 from digest.watches.models import Watch
 from digest.watches.watching import catches_of, set_same_day
+from digest.web.input_limits import SHEET_FIELDS
 from digest.web.my_page.following import list_page
 from digest.web.pages import ask_first, page
 from digest.web.reader_cookie import for_reader
 from digest.web.voting import votes_of
 
 
-@sensitive_post_parameters("text")
+@sensitive_post_parameters("text", *SHEET_FIELDS)
 @for_reader
 def show(request: HttpRequest, reader: Subscriber) -> HttpResponse:
     """The Following page, with its form set to every match."""
