@@ -3,6 +3,7 @@
 import re
 
 from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
 
 from benchmarks.servers import eventually, is_listening
 from digest.ranking.encoder import DEFAULT_MODEL
@@ -232,6 +233,51 @@ def test_back_a_reload_and_a_double_tap_change_nothing_more(live_site, smtp, pag
     double_tap(page, "Delete everything")
     page.get_by_text("Your account and its data are deleted").first.wait_for()
     assert len(smtp.raw) == 3
+
+
+def test_rows_outlast_slow_replies_more_typing_and_back(live_site, smtp, page):
+    start(live_site)
+    page.goto(live_site.url)
+    box = page.get_by_label("Your interests")
+    fields = page.locator(".rows textarea")
+
+    def wait_for_rows(*rows):
+        expect(page.locator("#sheet :is(.waiting, [inert]), .htmx-request")).to_have_count(0)
+        eventually(lambda: fields.evaluate_all("all => all.map(one => one.value)") == list(rows))
+
+    box.fill("knots, galaxy, qubits, tides")
+    wait_for_rows("knots", "galaxy", "qubits", "tides")
+    page.get_by_label("Remove “tides”").dblclick()
+    wait_for_rows("knots", "galaxy", "qubits")
+    assert box.input_value() == ""
+
+    # The reply to Remove is held back until another row has been typed in.
+    held = []
+    page.route("**/preview", lambda route: held.append(route), times=1)
+    with page.expect_request("**/preview"):
+        page.get_by_label("Remove “knots”").click()
+    fields.nth(1).press("End")
+    page.keyboard.type(" form")
+    held[0].continue_()
+    wait_for_rows("galaxy form", "qubits")
+    with page.expect_response("**/preview"):
+        page.keyboard.type("ation ")
+    page.keyboard.type("history")
+    box.fill("not audio")
+    wait_for_rows("galaxy formation history", "qubits", "not audio")
+    audit(page)
+
+    page.goto(f"{live_site.url}/sign-in")
+    page.go_back()
+    wait_for_rows("galaxy formation history", "qubits", "not audio")
+    page.get_by_label("Your email address").fill(ADDRESS)
+    page.route("**/preview", lambda route: route.abort())
+    box.fill("not video")
+    press(page, "Subscribe")
+    page.get_by_text("One more step").wait_for()
+    press(page, "Subscribe")
+    page.goto(link_in(nth_mail(smtp, 1), "confirm"))
+    assert page.locator("#rows li").all_inner_texts() == ["galaxy formation history", "qubits", "Never show: video"]
 
 
 def test_a_refusal_leaves_what_was_typed_and_names_its_cause(live_site, page):

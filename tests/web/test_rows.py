@@ -71,7 +71,7 @@ def test_a_row_has_its_count_its_best_title_and_its_reading_and_nothing_is_store
     warm_up()
     page = typing(client, interests="walrus tusks, not ivory\nmath.NT\nnot walrus calls\nZoë Odobenus\nBrown Dwarfs")
     assert texts(page, ".count")[:3] == ["1 paper last week", "10 papers last week", "Rules out no papers last week"]
-    assert (texts(page, ".best")[0], texts(page, ".without")) == ("Walrus tusks", ["Without: ivory"])
+    assert (texts(page, ".best")[0], texts(page, ".without")) == ("Best: Walrus tusks", ["Without: ivory"])
     assert texts(page, ".read-as") == ["Read as: the field Number Theory (math.NT)"]
     assert texts(page, ".never .kind") == ["Never show: walrus calls"]
     assert (len(texts(page, ".remark")), address_of(page, "search for")) == (1, "/search?q=Zo%C3%AB+Odobenus")
