@@ -3,16 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from accounts.validation import MAX_INTEREST_LENGTH, MAX_INTERESTS, clean_line
+from accounts.validation import MAX_INTEREST_LENGTH, MAX_INTERESTS
 from digest.following.matches import LeftOut, Matched, remarks_about, typed_with_matches, unwanted_in_words
 from digest.following.not_subjects import is_link, is_person
+from digest.following.splitting_rows import parts_of
 from digest.interests.describing import describe
+from digest.interests.exclusions import find_exclusions, without_exclusions
 from digest.interests.reading import Reading
-from digest.interests.splitting import parts_of_row
 from digest.papers.catalogue import WEEK
 from digest.papers.models import Paper
 from digest.recommend import Profile
 from digest.recommend.readings import InterestParser, site_parser
+from digest.text.words import words_of
 
 MOST_COUNTED = 2 * MAX_INTERESTS
 
@@ -64,17 +66,15 @@ def _full_note(text: str, found: Matched | LeftOut, parser: InterestParser) -> N
     note = replace(note, count=None if found.paper_ids is None else len(found.paper_ids))
     if note.is_link or is_person(text, parser.vocabulary):
         return replace(note, is_person=not note.is_link)
-    read_as = describe(reading)[0]
-    # With a "without" shown beside it, the words before that need no repeating.
-    typed = f"read as: {clean_line(text)}".casefold()
-    is_plain = typed.startswith(read_as.casefold()) if reading.without else typed.rstrip(".") == read_as.casefold()
-    return replace(note, read_as="" if is_plain else read_as, remarks=remarks_about(reading))
+    asked_for = without_exclusions(text, find_exclusions(text, parser.vocabulary))
+    is_as_typed = not reading.wanted.categories and words_of(reading.wanted.spelled_out) == words_of(asked_for)
+    return replace(note, read_as="" if is_as_typed else describe(reading)[0], remarks=remarks_about(reading))
 
 
 def _note(text: str, reading: Reading, parser: InterestParser) -> Note:
     return Note(
         is_exclusion=reading.is_exclusion,
-        can_be_split=len(parts_of_row(text, parser.vocabulary)) > 1,
-        without=", ".join(map(unwanted_in_words, reading.without)),
+        can_be_split=bool(parts_of(text, parser)),
+        without=", ".join(dict.fromkeys(map(unwanted_in_words, reading.without))),
         is_link=is_link(text),
     )

@@ -8,8 +8,9 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
 from accounts.validation import MAX_TYPED_INTERESTS, clean_line
-from digest.interests.splitting import Box, as_subject, joined_rows, parts_of_row, read_box
-from digest.interests.vocabulary import Vocabulary
+from digest.following.splitting_rows import parts_of
+from digest.interests.splitting import Box, as_subject, joined_rows, read_box
+from digest.recommend.readings import InterestParser
 
 # Of rows and pieces left aside together. It is well above what can be stored, so that a reader can choose.
 MAX_PIECES = 100
@@ -30,10 +31,7 @@ class Sheet:
     @property
     def texts(self) -> list[str]:
         """The rows as they would be stored."""
-        unique: dict[str, str] = {}
-        for text in filter(None, map(clean_line, [*self.rows, *self.from_box.rows])):
-            unique.setdefault(text.casefold(), text)
-        return list(unique.values())
+        return _not_among([], self.rows + self.from_box.rows)
 
     def settled(self) -> "Sheet":
         """The sheet with the box's text moved into its rows, as a whole page shows it."""
@@ -48,12 +46,12 @@ class Sheet:
         return len(pieces) > MAX_PIECES or sum(map(len, pieces)) > MAX_TYPED_INTERESTS
 
 
-def next_sheet(sent: Sheet, steps: Collection[str], vocabulary: Vocabulary) -> Sheet:
+def next_sheet(sent: Sheet, steps: Collection[str], parser: InterestParser) -> Sheet:
     """Take the steps, such as "remove-2", and read the box. A step counts rows as they were sent, from 0."""
-    sheet = _after_steps(sent, steps, vocabulary) if steps else sent
+    sheet = _after_steps(sent, steps, parser) if steps else sent
     if sheet.is_too_large and len(sheet.rows) > len(sent.rows):
         sheet = replace(sent, problem=f"{TOO_MUCH} Remove some first.")
-    read = read_box(sent.box, vocabulary) if sent.box.strip() else Box([], [])
+    read = read_box(sent.box, parser.vocabulary) if sent.box.strip() else Box([], [])
     from_box = Box(_not_among(sheet.rows, read.rows), _not_among(sheet.left_aside + sheet.rows, read.left_aside))
     sheet = replace(sheet, from_box=from_box, is_seen=not steps and from_box == sent.from_box)
     if sheet.is_too_large and from_box != Box([], []):
@@ -61,7 +59,7 @@ def next_sheet(sent: Sheet, steps: Collection[str], vocabulary: Vocabulary) -> S
     return sheet
 
 
-def _after_steps(sent: Sheet, steps: Collection[str], vocabulary: Vocabulary) -> Sheet:
+def _after_steps(sent: Sheet, steps: Collection[str], parser: InterestParser) -> Sheet:
     rows: list[str] = []
     above: list[str] = []
     for place, text in enumerate(map(clean_line, sent.rows)):
@@ -69,16 +67,18 @@ def _after_steps(sent: Sheet, steps: Collection[str], vocabulary: Vocabulary) ->
         if own and f"subject-{place}" in steps:
             own = [as_subject(text)]
         elif own and f"split-{place}" in steps:
-            own = parts_of_row(text, vocabulary) or own
+            own = parts_of(text, parser) or own
         if own and above and f"join-{place}" in steps:
-            own = [joined_rows(rows.pop(), own[0], vocabulary), *own[1:]]
+            own = [joined_rows(rows.pop(), own[0], parser.vocabulary), *own[1:]]
         rows += own
         above = own
     taken = [text for place, text in enumerate(sent.left_aside) if f"take-{place}" in steps]
-    return replace(sent, rows=rows + taken, left_aside=[text for text in sent.left_aside if text not in taken])
+    left_aside = [text for text in sent.left_aside if text not in taken]
+    return replace(sent, rows=_not_among([], rows + taken), left_aside=left_aside)
 
 
 def _not_among(held: list[str], texts: list[str]) -> list[str]:
+    """The texts that are not held, each once and on one line."""
     known = {clean_line(text).casefold() for text in held}
     new: dict[str, str] = {}
     for text in map(clean_line, texts):

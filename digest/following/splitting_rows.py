@@ -1,4 +1,4 @@
-"""Split a stored subject into several rows. It is only ever offered, since a stored row keeps its text."""
+"""Split a subject into several rows. For a stored one it is only ever offered, since that keeps its text."""
 
 from collections.abc import Sequence
 
@@ -13,16 +13,28 @@ from digest.following.editing import add_row, locked, remove_row
 from digest.following.typed_rows import unsaved_row
 from digest.interests.splitting import joined_rows, parts_of_row, read_box
 from digest.recommend.readings import InterestParser
+from digest.text.words import words_of
 
 
 def offered_parts(row: Followed, parser: InterestParser, is_asked_for: bool = False) -> list[str]:
     """The rows that the box would now make of a subject, if several. With `is_asked_for`, any that can be made."""
     if row.kind != Followed.Kind.INTEREST:
         return []
+    if is_asked_for:
+        return parts_of(row.text, parser)
     parts = _subjects_among(read_box(row.text, parser.vocabulary).rows, parser)
-    if is_asked_for and len(parts) < 2:
-        parts = _subjects_among(parts_of_row(row.text, parser.vocabulary), parser)
+    # In doubt, the box keeps the whole beside its parts.
+    return parts if len(parts) > 1 and parts == _other_than(row.text, parts) else []
+
+
+def parts_of(text: str, parser: InterestParser) -> list[str]:
+    """The subjects in a row that its reader says is several. Empty if it cannot be cut."""
+    parts = _other_than(text, _subjects_among(parts_of_row(text, parser.vocabulary), parser))
     return parts if len(parts) > 1 else []
+
+
+def _other_than(whole: str, parts: list[str]) -> list[str]:
+    return [part for part in parts if words_of(part) != words_of(whole)]
 
 
 def _subjects_among(parts: list[str], parser: InterestParser) -> list[str]:

@@ -91,7 +91,11 @@ def word_signs(clause: str, vocabulary: Vocabulary) -> list[tuple[re.Match[str],
 
 
 def is_adverb(word: str) -> bool:
-    return bool(re.search(r"(?:[ac]l|[^bp]e|i|[dgkrst])ly$", word)) and word.lower() not in ("family", "assembly", "early")
+    return bool(re.search(r"(?:[ac]l|[^bp]e|i|[dgkrst])ly$", word)) and word.lower() not in (
+        "family",
+        "assembly",
+        "early",
+    )
 
 
 def subject_span(clause: str, vocabulary: Vocabulary) -> tuple[int, int] | None:

@@ -33,9 +33,8 @@ class InterestParser:
         return self._readings.get((read_interest, text)) or read_interest(text, self.vocabulary)
 
     def interests_in(self, box: str) -> list[str]:
-        """The rows of a box whose writer is not shown them. If it seems to name no subject, its words are kept."""
-        read = read_box(box, self.vocabulary)
-        return read.rows or read.left_aside
+        """The rows of a box whose writer is not shown them, such as a program or a subscriber list."""
+        return read_box(box, self.vocabulary).rows
 
     def unwanted(self, text: str) -> Reading:
         """The reading of an entry of "Never show me", or of a row's "without"."""

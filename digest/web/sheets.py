@@ -50,7 +50,7 @@ def sent_sheet(given: QueryDict, box: str) -> Sheet | None:
         return None
     from_box = Box(given.getlist("box_row"), given.getlist("box_aside"))
     sent = Sheet(box, given.getlist("row"), given.getlist("aside"), from_box)
-    return next_sheet(sent, set(given.getlist("step")), site_parser().vocabulary)
+    return next_sheet(sent, set(given.getlist("step")), site_parser())
 
 
 def notes_on(
