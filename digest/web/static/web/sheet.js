@@ -19,6 +19,7 @@
     holdingBox().removeAttribute("data-holds-box");
     for (const field of fromBox()) field.name = field.name.replace("box_", "");
     box.value = "";
+    if (box.placeholder) box.placeholder = "Add more";
   }
 
   // These rows are of an earlier text, and are about to be replaced.
