@@ -20,8 +20,8 @@ from digest.file_ranking.file_ranker import FileRanker
 from digest.file_ranking.reader_file import FileReader, read_readers
 from digest.interests import chatter
 from digest.interests.chatter import RULE, ChatterRule, is_prose, word_signs
+from digest.interests.joints import cut
 from digest.interests.layout import lines_of
-from digest.interests.pieces import cut
 from digest.interests.vocabulary import Vocabulary, learn_vocabulary
 from digest.ranking.encoder import DEFAULT_MULTILINGUAL_MODEL
 from digest.ranking.parameters import Method

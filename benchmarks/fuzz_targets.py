@@ -24,7 +24,7 @@ from digest.demo.sample_papers import SAMPLES
 from digest.errors import OperatorError
 from digest.file_ranking.reader_file import read_readers
 from digest.interests.reading import read_interests
-from digest.interests.splitting import split_interests
+from digest.interests.splitting import read_box
 from digest.interests.vocabulary import Vocabulary, learn_vocabulary
 from digest.jobs.first_start import migrate
 from digest.library.citations import citation_tags, cite_paper
@@ -132,7 +132,7 @@ def subscriber_list(content: bytes) -> object:
     subscribers = []
     for _, row in Table(columns, iter(lines)).rows([column.key for column in columns]):
         with suppress(ValidationError):
-            subscribers.append(read_subscriber(row, {}, split_interests).subscriber)
+            subscribers.append(read_subscriber(row, {}, _rows_in).subscriber)
     return subscribers
 
 
@@ -149,11 +149,11 @@ def bounce(content: bytes) -> object:
 def typed_text(content: bytes) -> object:
     # The forms refuse a NUL.
     text = _text(content).replace("\0", "")
-    interests = split_interests(text)
+    interests = _rows_in(text)
     query = Query(text[:MAX_QUERY])
     readings = read_interests([interest[:MAX_QUERY] for interest in interests[:3]], _vocabulary())
     found = PaperIndex([Document(query.text, authors=[query.text[:200]])]).select(query_or_words(query.text))
-    return interests, readings, found.tolist(), query.as_interest, query.has_operators, keys_in(query.text)
+    return interests, readings, found.tolist(), query.has_operators, keys_in(query.text)
 
 
 def _text(content: bytes) -> str:
@@ -194,6 +194,10 @@ def _sent() -> Delivery:
     now = timezone.now()
     reader = Subscriber.objects.create(email="reader@example.org")
     return Delivery.objects.create(subscriber=reader, state=Delivery.State.SENT, sent_at=now, expires_at=now)
+
+
+def _rows_in(text: str) -> list[str]:
+    return read_box(text, _vocabulary()).rows
 
 
 @cache

@@ -21,11 +21,13 @@ RULE = Path(__file__).with_name("chatter_rule.json")
 USUAL_IN_TITLES = 0.1
 # A rare word is taken to be ordinary, as if this many more papers had shown it.
 PRIOR_PAPERS = 30
-# A word may name a subject from these odds, as a logarithm. They are below even, since to lose one is the worse mistake.
+# A word may name a subject from these odds, as a logarithm. To lose one is the worse mistake.
 LEAST_ODDS = -0.7
 # A word with its hyphens, or all that is in quotation marks.
 TOKEN = re.compile(r'["“„][^"“”„]+["”“]|[^\W_]+(?:[-‐‑–/.&^\'’][^\W_]+)*[+#*]{0,2}')
 PERSON = re.compile(r"(?:i|we|he|she|you|they)(?:['’]\w+)?|im|my|our|your|his|her|me")
+# All its words are about the subject.
+QUESTION = re.compile(r"(?:how|why|what|whether) (?!I )", re.I)
 _POSSESSIVES = frozenset("my our your his her".split())
 _OF_A_SENTENCE = frozenset("is are am be was were has have that which these this how why what whether".split())
 # In "type I supernovae" and "H I gas", it is a number.
@@ -38,7 +40,8 @@ _JOINING = re.compile(r"\bof\b|(?<=-)\w+(?=-)", re.I)
 _FILLER = frozenset(
     """actually advances anything appreciate approaches area areas article articles best broadly cool
     currently discussing especially etc everything explicitly field fields focus focused focuses general great
-    hello hi ideally include includes including interest interested interesting interests keyword keywords kind latest love mainly mention
+    hello hi ideally include includes including
+    interest interested interesting interests keyword keywords kind latest love mainly mention
     mostly new nice novel paper papers particular particularly please pls present presents primarily really
     recent related relates relevant research send specifically stuff thank thanks things topic topics
     various want work works""".split()
@@ -110,7 +113,11 @@ def subject_span(clause: str, vocabulary: Vocabulary) -> tuple[int, int] | None:
         runs[-1].append((token, math.inf if token[0][0] in '"“„' else rule.odds(signs)))
     runs = [run for run in runs if any(odds >= LEAST_ODDS and telling_words(token[0]) for token, odds in run)]
     # What stands before the writer, as in "remember that I like", only leads up to them.
-    if runs[1:] and len(runs[0]) == 1 and any(map(is_person, clause[runs[0][0][0].end() : runs[1][0][0].start()].split())):
+    if (
+        runs[1:]
+        and len(runs[0]) == 1
+        and any(map(is_person, clause[runs[0][0][0].end() : runs[1][0][0].start()].split()))
+    ):
         del runs[0]
     if not runs:
         return None
@@ -121,7 +128,7 @@ def subject_span(clause: str, vocabulary: Vocabulary) -> tuple[int, int] | None:
 
 def subject_of(text: str, vocabulary: Vocabulary) -> str:
     """Return the text without the words about its writer, if it is a sentence and names something."""
-    if not is_prose(text):
+    if QUESTION.match(text) or not is_prose(text):
         return text
     clauses = re.split(r"(?<=[,;:.!?])\s+", text)
     subjects = [clause[slice(*span)] for clause in clauses if (span := subject_span(clause, vocabulary))]
@@ -147,7 +154,7 @@ def phrases_of(text: str) -> list[tuple[str, ...]]:
 
 
 def _of_the_writer(tokens: list[re.Match[str]]) -> Iterator[bool]:
-    """Tell for each word whether grammar gives it to the writer: "I *study*", "our *lab covers*", "I am a *postdoc*"."""
+    """Tell for each word whether it is about the writer: "I *study*", "our *lab covers*", "I am a *postdoc*"."""
     to_come = 0
     is_role = is_verb = is_owned = False
     for token in tokens:
@@ -161,11 +168,17 @@ def _of_the_writer(tokens: list[re.Match[str]]) -> Iterator[bool]:
         if is_person(token[0]):
             is_owned = word in _POSSESSIVES
             to_come = 2 if is_owned else word != "me"
+        elif is_owned and word in ("is", "are", "was", "include", "includes"):
+            to_come = 0
         elif word == "to" and was_verb:
             to_come = 1
         elif word in ("like", "do", *_LEADING_TO_A_SUBJECT) or (is_telling and not is_adverb(word)):
             # In "my research interests lie", the verb is still to come.
-            to_come = min(to_come, 1) if is_owned and is_telling and not telling_words(word) else max(to_come - 1, 0) * is_telling
+            to_come = (
+                min(to_come, 1)
+                if is_owned and is_telling and not telling_words(word)
+                else max(to_come - 1, 0) * is_telling
+            )
 
 
 def _widened(clause: str, start: int, end: int, vocabulary: Vocabulary) -> tuple[int, int]:

@@ -36,7 +36,8 @@ _SENTENCE_END = re.compile(r"(?=(?<!\b\w\.\w)[.!?](?:\s|$)|[。;|)]|(?<!not)\s(?
 _WANTED_AGAIN = re.compile(r"\b(?:and|but) also\b|,? but\b", re.I)
 _LIST_WITH_OR = re.compile(r"[^,]+(?:,[^,]+){0,8}?,?\s+n?or\s[^,]+")
 _BETWEEN_ITEMS = re.compile(
-    rf"{QUOTED.pattern}|(?P<cut>[,;:/，、（）()\[\]]|\b(?:and|n?or|such as|like|for example|e\.g\.?)(?![\w-]))", re.I
+    rf"{QUOTED.pattern}|(?P<cut>[,;:/，、（）()\[\]]|\s[-−](?=\S)|\b(?:and|n?or|such as|like|for example|e\.g\.?)(?![\w-]))",
+    re.I,
 )
 
 
@@ -152,7 +153,10 @@ def _is_part_of_a_subject(
         return False
     phrases = vocabulary.phrases
     # Stems would count "connected" against "skip connections".
-    papers = sum(vocabulary.words.get(form, 0) for form in {words[0], f"{words[0]}s", *map(plain, telling_words(rest[:_NEAR])[:1])})
+    papers = sum(
+        vocabulary.words.get(form, 0)
+        for form in {words[0], f"{words[0]}s", *map(plain, telling_words(rest[:_NEAR])[:1])}
+    )
     in_a_row = phrases.in_a_row(*words) if words[1:] else 0
     negated = phrases.negated(negation, words[:1]) + (negation == "without") * phrases.in_a_row(words[0], "free")
     both_negated = phrases.negated(negation, words) if words[1:] else 0
@@ -161,6 +165,6 @@ def _is_part_of_a_subject(
         return True
     if NEGATED_SHARE * papers >= 1 or in_a_row or negation == "not":
         return False
-    # These papers are too few to have shown it. Then it takes a comma before the word, or "no" with a single word after it.
+    # These papers are too few to have shown it. So it takes a comma before the word, or a single word after it.
     is_one_word = len(telling_words(rest[:_NEAR].partition(",")[0])) == 1
     return not ((boundary and not before) or (is_one_word and negation != "skip" and (papers or negation == "no")))

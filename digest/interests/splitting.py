@@ -3,11 +3,13 @@
 import re
 from dataclasses import dataclass, field
 
-from digest.interests.chatter import TOKEN, is_prose, subject_span, telling_words, word_signs
+from digest.interests.chatter import QUESTION, TOKEN, is_prose, subject_span, telling_words, word_signs
 from digest.interests.exclusions import QUOTED, Exclusion, find_exclusions, subjects_in, without_exclusions
 from digest.interests.fields import categories_named
+from digest.interests.joints import Joint, Piece, cut
 from digest.interests.layout import Line, lines_of
-from digest.interests.pieces import Joint, Piece, cut, run_on_parts, subject_pieces
+from digest.interests.one_or_several import run_on_parts
+from digest.interests.pieces import subject_pieces
 from digest.interests.specificity import is_broad, is_vague
 from digest.interests.vocabulary import Vocabulary
 from digest.text.words import WORD, words_of
@@ -19,7 +21,6 @@ LONGEST_CONTEXT = 4
 # A heading or a bullet bears on so many rows at most.
 MOST_NEAR = 20
 _SENTENCE_BREAK = re.compile(rf"{QUOTED.pattern}|(?P<cut>(?<=[\w)'’]{{2}}[.!?])(?<!\bvs\.)(?<!\bal\.)\s+|(?<=。))")
-_QUESTION = re.compile(r"(?:how|why|what|whether) (?!I )", re.I)
 _SEARCH_TAG = re.compile(r"\b(?:ti|abs|all|title|intitle|cat):(?=\S)")
 
 
@@ -56,10 +57,6 @@ def read_box(text: str, vocabulary: Vocabulary) -> Box:
         # The rule may be wrong, and a reader who typed something must not be left with nothing.
         return Box(left_aside + rows, [])
     return Box(rows, [text for text in left_aside if text not in rows])
-
-
-def split_interests(text: str) -> list[str]:
-    return read_box(text, Vocabulary()).rows
 
 
 def parts_of_row(text: str, vocabulary: Vocabulary) -> list[str]:
@@ -150,7 +147,7 @@ class _BoxReader:
 
     def _pieces(self, sentence: str, start: int, end: int, in_prose: bool, line: Line) -> list[Piece]:
         stretch = sentence[start:end].strip(" ,.")
-        if _QUESTION.match(stretch):
+        if QUESTION.match(stretch):
             return [Piece(start, start + len(sentence[start:end].rstrip(" ,")), Joint.LIST)]
         if categories_named(stretch):
             start = sentence.index(stretch, start)

@@ -2,10 +2,11 @@ import pytest
 
 from digest.interests.describing import describe, remarks_on
 from digest.interests.reading import read_interest, read_interests
-from digest.interests.splitting import split_interests
+from digest.interests.splitting import read_box
 from digest.interests.translation import Translator
 from digest.interests.vocabulary import Vocabulary, learn_vocabulary
 from digest.matching.matched_words import quoted_words
+from digest.matching.paper_index import PaperIndex
 from digest.ranking.documents import Document
 from digest.ranking.encoder import DEFAULT_MULTILINGUAL_MODEL, ModelUnavailableError, encoder_of
 from digest.text.words import stems_of
@@ -22,7 +23,8 @@ VOCABULARY = Vocabulary.from_json(learn_vocabulary(PAPERS).to_json())
 
 
 def shown(typed, translator=None):
-    return [" · ".join(describe(one)) for one in read_interests(split_interests(typed), VOCABULARY, translator)]
+    rows = read_box(typed, VOCABULARY).rows
+    return [" · ".join(describe(one)) for one in read_interests(rows, VOCABULARY, translator)]
 
 
 @pytest.mark.parametrize(
@@ -44,6 +46,32 @@ def shown(typed, translator=None):
 )
 def test_what_an_interest_is_read_as(typed, reading):
     assert shown(typed) == [f"Read as: {reading}"]
+
+
+@pytest.mark.parametrize("typed", ["CAR-T cells", "SARS-CoV-2", "SARS", "cs.HT", "hep-ht", "OPT", "CS"])
+def test_an_acronym_is_not_spelled_out_on_weak_evidence(typed):
+    often = "Chimeric arm robots (CAR), synthetic aperture radar (SAR) and hierarchical Tucker (HT). "
+    papers = [Document("Radar", often + sense) for sense in 2 * ["Chern-Simons (CS)", "computer science (CS)"]]
+    vocabulary = learn_vocabulary([*papers, Document("A Coinage", "Our optimal packing trick (OPT).")])
+    assert not read_interest(typed, vocabulary).wanted.acronyms
+    assert read_interest("SAR-based maps", vocabulary).wanted.acronyms == (("SAR", "synthetic aperture radar"),)
+
+
+def test_a_mistyped_code_is_named():
+    [remark] = remarks_on(read_interest("hep-ht, x-ray, e.g. cs.CL", VOCABULARY), can_translate=True)
+    assert remark.startswith("“hep-ht” is no arXiv category")
+
+
+def test_an_authors_name_is_not_mended():
+    papers = 5 * [Document("Yang Mills Fields", "", authors=["Yann LeCun"])]
+    assert read_interest("Yann", learn_vocabulary(papers)).wanted.text == "Yann"
+
+
+def test_without_spares_the_papers_that_do_without():
+    [unwanted] = read_interest("games without LLMs", VOCABULARY).without
+    titles = ["LLMs Play Go", "Go without LLMs", "LLM-free Go", "Go"]
+    left_out = PaperIndex([Document(title) for title in titles]).select(unwanted.mentions)
+    assert left_out.tolist() == [True, False, False, False]
 
 
 def test_word_forms_meet():

@@ -1,83 +1,189 @@
 import re
+from collections import Counter
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from digest.interests.exclusions import find_exclusions
-from digest.interests.reading import read_interests
-from digest.interests.splitting import split_interests
-from digest.interests.vocabulary import Vocabulary
+from digest.interests.reading import read_interest, read_interests
+from digest.interests.splitting import Box, as_subject, joined_rows, parts_of_row, read_box
+from digest.interests.vocabulary import Vocabulary, learn_vocabulary
+from digest.ranking.documents import Document
+
+# Sample data: made-up papers, each so many times, for the counts that the reading goes by.
+PAPERS = {
+    Document("Speech Recognition", "We are interested in this area."): 10,
+    Document("Machine Translation", "Our research covers it."): 10,
+    Document("Robot Grasping", "Its privacy is studied."): 10,
+    Document("Galaxy Formation and Evolution", "On the origin of stars."): 10,
+    Document("Optical Flow", "A theoretical model."): 25,
+    Document("Depth Estimation", "A survey of LLMs with images, and connections to them."): 200,
+    Document("Skip Connections", "Learning without forgetting."): 5,
+    Document("Black Holes", "By the no-hair theorem."): 2,
+    Document("Exoplanets", "With no LLMs."): 1,
+    Document("Language Models", "A plain paper."): 800,
+}
+CATALOGUE = Vocabulary.from_json(learn_vocabulary(list(Counter(PAPERS).elements())).to_json())
+NEW_SITE = Vocabulary()
+on_any_site = pytest.mark.parametrize("vocabulary", [CATALOGUE, NEW_SITE], ids=["with papers", "with none"])
 
 
+@on_any_site
 @pytest.mark.parametrize(
-    ("typed", "interests"),
+    ("typed", "rows"),
     [
         ("galaxy formation, video generation", ["galaxy formation", "video generation"]),
-        ("knots; braids | links", ["knots", "braids", "links"]),
-        ("- knots\n\n* braids\n2. links", ["knots", "braids", "links"]),
+        ("knots; braids | links / ropes", ["knots", "braids", "links", "ropes"]),
+        ("- **knots**\n\n* braids\n2. links", ["knots", "braids", "links"]),
         ("Keywords: knots, braids, and links, etc.", ["knots", "braids", "links"]),
         ("引力波，黑洞、暗物质", ["引力波", "黑洞", "暗物质"]),
         ("agents (planning, memory), 1,000-qubit chips", ["agents (planning, memory)", "1,000-qubit chips"]),
-        ('"fast, robust solvers", knots', ['"fast, robust solvers"', "knots"]),
-        ("knots, not braids, links", ["knots, not braids", "links"]),
-        ("knots, links, not braids", ["knots", "links", "not braids"]),
-        ("knots, links. Exclude: braids, ropes", ["knots", "links", "Exclude: braids, ropes"]),
-        ("Knots.\n- Not relevant: ropes, sails\nbraids", ["Knots. - Not relevant: ropes, sails", "braids"]),
+        ('"fast, robust solvers"OR"knots"', ['"fast, robust solvers"', '"knots"']),
         (
-            "I study how the first stars formed and then\nlit up the early universe",
-            ["I study how the first stars formed and then lit up the early universe"],
+            "type I supernovae, interest rates, in situ probes",
+            ["type I supernovae", "interest rates", "in situ probes"],
+        ),
+        ("knots, not braids, links", ["knots, not braids", "links"]),
+        ("knots, links, no braids", ["knots", "links", "no braids"]),
+        ("knots, links. Exclude: braids, ropes", ["knots", "links", "Exclude: braids, ropes"]),
+        ("Knots.\n- Not relevant: ropes, sails\nbraids", ["Knots, Not relevant: ropes, sails", "braids"]),
+        ("Not interested in:\n- surveys\n\nknots", ["Not interested in: surveys", "knots"]),
+        (
+            "I'm interested in speech recognition, machine translation and robot grasping",
+            ["speech recognition", "machine translation", "robot grasping"],
+        ),
+        ("I work on water, music and bees", ["water", "music", "bees"]),
+        ("I study tides and I also follow glaciers", ["tides", "glaciers"]),
+        (
+            "I work on dust masses of young disks and gait learning for legged robots",
+            ["dust masses of young disks", "gait learning for legged robots"],
+        ),
+        (
+            "I study the very first stars that lit up the early universe at dawn\nknots, not braids\nhep-th",
+            ["first stars that lit up the early universe at dawn", "knots, not braids", "hep-th"],
+        ),
+        (
+            "I study the cold and dusty clouds that collapse into stars in\nnearby spirals",
+            ["cold and dusty clouds that collapse into stars in nearby spirals"],
         ),
         (" , ;\n", []),
     ],
 )
-def test_a_list_gives_an_interest_for_each_item(typed, interests):
-    assert split_interests(typed) == interests
+def test_each_subject_is_a_row(typed, rows, vocabulary):
+    assert read_box(typed, vocabulary).rows == rows
 
 
+@on_any_site
 @pytest.mark.parametrize(
     "typed",
     [
         "How black holes formed, grew, and shaped their host galaxies.",
-        "I work on knots, links and braids",
         "speech recognition, especially for children",
         "reinforcement learning, not LLMs",
         "control theory, no robots, vehicles or drones",
-        "Ocean waves: breaking, spray, foam",
+        "LLM agents that use tools and write code",
         "Distributed, Parallel, and Cluster Computing",
+        "Not All Layers Are Created Equal",
     ],
 )
-def test_a_sentence_stays_whole(typed):
-    assert split_interests(typed) == [typed]
+def test_one_subject_stays_whole(typed, vocabulary):
+    assert read_box(typed, vocabulary) == Box([typed], [])
+
+
+@pytest.mark.parametrize(
+    ("typed", "rows"),
+    [
+        ("exoplanets and robot grasping", ["exoplanets", "robot grasping"]),
+        ("galaxy formation and evolution", ["galaxy formation and evolution"]),
+        ("theoretical and applied acoustics", ["theoretical and applied acoustics"]),
+        ("optical flow depth estimation robot grasping", ["optical flow", "depth estimation", "robot grasping"]),
+        ("robot grasping: privacy, exoplanets", ["robot grasping", "privacy (robot grasping)", "exoplanets"]),
+        # In doubt, the whole and its parts.
+        ("privacy and robot grasping", ["privacy and robot grasping", "privacy", "robot grasping"]),
+        ("optical flow robot grasping", ["optical flow robot grasping", "optical flow", "robot grasping"]),
+    ],
+)
+def test_the_catalogue_tells_one_subject_from_two(typed, rows):
+    assert read_box(typed, CATALOGUE).rows == rows
+
+
+def test_what_makes_no_row_is_shown_unless_there_is_nothing_else():
+    typed = "I am a postdoc at a small university.\nlanguage models, especially speech recognition"
+    assert read_box(typed, CATALOGUE) == Box(
+        ["speech recognition"], ["language models", "I am a postdoc at a small university"]
+    )
+    assert read_box("I am a postdoc", CATALOGUE) == Box(["I am a postdoc"], [])
 
 
 @pytest.mark.parametrize(
     ("typed", "excluded"),
     [
         ("RL but not LLMs", ["LLMs"]),
+        ("robotics no LLMs", ["LLMs"]),
+        ("robotics without LLMs", ["LLMs"]),
+        ("anything but LLMs", ["LLMs"]),
+        ("I work on optics but I don't like diffusion models", ["diffusion models"]),
+        ("Surveys are not relevant", ["Surveys"]),
         ("video generation -audio -“x", ["audio"]),
         ('agents -"large language models"', ['"large language models"']),
-        ("axions, except colliders, cosmology", ["colliders, cosmology"]),
+        ("axions, except colliders, cosmology", ["colliders", "cosmology"]),
         ("Fuzzing. I'm not interested in web apps. Also kernels.", ["web apps"]),
         ("sensors (not cameras)", ["cameras"]),
+        ("knots. Not relevant: papers with no knots", []),
+        ("skip connections", []),
+        ("black holes, no hair theorem", []),
+        ("no cloning theorem", []),
         ("learning without forgetting", []),
+        ("never ending learning", []),
         ("models that do not hallucinate", []),
-        ("no-regret learning, no free lunch theorems", []),
-        ("not only knots but also links", []),
+        ("no-regret learning", []),
+        ("knots, including but not limited to links", []),
         ("X-ray and gamma-ray bursts, spin -1", []),
         ('"attention is not explanation"', []),
     ],
 )
 def test_exclusions_are_told_from_subjects_that_hold_their_words(typed, excluded):
-    assert [exclusion.subject for exclusion in find_exclusions(typed)] == excluded
+    assert [subject for one in find_exclusions(typed, CATALOGUE) for subject in one.subjects] == excluded
 
 
-PIECES = 'knots LLMs I not no except -x , ; . : ( ) " \n and or cs.CL 黑洞 Exclude: relevant: the in \\ é'.split(" ")
+def test_a_reader_can_overrule_each_guess():
+    assert parts_of_row("galaxy formation and evolution, not dust", CATALOGUE) == [
+        "galaxy formation, not dust",
+        "evolution, not dust",
+    ]
+    assert parts_of_row("galaxy formation", CATALOGUE) == ["galaxy formation"]
+    joined = read_interest(joined_rows("knots, not ropes", "links -chains", CATALOGUE), CATALOGUE)
+    assert (joined.wanted.text, [term.text for term in joined.without]) == ("knots and links", ["ropes", "chains"])
+    assert read_interest("no images", CATALOGUE).is_exclusion
+    assert read_interest(as_subject("no images"), CATALOGUE).wanted.text == "no images"
 
 
-@given(st.one_of(st.lists(st.sampled_from(PIECES), max_size=25).map(" ".join), st.text(max_size=60)))
+def test_a_vocabulary_that_an_earlier_release_stored_has_no_phrases():
+    assert read_box("knots, no braids", Vocabulary.from_json('{"papers": 3}')).rows == ["knots, no braids"]
+
+
+WORDS = 'knots LLMs I not no except -x , ; . : ( ) " \n and or cs.CL 黑洞 Exclude: relevant: the in \\ é my # -'.split(
+    " "
+)
+
+
+@given(st.one_of(st.lists(st.sampled_from(WORDS), max_size=25).map(" ".join), st.text(max_size=60)))
 def test_any_text_is_read_and_no_word_is_made_up(typed):
-    interests = split_interests(typed)
-    assert all(interest and "\n" not in interest for interest in interests)
-    assert set(re.findall(r"\w+", " ".join(interests))) <= set(re.findall(r"\w+", typed))
-    assert len(read_interests(interests, Vocabulary())) == len(interests)
+    rows = read_box(typed, CATALOGUE).rows
+    assert all(row and "\n" not in row for row in rows)
+    assert all(word in typed for word in re.findall(r"\w+", " ".join(rows)))
+    assert len(read_interests(rows, CATALOGUE)) == len(rows)
+    assert all(parts_of_row(row, CATALOGUE) for row in rows)
+
+
+SUBJECTS = ["speech recognition", "robot grasping", "exoplanets", "sea ice", "no hair theorem", "C. elegans", "hep-th"]
+
+
+@given(
+    st.lists(st.sampled_from(SUBJECTS), min_size=2, unique=True),
+    st.sampled_from(["", "I work on ", "My interests are ", "Topics: "]),
+    st.sampled_from([", ", "; ", "\n", " and ", ", and ", " / "]),
+)
+def test_no_way_of_listing_subjects_loses_one(subjects, opening, separator):
+    assert read_box(opening + separator.join(subjects), CATALOGUE).rows == subjects
