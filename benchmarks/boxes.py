@@ -19,7 +19,8 @@ from benchmarks.tasks import documents, load_papers, open_cache
 from digest.file_ranking.file_ranker import FileRanker
 from digest.file_ranking.reader_file import FileReader, read_readers
 from digest.interests import chatter
-from digest.interests.chatter import RULE, ChatterRule, is_prose, word_signs
+from digest.interests.chatter import RULE, ChatterRule, word_signs
+from digest.interests.grammar import is_prose
 from digest.interests.joints import cut
 from digest.interests.layout import lines_of
 from digest.interests.vocabulary import Vocabulary, learn_vocabulary

@@ -5,8 +5,9 @@ from bisect import bisect_left
 from dataclasses import dataclass
 from itertools import islice
 
-from digest.interests.chatter import TOKEN, is_person, subject_span, telling_words
+from digest.interests.chatter import subject_span
 from digest.interests.fields import categories_named
+from digest.interests.grammar import TOKEN, is_person, telling_words
 from digest.interests.phrase_counts import NEGATIONS, content_words
 from digest.interests.vocabulary import Vocabulary
 from digest.text.words import plain, stems_of
@@ -36,7 +37,8 @@ _SENTENCE_END = re.compile(r"(?=(?<!\b\w\.\w)[.!?](?:\s|$)|[。;|)]|(?<!not)\s(?
 _WANTED_AGAIN = re.compile(r"\b(?:and|but) also\b|,? but\b", re.I)
 _LIST_WITH_OR = re.compile(r"[^,]+(?:,[^,]+){0,8}?,?\s+n?or\s[^,]+")
 _BETWEEN_ITEMS = re.compile(
-    rf"{QUOTED.pattern}|(?P<cut>[,;:/，、（）()\[\]]|\s[-−](?=\S)|\b(?:and|n?or|such as|like|for example|e\.g\.?)(?![\w-]))",
+    rf"{QUOTED.pattern}|(?P<cut>[,;:/，、（）()\[\]]|\s[-−](?=\S)"
+    r"|\b(?:and|n?or|such as|like|for example|e\.g\.?)(?![\w-]))",
     re.I,
 )
 

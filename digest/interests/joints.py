@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from enum import IntEnum, auto
 
-from digest.interests.chatter import TOKEN
 from digest.interests.exclusions import QUOTED
+from digest.interests.grammar import TOKEN
 
 
 class Joint(IntEnum):

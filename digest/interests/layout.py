@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from digest.interests.chatter import TOKEN, is_prose
+from digest.interests.grammar import TOKEN, is_prose
 from digest.interests.vocabulary import Vocabulary
 from digest.text.words import stems_of, words_of
 

@@ -2,9 +2,10 @@
 
 from itertools import groupby, pairwise
 
-from digest.interests.chatter import TOKEN, word_signs
+from digest.interests.chatter import word_signs
 from digest.interests.exclusions import QUOTED
 from digest.interests.fields import categories_named
+from digest.interests.grammar import TOKEN
 from digest.interests.phrase_counts import SET_PHRASE, content_words
 from digest.interests.specificity import is_adjective, is_vague, papers_with
 from digest.interests.vocabulary import Vocabulary

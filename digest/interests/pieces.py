@@ -4,8 +4,9 @@ import re
 from dataclasses import replace
 from itertools import takewhile, zip_longest
 
-from digest.interests.chatter import TOKEN, is_adverb, is_person, subject_span, telling_words
+from digest.interests.chatter import subject_span
 from digest.interests.fields import categories_named
+from digest.interests.grammar import TOKEN, is_adverb, is_person, telling_words
 from digest.interests.joints import Joint, Piece, cut
 from digest.interests.one_or_several import are_one, begins_with_a_set_phrase, is_a_list, leans_on
 from digest.interests.phrase_counts import SET_PHRASE

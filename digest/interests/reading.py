@@ -8,9 +8,10 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from digest.errors import OperatorError
-from digest.interests.chatter import subject_of, telling_words
+from digest.interests.chatter import subject_of
 from digest.interests.exclusions import QUOTED, find_exclusions, without_exclusions
 from digest.interests.fields import DISCIPLINES, categories_named, category_with_code, field_name, is_mistyped_code
+from digest.interests.grammar import telling_words
 from digest.interests.senses import discipline_meant
 from digest.interests.spelling import correction_of, is_known, is_well_spelled
 from digest.interests.translation import OTHER_SCRIPT, Translator, looks_foreign

@@ -3,9 +3,10 @@
 import re
 from dataclasses import dataclass, field
 
-from digest.interests.chatter import QUESTION, TOKEN, is_prose, subject_span, telling_words, word_signs
+from digest.interests.chatter import subject_span, word_signs
 from digest.interests.exclusions import QUOTED, Exclusion, find_exclusions, subjects_in, without_exclusions
 from digest.interests.fields import categories_named
+from digest.interests.grammar import QUESTION, TOKEN, is_prose, telling_words
 from digest.interests.joints import Joint, Piece, cut
 from digest.interests.layout import Line, lines_of
 from digest.interests.one_or_several import run_on_parts

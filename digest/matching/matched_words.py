@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from digest.interests.chatter import phrases_of
+from digest.interests.grammar import phrases_of
 from digest.interests.reading import Term
 from digest.interests.vocabulary import Vocabulary
 from digest.matching.authorship import name_by_initials

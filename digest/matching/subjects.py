@@ -12,7 +12,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from digest.interests.chatter import phrases_of
+from digest.interests.grammar import phrases_of
 from digest.interests.reading import Term
 from digest.interests.vocabulary import Vocabulary
 from digest.matching.paper_index import PaperIndex
