@@ -26,6 +26,9 @@ SHORT_COVERAGE = 0.55
 LONG_COVERAGE = 0.3
 # What is left of the score of a paper that its authors filed elsewhere.
 ELSEWHERE_SCORE = 0.5
+# The cosine between a paper and a classifier of likes, with a model and without.
+LIKED_FLOOR = 0.14
+LIKED_FLOOR_BY_WORDS = 0.08
 
 
 class Filed(IntEnum):
@@ -87,3 +90,7 @@ def _has_words(terms: Tensor, words: Tensor) -> Tensor:
     """
     scratch = torch.empty_like(terms)
     return torch.stack([torch.bitwise_xor(terms, word[:, None, None], out=scratch).amin(2) == 0 for word in words.T], 2)
+
+
+def matches_liked(cosines: Tensor, space: Space) -> Tensor:
+    return cosines >= (LIKED_FLOOR if space.has_meaning else LIKED_FLOOR_BY_WORDS)

@@ -74,7 +74,7 @@ class FileRanker:
                 yield reader, [self.ids[row] for row in rows]
 
     def _best_rows(self, readers: Sequence[FileReader], top: int, as_digest: bool) -> list[list[int]]:
-        picker = self._picker(readers, top, as_digest)
+        picker = self.picker(readers, top, as_digest)
         if as_digest:
             return [[choice.paper for choice in own] for own in picker.choose()]
         # `choose(top)` puts matches first. In a long list, that buries good papers which lack the interest's words.
@@ -87,7 +87,7 @@ class FileRanker:
             return list(matcher.matches(wishes)[0].papers.tolist())
         return list(np.argsort(-matcher.closeness(wishes)[0], kind="stable").tolist())
 
-    def _picker(self, readers: Sequence[FileReader], size: int, as_digest: bool) -> Picker:
+    def picker(self, readers: Sequence[FileReader], size: int, as_digest: bool) -> Picker:
         voted = {key: self.papers[key] for reader in readers for key in (*reader.liked, *reader.disliked)}
         vote_rows = {key: row for row, key in enumerate(voted)}
         readings = list(map(self.readings_of, readers))

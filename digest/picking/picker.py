@@ -10,7 +10,9 @@ import torch
 from numpy.typing import NDArray
 
 from digest.matching.matched_words import matched_words
+from digest.matching.matcher import Matches
 from digest.matching.wishes import Wish
+from digest.picking.near_matches import match_with_near, takes_likes
 from digest.picking.pools import Pool
 from digest.ranking.batch_ranker import Ranker, Reason
 from digest.ranking.documents import Corpus, Document, title_key
@@ -60,7 +62,9 @@ class Picker:
 
     def __post_init__(self) -> None:
         wishes = list(dict.fromkeys(wish for taste in self.tastes for wish in taste.wishes))
-        self._matches = dict(zip(wishes, self.pool.matcher.matches(wishes), strict=True))
+        liking = (taste for taste in self.tastes if any(weight > 0 for _, weight in taste.votes))
+        with_likes = {wish for taste in liking for wish in taste.wishes if takes_likes(wish)}
+        self._matches, self._near = match_with_near(self.pool.matcher, wishes, with_likes)
         self._examples = {wish: wish.example for wish in wishes if wish.example}
         self._example_rows = {wish: row for row, wish in enumerate(self._examples, len(self.voted))}
         rows_with = cache(lambda query: np.flatnonzero(self.pool.matcher.index.select(query)).tolist())
@@ -119,12 +123,10 @@ class Picker:
     def ranker(self, readers: Sequence[ReaderRows]) -> Ranker:
         vectors = np.array([wish.vector for wish in self._examples], np.float16)
         examples = [self.voted_features(), self._featurise(Corpus(list(self._examples.values()), vectors))]
-        matches = {}
-        for wish, row in self._example_rows.items():
-            strengths = np.zeros(len(self.pool.corpus), np.float16)
-            strengths[self._matches[wish].papers] = self._matches[wish].strengths
-            matches[row] = torch.from_numpy(strengths)
-        return Ranker(self.pool.candidates, concatenate(examples), pack(readers, self.pool.matcher.device), matches)
+        matches = {row: self._strengths(self._matches[wish]) for wish, row in self._example_rows.items()}
+        near = {self._example_rows[wish]: self._strengths(found) for wish, found in self._near.items()}
+        packed = pack(readers, self.pool.matcher.device)
+        return Ranker(self.pool.candidates, concatenate(examples), packed, matches, near, self.pool.vote_rules)
 
     def followed(self, taste: Taste) -> dict[int, Wish]:
         """The rows by the reader's authors, each with its author. Each author has one paper before any has two."""
@@ -150,6 +152,11 @@ class Picker:
         for whole, part in zip(features.parts, others.parts, strict=True):
             whole[places < 0] = part
         return features
+
+    def _strengths(self, found: Matches) -> torch.Tensor:
+        strengths = np.zeros(len(self.pool.corpus), np.float16)
+        strengths[found.papers] = found.strengths
+        return torch.from_numpy(strengths)
 
     def _row_of_vote(self, place: int) -> int:
         """The row of the pool that has that voted-on paper's very text and vector, or -1."""

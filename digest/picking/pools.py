@@ -15,6 +15,7 @@ from digest.ranking.documents import Corpus, title_key
 from digest.ranking.encoder import WORDS_ALONE
 from digest.ranking.feature_space import Space
 from digest.ranking.parameters import Method
+from digest.ranking.vote_rules import vote_rules_for
 from digest.text.queries import AnyOf, Author, Category, Words
 
 
@@ -31,9 +32,10 @@ class Pool:
         method: Method,
         device: str,
     ) -> None:
-        rule = rule_for(model if space.has_meaning else WORDS_ALONE)
+        model = model if space.has_meaning else WORDS_ALONE
         self.corpus = corpus
-        self.matcher = Matcher(corpus, is_recent, space, vocabulary, rule, method, device)
+        self.matcher = Matcher(corpus, is_recent, space, vocabulary, rule_for(model), method, device)
+        self.vote_rules = vote_rules_for(model)
         # The last day on which each paper was news, as any increasing number, and its trend score.
         self.days = np.zeros(len(corpus), np.int64)
         self.trend = np.zeros(len(corpus), np.float32)

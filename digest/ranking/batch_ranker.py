@@ -6,17 +6,18 @@ from enum import IntEnum
 
 import torch
 from torch import Tensor
-from torch.nn.functional import pad
+from torch.nn.functional import normalize, pad
 
 from digest.ranking.batches import for_each_batch
 from digest.ranking.candidates import Candidates, News
 from digest.ranking.classifier import Classifiers, Labels, fit_classifiers
 from digest.ranking.features import Features, concatenate, shared_columns, similarities
 from digest.ranking.interleaving import close_gaps, interleave, with_typed_ahead
-from digest.ranking.matching import MATCH_BONUS, InterestMatches, matches_liked
+from digest.ranking.matching import MATCH_BONUS, InterestMatches
 from digest.ranking.packed_readers import Readers
 from digest.ranking.training_labels import Labeller
 from digest.ranking.trending_picks import TrendingPicker
+from digest.ranking.vote_rules import VoteRules, default_vote_rules
 
 # How many of an interest's best papers compete for the digest.
 SHORTLIST = 50
@@ -28,6 +29,8 @@ NO_MATCH_WEIGHT = 0.05
 FEWEST_FOR_ROUGH_PASS = 10_000
 # The rough pass hands on so many papers more than are wanted.
 ROUGH_SURPLUS = 60
+# A subject's probability is kept so far from 0 and 1, where its odds have no end.
+LEAST_DOUBT = 0.01
 
 
 class Reason(IntEnum):
@@ -70,6 +73,8 @@ class _Shortlists:
 
     reader: Tensor
     interest: Tensor
+    # The interest's row of the matches, or -1 if it is made of likes.
+    rows: Tensor
     papers: Tensor
     scores: Tensor
 
@@ -82,14 +87,31 @@ class _Shortlists:
         return self.scores / classifiers.lengths[self.reader, self.interest, None]
 
 
+@dataclass(frozen=True)
+class Evidence:
+    """What the rules for votes weigh, in a row for each of some interests."""
+
+    reader: Tensor
+    # Rows of candidates; -1 for one that cannot match.
+    papers: Tensor
+    signs: dict[str, Tensor]
+
+
 class Ranker:
     def __init__(
-        self, candidates: Candidates, examples: Features, readers: Readers, matches: Mapping[int, Tensor] | None = None
+        self,
+        candidates: Candidates,
+        examples: Features,
+        readers: Readers,
+        matches: Mapping[int, Tensor] | None = None,
+        near: Mapping[int, Tensor] | None = None,
+        rules: VoteRules | None = None,
     ) -> None:
-        """Take `matches` as InterestMatches does. An interest that it lacks is judged as likes are."""
+        """Take `matches` and `near` as InterestMatches does. An interest in neither is judged as likes are."""
         self.candidates = candidates
         self.readers = readers
-        self.matches = InterestMatches(matches or {}, len(examples), len(candidates), candidates.device)
+        self.matches = InterestMatches(matches or {}, len(examples), len(candidates), candidates.device, near)
+        self.rules = rules or default_vote_rules(candidates.space.has_meaning)
         self.labeller = Labeller(readers, examples, candidates, self.matches)
 
     def rank(self, top: int) -> Tensor:
@@ -117,6 +139,24 @@ class Ranker:
             self.readers, self.candidates, lambda batch: result.fill(batch, self._pick_batch(batch, news, trending))
         )
         return result
+
+    def evidence(self, news: News) -> tuple[list[Evidence], list[Evidence]]:
+        """Return what `pick` weighs, to fit the rules on: for interests made of likes, and for subjects with likes."""
+        of_likes: list[Evidence] = []
+        of_subjects: list[Evidence] = []
+
+        def collect(batch: Tensor) -> None:
+            labels = self.labeller.labels(batch)
+            classifiers = fit_classifiers(labels, self.labeller.examples, self.candidates.method)
+            best = self._shortlists(labels, classifiers, self._blocked(batch, news), SHORTLIST, least_weight=0)
+            papers = best.papers.masked_fill(best.scores <= 0, -1)
+            liked, joined = self._judged_by_votes(best, classifiers)
+            of_likes.append(Evidence(batch[best.reader[liked]], papers[liked], _like_signs(best, classifiers, liked)))
+            signs = self._subject_signs(best, classifiers, joined)
+            of_subjects.append(Evidence(batch[best.reader[joined]], papers[joined], signs))
+
+        for_each_batch(self.readers, self.candidates, collect)
+        return of_likes, of_subjects
 
     def _rank_batch(self, batch: Tensor, top: int, news: News | None) -> Picks:
         labels = self.labeller.labels(batch)
@@ -175,37 +215,41 @@ class Ranker:
         reader, interest = classifiers.shares.nonzero(as_tuple=True)
         length = min(length, len(self.candidates))
         scorer = self.candidates.scorer
+        has_likes = classifiers.has_likes[reader, interest]
+        rows = labels.typed_rows(reader, interest)
+        rows = torch.where(has_likes, self.matches.near_rows(rows), rows)
+        # A subject with likes has given up its borrowed ones, so its matches must always count.
+        floors = torch.where(has_likes, min(least_weight, NO_MATCH_WEIGHT), float(least_weight))[:, None]
         pairs = reader, interest
-        same_as = torch.arange(len(reader), device=reader.device)
+        distinct = same_as = torch.arange(len(reader), device=reader.device)
         if labels.typed_interests:
-            distinct, same_as = labels.distinct_classifiers(reader, interest)
+            distinct, same_as = labels.distinct_classifiers(reader, interest, has_likes)
             pairs = reader[distinct], interest[distinct]
         rough = None
         if self._has_rough_pass(length):
             rough = scorer.score_roughly(classifiers.documents, classifiers.coefficients, *pairs)
         scores = rough.scores if rough else scorer.score(classifiers.documents, classifiers.coefficients, *pairs)
         if labels.typed_interests:
-            scores = self._favour_matches(labels.typed_rows(*pairs), scores, least_weight).index_select(0, same_as)
+            scores = self._favour_matches(rows[distinct], scores, floors[distinct]).index_select(0, same_as)
         scores.masked_fill_(blocked[reader], -torch.inf)
         if not rough:
             best = scores.topk(length)
-            return _Shortlists(reader, interest, best.indices, best.values)
+            return _Shortlists(reader, interest, rows, best.indices, best.values)
         near, papers = scores.topk(length + ROUGH_SURPLUS, sorted=False)
-        rows = labels.typed_rows(reader, interest)
-        weights = self.matches.of(rows, papers).clamp(min=least_weight).where(self.matches.covers(rows)[:, None], 1)
+        weights = self.matches.of(rows, papers).maximum(floors).where(self.matches.covers(rows)[:, None], 1)
         best = (near + weights * scorer.missing(rough.unused[same_as], papers)).topk(length)
-        return _Shortlists(reader, interest, papers.gather(1, best.indices), best.values)
+        return _Shortlists(reader, interest, rows, papers.gather(1, best.indices), best.values)
 
     def _has_rough_pass(self, length: int) -> bool:
         """Tell whether a rough pass pays. It does only on a CPU, and where nearly all candidates cannot matter."""
         is_many = len(self.candidates) >= max(FEWEST_FOR_ROUGH_PASS, 50 * length)
         return is_many and self.candidates.device == "cpu" and self.candidates.space.has_meaning
 
-    def _favour_matches(self, rows: Tensor, scores: Tensor, least_weight: float) -> Tensor:
+    def _favour_matches(self, rows: Tensor, scores: Tensor, least_weights: Tensor) -> Tensor:
         """Weigh each score by how likely the paper is to answer the interest. Scores from likes stay as they are."""
         covered = self.matches.covers(rows).nonzero()[:, 0]
         probabilities = self.matches.of_all(rows[covered]).float()
-        scores[covered] = (scores[covered] + MATCH_BONUS) * probabilities.clamp(min=least_weight)
+        scores[covered] = (scores[covered] + MATCH_BONUS) * probabilities.maximum(least_weights[covered])
         return scores
 
     def _matches(
@@ -214,13 +258,42 @@ class Ranker:
         """Return readers × interests × papers that truly match, by relevance and trend together, and their cosines."""
         best = self._shortlists(labels, classifiers, blocked, SHORTLIST, least_weight=0)
         cosines = best.cosines(classifiers)
-        is_covered = self.matches.covers(labels.typed_rows(best.reader, best.interest))[:, None]
-        is_match = torch.where(is_covered, cosines > 0, matches_liked(cosines, self.candidates.space))
+        is_match = cosines > 0
         relevance = best.scores / best.scores[:, :1].clamp(min=1e-9)
+        liked, joined = self._judged_by_votes(best, classifiers)
+        by_likes = self.rules.likes.probabilities(_like_signs(best, classifiers, liked))
+        is_match[liked] &= by_likes >= self.rules.likes.threshold
+        if len(joined):
+            by_both = (
+                self.rules.subject.probabilities(self._subject_signs(best, classifiers, joined)) * is_match[joined]
+            )
+            is_certain = self.matches.of(best.rows[joined], best.papers[joined]) == 1
+            is_match[joined] &= is_certain | (by_both >= self.rules.subject.threshold)
+            relevance[joined] = by_both / by_both.amax(1, keepdim=True).clamp(min=1e-9)
         merit = relevance + TREND_BOOST * dial[best.reader, None] * trend[best.papers].square()
         order = merit.argsort(dim=1, descending=True, stable=True)
         matches = best.papers.masked_fill(~is_match, -1).gather(1, order)
         return best.by_reader(matches, classifiers), best.by_reader(cosines.gather(1, order), classifiers)
+
+    def _judged_by_votes(self, best: _Shortlists, classifiers: Classifiers) -> tuple[Tensor, Tensor]:
+        """Return the places of the shortlists whose interest is made of likes, and of those that likes have joined."""
+        is_named = self.matches.covers(best.rows)
+        has_likes = classifiers.has_likes[best.reader, best.interest]
+        return (~is_named).nonzero()[:, 0], (is_named & has_likes).nonzero()[:, 0]
+
+    def _subject_signs(self, best: _Shortlists, classifiers: Classifiers, places: Tensor) -> dict[str, Tensor]:
+        pairs = best.reader[places], best.interest[places]
+        papers = best.papers[places]
+        on_subject = self.matches.of(best.rows[places], papers)
+        signs = _like_signs(best, classifiers, places)
+        # A shortlist's scores are weighed by the subject's probability, which is a sign of its own here.
+        signs["closeness"] = signs["closeness"] / on_subject.clamp(min=1e-9)
+        signs["subject"] = on_subject.logit(LEAST_DOUBT)
+        if self.candidates.space.has_meaning:
+            middles = normalize((classifiers.likes @ classifiers.documents.meaning)[pairs], dim=1)
+            meanings = normalize(self.candidates.features.meaning[papers], dim=2)
+            signs["meaning"] = (meanings @ middles[:, :, None])[:, :, 0]
+        return signs
 
     def _is_near(self, batch: Tensor, lists: Tensor, papers: Tensor) -> Tensor:
         """Tell for readers × these papers whether it answers a named interest, or is among their best by likes."""
@@ -263,3 +336,9 @@ class Ranker:
             label = torch.where(is_typed, label, terms.argmax(2))
         reasons = torch.where(is_followed, Reason.AUTHOR, torch.where(is_typed, Reason.INTEREST, Reason.LIKE))
         return reasons, labels.rows.gather(1, label).masked_fill(is_followed, -1)
+
+
+def _like_signs(best: _Shortlists, classifiers: Classifiers, places: Tensor) -> dict[str, Tensor]:
+    closeness = best.cosines(classifiers)[places].clamp(min=0)
+    cohesion = classifiers.cohesion[best.reader[places], best.interest[places], None]
+    return {"closeness": closeness, "cohesion": cohesion.expand_as(closeness)}

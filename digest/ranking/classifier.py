@@ -1,12 +1,13 @@
 """A least-squares classifier for each interest of each reader, fitted for a whole batch at once."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import torch
 from torch import Tensor
 
 from digest.ranking.features import Features, shared_columns, similarities
 from digest.ranking.like_clusters import group_likes
+from digest.ranking.like_subjects import subjects_of_likes
 from digest.ranking.parameters import Method
 
 # An interest's share of the picks grows with the root of its likes, up to a point. A typed one counts as this many.
@@ -26,6 +27,9 @@ class Labels:
     weights: Tensor
     typed_interests: int
     labels_an_interest: int
+    # Readers × typed interests: whether likes may join it, and whether its best match is certain, as a topic's is.
+    takes_likes: Tensor | None = None
+    is_listing: Tensor | None = None
 
     @property
     def first_vote(self) -> int:
@@ -36,13 +40,13 @@ class Labels:
         is_typed = interest < self.typed_interests
         return self.rows[reader, interest * self.labels_an_interest * is_typed].masked_fill(~is_typed, -1)
 
-    def distinct_classifiers(self, reader: Tensor, interest: Tensor) -> tuple[Tensor, Tensor]:
+    def distinct_classifiers(self, reader: Tensor, interest: Tensor, has_likes: Tensor) -> tuple[Tensor, Tensor]:
         """Return those of the pairs that must be scored, and which of them stands for each pair.
 
-        Readers who share a topic share its classifier, until a dislike bends it.
+        Readers who share a topic share its classifier, until a like joins it or a dislike bends it.
         """
         places = torch.arange(len(reader), device=reader.device)
-        is_shared = (interest < self.typed_interests) & (self.weights >= 0).all(1)[reader]
+        is_shared = (interest < self.typed_interests) & (self.weights >= 0).all(1)[reader] & ~has_likes
         kinds, same_as = torch.where(is_shared, self.typed_rows(reader, interest), -2 - places).unique(
             return_inverse=True
         )
@@ -60,33 +64,70 @@ class Classifiers:
     shares: Tensor
     # Readers × interests: a score divided by this is a cosine.
     lengths: Tensor
+    # Readers × interests × labels: 1 where that label is one of the interest's likes.
+    likes: Tensor = field(default_factory=Tensor)
+    # Readers × interests: the mean similarity among its likes, drawn toward 0 while they are few.
+    cohesion: Tensor = field(default_factory=Tensor)
+
+    @property
+    def has_likes(self) -> Tensor:
+        return self.likes.sum(2) > 0
 
 
 def fit_classifiers(labels: Labels, examples: Features, method: Method) -> Classifiers:
     documents = examples[labels.rows]
     columns = shared_columns(documents)
     similarity = similarities(documents, columns)
-    members = _members(labels, similarity, method)
+    subjects = _subjects_of_votes(labels, similarity)
+    labels = _without_replaced_loans(labels, subjects)
+    members = _members(labels, subjects, similarity, method)
     coefficients = _solve(similarity, members.mT @ members, labels.weights, members.sum(1)[:, :, None]).mT * members
     lengths = ((coefficients @ similarity) * coefficients).sum(2).clamp(min=1e-9).sqrt()
     is_dislike = (labels.weights < 0).float()[:, :, None]
     if is_dislike.any():
         targets = _dislike_targets(similarity @ coefficients.mT, labels.weights, method)
         coefficients += _solve(similarity, is_dislike @ is_dislike.mT, labels.weights, targets).mT
-    likes = (members @ labels.weights[:, :, None])[:, :, 0]
-    likes[:, : labels.typed_interests] = (likes[:, : labels.typed_interests] > 0) * LIKES_A_TYPED_INTEREST
+    likes = members.clone()
+    likes[:, :, : labels.first_vote] = 0
+    mass = (likes @ labels.weights[:, :, None])[:, :, 0]
+    mass[:, : labels.typed_interests] += members[:, : labels.typed_interests].amax(2) * LIKES_A_TYPED_INTEREST
+    shares = mass.clamp(max=MOST_LIKES_COUNTED).sqrt()
     stressed = _stress_telling_terms(documents, columns, labels, method)
-    return Classifiers(stressed, coefficients, likes.clamp(max=MOST_LIKES_COUNTED).sqrt(), lengths)
+    return Classifiers(stressed, coefficients, shares, lengths, likes, _cohesion(likes, similarity))
 
 
-def _members(labels: Labels, similarity: Tensor, method: Method) -> Tensor:
+def _subjects_of_votes(labels: Labels, similarity: Tensor) -> Tensor:
+    """Return for readers × votes the typed interest that each joins, or -1."""
+    if labels.takes_likes is None or not labels.takes_likes.any():
+        return torch.full_like(labels.rows[:, labels.first_vote :], -1)
+    return subjects_of_likes(similarity, labels.weights, labels.takes_likes, labels.labels_an_interest)
+
+
+def _without_replaced_loans(labels: Labels, subjects: Tensor) -> Labels:
+    """Take the borrowed likes from a subject that has real ones. A listing keeps them, since it is meant broadly."""
+    if labels.is_listing is None or not labels.typed_interests:
+        return labels
+    numbers = torch.arange(labels.typed_interests, device=subjects.device)
+    keeps = labels.is_listing | (subjects[:, None, :] != numbers[:, None]).all(2)
+    typed = labels.weights[:, : labels.first_vote].reshape(*keeps.shape, -1).clone()
+    typed[:, :, 1:] *= keeps[:, :, None]
+    return replace(labels, weights=torch.cat([typed.flatten(1), labels.weights[:, labels.first_vote :]], 1))
+
+
+def _cohesion(likes: Tensor, similarity: Tensor) -> Tensor:
+    among = ((likes @ similarity - similarity.diagonal(dim1=1, dim2=2)[:, None]) * likes).sum(2)
+    count = likes.sum(2)
+    return among / (count * (count + 1)).clamp(min=1)
+
+
+def _members(labels: Labels, subjects: Tensor, similarity: Tensor, method: Method) -> Tensor:
     """Return readers × interests × labels, with 1 where that label is an example of that interest."""
     first = labels.first_vote
     interest = torch.arange(labels.rows.shape[1], device=similarity.device) // labels.labels_an_interest
     interest = interest.expand_as(labels.rows).clone()
     if labels.rows.shape[1] > first:
-        liked = group_likes(similarity[:, first:, first:], labels.weights[:, first:], method)
-        interest[:, first:] = labels.typed_interests + liked
+        liked = group_likes(similarity[:, first:, first:], labels.weights[:, first:] * (subjects < 0), method)
+        interest[:, first:] = torch.where(subjects < 0, labels.typed_interests + liked, subjects)
     interest[labels.weights <= 0] = -1
     numbers = torch.arange(max(int(interest.max()) + 1, labels.typed_interests, 1), device=similarity.device)
     return (interest[:, None, :] == numbers[:, None]).float()

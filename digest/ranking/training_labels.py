@@ -17,16 +17,19 @@ class Labeller:
 
     def __init__(self, readers: Readers, examples: Features, candidates: Candidates, matches: InterestMatches) -> None:
         self.readers = readers
+        self.matches = matches
         self.method = candidates.method
         interests = readers.interests.values.unique()
         width = min(self.method.borrowed_likes, len(candidates))
         # A row for each row of the examples and one for padding, holding rows of the extended examples.
         self.borrowed = interests.new_full((len(examples) + 1, width), -1)
+        self.is_listing = interests.new_zeros(len(examples) + 1, dtype=torch.bool)
         if len(interests) and width:
             parts = interests.split(INTERESTS_A_BATCH)
             best = torch.cat([_best_matches(examples, part, candidates, matches, width) for part in parts])
             lent, places = best.unique(return_inverse=True)
             self.borrowed[interests] = (len(examples) + places).masked_fill(best < 0, -1)
+            self.is_listing[interests] = (matches.of(interests, best[:, :1].clamp(min=0)) == 1)[:, 0]
             examples = concatenate([examples, candidates.features[lent]])
         self.examples = examples.with_blank_row()
 
@@ -42,6 +45,8 @@ class Labeller:
             weights=torch.cat([typed_weights.flatten(1), self.readers.vote_weights.padded(batch, 0), padding * 0.0], 1),
             typed_interests=typed.shape[1],
             labels_an_interest=typed.shape[2],
+            takes_likes=self.matches.covers(self.matches.near_rows(interests)),
+            is_listing=self.is_listing[interests],
         )
 
 

@@ -1,0 +1,41 @@
+"""The papers that nearly match a subject. A reader's likes may make matches of them."""
+
+from collections.abc import Collection, Sequence
+from copy import copy
+from dataclasses import replace
+
+from digest.matching.matcher import Matcher, Matches
+from digest.matching.wishes import Wish
+
+# No like adds a paper to a subject that is less likely than this to be on it.
+LEAST_PROBABILITY = 0.01
+
+
+def takes_likes(wish: Wish) -> bool:
+    """Whether the wish is a typed subject or a topic. Exact words, drafts and authors mean just what they say."""
+    return bool(wish.subject or wish.reading)
+
+
+def match_with_near(
+    matcher: Matcher, wishes: Sequence[Wish], with_likes: Collection[Wish]
+) -> tuple[dict[Wish, Matches], dict[Wish, Matches]]:
+    """Return the matches of all wishes, and for those in `with_likes` the matches together with the near ones.
+
+    Each wish is matched once.
+    """
+    plain = [wish for wish in wishes if wish not in with_likes]
+    matches = dict(zip(plain, matcher.matches(plain), strict=True))
+    others = [wish for wish in wishes if wish in with_likes]
+    near = dict(zip(others, _lenient(matcher).matches(others), strict=True)) if others else {}
+    for wish, found in near.items():
+        is_match = found.strengths >= matcher.rule.threshold
+        matches[wish] = Matches(found.papers[is_match], found.strengths[is_match])
+    return matches, near
+
+
+def _lenient(matcher: Matcher) -> Matcher:
+    # What the copy made for itself would be made again for every batch.
+    _ = matcher.signs
+    lenient = copy(matcher)
+    lenient.rule = replace(matcher.rule, threshold=LEAST_PROBABILITY)
+    return lenient
