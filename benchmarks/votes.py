@@ -21,7 +21,7 @@ from digest.ranking.vector_cache import VectorCache
 from digest.ranking.vote_rules import VOTE_RULES, VoteRule, VoteRules
 
 # A match is at least this likely to be wanted. Likes alone say less, and their readers have nothing else to get.
-THRESHOLDS = (0.18, 0.25)
+THRESHOLDS = (0.15, 0.24)
 # So many of an interest's best papers are fitted on.
 DEPTH = 30
 SMALL_SITE_WEIGHT = 0.4

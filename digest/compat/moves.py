@@ -99,6 +99,7 @@ MOVES: dict[str, str | tuple[str, ...]] = {
     "digest.ranking.files": "digest.file_ranking.file_ranker",
     "digest.ranking.following": "digest.compat.indexes",
     "digest.ranking.grouping": "digest.ranking.like_clusters",
+    "digest.ranking.grouping:group_likes": "digest.compat.ranking:group_likes",
     "digest.ranking.homes": "digest.compat.match_floors",
     "digest.ranking.labelling": "digest.ranking.training_labels",
     "digest.ranking.labelling:Labeller": "digest.compat.ranking:Labeller",

@@ -11,6 +11,7 @@ from digest.ranking.candidates import Candidates
 from digest.ranking.classifier import Classifiers, Labels, fit_classifiers
 from digest.ranking.features import Features
 from digest.ranking.interleaving import interleave
+from digest.ranking.like_clusters import cluster_likes, number_clusters
 from digest.ranking.matching import InterestMatches
 from digest.ranking.packed_readers import Readers
 from digest.ranking.parameters import Method
@@ -40,6 +41,10 @@ class Ranker(batch_ranker.Ranker):
 
 def fit(labels: Labels, library: Features, method: Method) -> Classifiers:
     return fit_classifiers(labels, library, method)
+
+
+def group_likes(similarity: Tensor, weights: Tensor, method: Method) -> Tensor:
+    return number_clusters(cluster_likes(similarity, weights, method), weights, method)
 
 
 def merge(lists: Tensor, shares: Tensor, groups: Tensor, length: int) -> tuple[Tensor, Tensor]:

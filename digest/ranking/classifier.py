@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from digest.ranking.features import Features, shared_columns, similarities
-from digest.ranking.like_clusters import group_likes
+from digest.ranking.like_clusters import cluster_likes, number_clusters
 from digest.ranking.like_subjects import subjects_of_likes
 from digest.ranking.parameters import Method
 
@@ -66,7 +66,7 @@ class Classifiers:
     lengths: Tensor
     # Readers × interests × labels: 1 where that label is one of the interest's likes.
     likes: Tensor = field(default_factory=Tensor)
-    # Readers × interests: the mean similarity among its likes, drawn toward 0 while they are few.
+    # Readers × interests: the mean similarity among its likes, counting that of a like to itself as 0.
     cohesion: Tensor = field(default_factory=Tensor)
 
     @property
@@ -78,9 +78,9 @@ def fit_classifiers(labels: Labels, examples: Features, method: Method) -> Class
     documents = examples[labels.rows]
     columns = shared_columns(documents)
     similarity = similarities(documents, columns)
-    subjects = _subjects_of_votes(labels, similarity)
-    labels = _without_replaced_loans(labels, subjects)
-    members = _members(labels, subjects, similarity, method)
+    of_votes = _interests_of_votes(labels, similarity, method)
+    labels = _without_replaced_loans(labels, of_votes)
+    members = _members(labels, of_votes)
     coefficients = _solve(similarity, members.mT @ members, labels.weights, members.sum(1)[:, :, None]).mT * members
     lengths = ((coefficients @ similarity) * coefficients).sum(2).clamp(min=1e-9).sqrt()
     is_dislike = (labels.weights < 0).float()[:, :, None]
@@ -96,19 +96,26 @@ def fit_classifiers(labels: Labels, examples: Features, method: Method) -> Class
     return Classifiers(stressed, coefficients, shares, lengths, likes, _cohesion(likes, similarity))
 
 
-def _subjects_of_votes(labels: Labels, similarity: Tensor) -> Tensor:
-    """Return for readers × votes the typed interest that each joins, or -1."""
-    if labels.takes_likes is None or not labels.takes_likes.any():
-        return torch.full_like(labels.rows[:, labels.first_vote :], -1)
-    return subjects_of_likes(similarity, labels.weights, labels.takes_likes, labels.labels_an_interest)
+def _interests_of_votes(labels: Labels, similarity: Tensor, method: Method) -> Tensor:
+    """Return for readers × votes the number of each like's interest, typed ones first; -1 for what is no like."""
+    first = labels.first_vote
+    weights = labels.weights[:, first:]
+    subjects = torch.full_like(labels.rows[:, first:], -1)
+    if not (weights > 0).any():
+        return subjects
+    clusters = cluster_likes(similarity[:, first:, first:], weights, method)
+    if labels.takes_likes is not None and labels.takes_likes.any():
+        subjects = subjects_of_likes(similarity, labels.weights, clusters, labels.takes_likes, labels.labels_an_interest)
+    others = number_clusters(clusters, weights * (subjects < 0), method)
+    return torch.where(others < 0, subjects, labels.typed_interests + others)
 
 
-def _without_replaced_loans(labels: Labels, subjects: Tensor) -> Labels:
+def _without_replaced_loans(labels: Labels, of_votes: Tensor) -> Labels:
     """Take the borrowed likes from a subject that has real ones. A listing keeps them, since it is meant broadly."""
     if labels.is_listing is None or not labels.typed_interests:
         return labels
-    numbers = torch.arange(labels.typed_interests, device=subjects.device)
-    keeps = labels.is_listing | (subjects[:, None, :] != numbers[:, None]).all(2)
+    numbers = torch.arange(labels.typed_interests, device=of_votes.device)
+    keeps = labels.is_listing | (of_votes[:, None, :] != numbers[:, None]).all(2)
     typed = labels.weights[:, : labels.first_vote].reshape(*keeps.shape, -1).clone()
     typed[:, :, 1:] *= keeps[:, :, None]
     return replace(labels, weights=torch.cat([typed.flatten(1), labels.weights[:, labels.first_vote :]], 1))
@@ -116,20 +123,14 @@ def _without_replaced_loans(labels: Labels, subjects: Tensor) -> Labels:
 
 def _cohesion(likes: Tensor, similarity: Tensor) -> Tensor:
     among = ((likes @ similarity - similarity.diagonal(dim1=1, dim2=2)[:, None]) * likes).sum(2)
-    count = likes.sum(2)
-    return among / (count * (count + 1)).clamp(min=1)
+    return among / likes.sum(2).square().clamp(min=1)
 
 
-def _members(labels: Labels, subjects: Tensor, similarity: Tensor, method: Method) -> Tensor:
+def _members(labels: Labels, of_votes: Tensor) -> Tensor:
     """Return readers × interests × labels, with 1 where that label is an example of that interest."""
-    first = labels.first_vote
-    interest = torch.arange(labels.rows.shape[1], device=similarity.device) // labels.labels_an_interest
-    interest = interest.expand_as(labels.rows).clone()
-    if labels.rows.shape[1] > first:
-        liked = group_likes(similarity[:, first:, first:], labels.weights[:, first:] * (subjects < 0), method)
-        interest[:, first:] = torch.where(subjects < 0, labels.typed_interests + liked, subjects)
-    interest[labels.weights <= 0] = -1
-    numbers = torch.arange(max(int(interest.max()) + 1, labels.typed_interests, 1), device=similarity.device)
+    of_typed = torch.arange(labels.first_vote, device=of_votes.device) // labels.labels_an_interest
+    interest = torch.cat([of_typed.expand(len(of_votes), -1), of_votes], 1).masked_fill(labels.weights <= 0, -1)
+    numbers = torch.arange(max(int(interest.max()) + 1, labels.typed_interests, 1), device=of_votes.device)
     return (interest[:, None, :] == numbers[:, None]).float()
 
 

@@ -9,10 +9,14 @@ from digest.ranking.parameters import Method
 LIGHTEST_INTEREST = 2.5
 
 
-def group_likes(similarity: Tensor, weights: Tensor, method: Method) -> Tensor:
+def cluster_likes(similarity: Tensor, weights: Tensor, method: Method) -> Tensor:
+    """Return for readers × votes the first vote of each one's cluster. What is no like stands alone."""
+    return _cluster(similarity, weights > 0, method.kinship)
+
+
+def number_clusters(cluster: Tensor, weights: Tensor, method: Method) -> Tensor:
     """Return for readers × votes the number of each like's interest, heaviest first; -1 for what is no like."""
     is_like = weights > 0
-    cluster = _cluster(similarity, is_like, method.kinship)
     mass = torch.zeros_like(weights).scatter_add_(1, cluster, weights * is_like)
     heaviest, order = mass.sort(dim=1, descending=True, stable=True)
     places = torch.arange(weights.shape[1], device=weights.device)
