@@ -68,10 +68,11 @@ class Voters:
         self.vocabulary = learn_vocabulary(list(self.stream.values()))
         by_week = defaultdict(list)
         for key, paper in stream.items():
-            by_week[paper.published.isocalendar()[:2]].append(key)
+            if paper.published:
+                by_week[paper.published.isocalendar()[:2]].append(key)
         self.week_ids = [ids for _, ids in sorted(by_week.items())]
         self.rankers = [self._ranker(self.papers, ids) for ids in self.week_ids]
-        # The other lists of `lists/` were given up during these weeks, so nearly all that is sent would count as padding.
+        # The other lists of `lists/` have hardly any paper of these weeks, so all that is sent would be padding.
         self.lists = []
         for row in _rows(tasks / "weeks.jsonl"):
             own = (one for one in lists.readers if str(one.id).split("/")[1] == row["id"])

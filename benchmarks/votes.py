@@ -120,7 +120,7 @@ def cross_validate(weeks: Sequence[Week], by_fold: Sequence[VoteRules]) -> dict[
 
 
 def play(voters: Voters, by_fold: Sequence[VoteRules]) -> dict[str, Tally]:
-    """Play the weeks for readers who type a phrase, and vote on each digest as their list would. The first is not counted."""
+    """Play readers who type a phrase, and vote on each digest as their list would. The first week is not counted."""
     tallies = {way: Tally() for way in WAYS}
     for number, one in enumerate(voters.lists):
         readers = [FileReader(way, [one.typed]) for way in WAYS]

@@ -58,6 +58,9 @@ class Edition(models.Model):
     def why_empty(self) -> str:
         if self.lacked_sources:
             return "New papers could not be fetched from our sources"
+        # Votes can take away every match.
+        if any(count for _, count in self.match_counts):
+            return "No new paper matched closely enough"
         return "No new paper matched your interests"
 
 

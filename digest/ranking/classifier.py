@@ -105,7 +105,9 @@ def _interests_of_votes(labels: Labels, similarity: Tensor, method: Method) -> T
         return subjects
     clusters = cluster_likes(similarity[:, first:, first:], weights, method)
     if labels.takes_likes is not None and labels.takes_likes.any():
-        subjects = subjects_of_likes(similarity, labels.weights, clusters, labels.takes_likes, labels.labels_an_interest)
+        subjects = subjects_of_likes(
+            similarity, labels.weights, clusters, labels.takes_likes, labels.labels_an_interest
+        )
     others = number_clusters(clusters, weights * (subjects < 0), method)
     return torch.where(others < 0, subjects, labels.typed_interests + others)
 

@@ -17,6 +17,7 @@ from digest.recommend.pool_cache import NothingToPickError, current_pool, needs_
 from digest.recommend.profiles import Profile
 
 if TYPE_CHECKING:
+    from digest.picking.picker import Choice
     from digest.recommend.pool import SitePool
     from digest.recommend.tastes import TasteBatch
 
@@ -46,7 +47,7 @@ class InterestReport:
     name: str
     # Only a typed interest has one.
     reading: Reading | None
-    # All the papers that match it and that the profile may get, likeliest first.
+    # All the papers that match it and that the profile may get, likeliest first. Last come the picks that likes added.
     paper_ids: NDArray[np.int64]
 
     @property
@@ -140,6 +141,8 @@ def recommend_from(
             for row, score, reason, because_of, words in choices
         )
         rows = dict(zip(picker.tastes[place].wishes, picker.matches_for(place), strict=True))
+        if picker.tastes[place].votes and not rank_all:
+            rows = {wish: _with_added(matches, wish.name, choices) for wish, matches in rows.items()}
         wish_list = batch.tastes[place].wish_list
         reports = [
             (wish, InterestReport(wish.name, wish.reading, pool.paper_ids[rows[wish]])) for _, wish in wish_list.ranked
@@ -149,3 +152,10 @@ def recommend_from(
         own.authors = [report for wish, report in reports if wish.author]
         found.append(own)
     return found
+
+
+def _with_added(matches: NDArray[np.int64], name: str, choices: Sequence["Choice"]) -> NDArray[np.int64]:
+    """An interest's matches with the picks that likes have added, so that it never counts fewer than it shows."""
+    shown = [one.paper for one in choices if one.because_of == name and one.reason.name == "INTEREST"]
+    added = [row for row in shown if row not in matches]
+    return np.append(matches, added) if added else matches

@@ -16,7 +16,17 @@ from digest.web.proxies import client_of
 from digest.web.refusals import refuse
 
 # The door counts every request as one of the first three. Views count their costly work as one of the others too.
-A_MINUTE = {"page": 1_200, "form": 300, "api": 120, "search": 60, "preview": 60, "paper": 120, "export": 10, "list": 20}
+A_MINUTE = {
+    "page": 1_200,
+    "form": 300,
+    "api": 120,
+    "search": 60,
+    "preview": 60,
+    "paper": 120,
+    "export": 10,
+    "list": 20,
+    "offer": 60,
+}
 SECONDS_A_REQUEST = 0.5
 # So that one slow answer, whatever held it up, never uses up a minute.
 MOST_CHARGED = 30

@@ -25,6 +25,7 @@ from digest.papers.pinned_and_hidden import hidden_ids
 from digest.plumbing.quotas import Quota, is_used_up, may_use
 from digest.reading_list.saving import save_paper, saved_among
 from digest.watches.watching import has_same_day_mail, stop_same_day_mail
+from digest.web.leaving_out import offer_on_page
 from digest.web.pages import notice, page
 from digest.web.reader_cookie import reader_of
 from digest.web.redirects import go_back
@@ -84,7 +85,16 @@ def vote(request: HttpRequest, token: str, position: str, choice: str) -> HttpRe
         state = "noted" if votes[pick.paper_id] == liked else "asking"
     else:
         state = "undone" if is_answered else "asking"
-    return page(request, "vote", paper=pick.paper, choice=choice, state=state, is_in_library=bool(votes.only_uploaded))
+    offer = offer_on_page(request) if state == "noted" and not liked else None
+    return page(
+        request,
+        "vote",
+        paper=pick.paper,
+        choice=choice,
+        state=state,
+        is_in_library=bool(votes.only_uploaded),
+        offer=offer,
+    )
 
 
 @csrf_exempt

@@ -15,6 +15,7 @@ from digest.papers.listings import PAGE_SIZE
 from digest.references.bibtex_export import to_bibtex
 from digest.sources.identifiers import address_of
 from digest.watches.waiting import caught_for
+from digest.web.leaving_out import offer_on_page
 from digest.web.limits import charging_for_time, is_over_limit, too_many_requests
 from digest.web.pages import download, page
 from digest.web.reader_cookie import for_reader
@@ -39,6 +40,7 @@ def for_you(request: HttpRequest, reader: Subscriber) -> HttpResponse:
         votes=votes_of(request, [pick.paper for pick in picks or ()]),
         waiting=len(caught_for([reader.pk])[reader.pk].untold),
         unsent=unsent_last_edition(reader),
+        offer=offer_on_page(request),
     )
 
 
@@ -56,7 +58,14 @@ def votes(request: HttpRequest, reader: Subscriber) -> HttpResponse:
     found = Paginator(shown_votes(reader, liked), PAGE_SIZE).get_page(request.GET.get("page"))
     has_cast = cast_by(reader.pk).exists()
     return page(
-        request, "my_page/votes", found=found, liked=liked, has_cast=has_cast, cite=cite_vote, address_of=address_of
+        request,
+        "my_page/votes",
+        found=found,
+        liked=liked,
+        has_cast=has_cast,
+        cite=cite_vote,
+        address_of=address_of,
+        offer=offer_on_page(request),
     )
 
 

@@ -1,0 +1,39 @@
+"""“Leave out video?” on the pages where a signed-in reader votes."""
+
+from contextlib import suppress
+
+from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.http import HttpRequest, HttpResponse
+
+from accounts.models import Subscriber
+from digest.following.leaving_out import Offer, accept, decline, offer_for, recent_dislikes
+from digest.web.limits import TooManyAtOnceError, charging_for_time, is_over_limit
+from digest.web.reader_cookie import for_reader, reader_of
+from digest.web.redirects import go_back, posted_from
+
+
+def offer_on_page(request: HttpRequest) -> Offer | None:
+    """The offer for whoever is signed in. A busy site goes without it, since the page is for something else."""
+    reader = reader_of(request)
+    if reader and (dislikes := recent_dislikes(reader)) and not is_over_limit(request, "offer"):
+        with suppress(TooManyAtOnceError), charging_for_time(request, "offer"):
+            return offer_for(reader, dislikes)
+    return None
+
+
+@posted_from("my-votes")
+@for_reader
+def answer(request: HttpRequest, reader: Subscriber) -> HttpResponse:
+    words = request.POST.get("words", "")
+    if "decline" in request.POST:
+        decline(reader, words)
+        return go_back(request)
+    try:
+        row = accept(reader, request.POST.get("row", ""), words)
+    except ValidationError as error:
+        messages.error(request, error.messages[0])
+    else:
+        done = f"“{row.shown_name}” is now without “{words}”." if row else f"“{words}” is now under “Never show me”."
+        messages.success(request, f"{done} You can change that under Following.")
+    return go_back(request)
