@@ -16,12 +16,14 @@ from benchmarks.tasks import load_papers, parser_with_data
 from benchmarks.voters import FOLDS, NEIGHBOUR, PLACES, Grades, Voter, Voters, Week
 from digest.file_ranking.file_ranker import FileRanker
 from digest.file_ranking.reader_file import FileReader
-from digest.ranking.encoder import DEFAULT_MODEL
+from digest.ranking.encoder import DEFAULT_MODEL, WORDS_ALONE
 from digest.ranking.vector_cache import VectorCache
 from digest.ranking.vote_rules import VOTE_RULES, VoteRule, VoteRules
 
 # A match is at least this likely to be wanted. Likes alone say less, and their readers have nothing else to get.
 THRESHOLDS = (0.15, 0.24)
+# By words, a few likes are seldom sure of any paper.
+THRESHOLDS_BY_WORDS = (0.12, 0.24)
 # So many of an interest's best papers are fitted on.
 DEPTH = 30
 SMALL_SITE_WEIGHT = 0.4
@@ -144,19 +146,20 @@ def report(title: str, tallies: dict[str, Tally]) -> None:
 def main() -> None:
     parser = parser_with_data(__doc__)
     parser.add_argument("--model", default=DEFAULT_MODEL)
-    parser.add_argument("--thresholds", type=float, nargs=2, default=THRESHOLDS, help="for likes, and for subjects")
+    parser.add_argument("--thresholds", type=float, nargs=2, help="for likes, and for subjects")
     parser.add_argument("--write", action="store_true")
     arguments = parser.parse_args()
+    thresholds = arguments.thresholds or (THRESHOLDS_BY_WORDS if arguments.model == WORDS_ALONE else THRESHOLDS)
     voters = Voters(
         load_papers(arguments.stream), arguments.tasks, VectorCache(arguments.vectors, arguments.model, "cpu")
     )
     weeks = list(voters.weeks())
     samples = [[sample for week in own for sample in week] for own in zip(*map(samples_of, weeks), strict=True)]
 
-    by_fold = [fit_rules(samples, arguments.thresholds, fold) for fold in range(FOLDS)]
+    by_fold = [fit_rules(samples, thresholds, fold) for fold in range(FOLDS)]
     report("Cross-validated", cross_validate(weeks, by_fold))
     report("Played, cross-validated", play(voters, by_fold))
-    rules = fit_rules(samples, arguments.thresholds)
+    rules = fit_rules(samples, thresholds)
     report("Played, fitted on all", play(voters, [rules] * FOLDS))
     print(f"\n{rules}")
     if arguments.write:

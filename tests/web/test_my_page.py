@@ -58,9 +58,9 @@ def test_each_page_takes_a_fixed_number_of_queries(reader, client, mailoutbox):
     upload(client, pasted="One title\nAnother title")
     warm_up()
     expected = {
-        "": 12,
+        "": 13,
         "/editions": 3,
-        "/votes": 5,
+        "/votes": 6,
         "/library": 4,
         "/settings": 3,
         "/following": 7,

@@ -1,16 +1,20 @@
 import html
 import re
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
 
 from accounts.models import Subscriber
 from digest.editions.composing import compose_all
+from digest.editions.picking import picks_now
 from digest.editions.pins_and_notes import hide
 from digest.editions.why_not import ordinal
 from digest.feedback.models import Vote
 from digest.feedback.votes import record_vote
 from digest.papers.models import Paper
+from digest.ranking.vote_rules import VoteRule, default_vote_rules
+from digest.recommend.pool_cache import current_pool
 from digest.sources.records import Attention
 from tests.support import NOW
 from tests.support.factories import latest_picks, make_paper, make_reader, send_digests
@@ -117,3 +121,23 @@ def test_an_unknown_paper_is_told_the_oldest_day_held(ask):
 def test_an_exclusion_is_named(ask):
     Subscriber.objects.update(interests=["galaxy formation", "not dynamos"])
     assert ask(make_paper("2603.00001", "Dynamos in Galaxy Formation")).startswith("Left out by “not dynamos”")
+
+
+def test_counts_and_answers_stay_true_when_likes_add_or_take_away_papers(ask, reader, monkeypatch):
+    def use(intercept):
+        rules = replace(default_vote_rules(False), subject=VoteRule({}, intercept, 0.5))
+        monkeypatch.setattr(current_pool(NOW.date()), "vote_rules", rules)
+
+    Subscriber.objects.update(trending_dial=0)
+    reader.refresh_from_db()
+    liked, match, *others = (pick.paper for pick in picks_now(reader))
+    record_vote(reader.pk, liked, liked=True)
+    use(9)
+    picks = picks_now(reader)
+    assert len(picks) > 1 + len(others)
+    assert picks.match_counts == [("galaxy formation", len(picks))]
+    use(-9)
+    assert "it matches “galaxy formation”" in ask(match)
+    assert "Your votes speak against it" in ask(match)
+    send_digests()
+    assert reader.editions.get().why_empty == "No new paper matched closely enough"
