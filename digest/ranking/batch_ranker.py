@@ -1,7 +1,7 @@
 """Readers and candidates in, picks out. The same tensor code runs on the CPU and on CUDA."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 
 import torch
@@ -160,6 +160,9 @@ class Ranker:
 
     def _rank_batch(self, batch: Tensor, top: int, news: News | None) -> Picks:
         labels = self.labeller.labels(batch)
+        if news is None:
+            # A long list has no headings, and is better for merging a subject's list with that of its likes.
+            labels = replace(labels, takes_likes=None)
         classifiers = fit_classifiers(labels, self.labeller.examples, self.candidates.method)
         # A reader without interests still gets a list, in which all scores are zero.
         classifiers.shares[:, 0] += classifiers.shares.sum(1) == 0
@@ -218,8 +221,6 @@ class Ranker:
         has_likes = classifiers.has_likes[reader, interest]
         rows = labels.typed_rows(reader, interest)
         rows = torch.where(has_likes, self.matches.near_rows(rows), rows)
-        # A subject with likes has given up its borrowed ones, so its matches must always count.
-        floors = torch.where(has_likes, min(least_weight, NO_MATCH_WEIGHT), float(least_weight))[:, None]
         pairs = reader, interest
         distinct = same_as = torch.arange(len(reader), device=reader.device)
         if labels.typed_interests:
@@ -230,13 +231,13 @@ class Ranker:
             rough = scorer.score_roughly(classifiers.documents, classifiers.coefficients, *pairs)
         scores = rough.scores if rough else scorer.score(classifiers.documents, classifiers.coefficients, *pairs)
         if labels.typed_interests:
-            scores = self._favour_matches(rows[distinct], scores, floors[distinct]).index_select(0, same_as)
+            scores = self._favour_matches(rows[distinct], scores, least_weight).index_select(0, same_as)
         scores.masked_fill_(blocked[reader], -torch.inf)
         if not rough:
             best = scores.topk(length)
             return _Shortlists(reader, interest, rows, best.indices, best.values)
         near, papers = scores.topk(length + ROUGH_SURPLUS, sorted=False)
-        weights = self.matches.of(rows, papers).maximum(floors).where(self.matches.covers(rows)[:, None], 1)
+        weights = self.matches.of(rows, papers).clamp(min=least_weight).where(self.matches.covers(rows)[:, None], 1)
         best = (near + weights * scorer.missing(rough.unused[same_as], papers)).topk(length)
         return _Shortlists(reader, interest, rows, papers.gather(1, best.indices), best.values)
 
@@ -245,11 +246,11 @@ class Ranker:
         is_many = len(self.candidates) >= max(FEWEST_FOR_ROUGH_PASS, 50 * length)
         return is_many and self.candidates.device == "cpu" and self.candidates.space.has_meaning
 
-    def _favour_matches(self, rows: Tensor, scores: Tensor, least_weights: Tensor) -> Tensor:
+    def _favour_matches(self, rows: Tensor, scores: Tensor, least_weight: float) -> Tensor:
         """Weigh each score by how likely the paper is to answer the interest. Scores from likes stay as they are."""
         covered = self.matches.covers(rows).nonzero()[:, 0]
         probabilities = self.matches.of_all(rows[covered]).float()
-        scores[covered] = (scores[covered] + MATCH_BONUS) * probabilities.maximum(least_weights[covered])
+        scores[covered] = (scores[covered] + MATCH_BONUS) * probabilities.clamp(min=least_weight)
         return scores
 
     def _matches(

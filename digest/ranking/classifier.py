@@ -27,9 +27,9 @@ class Labels:
     weights: Tensor
     typed_interests: int
     labels_an_interest: int
-    # Readers × typed interests: whether likes may join it, and whether its best match is certain, as a topic's is.
+    # Readers × typed interests: whether likes may join it, and whether it then drops its borrowed ones.
     takes_likes: Tensor | None = None
-    is_listing: Tensor | None = None
+    drops_borrowed: Tensor | None = None
 
     @property
     def first_vote(self) -> int:
@@ -113,11 +113,11 @@ def _interests_of_votes(labels: Labels, similarity: Tensor, method: Method) -> T
 
 
 def _without_replaced_loans(labels: Labels, of_votes: Tensor) -> Labels:
-    """Take the borrowed likes from a subject that has real ones. A listing keeps them, since it is meant broadly."""
-    if labels.is_listing is None or not labels.typed_interests:
+    """Take the borrowed likes from a subject that has real ones."""
+    if labels.drops_borrowed is None or not labels.typed_interests:
         return labels
     numbers = torch.arange(labels.typed_interests, device=of_votes.device)
-    keeps = labels.is_listing | (of_votes[:, None, :] != numbers[:, None]).all(2)
+    keeps = ~labels.drops_borrowed | (of_votes[:, None, :] != numbers[:, None]).all(2)
     typed = labels.weights[:, : labels.first_vote].reshape(*keeps.shape, -1).clone()
     typed[:, :, 1:] *= keeps[:, :, None]
     return replace(labels, weights=torch.cat([typed.flatten(1), labels.weights[:, labels.first_vote :]], 1))

@@ -23,6 +23,7 @@ class Labeller:
         width = min(self.method.borrowed_likes, len(candidates))
         # A row for each row of the examples and one for padding, holding rows of the extended examples.
         self.borrowed = interests.new_full((len(examples) + 1, width), -1)
+        # A row with certain matches, such as a topic, is meant broadly, and a few likes must not take it over.
         self.is_listing = interests.new_zeros(len(examples) + 1, dtype=torch.bool)
         if len(interests) and width:
             parts = interests.split(INTERESTS_A_BATCH)
@@ -46,7 +47,7 @@ class Labeller:
             typed_interests=typed.shape[1],
             labels_an_interest=typed.shape[2],
             takes_likes=self.matches.covers(self.matches.near_rows(interests)),
-            is_listing=self.is_listing[interests],
+            drops_borrowed=~self.is_listing[interests],
         )
 
 
