@@ -1,12 +1,13 @@
 """A least-squares classifier for each interest of each reader, fitted for a whole batch at once."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import torch
 from torch import Tensor
 
 from digest.ranking.features import Features, shared_columns, similarities
-from digest.ranking.like_clusters import group_likes
+from digest.ranking.like_clusters import cluster_likes, number_clusters
+from digest.ranking.like_subjects import subjects_of_likes
 from digest.ranking.parameters import Method
 
 # An interest's share of the picks grows with the root of its likes, up to a point. A typed one counts as this many.
@@ -26,6 +27,9 @@ class Labels:
     weights: Tensor
     typed_interests: int
     labels_an_interest: int
+    # Readers × typed interests: whether likes may join it, and whether it then drops its borrowed ones.
+    takes_likes: Tensor | None = None
+    drops_borrowed: Tensor | None = None
 
     @property
     def first_vote(self) -> int:
@@ -36,13 +40,13 @@ class Labels:
         is_typed = interest < self.typed_interests
         return self.rows[reader, interest * self.labels_an_interest * is_typed].masked_fill(~is_typed, -1)
 
-    def distinct_classifiers(self, reader: Tensor, interest: Tensor) -> tuple[Tensor, Tensor]:
+    def distinct_classifiers(self, reader: Tensor, interest: Tensor, has_likes: Tensor) -> tuple[Tensor, Tensor]:
         """Return those of the pairs that must be scored, and which of them stands for each pair.
 
-        Readers who share a topic share its classifier, until a dislike bends it.
+        Readers who share a topic share its classifier, until a like joins it or a dislike bends it.
         """
         places = torch.arange(len(reader), device=reader.device)
-        is_shared = (interest < self.typed_interests) & (self.weights >= 0).all(1)[reader]
+        is_shared = (interest < self.typed_interests) & (self.weights >= 0).all(1)[reader] & ~has_likes
         kinds, same_as = torch.where(is_shared, self.typed_rows(reader, interest), -2 - places).unique(
             return_inverse=True
         )
@@ -60,35 +64,75 @@ class Classifiers:
     shares: Tensor
     # Readers × interests: a score divided by this is a cosine.
     lengths: Tensor
+    # Readers × interests × labels: 1 where that label is one of the interest's likes.
+    likes: Tensor = field(default_factory=Tensor)
+    # Readers × interests: the mean similarity among its likes, counting that of a like to itself as 0.
+    cohesion: Tensor = field(default_factory=Tensor)
+
+    @property
+    def has_likes(self) -> Tensor:
+        return self.likes.sum(2) > 0
 
 
 def fit_classifiers(labels: Labels, examples: Features, method: Method) -> Classifiers:
     documents = examples[labels.rows]
     columns = shared_columns(documents)
     similarity = similarities(documents, columns)
-    members = _members(labels, similarity, method)
+    of_votes = _interests_of_votes(labels, similarity, method)
+    labels = _without_replaced_loans(labels, of_votes)
+    members = _members(labels, of_votes)
     coefficients = _solve(similarity, members.mT @ members, labels.weights, members.sum(1)[:, :, None]).mT * members
     lengths = ((coefficients @ similarity) * coefficients).sum(2).clamp(min=1e-9).sqrt()
     is_dislike = (labels.weights < 0).float()[:, :, None]
     if is_dislike.any():
         targets = _dislike_targets(similarity @ coefficients.mT, labels.weights, method)
         coefficients += _solve(similarity, is_dislike @ is_dislike.mT, labels.weights, targets).mT
-    likes = (members @ labels.weights[:, :, None])[:, :, 0]
-    likes[:, : labels.typed_interests] = (likes[:, : labels.typed_interests] > 0) * LIKES_A_TYPED_INTEREST
+    likes = members.clone()
+    likes[:, :, : labels.first_vote] = 0
+    mass = (likes @ labels.weights[:, :, None])[:, :, 0]
+    mass[:, : labels.typed_interests] += members[:, : labels.typed_interests].amax(2) * LIKES_A_TYPED_INTEREST
+    shares = mass.clamp(max=MOST_LIKES_COUNTED).sqrt()
     stressed = _stress_telling_terms(documents, columns, labels, method)
-    return Classifiers(stressed, coefficients, likes.clamp(max=MOST_LIKES_COUNTED).sqrt(), lengths)
+    return Classifiers(stressed, coefficients, shares, lengths, likes, _cohesion(likes, similarity))
 
 
-def _members(labels: Labels, similarity: Tensor, method: Method) -> Tensor:
-    """Return readers × interests × labels, with 1 where that label is an example of that interest."""
+def _interests_of_votes(labels: Labels, similarity: Tensor, method: Method) -> Tensor:
+    """Return for readers × votes the number of each like's interest, typed ones first; -1 for what is no like."""
     first = labels.first_vote
-    interest = torch.arange(labels.rows.shape[1], device=similarity.device) // labels.labels_an_interest
-    interest = interest.expand_as(labels.rows).clone()
-    if labels.rows.shape[1] > first:
-        liked = group_likes(similarity[:, first:, first:], labels.weights[:, first:], method)
-        interest[:, first:] = labels.typed_interests + liked
-    interest[labels.weights <= 0] = -1
-    numbers = torch.arange(max(int(interest.max()) + 1, labels.typed_interests, 1), device=similarity.device)
+    weights = labels.weights[:, first:]
+    subjects = torch.full_like(labels.rows[:, first:], -1)
+    if not (weights > 0).any():
+        return subjects
+    clusters = cluster_likes(similarity[:, first:, first:], weights, method)
+    if labels.takes_likes is not None and labels.takes_likes.any():
+        subjects = subjects_of_likes(
+            similarity, labels.weights, clusters, labels.takes_likes, labels.labels_an_interest
+        )
+    others = number_clusters(clusters, weights * (subjects < 0), method)
+    return torch.where(others < 0, subjects, labels.typed_interests + others)
+
+
+def _without_replaced_loans(labels: Labels, of_votes: Tensor) -> Labels:
+    """Take the borrowed likes from a subject that has real ones."""
+    if labels.drops_borrowed is None or not labels.typed_interests:
+        return labels
+    numbers = torch.arange(labels.typed_interests, device=of_votes.device)
+    keeps = ~labels.drops_borrowed | (of_votes[:, None, :] != numbers[:, None]).all(2)
+    typed = labels.weights[:, : labels.first_vote].reshape(*keeps.shape, -1).clone()
+    typed[:, :, 1:] *= keeps[:, :, None]
+    return replace(labels, weights=torch.cat([typed.flatten(1), labels.weights[:, labels.first_vote :]], 1))
+
+
+def _cohesion(likes: Tensor, similarity: Tensor) -> Tensor:
+    among = ((likes @ similarity - similarity.diagonal(dim1=1, dim2=2)[:, None]) * likes).sum(2)
+    return among / likes.sum(2).square().clamp(min=1)
+
+
+def _members(labels: Labels, of_votes: Tensor) -> Tensor:
+    """Return readers × interests × labels, with 1 where that label is an example of that interest."""
+    of_typed = torch.arange(labels.first_vote, device=of_votes.device) // labels.labels_an_interest
+    interest = torch.cat([of_typed.expand(len(of_votes), -1), of_votes], 1).masked_fill(labels.weights <= 0, -1)
+    numbers = torch.arange(max(int(interest.max()) + 1, labels.typed_interests, 1), device=of_votes.device)
     return (interest[:, None, :] == numbers[:, None]).float()
 
 
