@@ -11,6 +11,7 @@ from pathlib import Path
 from benchmarks.tasks import Papers, documents, load_papers, load_task
 from digest.file_ranking.file_ranker import FileRanker
 from digest.file_ranking.reader_file import FileReader, read_readers
+from digest.interests.splitting import read_box
 from digest.interests.vocabulary import learn_vocabulary
 from digest.ranking.documents import Document
 from digest.ranking.parameters import Method
@@ -142,7 +143,7 @@ class Voters:
             for count in LIKES_FROM_AN_INTEREST:
                 if count <= len(relevant):
                     liked = self.chance.sample(relevant, count)
-                    yield from _without_and_with(one.interests, liked, "interest", _number(str(one.id)), grades)
+                    yield from _without_and_with(read_box(one.typed, self.vocabulary).rows, liked, "interest", _number(str(one.id)), grades)
 
 
 def _without_and_with(
