@@ -21,9 +21,9 @@ from digest.ranking.vector_cache import VectorCache
 from digest.ranking.vote_rules import VOTE_RULES, VoteRule, VoteRules
 
 # A match is at least this likely to be wanted. Likes alone say less, and their readers have nothing else to get.
-THRESHOLDS = (0.15, 0.24)
+THRESHOLDS = (0.15, 0.2)
 # By words, a few likes are seldom sure of any paper.
-THRESHOLDS_BY_WORDS = (0.12, 0.24)
+THRESHOLDS_BY_WORDS = (0.12, 0.2)
 # So many of an interest's best papers are fitted on.
 DEPTH = 30
 SMALL_SITE_WEIGHT = 0.4
