@@ -55,9 +55,9 @@ def _why_left_out(asked: Recommendation, profile: Profile, picked: Recommendatio
         has_trending_places = round(profile.trending_dial / 100 * profile.size)
         shared = ", some of which can go to what is trending" if has_trending_places else ""
         return f"It could be picked, but others come first for your {counted(profile.size, 'place')}{shared}."
-    has_votes = Vote.objects.filter(subscriber=profile.reader_id).exists()
-    if has_votes and any(asked.paper.pk in report.paper_ids for report in picked.interests):
-        return "Your votes speak against it, and we do not pad."
-    if picked.interests or picked.authors or has_votes:
+    votes = Vote.objects.filter(subscriber=profile.reader_id)
+    if any(asked.paper.pk in report.paper_ids for report in picked.interests) and votes.filter(liked=False).exists():
+        return "It is like papers that you asked for less of, and we do not pad."
+    if picked.interests or picked.authors or votes.exists():
         return "It is not a close match for any of them, and we do not pad."
     return "It has no upvotes."

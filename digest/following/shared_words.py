@@ -21,7 +21,9 @@ FEWEST_TITLES = 2
 SHARE_IN_TITLES = 0.15
 # Leaving out a word that more of the other matches have would take much that the reader never minded.
 MOST_OF_OTHERS = 0.25
-# The chance that so many dislikes have the word though the reader does not mind it.
+# The chance that so many dislikes have the word though the reader does not mind it. The first is for a word in three
+# titles, which the reader can see that they share.
+MOST_CHANCE_IN_TITLES = 0.02
 MOST_CHANCE = 0.003
 # Abstracts have many more words, and so more that they share by accident.
 MOST_CHANCE_IN_ABSTRACTS = 0.0003
@@ -51,7 +53,9 @@ def repeated_phrases(disliked: Sequence[Document], vocabulary: Vocabulary) -> di
     found = {}
     for words in (words for words, count in papers.items() if count >= FEWEST_DISLIKES):
         text = min(spellings[words], key=lambda text: (len(text), text.swapcase()))
-        if titles[words] >= FEWEST_TITLES:
+        if titles[words] >= FEWEST_DISLIKES:
+            found[text] = MOST_CHANCE_IN_TITLES
+        elif titles[words] >= FEWEST_TITLES:
             found[text] = MOST_CHANCE
         elif _names_a_subject(spellings[words], vocabulary):
             found[text] = MOST_CHANCE_IN_ABSTRACTS

@@ -6,7 +6,7 @@ from enum import IntEnum
 
 import torch
 from torch import Tensor
-from torch.nn.functional import normalize, pad
+from torch.nn.functional import pad
 
 from digest.ranking.batches import for_each_batch
 from digest.ranking.candidates import Candidates, News
@@ -15,8 +15,10 @@ from digest.ranking.features import Features, concatenate, shared_columns, simil
 from digest.ranking.interleaving import close_gaps, interleave, with_typed_ahead
 from digest.ranking.matching import MATCH_BONUS, InterestMatches
 from digest.ranking.packed_readers import Readers
+from digest.ranking.shortlists import Shortlists
 from digest.ranking.training_labels import Labeller
 from digest.ranking.trending_picks import TrendingPicker
+from digest.ranking.vote_judge import Evidence, VoteJudge
 from digest.ranking.vote_rules import VoteRules, default_vote_rules
 
 # How many of an interest's best papers compete for the digest.
@@ -29,8 +31,6 @@ NO_MATCH_WEIGHT = 0.05
 FEWEST_FOR_ROUGH_PASS = 10_000
 # The rough pass hands on so many papers more than are wanted.
 ROUGH_SURPLUS = 60
-# A subject's probability is kept so far from 0 and 1, where its odds have no end.
-LEAST_DOUBT = 0.01
 
 
 class Reason(IntEnum):
@@ -65,36 +65,6 @@ class Picks:
     def fill(self, batch: Tensor, picks: "Picks") -> None:
         for whole, part in zip(self.parts, picks.parts, strict=True):
             whole[batch, : part.shape[1]] = part
-
-
-@dataclass(frozen=True)
-class _Shortlists:
-    """The best candidates, in a row for each interest that exists. A blocked one scores minus infinity."""
-
-    reader: Tensor
-    interest: Tensor
-    # The interest's row of the matches, or -1 if it is made of likes.
-    rows: Tensor
-    papers: Tensor
-    scores: Tensor
-
-    def by_reader(self, rows: Tensor, classifiers: Classifiers) -> Tensor:
-        lists = rows.new_full((*classifiers.shares.shape, rows.shape[1]), -1)
-        lists[self.reader, self.interest] = rows
-        return lists
-
-    def cosines(self, classifiers: Classifiers) -> Tensor:
-        return self.scores / classifiers.lengths[self.reader, self.interest, None]
-
-
-@dataclass(frozen=True)
-class Evidence:
-    """What the rules for votes weigh, in a row for each of some interests."""
-
-    reader: Tensor
-    # Rows of candidates; -1 for one that cannot match.
-    papers: Tensor
-    signs: dict[str, Tensor]
 
 
 class Ranker:
@@ -149,11 +119,9 @@ class Ranker:
             labels = self.labeller.labels(batch)
             classifiers = fit_classifiers(labels, self.labeller.examples, self.candidates.method)
             best = self._shortlists(labels, classifiers, self._blocked(batch, news), SHORTLIST, least_weight=0)
-            papers = best.papers.masked_fill(best.scores <= 0, -1)
-            liked, joined = self._judged_by_votes(best, classifiers)
-            of_likes.append(Evidence(batch[best.reader[liked]], papers[liked], _like_signs(best, classifiers, liked)))
-            signs = self._subject_signs(best, classifiers, joined)
-            of_subjects.append(Evidence(batch[best.reader[joined]], papers[joined], signs))
+            liked, joined = VoteJudge(self.candidates, self.matches, labels, classifiers, best).evidence(batch)
+            of_likes.append(liked)
+            of_subjects.append(joined)
 
         for_each_batch(self.readers, self.candidates, collect)
         return of_likes, of_subjects
@@ -214,7 +182,7 @@ class Ranker:
 
     def _shortlists(
         self, labels: Labels, classifiers: Classifiers, blocked: Tensor, length: int, least_weight: float
-    ) -> _Shortlists:
+    ) -> Shortlists:
         reader, interest = classifiers.shares.nonzero(as_tuple=True)
         length = min(length, len(self.candidates))
         scorer = self.candidates.scorer
@@ -235,11 +203,11 @@ class Ranker:
         scores.masked_fill_(blocked[reader], -torch.inf)
         if not rough:
             best = scores.topk(length)
-            return _Shortlists(reader, interest, rows, best.indices, best.values)
+            return Shortlists(reader, interest, rows, best.indices, best.values)
         near, papers = scores.topk(length + ROUGH_SURPLUS, sorted=False)
         weights = self.matches.of(rows, papers).clamp(min=least_weight).where(self.matches.covers(rows)[:, None], 1)
         best = (near + weights * scorer.missing(rough.unused[same_as], papers)).topk(length)
-        return _Shortlists(reader, interest, rows, papers.gather(1, best.indices), best.values)
+        return Shortlists(reader, interest, rows, papers.gather(1, best.indices), best.values)
 
     def _has_rough_pass(self, length: int) -> bool:
         """Tell whether a rough pass pays. It does only on a CPU, and where nearly all candidates cannot matter."""
@@ -259,42 +227,11 @@ class Ranker:
         """Return readers × interests × papers that truly match, by relevance and trend together, and their cosines."""
         best = self._shortlists(labels, classifiers, blocked, SHORTLIST, least_weight=0)
         cosines = best.cosines(classifiers)
-        is_match = cosines > 0
-        relevance = best.scores / best.scores[:, :1].clamp(min=1e-9)
-        liked, joined = self._judged_by_votes(best, classifiers)
-        by_likes = self.rules.likes.probabilities(_like_signs(best, classifiers, liked))
-        is_match[liked] &= by_likes >= self.rules.likes.threshold
-        if len(joined):
-            by_both = (
-                self.rules.subject.probabilities(self._subject_signs(best, classifiers, joined)) * is_match[joined]
-            )
-            is_certain = self.matches.of(best.rows[joined], best.papers[joined]) == 1
-            is_match[joined] &= is_certain | (by_both >= self.rules.subject.threshold)
-            relevance[joined] = by_both / by_both.amax(1, keepdim=True).clamp(min=1e-9)
+        is_match, relevance = VoteJudge(self.candidates, self.matches, labels, classifiers, best).verdicts(self.rules)
         merit = relevance + TREND_BOOST * dial[best.reader, None] * trend[best.papers].square()
         order = merit.argsort(dim=1, descending=True, stable=True)
         matches = best.papers.masked_fill(~is_match, -1).gather(1, order)
         return best.by_reader(matches, classifiers), best.by_reader(cosines.gather(1, order), classifiers)
-
-    def _judged_by_votes(self, best: _Shortlists, classifiers: Classifiers) -> tuple[Tensor, Tensor]:
-        """Return the places of the shortlists whose interest is made of likes, and of those that likes have joined."""
-        is_named = self.matches.covers(best.rows)
-        has_likes = classifiers.has_likes[best.reader, best.interest]
-        return (~is_named).nonzero()[:, 0], (is_named & has_likes).nonzero()[:, 0]
-
-    def _subject_signs(self, best: _Shortlists, classifiers: Classifiers, places: Tensor) -> dict[str, Tensor]:
-        pairs = best.reader[places], best.interest[places]
-        papers = best.papers[places]
-        on_subject = self.matches.of(best.rows[places], papers)
-        signs = _like_signs(best, classifiers, places)
-        # A shortlist's scores are weighed by the subject's probability, which is a sign of its own here.
-        signs["closeness"] = signs["closeness"] / on_subject.clamp(min=1e-9)
-        signs["subject"] = on_subject.logit(LEAST_DOUBT)
-        if self.candidates.space.has_meaning:
-            middles = normalize((classifiers.likes @ classifiers.documents.meaning)[pairs], dim=1)
-            meanings = normalize(self.candidates.features.meaning[papers], dim=2)
-            signs["meaning"] = (meanings @ middles[:, :, None])[:, :, 0]
-        return signs
 
     def _is_near(self, batch: Tensor, lists: Tensor, papers: Tensor) -> Tensor:
         """Tell for readers × these papers whether it answers a named interest, or is among their best by likes."""
@@ -337,9 +274,3 @@ class Ranker:
             label = torch.where(is_typed, label, terms.argmax(2))
         reasons = torch.where(is_followed, Reason.AUTHOR, torch.where(is_typed, Reason.INTEREST, Reason.LIKE))
         return reasons, labels.rows.gather(1, label).masked_fill(is_followed, -1)
-
-
-def _like_signs(best: _Shortlists, classifiers: Classifiers, places: Tensor) -> dict[str, Tensor]:
-    closeness = best.cosines(classifiers)[places].clamp(min=0)
-    cohesion = classifiers.cohesion[best.reader[places], best.interest[places], None]
-    return {"closeness": closeness, "cohesion": cohesion.expand_as(closeness)}

@@ -28,6 +28,7 @@ def answer(request: HttpRequest, reader: Subscriber) -> HttpResponse:
     words = request.POST.get("words", "")
     if "decline" in request.POST:
         decline(reader, words)
+        messages.success(request, f"We have changed nothing, and will stop asking about “{words}”.")
         return go_back(request)
     try:
         row = accept(reader, request.POST.get("row", ""), words)

@@ -82,7 +82,19 @@ def test_likes_take_no_paper_from_a_topics_listing_or_from_exact_words(week, mon
     topic, words = Picker(week.pool, tastes, voted).choose()
     assert {week.ids[one.paper] for one in topic if one.because_of == "Galaxies"} >= set(GALAXIES)
     assert {week.ids[one.paper] for one in words} >= set(VISION[:8])
-    assert digests(week, FileReader(0, ["video generation"], VISION[:3])) == [{}]
+
+
+def test_only_dislikes_take_a_subjects_own_matches_away(week, monkeypatch):
+    with_subject_rule(week, monkeypatch, TAKES_NONE)
+    [plain] = digests(week, FileReader(0, ["video generation"]))
+    liked, *others = plain
+    assert digests(week, FileReader(0, ["video generation"], [liked]))[0].keys() == set(others)
+
+    last = others[-1]
+    monkeypatch.setitem(week.papers, "twin", replace(PAPERS[last], title=f"{PAPERS[last].title}, once more"))
+    [disliking] = digests(week, FileReader(0, ["video generation"], [liked], ["twin"]))
+    assert others[0] in disliking
+    assert last not in disliking
 
 
 def test_one_readers_likes_change_nothing_for_another_who_typed_the_same(week):

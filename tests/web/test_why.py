@@ -123,9 +123,9 @@ def test_an_exclusion_is_named(ask):
     assert ask(make_paper("2603.00001", "Dynamos in Galaxy Formation")).startswith("Left out by “not dynamos”")
 
 
-def test_counts_and_answers_stay_true_when_likes_add_or_take_away_papers(ask, reader, monkeypatch):
-    def use(intercept):
-        rules = replace(default_vote_rules(False), subject=VoteRule({}, intercept, 0.5))
+def test_counts_and_answers_stay_true_when_votes_add_or_take_away_papers(ask, reader, monkeypatch):
+    def use(intercept, threshold=0.2):
+        rules = replace(default_vote_rules(False), subject=VoteRule({}, intercept, threshold))
         monkeypatch.setattr(current_pool(NOW.date()), "vote_rules", rules)
 
     Subscriber.objects.update(trending_dial=0)
@@ -137,7 +137,10 @@ def test_counts_and_answers_stay_true_when_likes_add_or_take_away_papers(ask, re
     assert len(picks) > 1 + len(others)
     assert picks.match_counts == [("galaxy formation", len(picks))]
     use(-9)
+    assert "it will be in your next digest" in ask(match)
+    record_vote(reader.pk, others[0], liked=False)
+    use(-9, threshold=0.999)
     assert "it matches “galaxy formation”" in ask(match)
-    assert "Your votes speak against it" in ask(match)
+    assert "like papers that you asked for less of" in ask(match)
     send_digests()
     assert reader.editions.get().why_empty == "No new paper matched closely enough"
