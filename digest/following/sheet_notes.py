@@ -22,6 +22,8 @@ MOST_COUNTED = 2 * MAX_INTERESTS
 @dataclass(frozen=True)
 class Note:
     is_exclusion: bool = False
+    # What it leaves out may be meant as a subject, or as part of one: "sampling without replacement".
+    may_be_a_subject: bool = False
     can_be_split: bool = False
     # What an exclusion leaves out of everything, or a subject out of its own papers.
     without: str = ""
@@ -74,6 +76,8 @@ def _full_note(text: str, found: Matched | LeftOut, parser: InterestParser) -> N
 def _note(text: str, reading: Reading, parser: InterestParser) -> Note:
     return Note(
         is_exclusion=reading.is_exclusion,
+        may_be_a_subject=reading.is_exclusion
+        or any(one.is_attached for one in find_exclusions(text, parser.vocabulary)),
         can_be_split=bool(parts_of(text, parser)),
         without=", ".join(dict.fromkeys(map(unwanted_in_words, reading.without))),
         is_link=is_link(text),

@@ -21,12 +21,11 @@ def remarks_on(reading: Reading, can_translate: bool) -> list[str]:
         remarks.append(f"We read {changes}. Put words in quotation marks to have them taken as typed.")
     if reading.unread:
         unread = ", ".join(f"“{text}”" for text in reading.unread)
-        cause = (
-            f"We could not translate {unread}"
+        remarks.append(
+            f"We could not translate {unread}. If it is in another language, please write it in English."
             if can_translate
-            else f"This site reads only English, and {unread} seems not to be"
+            else f"This site reads only English, and {unread} seems not to be. Please write it in English."
         )
-        remarks.append(f"{cause}. Please write it in English.")
     remarks += [f"“{code}” is no arXiv category. Codes look like cs.CL or hep-th." for code in reading.unknown_codes]
     return remarks
 

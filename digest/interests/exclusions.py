@@ -24,17 +24,23 @@ _NEAR = 120
 _MARKER = re.compile(
     r"(?P<plain>\b(?:except(?: for)?|exclud(?:e|ing)|exclusions?(?=:)|irrelevant(?=:)|negative(?: keywords)?(?=:)"
     r"|other than|apart from|(?:any|every)thing but|nothing(?= \w)(?! but)|(?:leave|filter) out|ANDNOT"
+    r"|(?:sick|tired) of|I (?:hate|dislike)"
     r"|sauf|außer|excepto|exceto|tranne|кроме)\b|应?(?:过滤掉|排除|不包括|不要|除外))"
     rf"|(?<![\w-])(?P<negation>{'|'.join(sorted(NEGATIONS))}|never|(?:do|does|is|are)n['’]?t)(?![\w-])"
     r'|(?:^|(?<=[\s,;]))[-−](?P<minus>"[^"]+"|[^\W\d][\w.+-]*\w)',
     re.I,
 )
 # "Not only A", and "including but not limited to A", ask for A.
-_AFFIRMING = re.compile(r"\s+(?:only|just|all|yet|necessarily|exclusively|limited|restricted)\b", re.I)
-_AUXILIARIES = frozenset("do does did is are am can could would will should".split())
+_AFFIRMING = re.compile(r"\s+(?:only|just|all|yet|necessarily|exclusively|limited|restricted|least)\b", re.I)
+_VERB = re.compile(r"(?: (?:very|so|that|too|\w+ly|(?:want|need|like) to))* (\w+)", re.I)
+# "I don't want to miss A", "I don't mind A" and "I am not a physicist" refuse nothing.
+_NOT_REFUSING = frozenset("miss forget omit exclude mind know have a an".split()) | NEGATIONS
+# "Apart from A, I like B" asks for both.
+_BESIDES = re.compile(r"(?:apart from|other than) [^.;]{1,120}? I\b(?! (?:do|am|have) ?n)", re.I)
+_AUXILIARIES = frozenset("do does did is are am i'm i’m im can could would will should".split())
 _CLAUSE_START = re.compile(r"[,;:.(|]|\b(?:but|and|though|although)\b", re.I)
 _SENTENCE_END = re.compile(r"(?=(?<!\b\w\.\w)[.!?](?:\s|$)|[。;|)]|(?<!not)\s(?:[-*•]\s+)?relevant\s*:|$)", re.I)
-_WANTED_AGAIN = re.compile(r"\b(?:and|but) also\b|,? but\b", re.I)
+_WANTED_AGAIN = re.compile(r"\b(?:and|but) also\b|,? but\b|,(?: and)? I\b", re.I)
 _LIST_WITH_OR = re.compile(r"[^,]+(?:,[^,]+){0,8}?,?\s+n?or\s[^,]+")
 _BETWEEN_ITEMS = re.compile(
     rf"{QUOTED.pattern}|(?P<cut>[,;:/，、（）()\[\]]|\s[-−](?=\S)"
@@ -52,6 +58,8 @@ class Exclusion:
     subjects: tuple[str, ...]
     # It began with "without", so a paper that itself does without the thing is wanted.
     is_lack: bool = False
+    # Nothing parts it from the words before, as in "robotics without LLMs", so it is about those alone.
+    is_attached: bool = False
 
 
 def find_exclusions(text: str, vocabulary: Vocabulary) -> list[Exclusion]:
@@ -116,10 +124,11 @@ def _exclusion_at(
     wanted_again = _WANTED_AGAIN.search(marker.string, marker.end(), sentence_end)
     end = wanted_again.start() if wanted_again else sentence_end
     if marker["plain"]:
-        return Exclusion(start, end, subjects_in(text[marker.end() : end], vocabulary))
+        is_besides = not before and _BESIDES.match(text, marker.start())
+        return None if is_besides else Exclusion(start, end, subjects_in(text[marker.end() : end], vocabulary))
 
     after = list(TOKEN.finditer(text, marker.end(), min(end, marker.end() + _NEAR)))
-    if _AFFIRMING.match(text, marker.end()) or {"that", "which", "why", "or"} & {*before[-2:]}:
+    if _AFFIRMING.match(text, marker.end()) or {"that", "which", "why"} & {*before[-2:]} or before[-1:] == ["or"]:
         return None
     if text[marker.end() :].lstrip().startswith(":"):
         return Exclusion(start, end, subjects_in(text[marker.end() : end], vocabulary))
@@ -128,22 +137,30 @@ def _exclusion_at(
     negation = marker["negation"].lower()
     is_of_a_verb = negation not in NEGATIONS or (negation == "not" and bool(_AUXILIARIES & {*before[-1:]}))
     if is_of_a_verb and is_own_clause and (before or negation != "never"):
-        return Exclusion(start, end, subjects_in(text[after[0].end() : end], vocabulary))
+        verb = _VERB.match(text, marker.end(), end)
+        if not verb or (verb[1].lower() in _NOT_REFUSING and not text.startswith(" fan", verb.end())):
+            return None
+        return Exclusion(start, end, subjects_in(text[verb.end() : end].removeprefix(" fan"), vocabulary))
     rest = text[marker.end() : end]
+    if is_of_a_verb and not telling_words(rest):
+        # As in "A is not relevant".
+        return Exclusion(clause_start, end, subjects_in(text[clause_start : marker.start()], vocabulary))
     if stems_of(after[0][0]) and not telling_words(after[0][0]):
-        # As in "not interested in A" and "not relevant: A", or else in "A is not relevant".
-        if is_of_a_verb and not telling_words(rest):
-            return Exclusion(clause_start, end, subjects_in(text[clause_start : marker.start()], vocabulary))
+        # As in "not interested in A" and "not relevant: A".
         is_heading = text[after[0].end() :].lstrip().startswith(":")
         return Exclusion(clause_start if is_heading else start, end, subjects_in(rest, vocabulary))
-    if is_of_a_verb or _is_part_of_a_subject(negation, rest, boundary, before, vocabulary):
+    is_of_the_writer = before[-2:] == ["i", "have"]
+    if is_of_a_verb or is_of_the_writer or _is_part_of_a_subject(negation, rest, boundary, before, vocabulary):
         return None
     # A bare "no" takes one item, or a list that ends in "or".
     items = _LIST_WITH_OR.match(marker.string, marker.end(), end)
-    comma = marker.string.find(",", marker.end(), end)
-    end = items.end() if items else end if comma < 0 else comma
+    is_attached = start == marker.start() and bool(telling_words(" ".join(before)))
+    # In "A, B without C and D", the "and" closes the list.
+    is_in_a_list = is_attached and boundary and boundary[0] == ","
+    item_end = re.compile(",| and " if is_in_a_list else ",").search(marker.string, marker.end(), end)
+    end = items.end() if items and not is_in_a_list else item_end.start() if item_end else end
     subjects = subjects_in(text[marker.end() : end], vocabulary)
-    return Exclusion(start, end, subjects, negation == "without") if subjects else None
+    return Exclusion(start, end, subjects, negation == "without", is_attached) if subjects else None
 
 
 def _is_part_of_a_subject(

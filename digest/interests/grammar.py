@@ -15,7 +15,7 @@ _POSSESSIVES = frozenset("my our your his her".split())
 _OF_A_SENTENCE = frozenset("is are am be was were has have that which these this how why what whether".split())
 # In "type I supernovae" and "H I gas", it is a number.
 _NUMERAL = re.compile(r"\b(?:(?i:type|class|phase|complex|population)|[A-Z][a-gj-z]?(?<!So)) I\b")
-_I_AM_A = re.compile(r"\b(?:I(?:['’]?m| am)|we(?:['’]re| are)|^as) an? $", re.I)
+_I_AM_A = re.compile(r"\b(?:I(?:['’]?m| am)|we(?:['’]re| are)|^as)(?: not)? an? $", re.I)
 _ENDS_A_ROLE = re.compile(r"(?:(?:er|or|ist|ian|ent|doc|ate|ow) \w+ing|studying \S+)$")
 _LEADING_TO_A_SUBJECT = ("on", "in", "of", "about", "into", "who", "with")
 # Function words within a phrase, as in "theory of mind" and "difference-in-differences".
@@ -25,7 +25,7 @@ _FILLER = frozenset(
     currently discussing especially etc everything explicitly field fields focus focused focuses general great
     hello hi ideally include includes including interest interested interesting interests keyword keywords
     kind latest love mainly mention mostly new nice novel paper papers particular particularly please pls present
-    presents primarily really recent related relates relevant research send specifically stuff thank thanks things
+    presents primarily really recent related relates relevant research send specifically stuff thank thanks thing things
     topic topics various want work works""".split()
 )
 
@@ -69,12 +69,15 @@ def phrases_of(text: str) -> list[tuple[str, ...]]:
 def of_the_writer(tokens: list[re.Match[str]]) -> Iterator[bool]:
     """Tell for each word whether it is about the writer: "I *study*", "our *lab covers*", "I am a *postdoc*"."""
     to_come = 0
-    is_role = is_verb = is_owned = False
+    is_role = is_at = is_verb = is_owned = False
     for token in tokens:
         word = token[0].lower()
         is_telling = bool(stems_of(token[0])) and not is_person(token[0])
         before = token.string[max(token.start() - 20, 0) : token.start()]
-        has_ended = word in _LEADING_TO_A_SUBJECT or bool(_ENDS_A_ROLE.search(before + word))
+        # In "a postdoc at ETH in Zurich", all that follows "at" is still the role.
+        is_at = is_role and (is_at or word == "at")
+        is_of_a_place = is_at and word in ("in", "of") and token.string[token.end() + 1 :][:1].isupper()
+        has_ended = (word in _LEADING_TO_A_SUBJECT and not is_of_a_place) or bool(_ENDS_A_ROLE.search(before + word))
         is_role = (is_role and not has_ended) or bool(_I_AM_A.search(before))
         was_verb, is_verb = is_verb, to_come > 0
         yield is_role or is_verb

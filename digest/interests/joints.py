@@ -18,12 +18,15 @@ class Joint(IntEnum):
     AND = auto()
 
 
-# The first line is of what is never cut: quotations, numbers, links, and brackets other than a query's.
+_BRACKET = r"\([^()]{1,200}\)"
+# The first two lines are of what is never cut: quotations, numbers, links, the "and" of "pre- and post-training", and
+# brackets other than a query's list of alternatives.
 _JOINTS = re.compile(
-    rf"(?:{QUOTED.pattern}|\d,\d|\w+://\S+|\((?![^()]*\bOR\b)[^()]{{1,200}}\)|（[^（）]{{1,200}}）)"
+    rf"(?:{QUOTED.pattern}|\d,\d|\w+://\S+|\w-,? (?:and|or)\b|（[^（）]{{1,200}}）"
+    rf"|(?:{_BRACKET} )?AND {_BRACKET}|{_BRACKET} AND\b|(?!\([^()]*\bOR\b){_BRACKET})"
     r"|(?P<NARROWS>[:：=]|\s[-–—]{1,2}\s|(?<![\w-])(?i:especially|particularly|in particular|specifically"
     r"|includ(?:es?|ing)|such as|for (?:example|instance)|e\.g\.?|i\.e\.?|namely|focus(?:ing)? on)(?![\w-]))"
-    r"|(?P<LIST>[;；|·•\[\]]|\s[/+]\s|(?<![\w-])(?:OR|(?i:(?:and|but) also|as well as|plus(?= ))|but)(?![\w-]))"
+    r"|(?P<LIST>[;；|·•\[\]]|\s[/+]\s|(?<![\w-])(?:OR|(?i:(?:and|but) also|as well as|last but not least|plus(?= ))|but)(?![\w-]))"
     r"|(?P<COMMA>[,，、])|(?P<AND>(?<![\w-])(?i:and/or|and|or)(?![\w-])|\s&\s)"
 )
 
@@ -48,9 +51,17 @@ def cut(text: str, start: int, end: int) -> list[Piece]:
         if TOKEN.search(stretch):
             first = start + len(stretch) - len(stretch.lstrip(" '‘-–"))
             last = start + len(stretch.rstrip(" '’.。…!?"))
-            pieces.append(Piece(first, last, min(joints)))
+            pieces.append(Piece(*_without_odd_brackets(text, first, last), min(joints)))
             joints = []
         if found and found.lastgroup:
             joints.append(Joint[found.lastgroup])
             start = found.end()
     return pieces
+
+
+def _without_odd_brackets(text: str, start: int, end: int) -> tuple[int, int]:
+    """Drop a bracket at either end whose partner was cut off."""
+    own = text[start:end]
+    if own.count("(") == own.count(")"):
+        return start, end
+    return end - len(own.lstrip("() ")), start + len(own.rstrip("( " if own.count("(") > own.count(")") else ") "))

@@ -12,6 +12,8 @@ WRAPPED_LENGTH = 55
 _NEAR = 400
 _START = re.compile(r"(?:(?P<heading>#+)\s+)?(?:(?P<bullet>[-–*•·])\s+|\(?\d{1,2}[.)](?!\d)\s*)?")
 _MARKUP = re.compile(r"\*\*|`|(?<![\w*])\*(?=\w)([^*]{1,200})\*|[\u2600-\u27bf\ufe0f\U0001f300-\U0001faff]")
+_NUMBER = re.compile(r"(?:^|(?<=\s))\(?(?:([1-9])[.)]|([a-i])\))\s")
+_HASHTAG = re.compile(r"(?<!\S)#(\w+)")
 _LINK = re.compile(r"\[([^\[\]]{1,200})\]\([^()\s]{1,500}\)")
 
 
@@ -27,7 +29,7 @@ class Line:
 def lines_of(text: str, vocabulary: Vocabulary) -> list[Line]:
     lines: list[Line] = []
     previous = ""
-    for typed in (" ".join(line.split()) for line in text.splitlines()):
+    for typed in (" ".join(_with_semicolons(line).split()) for line in text.splitlines()):
         start = _START.match(typed)
         if start and start[0]:
             lines.append(Line(typed[start.end() :], bool(start["bullet"]), bool(start["heading"]), not previous))
@@ -37,9 +39,22 @@ def lines_of(text: str, vocabulary: Vocabulary) -> list[Line]:
             lines.append(Line(typed, follows_a_gap=not previous))
         previous = typed
     for line in lines:
-        line.text = " ".join(_MARKUP.sub(r"\1", _LINK.sub(r"\1", line.text)).split())
+        line.text = " ".join(_MARKUP.sub(r"\1", _LINK.sub(r"\1", line.text)).replace(" w/o ", " without ").split())
         line.is_heading |= line.text.endswith((":", "："))
     return [line for line in lines if re.search(r"\w", line.text)]
+
+
+def _with_semicolons(line: str) -> str:
+    """Part the items of a list that was set on one line: by tabs, dashes, numbers or hashtags."""
+    line = line.strip()
+    numbers = "".join(one[1] or one[2] for one in _NUMBER.finditer(line))
+    if len(numbers) > 1 and ("123456789".startswith(numbers) or "abcdefghi".startswith(numbers)):
+        line = _NUMBER.sub("; ", line).lstrip("; ")
+    if len(_HASHTAG.findall(line)) > 1:
+        line = _HASHTAG.sub(lambda tag: f"{re.sub('(?<=[a-z]{2})(?=[A-Z][a-z])|_', ' ', tag[1])};", line)
+    if not is_prose(line) and len(items := re.split(r"(?<=\w) [-–—] ", line)) > 2:
+        line = "; ".join(items)
+    return re.sub(r"(?<=[^\W\d])\t", "; ", line)
 
 
 def _is_wrapped(line: str, next_line: str, vocabulary: Vocabulary) -> bool:

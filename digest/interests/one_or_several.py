@@ -1,5 +1,6 @@
 """Whether words that stand side by side are one subject or several. The catalogue's counts decide."""
 
+import re
 from itertools import groupby, pairwise
 
 from digest.interests.chatter import word_signs
@@ -78,6 +79,19 @@ def run_on_parts(text: str, vocabulary: Vocabulary) -> list[str]:
         if place > starts[-1] and are_set and are_apart:
             starts.append(place + 1)
     return [" ".join(words[start:end]) for start, end in pairwise([*starts, len(words)])]
+
+
+def sharing_a_noun(text: str, vocabulary: Vocabulary) -> list[str]:
+    """Make two subjects of "speech and music generation", if papers name each and seldom the two in one."""
+    found = re.fullmatch(r"([\w-]+) (?:and|or) ([\w-]+) (\w+)", text)
+    if not found or not all(map(content_words, found.groups())) or categories_named(text):
+        return [text]
+    first, second, noun = (content_words(word)[-1] for word in found.groups())
+    phrases = vocabulary.phrases
+    apart = min(phrases.in_a_row(first, noun), phrases.in_a_row(second, noun))
+    if apart < max(SET_PHRASE, phrases.coupled(first, second)):
+        return [text]
+    return [f"{found[1]} {found[3]}", f"{found[2]} {found[3]}"]
 
 
 def begins_with_a_set_phrase(text: str, vocabulary: Vocabulary) -> bool:

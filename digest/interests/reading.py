@@ -145,6 +145,11 @@ def _trimmed(phrase: str) -> list[str]:
     return words[telling[0] : telling[-1] + 1] if telling else []
 
 
+def _is_defined(acronym: str, text: str) -> bool:
+    bracket = text.partition(f"{acronym} (")[2].partition(")")[0]
+    return len(bracket.split()) > 1 and bracket[0].lower() == acronym[0].lower()
+
+
 def _is_within(excluded: Term, wanted: Term) -> bool:
     """Tell whether the exclusion is of the very thing that is asked for, and so would leave nothing."""
     if excluded.categories and not excluded.text:
@@ -253,7 +258,9 @@ class _TermParser:
         for word in WORD.findall(_IN_A_NAME.sub(" ", text)):
             short, long_form, is_word = self.vocabulary.acronyms.get(stem_of(word), ("", "", False))
             is_that_acronym = singular(plain(word)) == singular(short.lower()) and (not is_word or word == short)
-            # In "Quasinormal Mode (QNM)" the reader has said what they mean by it.
-            if is_that_acronym and f"({word})" not in text:
+            # "LoRa" is not "LoRA", though "lora" and "Lora" may be.
+            is_spelled_alike = word[1:].islower() or word.removesuffix("s") in (short, short.upper())
+            # In "Quasinormal Mode (QNM)" and "MPC (multi-party computation)" the reader has said what they mean.
+            if is_that_acronym and is_spelled_alike and f"({word})" not in text and not _is_defined(word, text):
                 found.setdefault(short, long_form)
         return tuple(found.items())

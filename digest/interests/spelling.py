@@ -15,6 +15,8 @@ TWO_SLIPS_FROM = 9
 STRAY_SHARE = 1 / 5_000
 # A word's correction is in this many times as many papers.
 COMMONER = 30
+# And in this share of all papers, for one slip and for two. Else "microglia" is likelier to be jargon that they lack.
+LEAST_SHARES = {1: STRAY_SHARE, 2: 4 * STRAY_SHARE}
 
 
 def is_well_spelled(word: str, vocabulary: Vocabulary) -> bool:
@@ -43,7 +45,11 @@ def correction_of(word: str, before: str, after: str, vocabulary: Vocabulary) ->
         in_context = phrases.get(f"{plain(before)} {other}", 0) + phrases.get(f"{other} {plain(after)}", 0)
         return -slips, in_context, vocabulary.words[other]
 
-    best = max(_near_words(plain(word), vocabulary), key=merit, default=None)
+    def is_likely(near: tuple[str, int]) -> bool:
+        _, in_context, papers = merit(near)
+        return in_context > 0 or papers >= LEAST_SHARES.get(near[1], 0) * vocabulary.papers
+
+    best = max(filter(is_likely, _near_words(plain(word), vocabulary)), key=merit, default=None)
     return best[0] if best else None
 
 

@@ -9,7 +9,7 @@ from digest.interests.fields import categories_named
 from digest.interests.grammar import QUESTION, TOKEN, is_prose, telling_words
 from digest.interests.joints import Joint, Piece, cut
 from digest.interests.layout import Line, lines_of
-from digest.interests.one_or_several import run_on_parts
+from digest.interests.one_or_several import run_on_parts, sharing_a_noun
 from digest.interests.pieces import subject_pieces
 from digest.interests.specificity import is_broad, is_vague
 from digest.interests.vocabulary import Vocabulary
@@ -36,15 +36,14 @@ class Box:
 @dataclass(eq=False)
 class _Row:
     subject: str
+    # Each with the comma or the space that ties it on.
     exclusions: list[str] = field(default_factory=list)
     # The reader went on to name cases of it, so it is no row if it is broad.
     is_narrowed: bool = False
 
     @property
     def text(self) -> str:
-        # "A -B" and "A but not B" need no comma.
-        rest = "".join(f" {one}" if re.match(r"-|but\b", one) else f", {one}" for one in self.exclusions)
-        return (self.subject + rest).lstrip(", ")
+        return (self.subject + "".join(self.exclusions)).lstrip(", ")
 
 
 def read_box(text: str, vocabulary: Vocabulary) -> Box:
@@ -68,7 +67,7 @@ def parts_of_row(text: str, vocabulary: Vocabulary) -> list[str]:
     wanted = without_exclusions(text, exclusions)
     pieces = (wanted[piece.start : piece.end] for piece in cut(wanted, 0, len(wanted)))
     parts = _each_once([part for piece in pieces if telling_words(piece) for part in run_on_parts(piece, vocabulary)])
-    unwanted = [text[one.start : one.end] for one in exclusions]
+    unwanted = [_wording_of(text, one) for one in exclusions]
     return [_Row(part, unwanted).text for part in parts] if parts[1:] else [text]
 
 
@@ -76,7 +75,7 @@ def joined_rows(first: str, second: str, vocabulary: Vocabulary) -> str:
     """Make one row of two, for a reader who says that they are one. It leaves out what either did."""
     found = [(text, find_exclusions(text, vocabulary)) for text in (first, second)]
     subject = " and ".join(filter(None, (without_exclusions(*one) for one in found)))
-    return _Row(subject, _each_once([text[one.start : one.end] for text, own in found for one in own])).text
+    return _Row(subject, _each_once([_wording_of(text, one) for text, own in found for one in own])).text
 
 
 def as_subject(text: str) -> str:
@@ -135,7 +134,8 @@ class _BoxReader:
             before += rows
             if exclusion and exclusion.subjects:
                 # After a list of several, it holds for everything.
-                ends_a_list = len(before) == len(own) > 1
+                is_in_brackets = sentence[: exclusion.start].endswith("(")
+                ends_a_list = len(before) == len(own) > 1 and not (exclusion.is_attached or is_in_brackets)
                 owners = [] if ends_a_list else before[-1:] or (self.item if line.is_bullet else [])
                 self._exclude(_wording_of(sentence, exclusion), owners)
         if not own and not any(one.subjects for one in exclusions) and not line.is_heading:
@@ -175,7 +175,9 @@ class _BoxReader:
                 row.is_narrowed = True
             parts = run_on_parts(text, self.vocabulary)
             # Two phrases in a row may as well be one subject, so that is served too.
-            own = [_Row(self._in_context(one, above)) for one in ([text, *parts] if len(parts) == 2 else parts)]
+            parts = [text, *parts] if len(parts) == 2 else parts
+            completed = (one for part in parts for one in sharing_a_noun(part, self.vocabulary))
+            own = [_Row(self._in_context(one, above)) for one in completed]
             rows += own
             siblings = [*siblings, *own][-MOST_NEAR:]
         if self._may_be_one(sentence, pieces):
@@ -206,7 +208,9 @@ class _BoxReader:
 
 
 def _wording_of(sentence: str, exclusion: Exclusion) -> str:
-    return sentence[exclusion.start : exclusion.end].strip(" ,.")
+    wording = sentence[exclusion.start : exclusion.end].strip(" ,.")
+    # "A -B" and "A but not B" need no comma.
+    return f" {wording}" if exclusion.is_attached or re.match(r"-|but\b", wording) else f", {wording}"
 
 
 def _each_once(texts: list[str]) -> list[str]:

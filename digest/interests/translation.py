@@ -27,6 +27,8 @@ PHRASES_COMPARED = 450
 COMMON_BONUS = 0.03
 PHRASE_BONUS = 0.1
 CLOSE_ENOUGH = 0.6
+# A single word in plain letters, such as "tokamak", is more often jargon that neither the model nor the papers know.
+CLOSE_ENOUGH_FOR_A_WORD = 0.85
 
 
 def looks_foreign(text: str) -> bool:
@@ -68,7 +70,8 @@ class Translator:
         cosines = _centred(self._vectors_of(phrases, encoder), middle) @ wanted
         merits = cosines + [COMMON_BONUS * np.log(counts[one]) + PHRASE_BONUS * (" " in one) for one in phrases]
         best = merits.argmax()
-        return phrases[best] if cosines[best] >= CLOSE_ENOUGH else ""
+        least = CLOSE_ENOUGH_FOR_A_WORD if text.isascii() and text.isalpha() else CLOSE_ENOUGH
+        return phrases[best] if cosines[best] >= least else ""
 
     @shared_work()
     def _index_title_words(self, vocabulary: Vocabulary) -> _TitleWords:

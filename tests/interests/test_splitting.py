@@ -21,6 +21,7 @@ PAPERS = {
     Document("Depth Estimation", "A survey of LLMs with images, and connections to them."): 200,
     Document("Skip Connections", "Learning without forgetting."): 5,
     Document("Black Holes", "By the no-hair theorem."): 2,
+    Document("Music Recognition", "In a microgrid."): 3,
     Document("Exoplanets", "With no LLMs."): 1,
     Document("Language Models", "A plain paper."): 800,
 }
@@ -68,6 +69,20 @@ on_any_site = pytest.mark.parametrize("vocabulary", [CATALOGUE, NEW_SITE], ids=[
             ["cold and dusty clouds that collapse into stars in nearby spirals"],
         ),
         (" , ;\n", []),
+        ("knots\tbraids\tlinks", ["knots", "braids", "links"]),
+        ("1) knots 2) braids 3) links", ["knots", "braids", "links"]),
+        ("(a) knots, (b) braids", ["knots", "braids"]),
+        ("knots - braids - links", ["knots", "braids", "links"]),
+        ("#knots #BraidGroups", ["knots", "Braid Groups"]),
+        ("pre- and post-training, knots", ["pre- and post-training", "knots"]),
+        ("(knots OR links) AND (DNA OR RNA)", ["(knots OR links) AND (DNA OR RNA)"]),
+        ("(knots OR links)", ["knots", "links"]),
+        ("knots, grasping without LLMs", ["knots", "grasping without LLMs"]),
+        ("knots, grasping (no LLMs)", ["knots", "grasping, no LLMs"]),
+        ("Last but not least: knots", ["knots"]),
+        ("I am not a physicist, but I like knots", ["knots"]),
+        ("I'm not interested in LLMs, I like knots", ["I'm not interested in LLMs", "knots"]),
+        ("I'm a postdoc at ETH in Zurich working on knots", ["knots"]),
     ],
 )
 def test_each_subject_is_a_row(typed, rows, vocabulary):
@@ -187,3 +202,49 @@ SUBJECTS = ["speech recognition", "robot grasping", "exoplanets", "sea ice", "no
 )
 def test_no_way_of_listing_subjects_loses_one(subjects, opening, separator):
     assert read_box(opening + separator.join(subjects), CATALOGUE).rows == subjects
+
+
+def test_an_and_after_a_without_closes_the_list_that_it_stands_in():
+    assert read_box("I work on knots, grasping without LLMs and braids", CATALOGUE).rows == [
+        "knots",
+        "grasping without LLMs",
+        "braids",
+    ]
+
+
+def test_two_words_share_their_noun_if_papers_name_each():
+    assert read_box("speech and music recognition", CATALOGUE).rows == ["speech recognition", "music recognition"]
+
+
+@pytest.mark.parametrize(
+    "typed",
+    ["Sick of LLMs", "LLMs are not my thing", "I don't really want to see LLMs", "I am not a fan of LLMs"],
+)
+def test_a_refusal_in_other_words_is_no_subject(typed):
+    reading = read_interest(typed, CATALOGUE)
+    assert (reading.is_exclusion, [term.text for term in reading.without]) == (True, ["LLMs"])
+
+
+def test_jargon_is_not_mended_to_a_rare_word():
+    large = Vocabulary(papers=20_000, words={"microgrid": 10, "operands": 3, "exoplanets": 30})
+    read = [read_interest(word, large).wanted.text for word in ("microglia", "operads", "exoplantes")]
+    assert read == ["microglia", "operads", "exoplanets"]
+
+
+@on_any_site
+@pytest.mark.parametrize(
+    "typed", ["I never want to miss a paper on knots", "Don't miss: knots", "Apart from braids, I also like knots"]
+)
+def test_what_only_sounds_like_a_refusal_is_asked_for(typed, vocabulary):
+    readings = read_interests(read_box(typed, vocabulary).rows, vocabulary)
+    assert "knots" in readings[-1].wanted.text
+    assert not any(reading.without for reading in readings)
+
+
+@pytest.mark.parametrize(
+    ("typed", "is_spelled_out"),
+    [("lora", True), ("LORA", True), ("LoRAs", True), ("LoRa", False), ("LoRA (long range)", False)],
+)
+def test_an_acronym_is_left_alone_where_the_reader_shows_another_sense(typed, is_spelled_out):
+    vocabulary = learn_vocabulary([Document("Tuning", "By low-rank adaptation (LoRA).")] * 2)
+    assert ("low-rank" in read_interest(typed, vocabulary).wanted.spelled_out) == is_spelled_out
