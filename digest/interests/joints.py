@@ -26,7 +26,8 @@ _JOINTS = re.compile(
     rf"|(?:{_BRACKET} )?AND {_BRACKET}|{_BRACKET} AND\b|(?!\([^()]*\bOR\b){_BRACKET})"
     r"|(?P<NARROWS>[:：=]|\s[-–—]{1,2}\s|(?<![\w-])(?i:especially|particularly|in particular|specifically"
     r"|includ(?:es?|ing)|such as|for (?:example|instance)|e\.g\.?|i\.e\.?|namely|focus(?:ing)? on)(?![\w-]))"
-    r"|(?P<LIST>[;；|·•\[\]]|\s[/+]\s|(?<![\w-])(?:OR|(?i:(?:and|but) also|as well as|last but not least|plus(?= ))|but)(?![\w-]))"
+    r"|(?P<LIST>[;；|·•\[\]]|\s[/+]\s|(?<![\w-])(?:OR|(?i:(?:and|but) also|as well as|last but not least|plus(?= )"
+    r"|^(?:apart from|aside from|other than))|but)(?![\w-]))"
     r"|(?P<COMMA>[,，、])|(?P<AND>(?<![\w-])(?i:and/or|and|or)(?![\w-])|\s&\s)"
 )
 
