@@ -140,10 +140,11 @@ class Voters:
         for one in read_readers(self.tasks / "typed/readers.jsonl", str, print):
             relevant = truth[one.id]["relevant"]
             grades = dict.fromkeys(truth[one.id]["neighbours"], NEIGHBOUR) | dict.fromkeys(relevant, 1.0)
+            rows = read_box(one.typed, self.vocabulary).rows
             for count in LIKES_FROM_AN_INTEREST:
                 if count <= len(relevant):
                     liked = self.chance.sample(relevant, count)
-                    yield from _without_and_with(read_box(one.typed, self.vocabulary).rows, liked, "interest", _number(str(one.id)), grades)
+                    yield from _without_and_with(rows, liked, "interest", _number(str(one.id)), grades)
 
 
 def _without_and_with(
