@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from digest.interests.chatter import telling_words
+from digest.interests.grammar import telling_words
 from digest.interests.vocabulary import Vocabulary
 from digest.matching.paper_index import PaperIndex
 from digest.ranking.documents import ABSTRACT_READ, Document
