@@ -205,7 +205,8 @@ class Ranker:
             best = scores.topk(length)
             return Shortlists(reader, interest, rows, best.indices, best.values)
         near, papers = scores.topk(length + ROUGH_SURPLUS, sorted=False)
-        weights = self.matches.of(rows, papers).clamp(min=least_weight).where(self.matches.covers(rows)[:, None], 1)
+        weights = self.matches.weights(rows, self.matches.of(rows, papers)).clamp(min=least_weight)
+        weights = weights.where(self.matches.covers(rows)[:, None], 1)
         best = (near + weights * scorer.missing(rough.unused[same_as], papers)).topk(length)
         return Shortlists(reader, interest, rows, papers.gather(1, best.indices), best.values)
 
@@ -217,8 +218,8 @@ class Ranker:
     def _favour_matches(self, rows: Tensor, scores: Tensor, least_weight: float) -> Tensor:
         """Weigh each score by how likely the paper is to answer the interest. Scores from likes stay as they are."""
         covered = self.matches.covers(rows).nonzero()[:, 0]
-        probabilities = self.matches.of_all(rows[covered]).float()
-        scores[covered] = (scores[covered] + MATCH_BONUS) * probabilities.clamp(min=least_weight)
+        weights = self.matches.weights(rows[covered], self.matches.of_all(rows[covered]).float())
+        scores[covered] = (scores[covered] + MATCH_BONUS) * weights.clamp(min=least_weight)
         return scores
 
     def _matches(

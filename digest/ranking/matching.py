@@ -7,6 +7,8 @@ from torch import Tensor
 
 # Added to the score of a match, which may share no word with its interest, as a paper need not name its field.
 MATCH_BONUS = 0.001
+# What a reader likes may lie at the edge of their subject, so there a near match's score counts at least this much.
+NEAR_MATCH_WEIGHT = 0.5
 
 
 class InterestMatches:
@@ -46,3 +48,8 @@ class InterestMatches:
     def of(self, rows: Tensor, papers: Tensor) -> Tensor:
         """Return the probabilities for these rows of the examples, and for rows × papers."""
         return self._table[self._places[rows][..., None], papers].float()
+
+    def weights(self, rows: Tensor, probabilities: Tensor) -> Tensor:
+        """Return what scores are multiplied by, for rows × papers of probabilities."""
+        is_near = (rows >= self._example_count)[:, None] & (probabilities > 0)
+        return torch.where(is_near, probabilities.clamp(min=NEAR_MATCH_WEIGHT), probabilities)

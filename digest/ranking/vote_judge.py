@@ -16,6 +16,8 @@ from digest.ranking.vote_rules import VoteRules
 LEAST_DOUBT = 0.01
 # Dislikes share their push, so a small loss of score says much: to lose a fifth halves a match's probability.
 DISLIKE_POWER = 3
+# A subject keeps no paper out that its likes alone would bring with this probability.
+SURE_BY_LIKES = 0.3
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,8 @@ class VoteJudge:
         # The places of the shortlists whose interest is made of likes, and of those that likes have joined.
         self.liked = (~is_named).nonzero()[:, 0]
         self.joined = (is_named & classifiers.has_likes[best.reader, best.interest]).nonzero()[:, 0]
+        self.on_subject = matches.of(best.rows[self.joined], best.papers[self.joined])
+        self.weights = matches.weights(best.rows[self.joined], self.on_subject)
 
     def verdicts(self, rules: VoteRules) -> tuple[Tensor, Tensor]:
         """Return for each paper of each shortlist whether it is a match, and its relevance as a share of the best."""
@@ -54,7 +58,10 @@ class VoteJudge:
         relevance = best.scores / best.scores[:, :1].clamp(min=1e-9)
         is_match[self.liked] &= rules.likes.probabilities(self._like_signs(self.liked)) >= rules.likes.threshold
         if len(joined):
-            with_likes = rules.subject.probabilities(self._subject_signs()) * is_match[joined]
+            signs = self._subject_signs()
+            by_likes = rules.likes.probabilities(signs)
+            with_likes = rules.subject.probabilities(signs).maximum(by_likes * (by_likes >= SURE_BY_LIKES))
+            with_likes *= is_match[joined]
             # Likes only add to a subject. It takes dislikes to lose one of its own matches.
             is_match[joined] &= with_likes.maximum(self._own_probabilities()) >= rules.subject.threshold
             relevance[joined] = with_likes / with_likes.amax(1, keepdim=True).clamp(min=1e-9)
@@ -76,11 +83,10 @@ class VoteJudge:
 
     def _subject_signs(self) -> dict[str, Tensor]:
         best, joined = self.best, self.joined
-        on_subject = self.matches.of(best.rows[joined], best.papers[joined])
         signs = self._like_signs(joined)
         # A shortlist's scores are weighed by the subject's probability, which is a sign of its own here.
-        signs["closeness"] = signs["closeness"] / on_subject.clamp(min=1e-9)
-        signs["subject"] = on_subject.logit(LEAST_DOUBT)
+        signs["closeness"] = signs["closeness"] / self.weights.clamp(min=1e-9)
+        signs["subject"] = self.on_subject.logit(LEAST_DOUBT)
         if self.candidates.space.has_meaning:
             sums = self.classifiers.likes @ self.classifiers.documents.meaning
             middles = normalize(sums[best.reader[joined], best.interest[joined]], dim=1)
@@ -102,5 +108,5 @@ class VoteJudge:
             )
             pushes[places] = -of_all.gather(1, papers[places]).clamp(max=0)
         scores = self.best.scores[self.joined].clamp(min=1e-9)
-        share_left = scores / (scores + pushes * own)
+        share_left = scores / (scores + pushes * self.weights)
         return torch.where(own == 1, 1, own * share_left**DISLIKE_POWER)

@@ -44,8 +44,8 @@ def digests(week, *readers):
     ]
 
 
-def with_subject_rule(week, monkeypatch, rule):
-    monkeypatch.setattr(week.pool, "vote_rules", replace(week.pool.vote_rules, subject=rule))
+def with_subject_rule(week, monkeypatch, rule, likes=TAKES_NONE):
+    monkeypatch.setattr(week.pool, "vote_rules", replace(week.pool.vote_rules, subject=rule, likes=likes))
 
 
 def test_likes_bring_their_own_field_and_no_padding(week):
@@ -60,8 +60,9 @@ def test_likes_on_a_subject_open_no_second_section_and_other_likes_do(week):
     assert {reason for key, reason in own.items() if key in GALAXIES} == {None}
 
 
-def test_likes_add_to_a_subject_but_nothing_that_it_is_without(week, monkeypatch):
-    with_subject_rule(week, monkeypatch, TAKES_ALL)
+@pytest.mark.parametrize("rules", [(TAKES_ALL, TAKES_NONE), (TAKES_NONE, TAKES_ALL)], ids=["together", "alone"])
+def test_likes_add_to_a_subject_but_nothing_that_it_is_without(week, monkeypatch, rules):
+    with_subject_rule(week, monkeypatch, *rules)
     plain, liking, without = digests(
         week,
         FileReader(0, ["galaxy mergers"]),
