@@ -11,7 +11,7 @@ from digest.text.words import stems_of, words_of
 WRAPPED_LENGTH = 55
 _NEAR = 400
 _START = re.compile(r"(?:(?P<heading>#+)\s+)?(?:(?P<bullet>[-–*•·])\s+|\(?\d{1,2}[.)](?!\d)\s*)?")
-_MARKUP = re.compile(r"\*\*|`|(?<![\w*])\*(?=\w)([^*]{1,200})\*|[\u2600-\u27bf\ufe0f\U0001f300-\U0001faff]")
+_MARKUP = re.compile(r"\*\*|`|(?<![\w*])\*(?=\w)([^*]{1,200})\*|[\u2600-\u27bf\ufe0f\U0001f300-\U0001faff]\u200d?")
 _NUMBER = re.compile(r"(?:^|(?<=\s))\(?(?:([1-9])[.)]|([a-i])\))\s")
 _HASHTAG = re.compile(r"(?<!\S)#(\w+)")
 _LINK = re.compile(r"\[([^\[\]]{1,200})\]\([^()\s]{1,500}\)")

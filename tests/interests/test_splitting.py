@@ -72,6 +72,7 @@ on_any_site = pytest.mark.parametrize("vocabulary", [CATALOGUE, NEW_SITE], ids=[
         ("knots\tbraids\tlinks", ["knots", "braids", "links"]),
         ("1) knots 2) braids 3) links", ["knots", "braids", "links"]),
         ("(a) knots, (b) braids", ["knots", "braids"]),
+        ("knots 👩\u200d🔬, braids ✅", ["knots", "braids"]),
         ("knots - braids - links", ["knots", "braids", "links"]),
         ("#knots #BraidGroups", ["knots", "Braid Groups"]),
         ("pre- and post-training, knots", ["pre- and post-training", "knots"]),
