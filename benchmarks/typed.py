@@ -13,17 +13,18 @@ from statistics import fmean
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.linear_model import LogisticRegression
 from torch import Tensor
 
+from benchmarks.fitting import fit_on_grades
 from benchmarks.tasks import documents, load_papers
 from digest.file_ranking.file_ranker import FileRanker
 from digest.file_ranking.reader_file import FileReader, read_readers
 from digest.matching.matcher import Matcher
-from digest.matching.rules import RULES, Rule, rule_for
+from digest.matching.rules import RULES, rule_for
 from digest.matching.wishes import Wish, left_out_of_everything
 from digest.ranking.encoder import DEFAULT_MODEL, DEFAULT_MULTILINGUAL_MODEL, WORDS_ALONE
 from digest.ranking.feature_space import fit_space
+from digest.ranking.fitted_rule import Rule
 from digest.ranking.parameters import Method
 from digest.ranking.vector_cache import VectorCache
 
@@ -95,18 +96,7 @@ def samples_by_reader(
 
 
 def fit_rule(samples: Sequence[Sample], threshold: float) -> Rule:
-    names = list(samples[0].signs)
-    signs = np.concatenate([np.column_stack([sample.signs[name] for name in names]) for sample in samples])
-    grades = np.concatenate([sample.grades for sample in samples])
-    weights = np.concatenate([np.full(len(sample.grades), sample.weight) for sample in samples])
-    # Each paper stands once as wanted and once as not, with the weights that its grade gives.
-    fitted = LogisticRegression(C=10, max_iter=1_000).fit(
-        np.concatenate([signs, signs]),
-        np.repeat([1, 0], len(signs)),
-        np.concatenate([weights * grades, weights * (1 - grades)]),
-    )
-    rounded = {name: round(float(weight), 2) for name, weight in zip(names, fitted.coef_[0], strict=True)}
-    return Rule(rounded, round(float(fitted.intercept_[0]), 2), threshold)
+    return fit_on_grades(samples, [sample.weight for sample in samples], threshold, freedom=10)
 
 
 def score(mailed: Mapping[str, Sequence[str]], truth: Mapping[str | int, Grades]) -> str:

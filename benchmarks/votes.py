@@ -10,15 +10,16 @@ from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.linear_model import LogisticRegression
 
+from benchmarks.fitting import fit_on_grades
 from benchmarks.tasks import load_papers, parser_with_data
 from benchmarks.voters import FOLDS, NEIGHBOUR, PLACES, Grades, Voter, Voters, Week
 from digest.file_ranking.file_ranker import FileRanker
 from digest.file_ranking.reader_file import FileReader
 from digest.ranking.encoder import DEFAULT_MODEL, WORDS_ALONE
+from digest.ranking.fitted_rule import Rule
 from digest.ranking.vector_cache import VectorCache
-from digest.ranking.vote_rules import VOTE_RULES, VoteRule, VoteRules
+from digest.ranking.vote_rules import VOTE_RULES, VoteRules
 
 # A match is at least this likely to be wanted. Likes alone say less, and their readers have nothing else to get.
 THRESHOLDS = (0.15, 0.2)
@@ -77,24 +78,13 @@ def samples_of(week: Week) -> tuple[list[Sample], list[Sample]]:
     return samples
 
 
-def fit_rule(samples: Sequence[Sample], threshold: float) -> VoteRule:
-    names = list(samples[0].signs)
-    signs = np.concatenate([np.column_stack([sample.signs[name] for name in names]) for sample in samples])
-    grades = np.concatenate([sample.grades for sample in samples])
+def fit_rule(samples: Sequence[Sample], threshold: float) -> Rule:
     # Lists, categories and typed interests count the same, however many readers each gives.
     sizes = Counter((sample.voter.origin, sample.is_small_site) for sample in samples)
     shares = [
         (SMALL_SITE_WEIGHT if one.is_small_site else 1) / sizes[one.voter.origin, one.is_small_site] for one in samples
     ]
-    weights = np.repeat(shares, [len(sample.grades) for sample in samples])
-    # Each paper stands once as wanted and once as not, with the weights that its grade gives.
-    fitted = LogisticRegression(C=10_000, max_iter=1_000).fit(
-        np.concatenate([signs, signs]),
-        np.repeat([1, 0], len(signs)),
-        np.concatenate([weights * grades, weights * (1 - grades)]),
-    )
-    rounded = {name: round(float(weight), 2) for name, weight in zip(names, fitted.coef_[0], strict=True)}
-    return VoteRule(rounded, round(float(fitted.intercept_[0]), 2), threshold)
+    return fit_on_grades(samples, shares, threshold, freedom=10_000)
 
 
 def fit_rules(samples: Sequence[Sequence[Sample]], thresholds: Sequence[float], without_fold: int = -1) -> VoteRules:

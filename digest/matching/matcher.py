@@ -13,12 +13,12 @@ from torch import Tensor
 from digest.interests.vocabulary import Vocabulary
 from digest.matching.authorship import papers_of
 from digest.matching.paper_index import Mask, PaperIndex
-from digest.matching.rules import Rule
 from digest.matching.subjects import SubjectSigns
 from digest.matching.wishes import Wish, within
 from digest.ranking.documents import Corpus
 from digest.ranking.drafts import as_document, threshold_for
 from digest.ranking.feature_space import Space
+from digest.ranking.fitted_rule import Rule
 from digest.ranking.parameters import Method
 from digest.text.name_matching import Fit
 from digest.text.queries import NOTHING, AnyOf

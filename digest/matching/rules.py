@@ -4,35 +4,13 @@
 """
 
 import json
-from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-import torch
-from torch import Tensor
-
 from digest.ranking.encoder import WORDS_ALONE
+from digest.ranking.fitted_rule import Rule
 
 RULES = Path(__file__).with_name("rules.json")
-
-
-@dataclass(frozen=True)
-class Rule:
-    weights: dict[str, float]
-    intercept: float
-    # A paper with at least this probability is a match.
-    threshold: float
-
-    @property
-    def uses_meaning(self) -> bool:
-        return "meaning" in self.weights
-
-    def probabilities(self, signs: Mapping[str, Tensor]) -> Tensor:
-        odds = torch.full_like(signs["words"], self.intercept)
-        for name, weight in self.weights.items():
-            odds.add_(signs[name], alpha=weight)
-        return odds.sigmoid_()
 
 
 @cache

@@ -4,46 +4,29 @@
 """
 
 import json
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-import torch
-from torch import Tensor
-
 from digest.ranking.encoder import DEFAULT_MODEL, WORDS_ALONE
+from digest.ranking.fitted_rule import Rule
 
 VOTE_RULES = Path(__file__).with_name("vote_rules.json")
 
 
 @dataclass(frozen=True)
-class VoteRule:
-    weights: dict[str, float]
-    intercept: float
-    # A paper with at least this probability is a match.
-    threshold: float
-
-    def probabilities(self, signs: Mapping[str, Tensor]) -> Tensor:
-        odds = torch.full_like(signs["closeness"], self.intercept)
-        for name, weight in self.weights.items():
-            odds.add_(signs[name], alpha=weight)
-        return odds.sigmoid_()
-
-
-@dataclass(frozen=True)
 class VoteRules:
     # For an interest that is made of likes alone.
-    likes: VoteRule
+    likes: Rule
     # For a subject that likes have joined.
-    subject: VoteRule
+    subject: Rule
 
 
 @cache
 def vote_rules_for(model: str) -> VoteRules:
     """Return the model's own rules, or else the default model's, since wording is most of every model's closeness."""
     stored = json.loads(VOTE_RULES.read_text(encoding="utf-8"))
-    return VoteRules(**{name: VoteRule(**rule) for name, rule in stored.get(model, stored[DEFAULT_MODEL]).items()})
+    return VoteRules(**{name: Rule(**rule) for name, rule in stored.get(model, stored[DEFAULT_MODEL]).items()})
 
 
 def default_vote_rules(has_meaning: bool) -> VoteRules:

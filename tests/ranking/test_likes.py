@@ -17,17 +17,18 @@ from digest.picking.near_matches import match_with_near
 from digest.picking.picker import Picker, Taste
 from digest.ranking.batch_ranker import Reason
 from digest.ranking.encoder import WORDS_ALONE
+from digest.ranking.fitted_rule import Rule
 from digest.ranking.parameters import Method
 from digest.ranking.vector_cache import VectorCache
-from digest.ranking.vote_rules import VoteRule, default_vote_rules, vote_rules_for
+from digest.ranking.vote_rules import default_vote_rules, vote_rules_for
 
 PAPERS = documents(load_papers(SAMPLES))
 GALAXIES, VISION, QUANTUM = (
     [key for key, paper in PAPERS.items() if paper.categories[0] == name]
     for name in ("astro-ph.GA", "cs.CV", "quant-ph")
 )
-TAKES_ALL = VoteRule({}, 9, 0.5)
-TAKES_NONE = VoteRule({}, -9, 0.5)
+TAKES_ALL = Rule({}, 9, 0.5)
+TAKES_NONE = Rule({}, -9, 0.5)
 
 
 @pytest.fixture(scope="module", params=["with a model", "by words alone"])

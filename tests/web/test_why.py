@@ -13,7 +13,8 @@ from digest.editions.why_not import ordinal
 from digest.feedback.models import Vote
 from digest.feedback.votes import record_vote
 from digest.papers.models import Paper
-from digest.ranking.vote_rules import VoteRule, default_vote_rules
+from digest.ranking.fitted_rule import Rule
+from digest.ranking.vote_rules import default_vote_rules
 from digest.recommend.pool_cache import current_pool
 from digest.sources.records import Attention
 from tests.support import NOW
@@ -125,7 +126,7 @@ def test_an_exclusion_is_named(ask):
 
 def test_counts_and_answers_stay_true_when_votes_add_or_take_away_papers(ask, reader, monkeypatch):
     def use(intercept, threshold=0.2):
-        rules = replace(default_vote_rules(False), subject=VoteRule({}, intercept, threshold))
+        rules = replace(default_vote_rules(False), subject=Rule({}, intercept, threshold))
         monkeypatch.setattr(current_pool(NOW.date()), "vote_rules", rules)
 
     Subscriber.objects.update(trending_dial=0)
