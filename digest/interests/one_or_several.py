@@ -24,6 +24,7 @@ ITEMS_OF_A_LIST = 4
 
 def is_a_list(parts: list[str], is_personal: bool, vocabulary: Vocabulary) -> bool:
     """Tell a list of subjects from the description of one, whose parts would bring papers on something else."""
+    parts = [one for part in parts for one in sharing_a_noun(part, vocabulary)]
     are_short = [len(TOKEN.findall(part)) <= LONGEST_ITEM for part in parts]
     if len(parts) < 2 or all(are_short):
         return True

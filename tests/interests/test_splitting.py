@@ -215,6 +215,8 @@ def test_an_and_after_a_without_closes_the_list_that_it_stands_in():
 
 def test_two_words_share_their_noun_if_papers_name_each():
     assert read_box("speech and music recognition", CATALOGUE).rows == ["speech recognition", "music recognition"]
+    in_a_sentence = read_box("I work on speech and music recognition, grasping.", CATALOGUE)
+    assert in_a_sentence.rows == ["speech recognition", "music recognition", "grasping"]
 
 
 @pytest.mark.parametrize(
