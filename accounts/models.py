@@ -65,6 +65,8 @@ class Subscriber(models.Model):
     name = models.CharField(max_length=MAX_NAME, blank=True)
     state = models.CharField(max_length=12, choices=State, default=State.PENDING)
     created_at = models.DateTimeField(default=timezone.now)
+    # An import may bring an earlier `created_at` from another site.
+    added_at = models.DateTimeField(default=timezone.now, editable=False)
     confirmed_at = models.DateTimeField(null=True, blank=True)
     consent = models.CharField(max_length=10, choices=Consent, blank=True)
     left_at = models.DateTimeField(null=True, blank=True)

@@ -15,7 +15,7 @@ def readers_a_second(count: int) -> float:
     from benchmarks import subscribers
     from digest.celery import wake
     from digest.editions.due import Round
-    from digest.editions.models import Edition
+    from digest.told.models import Edition
 
     subscribers.replace_subscribers(count)
     subscribers.make_all_due()

@@ -19,8 +19,8 @@ BARE = 20_000
 
 def deliver(site: Deployment, count: int) -> str:
     from benchmarks import subscribers
-    from digest.editions.models import Edition
     from digest.outbox.models import Delivery
+    from digest.told.models import Edition
 
     site.sink.taken.clear()
     subscribers.replace_subscribers(count)

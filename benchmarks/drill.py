@@ -65,7 +65,7 @@ def _misbehave(site: Deployment, faults: "Faults", quirks: Quirks, delay: float)
 
 def _verdicts(site: Deployment, faults: "Faults", quirks: Quirks) -> dict[str, bool]:
     from accounts.models import Subscriber
-    from digest.editions.models import Edition
+    from digest.told.models import Edition
 
     copies = site.sink.copies()
     rows = list(Edition.objects.values_list("subscriber__email", "delivery__state", "delivery__reply"))

@@ -91,10 +91,10 @@ def plain_seconds() -> float:
 def compare_picks(cache: VectorCache, typed: list[str]) -> None:
     """For the one real welcome, and for made-up readers, each of whom is the first on the site."""
     from accounts.models import Topic
-    from digest.editions.models import Pick
     from digest.papers.embedding import embed_all_papers
     from digest.papers.models import Paper
     from digest.recommend import Profile, recommend
+    from digest.told.models import Pick
 
     chance = random.Random(0)
     topics = list(Topic.objects.filter(needs_source=""))

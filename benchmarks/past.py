@@ -10,11 +10,11 @@ from django.db import connection, transaction
 from django.utils import timezone
 
 from accounts.models import Subscriber
-from digest.editions.models import Edition, Pick
 from digest.feedback.models import Vote
 from digest.outbox.models import Delivery, Report
 from digest.papers.models import Paper
 from digest.plumbing.bulk_inserts import insert_like
+from digest.told.models import Edition, Pick
 
 OUTCOMES = {"sent": 985, "failed": 10, "cancelled": 5}
 ONE_IN_WHO_LEFT = 20
@@ -48,8 +48,8 @@ def add_weeks(weeks: int, votes: int, with_picks: bool = False) -> None:
     _add_votes(readers, papers, votes, weeks, chance)
     if with_picks:
         Pick.objects.bulk_create(
-            Pick(edition_id=edition, paper_id=paper, position=place, reason=Pick.Reason.INTEREST, because_of="Robotics")
-            for edition in Edition.objects.values_list("pk", flat=True)
+            Pick(edition_id=edition, delivery_id=delivery, paper_id=paper, position=place, reason="trending")
+            for edition, delivery in Edition.objects.values_list("pk", "delivery")
             for place, paper in enumerate(chance.sample(papers, PICKS), 1)
         )
 

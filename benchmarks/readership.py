@@ -12,7 +12,6 @@ from django.utils import timezone
 
 from accounts.models import Subscriber, Topic
 from accounts.states import activate
-from digest.editions.models import Edition, Pick
 from digest.feedback.votes import record_vote
 from digest.following.editing import add_row
 from digest.following.typed_rows import unsaved_watch
@@ -22,7 +21,7 @@ from digest.labs.sharing import share
 from digest.outbox import local_mailbox
 from digest.papers.models import Paper
 from digest.ranking.documents import title_key
-from digest.watches.models import Catch
+from digest.told.models import Edition, Pick
 
 LIKES = 0.2
 DISLIKES = 0.3
@@ -116,7 +115,7 @@ class Readership:
                 file.write(f"\n\nSubject: {mail['Subject']}\n{local_mailbox.body_of(mail, 'plain')}")
             edition = Edition.objects.filter(delivery__uid=mail["X-Delivery-Id"]).first()
             if edition is None:
-                titles = Catch.objects.filter(alert__uid=mail["X-Delivery-Id"]).values_list("paper__title", flat=True)
+                titles = Pick.objects.filter(delivery__uid=mail["X-Delivery-Id"]).values_list("paper__title", flat=True)
                 reader.titles += titles
                 reader.tally.update({"alerts": 1, "watched": len(titles)})
                 continue

@@ -80,6 +80,7 @@ INSTALLED_APPS = [
     "digest.plumbing",
     "digest.papers",
     "digest.outbox",
+    "digest.told",
     "digest.feedback",
     "digest.editions",
     "digest.membership",

@@ -18,7 +18,7 @@ SECRET_KEY = "secret_key"
 MAX_ROW_BYTES = 200_000_000
 # They are about the processes of the moment.
 _LEFT_OUT = {"dashboard_pulse", "dashboard_listupload", "editions_claim"}
-# Links and cookies name rows of these by their ids.
+# Links, cookies and picks name rows of these by their ids.
 NAMED_IN_LINKS = (
     "accounts_subscriber",
     "editions_edition",
@@ -26,6 +26,9 @@ NAMED_IN_LINKS = (
     "membership_onetimelink",
     "labs_member",
     "labs_invitation",
+    "labs_share",
+    "watches_watch",
+    "editions_label",
 )
 
 Migration = tuple[str, str]

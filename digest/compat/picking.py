@@ -12,7 +12,7 @@ from accounts.models import Subscriber, Topic
 from digest import recommend
 from digest.compat.filing import home_categories
 from digest.compat.indexes import AuthorIndex, MentionIndex, Work
-from digest.editions.picking import Picked, as_picks
+from digest.editions.picking import Picked, as_picks, picks_for
 from digest.feedback.followed_authors import person_of
 from digest.feedback.models import Followed, Phrase
 from digest.matching.wishes import Wish, wish_for_subject
@@ -24,13 +24,13 @@ from digest.ranking.batch_ranker import Ranker
 from digest.ranking.candidates import Candidates
 from digest.ranking.packed_readers import ReaderRows, pack
 from digest.recommend import pool_cache
-from digest.recommend.eligibility import sent_to
 from digest.recommend.picker_input import picker_for
 from digest.recommend.pool import SitePool
 from digest.recommend.readings import site_parser
 from digest.recommend.recommendations import recommend_from
 from digest.recommend.tastes import StoredTaste, TasteBatch, Votes, tastes_of
 from digest.recommend.wish_lists import WishList, wish_lists
+from digest.told.record import told_to
 
 
 class Pool(SitePool):
@@ -82,7 +82,7 @@ class Tastes:
 
 def load_tastes(readers: Sequence[Subscriber]) -> Tastes:
     tastes = _by_reader(readers, tastes_of(recommend.reader_profiles(readers, [date.min] * len(readers))))
-    sent = sent_to(tastes.by_reader, recent_papers(LONGEST_LOOK_BACK))
+    sent = told_to(tastes.by_reader, recent_papers(LONGEST_LOOK_BACK))
     for reader_id, taste in tastes.by_reader.items():
         taste.known_papers |= sent[reader_id]
     return tastes
@@ -98,6 +98,11 @@ def pick_from(
     profiles = recommend.reader_profiles(readers, first_days)
     found = recommend_from(pool, _as_batch(tastes, readers, profiles), profiles)
     return {reader.pk: as_picks(own) for reader, own in zip(readers, found, strict=True)}
+
+
+def pick_for(readers: Sequence[Subscriber], first_days: Sequence[date]) -> dict[int, Picked]:
+    picked = picks_for(recommend.reader_profiles(readers, first_days))
+    return {reader.pk: own for reader, own in zip(readers, picked, strict=True)}
 
 
 def profiles_of(

@@ -15,12 +15,12 @@ from digest.dashboard.pages import ReadOnly, SearchedAdmin
 from digest.dashboard.pins_and_notes import MAX_AT_ONCE, mark_papers, question_before
 from digest.dashboard.subscriber_admin import SubscriberAdmin
 from digest.dashboard.topic_admin import TopicAdmin
-from digest.editions.models import Edition, Pick
 from digest.labs.models import Post
 from digest.outbox import ledger
 from digest.outbox.letters import message_id
 from digest.outbox.models import Delivery, Report
 from digest.papers.models import FetchProblem, JournalFeed, Paper, SourceState
+from digest.told.models import Edition, Pick
 
 admin.site.site_header = admin.site.site_title = "Inbox Papers"
 # The dashboard links to every list, and tables need the width.
@@ -70,6 +70,7 @@ class PaperAdmin(ReadOnly, SearchedAdmin):
 class PickInline(ReadOnly, admin.TabularInline):
     model = Pick
     fields = ["position", "paper", "reason", "because_of"]
+    readonly_fields = ["because_of"]
 
 
 @admin.register(Edition)

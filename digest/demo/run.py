@@ -10,7 +10,6 @@ from digest import environment
 from digest.demo.sample_papers import load_file, load_samples
 from digest.editions.composing import compose_all
 from digest.editions.mail import digest_writer
-from digest.editions.models import Edition
 from digest.errors import OperatorError
 from digest.jobs.first_start import migrate
 from digest.jobs.mailing import WRITERS
@@ -21,6 +20,7 @@ from digest.membership.signup import Choices, sign_up
 from digest.outbox.sender import drain
 from digest.papers.embedding import site_encoder
 from digest.ranking.encoder import WORDS_ALONE, ModelUnavailableError
+from digest.told.models import Edition
 
 EXAMPLE_READERS = {
     "astronomer@example.org": ["galaxy formation"],

@@ -5,14 +5,37 @@ from datetime import date, timedelta
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
 
 from accounts.models import Subscriber
-from digest.editions.lab_picks import with_credits
-from digest.editions.models import Edition, FollowUp, Pick
+from digest.editions.section_kinds import section_kinds
+from digest.editions.sections import by_cards
+from digest.editions.wording import one_for_each_position, worded
 from digest.outbox.models import NEVER_SENT, Delivery
 from digest.papers.pinned_and_hidden import hidden_ids
+from digest.told.models import Edition, Pick
+from digest.told.record import mailed_picks, told_picks
+
+
+def all_picks_of(edition: Edition) -> list[Pick]:
+    """A worded pick for each card of the edition, and for each entry of its other sections."""
+    return _shown(mailed_picks().filter(Q(edition=edition) | Q(delivery=edition.delivery_id or 0)))
 
 
 def picks_of(edition: Edition) -> list[Pick]:
-    return with_credits(edition.picks.exclude(paper__in=hidden_ids()).select_related("paper").defer("paper__vector"))
+    return by_cards(all_picks_of(edition))[0]
+
+
+def latest_picks(reader: Subscriber, count: int) -> list[Pick]:
+    """The newest cards of the reader's digests and same-day mail, each paper once."""
+    reasons = [reason for reason, kind in section_kinds().items() if not kind.template]
+    picks = told_picks().filter(delivery__subscriber=reader, reason__in=reasons).select_related("delivery")
+    newest: dict[int, Pick] = {}
+    for pick in _shown(picks.order_by("-delivery", "position", "pk"), count):
+        newest.setdefault(pick.paper_id, pick)
+    return list(newest.values())
+
+
+def _shown(picks: QuerySet[Pick], most: int | None = None) -> list[Pick]:
+    shown = picks.exclude(paper__in=hidden_ids()).select_related("paper").defer("paper__vector")
+    return one_for_each_position(worded(shown[:most]))
 
 
 def past_editions(reader: Subscriber) -> QuerySet[Edition]:
@@ -26,7 +49,7 @@ def past_editions(reader: Subscriber) -> QuerySet[Edition]:
         size=Count("picks"),
         top_title=Subquery(top.values("paper__title")),
         is_top_withdrawn=Subquery(top.values("paper__is_withdrawn")),
-        has_news=Exists(FollowUp.objects.filter(edition=OuterRef("pk"))),
+        has_news=Exists(Pick.objects.filter(delivery=OuterRef("delivery"), edition=None)),
     )
 
 
@@ -36,17 +59,9 @@ def unsent_last_edition(reader: Subscriber) -> Edition | None:
     return unsent.filter(sequence=reader.last_sequence).first() if reader.last_sequence else None
 
 
-def latest_picks(reader: Subscriber, count: int) -> list[Pick]:
-    picks = Pick.objects.filter(edition__subscriber=reader).exclude(edition__delivery__state__in=NEVER_SENT)
-    newest_first = picks.exclude(paper__in=hidden_ids()).order_by("-edition__sequence", "position")
-    return with_credits(newest_first.select_related("paper", "edition").defer("paper__vector")[:count])
-
-
 def weeks_missed(edition: Edition) -> list[date]:
     """The Monday of each week since the last digest that reached its reader, newest first, for a year at most."""
-    earlier = edition.subscriber.editions.filter(sequence__lt=edition.sequence).exclude(delivery__state__in=NEVER_SENT)
-    last = earlier.order_by("sequence").last()
     today = edition.created_at.date()
-    since = last.created_at.date() if last else edition.first_day or today
+    since = edition.new_since.date() if edition.new_since else edition.first_day or today
     mondays = (today - timedelta(days=today.weekday(), weeks=weeks) for weeks in range(53))
     return [monday for monday in mondays if monday + timedelta(days=6) >= since]

@@ -34,7 +34,7 @@ _SHOWN = (
     "venue",
     "doi",
     "is_withdrawn",
-    "published",
+    "listed_on",
     "admirers",
     "citations",
 )

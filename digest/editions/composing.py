@@ -12,7 +12,6 @@ from accounts.states import end_due_pauses
 from digest.editions.claims import claimed, unclaimed
 from digest.editions.contents import Contents, contents_for
 from digest.editions.due import Round, keep_put_off_due
-from digest.editions.models import Edition
 from digest.editions.stale_sources import hold_for
 from digest.editions.storing import store_editions
 from digest.outbox.ledger import give_up_stale
@@ -32,6 +31,7 @@ from digest.papers.embedding import site_encoder
 from digest.plumbing.jobs import Job, Queue
 from digest.plumbing.setbacks import Work, putting_off_failures
 from digest.ranking.encoder import WORDS_ALONE
+from digest.told.models import Edition
 from digest.watches.catching import those_with_watches_checked
 
 BATCH = 2_000

@@ -1,28 +1,33 @@
 """All that goes into the editions of a batch of readers. Nothing is stored."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, datetime
 
 from accounts.models import Subscriber
 from digest.editions import picking
 from digest.editions.due import Round
-from digest.editions.extras import add_catches, add_shares
-from digest.editions.follow_ups import follow_ups_for
-from digest.editions.models import FollowUp, Note, Pick
-from digest.editions.pins_and_notes import add_pins, notes_for
-from digest.labs.sharing import news_from_labs
+from digest.editions.models import Note
+from digest.editions.pins_and_notes import notes_for
+from digest.editions.section_kind import SectionKind
+from digest.editions.section_kinds import section_kinds
+from digest.editions.sections import MatchCount, by_cards
 from digest.papers.catalogue import LONGEST_LOOK_BACK, recent_papers
-from digest.watches.waiting import caught_for
+from digest.told.models import Pick
+from digest.told.window import Window, windows
 
 
 @dataclass(frozen=True)
 class Contents:
+    # The picks that are shown as cards, and those whose section has a template of its own.
     picks: list[Pick]
-    follow_ups: list[FollowUp]
+    follow_ups: list[Pick]
     note: Note | None = None
     first_day: date | None = None
-    match_counts: list[tuple[str, int]] = field(default_factory=list)
+    new_since: datetime | None = None
+    covers_an_absence: bool = False
+    match_counts: list[MatchCount] = field(default_factory=list)
 
     @property
     def is_worth_sending(self) -> bool:
@@ -30,23 +35,42 @@ class Contents:
 
 
 def contents_for(this_round: Round, readers: Sequence[Subscriber]) -> dict[int, Contents]:
-    first_days = this_round.first_days(readers)
-    picks = {reader.pk: picking.Picked() for reader in readers}
-    caught = caught_for(list(picks))
-    shared = news_from_labs(list(picks))
+    """What each reader's digest holds if it is made at the round's time, which may lie ahead."""
+    days = windows(readers, this_round.now)
+    offers = offers_to(readers, this_round.now, section_kinds().values())
+    ranked = [picking.Picked() for _ in readers]
     if recent_papers(LONGEST_LOOK_BACK).exists():
-        without = {reader_id: set(own.paper_ids) for reader_id, own in caught.items()}
-        for reader_id, shares in shared.items():
-            without.setdefault(reader_id, set()).update(share.paper_id for share in shares)
-        picks = picking.pick_for(readers, first_days, this_round.is_early, without)
-    add_catches(picks, caught)
-    add_shares(picks, shared)
-    add_pins(readers, picks)
-    follow_ups = follow_ups_for(readers)
+        profiles = picking.digest_profiles(readers, days, this_round.now, coming_by(offers))
+        ranked = picking.picks_for(profiles, this_round.is_early)
     notes = notes_for(readers)
     return {
-        reader.pk: Contents(
-            picks[reader.pk], follow_ups[reader.pk], notes.get(reader.pk), first_day, picks[reader.pk].match_counts
-        )
-        for reader, first_day in zip(readers, first_days, strict=True)
+        reader.pk: contents_of(own, offers[reader.pk], notes.get(reader.pk), window)
+        for reader, own, window in zip(readers, ranked, days, strict=True)
     }
+
+
+def coming_by(offers: Mapping[int, Sequence[Pick]]) -> dict[int, list[int]]:
+    """For each reader, the offered papers that are not to be ranked as well."""
+    kinds = section_kinds()
+    return {pk: [pick.paper_id for pick in own if kinds[pick.reason].frees_places] for pk, own in offers.items()}
+
+
+def offers_to(readers: Sequence[Subscriber], made_at: datetime, kinds: Iterable[SectionKind]) -> dict[int, list[Pick]]:
+    """What those kinds of section offer, by the reader's id. The kind that stands first in a digest comes last."""
+    offers = defaultdict(list)
+    for kind in reversed(list(kinds)):
+        for pick in kind.offer(readers, made_at):
+            pick.reason = kind.reason
+            offers[pick.reader_id].append(pick)
+    return offers
+
+
+def contents_of(ranked: picking.Picked, offers: Sequence[Pick], note: Note | None, window: Window) -> Contents:
+    cards, others = by_cards([*ranked, *offers])
+    positions: dict[int, int] = {}
+    for pick in cards:
+        pick.position = positions.setdefault(pick.paper_id, len(positions) + 1)
+    for position, pick in enumerate(others, len(positions) + 1):
+        pick.position = position
+    counts = ranked.counts_beside(positions)
+    return Contents(cards, others, note, window.first_day, window.new_since, window.covers_an_absence, counts)

@@ -11,7 +11,7 @@ from django.utils import timezone
 from accounts.models import Subscriber
 from digest.papers.catalogue import WEEK, has_source_never_answered
 from digest.plumbing.setbacks import Work, put_off_ids
-from digest.recommend import window
+from digest.told.window import windows
 
 # On a new site, a welcome digest waits this long for a source that has not answered yet.
 WELCOME_PATIENCE = timedelta(hours=2)
@@ -56,7 +56,7 @@ class Round:
         return self.everyone and (served_at is None or served_at <= self._served_before(reader.frequency))
 
     def first_days(self, readers: Sequence[Subscriber]) -> list[date]:
-        return window.first_days(readers, self.now)
+        return [window.first_day for window in windows(readers, self.now)]
 
     def _served_before(self, frequency: str) -> datetime:
         return self.now - _INTERVALS[Subscriber.Frequency(frequency)] + LEEWAY

@@ -1,53 +1,65 @@
-"""An edition may wait for days, so what it holds is checked again when its mail is made."""
+"""A mail may wait for days, so what it holds is checked again when it is written."""
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 
-from django.db.models import Q
-
-from accounts.models import Subscriber
-from digest.editions.models import Edition, Pick
-from digest.papers.models import Mark, Paper
+from digest.editions.section_kind import RowNames
+from digest.editions.sections import by_cards
+from digest.editions.wording import one_for_each_position, worded
+from digest.outbox.models import Delivery
+from digest.papers.models import Paper
+from digest.papers.pinned_and_hidden import hidden_ids
 from digest.recommend.never_shown import rules_anything_out, unwanted_offers
-from digest.watches.models import Catch
-from digest.watches.waiting import ruled_out
+from digest.told.models import Pick
+from digest.told.record import mailed_picks, told_picks
 
 
-def drop_barred_picks(picks: Sequence[Pick], readers: Mapping[int, Subscriber]) -> list[Pick]:
-    """Delete the picks that may no longer be sent, and return the rest.
+def picks_to_send(batch: Sequence[Delivery], rows: RowNames | None = None) -> dict[int | None, list[Pick]]:
+    """The worded picks that each mail may still hold, by the id of its delivery. The rest leave the record."""
+    standing, fallen = picks_that_stand(batch, rows)
+    if fallen:
+        Pick.objects.filter(pk__in=[pick.pk for pick in fallen]).delete()
+    to_send = defaultdict(list)
+    for pick in standing:
+        to_send[pick.delivery_id].append(pick)
+    return to_send
 
-    A pick is barred if its paper has since been hidden, withdrawn, unpinned, muted or taken back.
-    `picks` have their credits, and `readers` are by the id of their edition.
+
+def picks_that_stand(batch: Sequence[Delivery], rows: RowNames | None = None) -> tuple[list[Pick], list[Pick]]:
+    """A worded pick for each position that stays, and all the picks of those that do not.
+
+    A paper stays while one of its reasons stands, unless it was hidden, withdrawn, muted or told in a later mail.
     """
+    picks = worded(mailed_picks().filter(delivery__in=batch), rows)
+    leaders = one_for_each_position(picks)
+    barred = _barred_cards(by_cards(leaders)[0], batch)
+    hidden = set(hidden_ids().filter(paper__in={pick.paper_id for pick in leaders}))
+    standing = [pick for pick in leaders if pick.wording.stands and not (pick.pk in barred or pick.paper_id in hidden)]
+    kept = {(pick.delivery_id, pick.position) for pick in standing}
+    return standing, [pick for pick in picks if (pick.delivery_id, pick.position) not in kept]
+
+
+def _barred_cards(picks: Sequence[Pick], batch: Sequence[Delivery]) -> set[int]:
     papers = Paper.objects.filter(pk__in={pick.paper_id for pick in picks})
-    marked = papers.filter(Q(is_withdrawn=True) | Q(mark__isnull=False)).values_list("pk", "is_withdrawn", "mark__kind")
-    gone = {pk for pk, is_withdrawn, kind in marked if is_withdrawn or kind == Mark.Kind.HIDDEN}
-    pinned = {pk for pk, _, kind in marked if kind == Mark.Kind.PINNED}
-    choosy = {edition_id for edition_id, reader in readers.items() if rules_anything_out(reader)}
-    offers = {pick.pk: (readers[pick.edition_id].pk, pick.paper_id) for pick in picks}
-    unwanted = unwanted_offers([offers[pick.pk] for pick in picks if pick.edition_id in choosy])
-    barred = {pk for pk, offer in offers.items() if offer in unwanted}
-    barred |= _no_longer_watched([pick for pick in picks if pick.reason == Pick.Reason.WATCH], readers)
-    barred |= {pick.pk for pick in picks if pick.reason == Pick.Reason.LAB and not pick.credit}
-    for pick in picks:
-        if pick.paper_id in gone or (pick.reason == Pick.Reason.EDITOR and pick.paper_id not in pinned):
-            barred.add(pick.pk)
-    if barred:
-        Pick.objects.filter(pk__in=barred).delete()
-    return [pick for pick in picks if pick.pk not in barred]
+    withdrawn = set(papers.filter(is_withdrawn=True).values_list("pk", flat=True))
+    choosy = {delivery.subscriber_id for delivery in batch if rules_anything_out(delivery.subscriber)}
+    unwanted = unwanted_offers([(pick.reader_id, pick.paper_id) for pick in picks if pick.reader_id in choosy])
+    later_mail = _later_mail(batch)
+    return {
+        pick.pk
+        for pick in picks
+        if pick.paper_id in withdrawn
+        or (pick.reader_id, pick.paper_id) in unwanted
+        or (later_mail.get((pick.reader_id, pick.paper_id), 0) > (pick.delivery_id or 0) and not pick.wording.comment)
+    }
 
 
-def drop_withdrawn_note(edition: Edition) -> None:
-    if edition.note and edition.note.is_withdrawn:
-        edition.note = None
-        edition.save(update_fields=["note"])
+def _later_mail(batch: Sequence[Delivery]) -> dict[tuple[int, int], int]:
+    """By reader and paper, the id of the last mail since the batch's first that held it.
 
-
-def _no_longer_watched(picks: Sequence[Pick], readers: Mapping[int, Subscriber]) -> set[int]:
-    catches = Catch.objects.filter(
-        watch__subscriber__in={readers[pick.edition_id].pk for pick in picks},
-        paper__in={pick.paper_id for pick in picks},
-    )
-    listed = list(catches.select_related("watch__topic"))
-    unwanted = set(ruled_out([catch for catch in listed if catch.row.without]))
-    standing = {(one.row.subscriber_id, one.paper_id, one.row.heading) for one in listed if one not in unwanted}
-    return {pick.pk for pick in picks if (readers[pick.edition_id].pk, pick.paper_id, pick.because_of) not in standing}
+    A mail that failed gave its papers back, and the operator may then have it sent again.
+    """
+    ids = [delivery.pk for delivery in batch]
+    later = Delivery.objects.filter(subscriber__in=[one.subscriber_id for one in batch], pk__gt=min(ids, default=0))
+    picks = told_picks().filter(delivery__in=later.exclude(pk__in=ids)).order_by("delivery")
+    return {(pick.reader_id, pick.paper_id): pick.delivery_id or 0 for pick in picks}

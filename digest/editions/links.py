@@ -1,7 +1,8 @@
 """The links in a digest that lead back to its edition: the web copy, and the vote buttons."""
 
 from accounts.tokens import Purpose, make_token, read_token
-from digest.editions.models import Edition, Pick
+from digest.papers.pinned_and_hidden import hidden_ids
+from digest.told.models import Edition, Pick
 
 
 def web_copy_token(edition: Edition) -> str:
@@ -21,7 +22,8 @@ def find_pick(token: str, position: int) -> Pick | None:
     edition_id = read_token(Purpose.VOTE, token)
     if edition_id is None:
         return None
-    return Pick.objects.select_related("paper", "edition").filter(edition_id=edition_id, position=position).first()
+    picks = Pick.objects.filter(edition=edition_id, position=position).exclude(paper__in=hidden_ids())
+    return picks.select_related("paper", "edition").first()
 
 
 def is_deleted(token: str) -> bool:

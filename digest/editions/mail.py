@@ -1,6 +1,5 @@
 """An edition as a letter."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 
@@ -9,12 +8,11 @@ from django.conf import settings
 from accounts.models import Subscriber
 from accounts.tokens import Purpose, make_token
 from digest.editions.cards import Card, Facts, card_of, facts_of
-from digest.editions.follow_ups import Update, updates_in
-from digest.editions.lab_picks import with_credits
-from digest.editions.last_check import drop_barred_picks, drop_withdrawn_note
+from digest.editions.last_check import picks_to_send
 from digest.editions.links import votes_path, web_copy_token
-from digest.editions.models import Edition, Pick
-from digest.editions.sections import Section, best_of, overview_of, sections_of
+from digest.editions.pins_and_notes import settle_notes
+from digest.editions.section_kind import RowNames
+from digest.editions.sections import MatchCount, Section, best_of, by_cards, counts_of, overview_of, sections_of
 from digest.labs.models import Member
 from digest.outbox.letters import Letter, unsubscribe_link
 from digest.outbox.models import Delivery
@@ -24,6 +22,7 @@ from digest.papers.text import shorten
 from digest.rendering.jinja import render
 from digest.rendering.links import path_of, token_link
 from digest.rendering.wording import counted
+from digest.told.models import Edition, Pick
 
 SUBJECT_TITLE_LENGTH = 90
 # The whole message as sent. Gmail clips at about 102 kB, and a relay may encode it again.
@@ -43,53 +42,47 @@ def digest_writer(batch: Sequence[Delivery]) -> Write:
     """
     rows = Edition.objects.filter(delivery__in=batch).select_related("note")
     editions = {edition.delivery_id: edition for edition in rows}
-    picks: dict[int, list[Pick]] = defaultdict(list)
-    all_picks = Pick.objects.filter(edition__in=editions.values())
-    readers = {editions[delivery.pk].pk: delivery.subscriber for delivery in batch if delivery.pk in editions}
-    for pick in drop_barred_picks(with_credits(all_picks), readers):
-        picks[pick.edition_id].append(pick)
-    facts = facts_of(all_picks.order_by().values_list("paper", flat=True))
-
-    updates = updates_in(editions.values())
-    in_labs = set(Member.objects.filter(subscriber__in=readers.values()).values_list("subscriber", flat=True))
+    readers = [delivery.subscriber for delivery in batch]
+    names = RowNames([reader.pk for reader in readers])
+    picks = picks_to_send(batch, names)
+    settle_notes(editions.values(), readers)
+    facts = facts_of({pick.paper_id for own in picks.values() for pick in own})
+    in_labs = set(Member.objects.filter(subscriber__in=readers).values_list("subscriber", flat=True))
 
     def write(delivery: Delivery) -> Letter:
-        edition = editions[delivery.pk]
-        if not (picks[edition.pk] or updates[edition.pk] or edition.is_welcome):
+        edition, reader = editions[delivery.pk], delivery.subscriber
+        if not (picks[delivery.pk] or edition.is_welcome):
             raise NothingLeftError
-        drop_withdrawn_note(edition)
-        return write_digest(
-            delivery.subscriber,
-            edition,
-            picks[edition.pk],
-            facts,
-            updates[edition.pk],
-            delivery.subscriber_id in in_labs,
-        )
+        return letter_of(reader, edition, picks[delivery.pk], facts, counts_of(edition, names), reader.pk in in_labs)
 
     return write
 
 
-def write_digest(
+def letter_of(
     reader: Subscriber,
     edition: Edition,
     picks: Sequence[Pick],
     facts: Mapping[int, Facts],
-    updates: Sequence[Update] = (),
+    counts: Sequence[MatchCount] = (),
     has_lab: bool = False,
 ) -> Letter:
-    with_cards = [*picks[:MOST_SHOWN], *best_of(picks)]
+    """`picks` are worded, and there is one for each position."""
+    with_cards, others = by_cards(picks)
     letters = (
         _write(
             reader,
             edition,
-            picks,
+            with_cards,
             shown,
-            {pick.paper_id: card_of(facts[pick.paper_id], length, reader.is_compact) for pick in with_cards},
-            updates,
+            {
+                pick.paper_id: card_of(facts[pick.paper_id], length, reader.is_compact)
+                for pick in with_cards[:MOST_SHOWN]
+            },
+            others,
+            counts,
             has_lab,
         )
-        for shown, length in _ever_smaller(len(picks))
+        for shown, length in _ever_smaller(len(with_cards))
     )
     return next(letter for letter in letters if letter.encoded_size < MAX_BYTES)
 
@@ -111,22 +104,23 @@ def _write(
     picks: Sequence[Pick],
     shown: int,
     cards: dict[int, Card],
-    updates: Sequence[Update],
+    others: Sequence[Pick],
+    counts: Sequence[MatchCount],
     has_lab: bool,
 ) -> Letter:
     top = cards[picks[0].paper_id] if picks else None
     schedule = reader.schedule
-    subject = _subject(top, len(picks), edition.is_welcome) if top or not updates else _news_subject(updates[0])
+    subject = _subject(top, len(picks), edition.is_welcome) if top or not others else _subject_of(others[0])
     votes_link = settings.SITE_URL + votes_path(make_token(Purpose.VOTE, edition.pk))
     token = web_copy_token(edition)
-    sections = sections_of(picks[:shown], edition.match_counts, token)
-    overview = overview_of(edition, reader, sections, token)
+    sections = sections_of([*picks[:shown], *others], counts, token)
+    overview = overview_of(edition, reader, counts, picks[:shown], token)
     context = {
         "subject": subject,
         "heading": "Your first digest" if edition.is_welcome else f"Your {reader.frequency} digest",
         "day": edition.created_at.astimezone(schedule.zone).date(),
         "top": top,
-        "updates": updates,
+        "others": others,
         "has_lab": has_lab,
         "note": edition.note.text if edition.note else "",
         "size": len(picks),
@@ -138,13 +132,11 @@ def _write(
         "span": overview.span,
         "catch_up_path": overview.catch_up_path,
         "is_run_in": overview.is_run_in,
+        "has_only_older": overview.has_only_older,
         "is_compact": reader.is_compact,
         "site": settings.SITE_URL,
         **_own_pages(settings.SITE_URL),
-        "sections": [
-            (section.heading, _entries(section, cards, votes_link), section.more_words, section.more_path)
-            for section in sections
-        ],
+        "sections": [(section, _entries(section, cards, votes_link, reader.is_compact)) for section in sections],
         "left_out": len(picks) - shown,
         "has_samples": any(card.is_sample for card in cards.values()),
         "schedule": str(schedule),
@@ -155,9 +147,19 @@ def _write(
     return Letter(subject, render("email/digest.txt", **context), render("email/digest.html", **context))
 
 
-def _entries(section: Section, cards: Mapping[int, Card], votes_link: str) -> list[tuple[Card, str, str]]:
+def _entries(
+    section: Section, cards: Mapping[int, Card], votes_link: str, is_compact: bool
+) -> list[tuple[Card, str, str]]:
     """Each paper's card, remark and vote link. Worked out here once, where the two templates would do it twice."""
-    return [(cards[pick.paper_id], remark, f"{votes_link}/{pick.position}") for pick, remark in section.entries]
+    return [
+        (
+            cards[pick.paper_id],
+            pick.wording.comment if is_compact else pick.wording.on_card,
+            f"{votes_link}/{pick.position}",
+        )
+        for pick in section.picks
+        if not section.template
+    ]
 
 
 @lru_cache(maxsize=1)
@@ -175,8 +177,9 @@ def _own_pages(site: str) -> dict[str, str]:
     return {name: site + path_of(route) for name, route in routes.items()}
 
 
-def _news_subject(update: Update) -> str:
-    return f"News of a paper you liked: {shorten(update.title, SUBJECT_TITLE_LENGTH)}"
+def _subject_of(pick: Pick) -> str:
+    """The subject of a digest that has no card."""
+    return f"{pick.why}: {shorten(pick.wording.because_of, SUBJECT_TITLE_LENGTH)}"
 
 
 def _subject(top: Card | None, size: int, is_welcome: bool) -> str:

@@ -6,16 +6,18 @@ from django.utils import timezone
 
 from accounts.models import Subscriber
 from digest.editions.cards import facts_of
-from digest.editions.contents import Contents, contents_for
+from digest.editions.contents import Contents, contents_for, contents_of, offers_to
 from digest.editions.due import Round
-from digest.editions.follow_ups import update_of
-from digest.editions.mail import write_digest
-from digest.editions.models import Edition
+from digest.editions.mail import letter_of
 from digest.editions.picking import Picked, preview
-from digest.editions.pins_and_notes import add_pins, current_note
+from digest.editions.pins_and_notes import current_note
+from digest.editions.section_kinds.pins import PINS
+from digest.editions.storing import unsaved_edition
+from digest.editions.wording import one_for_each_position, worded
 from digest.outbox.letters import Letter
 from digest.papers.configured_sources import offered_topics
 from digest.recommend.pool_cache import can_recommend
+from digest.told.window import Window, a_week_ago
 
 # No row has this id.
 NOBODY = 0
@@ -29,12 +31,14 @@ def next_contents(reader: Subscriber) -> Contents | None:
 
 def write_draft(reader: Subscriber, contents: Contents) -> Letter:
     choices = {name: getattr(reader, name) for name in ("frequency", "weekday", "hour", "timezone", "is_compact")}
-    edition = Edition(
-        pk=NOBODY, is_welcome=bool(reader.welcome_due_at), note=contents.note, match_counts=contents.match_counts
+    edition = unsaved_edition(reader, contents)
+    edition.pk = NOBODY
+    picks = [*contents.picks, *contents.follow_ups]
+    worded(pick for pick in picks if "wording" not in vars(pick))
+    facts = facts_of([pick.paper_id for pick in picks])
+    return letter_of(
+        Subscriber(pk=NOBODY, **choices), edition, one_for_each_position(picks), facts, contents.match_counts
     )
-    facts = facts_of([pick.paper_id for pick in contents.picks])
-    updates = list(map(update_of, contents.follow_ups))
-    return write_digest(Subscriber(pk=NOBODY, **choices), edition, contents.picks, facts, updates)
 
 
 def write_test(address: str) -> Letter:
@@ -44,8 +48,8 @@ def write_test(address: str) -> Letter:
     else:
         reader = Subscriber(pk=NOBODY)
         picks = preview(reader, list(offered_topics()[:TEST_TOPICS])) or Picked()
-        contents = Contents(picks, [], current_note(), match_counts=picks.match_counts)
-        add_pins([reader], {NOBODY: contents.picks})
+        pins = offers_to([reader], timezone.now(), [PINS])[NOBODY]
+        contents = contents_of(picks, pins, current_note(), Window(a_week_ago()))
     if not (contents and contents.is_worth_sending):
         return Letter("Test: Inbox Papers", "Mail from your site arrives. There are no papers to show in it just now.")
     letter = write_draft(reader, contents)

@@ -2,16 +2,18 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
-from datetime import date
+from datetime import datetime
 
 from django.utils import timezone
 
 from accounts.models import Subscriber, Topic
-from digest.editions.models import Edition, Pick
+from digest.editions.section_kinds.ranked import ranked_wording
+from digest.editions.sections import MatchCount
 from digest.papers.catalogue import LONGEST_LOOK_BACK
 from digest.recommend import InterestReport, Profile, Recommendations, reader_profiles, recommend, visitor_profile
 from digest.recommend.pool_cache import can_preview, can_recommend
-from digest.recommend.window import a_week_ago
+from digest.told.models import Edition, Pick
+from digest.told.window import Window, a_week_ago
 
 CATCH_UP_SIZE = 50
 
@@ -22,27 +24,28 @@ class Picked(list[Pick]):
     interests: Sequence[InterestReport] = ()
     is_by_words = False
 
-    @property
-    def match_counts(self) -> list[tuple[str, int]]:
-        return [(one.name, one.count) for one in self.interests if not (one.reading and one.reading.is_exclusion)]
+    def counts_beside(self, shown: Collection[int]) -> list[MatchCount]:
+        """How many papers match each interest, and how many of them are not among those shown."""
+        return [
+            MatchCount(one.key, one.count, one.count - len(set(shown).intersection(one.paper_ids.tolist())), one.name)
+            for one in self.interests
+            if not (one.reading and one.reading.is_exclusion)
+        ]
 
 
-def pick_for(
-    readers: Sequence[Subscriber],
-    first_days: Sequence[date],
-    early: bool = False,
-    without: Mapping[int, Collection[int]] | None = None,
-) -> dict[int, Picked]:
-    """Each reader's picks from the papers listed since their first day, by the reader's id.
+def digest_profiles(
+    readers: Sequence[Subscriber], days: Sequence[Window], made_at: datetime, coming: Mapping[int, Collection[int]]
+) -> list[Profile]:
+    """The profiles for digests that are made at that time. The papers in `coming` reach a reader in another way."""
+    profiles = reader_profiles(readers, [window.first_day for window in days])
+    return [
+        replace(profile, new_since=window.new_since, made_at=made_at, coming=coming.get(reader.pk, ()))
+        for reader, profile, window in zip(readers, profiles, days, strict=True)
+    ]
 
-    The papers in `without` come in another way.
-    """
-    profiles = reader_profiles(readers, first_days)
-    for place, reader in enumerate(readers):
-        if without and reader.pk in without:
-            profiles[place] = replace(profiles[place], coming=without[reader.pk])
-    found = recommend(profiles, early=early)
-    return {reader.pk: as_picks(own) for reader, own in zip(readers, found, strict=True)}
+
+def picks_for(profiles: Sequence[Profile], early: bool = False) -> list[Picked]:
+    return list(map(as_picks, recommend(profiles, early=early)))
 
 
 def picks_now(reader: Subscriber) -> Picked | None:
@@ -55,16 +58,16 @@ def preview(visitor: Subscriber, topics: Sequence[Topic]) -> Picked | None:
     return _for_page(visitor_profile(visitor, topics))
 
 
-def matches_in(edition: Edition, name: str) -> list[int] | None:
-    """The ids of all that matched one interest when the edition was made, worked out again.
+def matches_in(edition: Edition, key: str) -> list[int] | None:
+    """The ids of all the new papers that matched one interest when the edition was made, worked out again.
 
     None if the reader has dropped the interest, or the papers are too old to be ranked again or are not ready.
     """
     if not edition.first_day or edition.first_day < timezone.now().date() - LONGEST_LOOK_BACK or not can_recommend():
         return None
     [profile] = reader_profiles([edition.subscriber], [edition.first_day])
-    [found] = recommend([replace(profile, as_of=edition.created_at)], for_page=True)
-    return next((report.paper_ids.tolist() for report in found.interests if report.name == name), None)
+    [found] = recommend([replace(profile, as_of=edition.created_at, new_since=edition.new_since)], for_page=True)
+    return next((report.paper_ids.tolist() for report in found.interests if report.key == key), None)
 
 
 def catch_up_on(edition: Edition) -> list[Pick] | None:
@@ -80,16 +83,13 @@ def catch_up_on(edition: Edition) -> list[Pick] | None:
 
 
 def as_picks(recommendations: Recommendations) -> Picked:
-    picked = Picked(
-        Pick(
-            paper_id=one.paper.pk,
-            position=position,
-            reason=one.reason,
-            because_of=one.because_of,
-            matched_words=one.matched_words,
-        )
-        for position, one in enumerate(recommendations, 1)
-    )
+    picked = Picked()
+    for position, one in enumerate(recommendations, 1):
+        reason = one.reason.value
+        pick = Pick(position=position, reason=reason, reference=one.reference, matched_words=one.matched_words)
+        pick.paper_id = one.paper.pk
+        pick.wording = ranked_wording(reason, one.because_of, one.matched_words)
+        picked.append(pick)
     picked.interests = recommendations.interests
     picked.is_by_words = recommendations.is_by_words
     return picked

@@ -3,62 +3,43 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from datetime import timedelta
 from operator import attrgetter
+from typing import NamedTuple
 
 from accounts.models import Subscriber
 from digest.editions.links import matches_path
-from digest.editions.models import REASON_LENGTH, Edition, Pick
-from digest.papers.text import shorten
+from digest.editions.section_kind import HEADING_LENGTH, RowNames, as_heading
+from digest.editions.section_kinds import section_kinds
 from digest.rendering.links import path_of
-from digest.rendering.wording import by_initials, listed, short_date
+from digest.rendering.wording import short_date
+from digest.told.models import Edition, Pick
 
-HEADING_LENGTH = 80
 BEST = 3
 # More interests than this are run together, under shorter names.
 MOST_LINES = 6
 RUN_IN_LENGTH = 40
-_HEADINGS: dict[str, str] = {
-    Pick.Reason.LIKE: "Based on your likes",
-    Pick.Reason.AUTHOR: "Authors you follow",
-    Pick.Reason.TRENDING: "Trending",
-    Pick.Reason.EDITOR: "Pinned for everyone",
-    Pick.Reason.LAB: "From your lab",
-    # One that has been removed, and has taken its name with it.
-    Pick.Reason.WATCH: "Caught by a watch",
-}
-_PLACES: dict[str, int] = {Pick.Reason.EDITOR: -2, Pick.Reason.WATCH: -1, Pick.Reason.LAB: 1, Pick.Reason.TRENDING: 2}
-# The words and the route of the link at a section's end.
-_MORE: dict[str, tuple[str, str]] = {
-    Pick.Reason.LIKE: ("More for you", "my-page"),
-    Pick.Reason.AUTHOR: ("More for you", "my-page"),
-    Pick.Reason.TRENDING: ("More on the front page", "home"),
-    Pick.Reason.LAB: ("Your lab", "my-labs"),
-}
-# An enum's member is slow to look up, and these are compared with every pick of every reader.
-_INTEREST = str(Pick.Reason.INTEREST)
-_NAMING = (str(Pick.Reason.LIKE), str(Pick.Reason.AUTHOR))
-_WATCH = str(Pick.Reason.WATCH)
-_LAB = str(Pick.Reason.LAB)
-_SELF_NAMED = (_INTEREST, _WATCH)
 _POSITION = attrgetter("position")
+# What a digest calls the time since the last, while that is about as long as its schedule says.
+_PERIODS = {"daily": ("today", timedelta(days=1)), "weekly": ("this week", timedelta(days=7))}
 
-# As in `Edition.match_counts`: an interest and a number each.
-MatchCounts = Sequence[tuple[str, int]]
+
+class MatchCount(NamedTuple):
+    """An entry of `Edition.match_counts`, with its row's name, which is empty if the row is gone."""
+
+    key: str
+    new: int
+    without_room: int
+    name: str
 
 
 @dataclass(frozen=True)
 class Section:
     heading: str
     picks: list[Pick]
-    interest: str = ""
     more_words: str = ""
     more_path: str = ""
-
-    @property
-    def entries(self) -> list[tuple[Pick, str]]:
-        """Each pick, with what there is to say about its choice that the heading does not."""
-        return [(pick, _remark(pick)) for pick in self.picks]
+    template: str = ""
 
 
 @dataclass(frozen=True)
@@ -68,59 +49,82 @@ class Overview:
     unmatched: list[str]
     period: str
     is_run_in: bool
+    # No new paper has matched, and the interests' papers are from the days before.
+    has_only_older: bool
     # After an absence: the days that it covers, and the page for catching up.
     span: str = ""
     catch_up_path: str = ""
 
 
-def sections_of(picks: Iterable[Pick], match_counts: MatchCounts = (), token: str = "") -> list[Section]:
-    """Group the picks into sections: the editor's, each interest in the order of its best paper, and what is trending.
+def counts_of(edition: Edition, rows: RowNames) -> list[MatchCount]:
+    return [
+        MatchCount(key, new, more, rows.name_of(edition.subscriber_id, key)) for key, new, more in edition.match_counts
+    ]
 
-    `token` is the web copy's.
-    """
+
+def sections_of(picks: Iterable[Pick], counts: Sequence[MatchCount] = (), token: str = "") -> list[Section]:
+    """Group worded picks under their headings, in the order of their kinds' places. `token` is the web copy's."""
+    kinds = section_kinds()
     groups: dict[tuple[str, str], list[Pick]] = defaultdict(list)
     for pick in sorted(picks, key=_POSITION):
-        groups[pick.reason, pick.because_of if pick.reason in _SELF_NAMED else ""].append(pick)
-    # A topic and a typed interest may be spelled alike. The one with more matches speaks for both.
-    counts: dict[str, tuple[int, int]] = {}
-    for number, (interest, count) in enumerate(match_counts):
-        if interest not in counts or count > counts[interest][1]:
-            counts[interest] = (number, count)
+        groups[pick.reason, pick.wording.heading].append(pick)
+    with_more = {one.key: number for number, one in enumerate(counts) if one.name and one.without_room}
     sections = []
-    for reason, interest in sorted(groups, key=lambda key: _PLACES.get(key[0], 0)):
-        own = groups[reason, interest]
-        heading = _name(interest, HEADING_LENGTH) if interest else _HEADINGS.get(reason, "Your interests")
-        number, count = counts.get(interest, (0, 0))
-        if count > len(own):
-            section = Section(heading, own, interest, f"{count - len(own):,} more", matches_path(token, number))
-        elif reason in _MORE:
-            words, route = _MORE[reason]
-            section = Section(heading, own, interest, words, path_of(route))
+    for (reason, heading), own in sorted(groups.items(), key=lambda group: kinds[group[0][0]].place):
+        kind = kinds[reason]
+        if reason == "interest" and (number := with_more.get(own[0].reference)) is not None:
+            more = f"{counts[number].without_room:,} more", matches_path(token, number)
         else:
-            section = Section(heading, own, interest)
-        sections.append(section)
+            more = (kind.more[0], path_of(kind.more[1])) if kind.more else ("", "")
+        sections.append(Section(heading, own, *more, kind.template))
     return sections
 
 
-def overview_of(edition: Edition, reader: Subscriber, sections: Iterable[Section], token: str) -> Overview:
-    is_run_in = sum(count > 0 for _, count in edition.match_counts) > MOST_LINES
+def overview_of(
+    edition: Edition, reader: Subscriber, counts: Sequence[MatchCount], picks: Iterable[Pick], token: str
+) -> Overview:
+    standing = [(number, one) for number, one in enumerate(counts) if one.name]
+    is_run_in = sum(one.new > 0 for _, one in standing) > MOST_LINES
     length = RUN_IN_LENGTH if is_run_in else HEADING_LENGTH
-    with_section = {section.interest for section in sections}
-    matched = []
-    unmatched = []
-    for number, (interest, count) in enumerate(edition.match_counts):
-        if count:
-            path = matches_path(token, number)
-            matched.append((_name(interest, length), f"{count:,}", path, interest in with_section))
-        elif interest not in with_section:
-            unmatched.append(_name(interest, RUN_IN_LENGTH))
-    if edition.first_day and edition.covers_an_absence(reader):
+    with_section = {pick.reference for pick in picks if pick.reason == "interest"}
+    matched = [
+        (
+            as_heading(one.name, length),
+            f"{one.new:,}",
+            matches_path(token, number),
+            one.key in with_section and one.without_room > 0,
+        )
+        for number, one in standing
+        if one.new
+    ]
+    unmatched = [as_heading(one.name, RUN_IN_LENGTH) for _, one in standing if not (one.new or one.key in with_section)]
+    has_only_older = bool(standing and with_section and not matched)
+    if edition.first_day and edition.covers_an_absence:
         first = short_date(edition.first_day)
         span = f"{first} to {short_date(edition.created_at.astimezone(reader.schedule.zone).date())}"
-        return Overview(matched, unmatched, f"since {first}", is_run_in, span, f"/edition/{token}/catch-up")
-    # A first digest covers a week, however often the later ones come.
-    is_daily = reader.frequency == "daily" and not edition.is_welcome
-    return Overview(matched, unmatched, "today" if is_daily else "this week", is_run_in)
+        return Overview(
+            matched, unmatched, f"since {first}", is_run_in, has_only_older, span, f"/edition/{token}/catch-up"
+        )
+    return Overview(matched, unmatched, _period_of(edition, reader), is_run_in, has_only_older)
+
+
+def _period_of(edition: Edition, reader: Subscriber) -> str:
+    if edition.new_since is None:
+        # A first digest covers a week, however often the later ones come.
+        return _PERIODS["weekly" if edition.sequence == 1 else edition.frequency][0]
+    words, interval = _PERIODS[edition.frequency]
+    if abs(edition.created_at - edition.new_since - interval) < interval / 2:
+        return words
+    return f"since {short_date(edition.new_since.astimezone(reader.schedule.zone).date())}"
+
+
+def by_cards(picks: Iterable[Pick]) -> tuple[list[Pick], list[Pick]]:
+    """The picks that are shown as cards, and those whose section has a template of its own."""
+    kinds = section_kinds()
+    listed = list(picks)
+    return [one for one in listed if not kinds[one.reason].template], [
+        one for one in listed if kinds[one.reason].template
+    ]
 
 
 def best_of(picks: Sequence[Pick]) -> list[Pick]:
@@ -129,29 +133,3 @@ def best_of(picks: Sequence[Pick]) -> list[Pick]:
     There are none if the digest is so short that naming them would only say it twice.
     """
     return sorted(picks, key=_POSITION)[:BEST] if len(picks) > BEST else []
-
-
-@lru_cache(maxsize=4_000)  # Many readers share a topic.
-def _name(interest: str, length: int) -> str:
-    # "mRNA vaccines" keeps its small first letter.
-    first_word = interest.partition(" ")[0]
-    return shorten(interest[0].upper() + interest[1:] if first_word.islower() else interest, length)
-
-
-def _remark(pick: Pick) -> str:
-    if pick.reason == _INTEREST:
-        return _mentions(pick.matched_words, pick.because_of)
-    if pick.reason == _LAB:
-        return f"{pick.why}: “{pick.comment}”" if pick.comment else pick.why
-    if pick.reason == _WATCH and pick.matched_words:
-        is_author = pick.because_of.startswith("By ")
-        return by_initials(pick.matched_words) if is_author else f"Closest to your draft: “{pick.matched_words}”"
-    return pick.why if pick.reason in _NAMING else ""
-
-
-@lru_cache(maxsize=4_000)
-def _mentions(matched_words: str, interest: str) -> str:
-    phrases = [phrase.strip() for phrase in shorten(matched_words, REASON_LENGTH).split(",") if phrase.strip()]
-    if not phrases or sorted(" ".join(phrases).casefold().split()) == sorted(interest.casefold().split()):
-        return ""
-    return "Mentions " + listed([f"“{phrase}”" for phrase in phrases])

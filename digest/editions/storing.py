@@ -10,9 +10,9 @@ from django.db.models import F
 from accounts.models import Subscriber
 from digest.editions.contents import Contents
 from digest.editions.due import Round
-from digest.editions.models import Edition, FollowUp, Pick
 from digest.outbox.models import Delivery
-from digest.plumbing.bulk_inserts import insert_rows
+from digest.told.models import Edition, Pick
+from digest.told.record import store_picks
 
 # A digest that could not be sent for this long is given up, and its papers go back to the next one.
 SHELF_LIFE = {Subscriber.Frequency.DAILY: timedelta(hours=20), Subscriber.Frequency.WEEKLY: timedelta(days=4)}
@@ -30,41 +30,44 @@ def store_editions(this_round: Round, ranked: Sequence[Subscriber], contents: Ma
     editions = [_edition(this_round, reader, contents[reader.pk]) for reader in readers]
     Delivery.objects.bulk_create([edition.delivery for edition in editions if edition.delivery])
     Edition.objects.bulk_create(editions)
-    _insert_picks(editions, contents)
-    FollowUp.objects.bulk_create(
-        FollowUp(edition=edition, paper_id=one.paper_id, kind=one.kind)
-        for edition in editions
-        for one in contents[edition.subscriber_id].follow_ups
-    )
+    store_picks(pick for edition in editions for pick in _placed_in(edition, contents[edition.subscriber_id]))
     _mark_served(this_round, readers)
     return editions
 
 
-def _edition(this_round: Round, reader: Subscriber, contents: Contents) -> Edition:
-    edition = Edition(
+def unsaved_edition(reader: Subscriber, contents: Contents) -> Edition:
+    return Edition(
         subscriber_id=reader.pk,
         sequence=reader.last_sequence + 1,
         is_welcome=bool(reader.welcome_due_at),
-        lacked_sources=this_round.lacks_sources,
+        frequency=reader.frequency,
         first_day=contents.first_day,
-        match_counts=contents.match_counts,
+        new_since=contents.new_since,
+        covers_an_absence=contents.covers_an_absence,
+        match_counts=[[one.key, one.new, one.without_room] for one in contents.match_counts],
+        note=contents.note,
     )
+
+
+def _edition(this_round: Round, reader: Subscriber, contents: Contents) -> Edition:
+    edition = unsaved_edition(reader, contents)
+    edition.lacked_sources = this_round.lacks_sources
     # Someone who has just confirmed hears from us even if nothing matches yet.
     if contents.is_worth_sending or edition.is_welcome:
-        edition.note = contents.note
         expires_at = this_round.now + SHELF_LIFE[Subscriber.Frequency(reader.frequency)]
         edition.delivery = Delivery(subscriber_id=reader.pk, kind=Delivery.Kind.DIGEST, expires_at=expires_at)
+    else:
+        edition.note = None
     return edition
 
 
-def _insert_picks(editions: Sequence[Edition], contents: Mapping[int, Contents]) -> None:
-    rows = [
-        (edition.pk, pick.paper_id, pick.position, str(pick.reason), pick.because_of, pick.matched_words, pick.share_id)
-        for edition in editions
-        for pick in contents[edition.subscriber_id].picks
-    ]
-    columns = ["edition_id", "paper_id", "position", "reason", "because_of", "matched_words", "share_id"]
-    insert_rows(Pick._meta.db_table, columns, rows)
+def _placed_in(edition: Edition, contents: Contents) -> list[Pick]:
+    picks = [*contents.picks, *contents.follow_ups]
+    for pick in picks:
+        pick.delivery_id = edition.delivery_id
+    for pick in {pick.paper_id: pick for pick in reversed(contents.picks)}.values():
+        pick.edition_id = edition.pk
+    return picks
 
 
 def _mark_served(this_round: Round, readers: Sequence[Subscriber]) -> None:

@@ -3,26 +3,30 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
+from functools import cached_property
 
-from django.db.models import Q
 from django.utils import timezone
 
 from accounts.models import Subscriber
-from digest.editions.models import Pick
-from digest.editions.why_ranked import PaperRank, rank_of
+from accounts.states import SUBSCRIBED
+from digest.editions.contents import coming_by, offers_to
+from digest.editions.last_check import picks_that_stand
+from digest.editions.picking import digest_profiles
+from digest.editions.section_kinds import section_kinds
+from digest.editions.sections import by_cards
+from digest.editions.why_ranked import PaperRank, rank_of, rank_under
 from digest.feedback.models import Followed
 from digest.following.matches import rows_for
-from digest.labs.sharing import news_from_labs
 from digest.outbox.models import NEVER_SENT, WAITING, Delivery
 from digest.papers.catalogue import LONGEST_LOOK_BACK
 from digest.papers.configured_sources import all_sources
 from digest.papers.identity import paper_named
 from digest.papers.models import Paper
-from digest.recommend.eligibility import Bars, bars_on, pins_for
-from digest.recommend.window import first_days
+from digest.recommend.eligibility import Bars, bars_on
 from digest.rendering.wording import listed, long_date, short_date
 from digest.sources.identifiers import keys_in
-from digest.watches.waiting import caught_for, recent_catches
+from digest.told.models import Pick
+from digest.told.window import next_digest_at, windows
 
 SOURCES_NAMED = 6
 
@@ -44,14 +48,37 @@ def explain(reader: Subscriber, text: str) -> Answer:
     bars = bars_on(paper, reader)
     if bars.is_hidden:
         return Answer("Taken off the site", "The editor of this site has hidden it, so it goes into no digest.")
+    upcoming = _Upcoming(reader, paper)
     heading, explanation = (
-        _as_mailed(reader, paper)
-        or _as_caught(reader, paper)
-        or _as_barred(reader, bars)
-        or _as_shared(reader, paper)
-        or _as_followed(reader, paper)
+        _as_mailed(upcoming) or _as_offered(upcoming) or _as_barred(reader, bars) or _as_followed(upcoming)
     )
     return Answer(heading, explanation, paper)
+
+
+class _Upcoming:
+    """One paper and its reader's next digest, worked out as composing will do it when that is due."""
+
+    def __init__(self, reader: Subscriber, paper: Paper) -> None:
+        self.reader = reader
+        self.paper = paper
+        self.made_at = next_digest_at(reader)
+        [self.window] = windows([reader], self.made_at)
+        self._offers = offers_to([reader], self.made_at, section_kinds().values())
+        cards, _ = by_cards(self._offers[reader.pk])
+        self.offer = next((pick for pick in reversed(cards) if pick.paper_id == paper.pk), None)
+
+    @cached_property
+    def rank(self) -> PaperRank | None:
+        [profile] = digest_profiles([self.reader], [self.window], self.made_at, coming_by(self._offers))
+        return rank_under(profile, self.paper)
+
+    @property
+    def outlook(self) -> str:
+        negation = "" if self.offer or (self.rank and self.rank.is_picked) else "not "
+        if self.reader.state not in SUBSCRIBED:
+            return f"Your digests have stopped. If one were made now, it would {negation}be in it."
+        day = long_date(_own_day(self.reader, self.made_at))
+        return f"As things stand, it will {negation}be in your next digest, on {day}."
 
 
 def _not_stored(text: str) -> Answer:
@@ -71,42 +98,36 @@ def _not_stored(text: str) -> Answer:
     )
 
 
-def _as_mailed(reader: Subscriber, paper: Paper) -> tuple[str, str] | None:
-    picks = Pick.objects.filter(edition__subscriber=reader, paper=paper).select_related("edition__delivery")
-    pick = picks.order_by("edition__sequence").last()
-    if pick is None or pick.edition.delivery is None:
+def _as_mailed(upcoming: _Upcoming) -> tuple[str, str] | None:
+    reader = upcoming.reader
+    picks = Pick.objects.filter(delivery__subscriber=reader, paper=upcoming.paper).exclude(reason=Pick.Reason.NEWS)
+    mail = {pick.delivery: pick for pick in picks.select_related("delivery").order_by("delivery") if pick.delivery}
+    if not mail:
         return None
-    delivery = pick.edition.delivery
-    day = long_date(_own_day(reader, delivery.sent_at or pick.edition.created_at))
+    delivery = next((one for one in mail if one.state not in NEVER_SENT), list(mail)[-1])
+    day = long_date(_own_day(reader, delivery.sent_at or delivery.created_at))
+    kind = "digest" if delivery.kind == Delivery.Kind.DIGEST else "same-day mail"
     if delivery.state in WAITING:
-        return "It is on its way", f"It is in your digest of {day}, which is waiting to be sent."
+        if not any(pick.paper_id == upcoming.paper.pk for pick in picks_that_stand([delivery])[0]):
+            return None
+        return "It is on its way", f"It is in your {kind} of {day}, which is waiting to be sent."
     if delivery.state in NEVER_SENT:
         cause = "was cancelled" if delivery.state == Delivery.State.CANCELLED else "could not be delivered"
-        outlook = _outlook(reader, paper, _next_rank(reader, paper))
-        return "Picked, but not delivered", f"It was in your digest of {day}, which {cause}. {outlook}"
+        return "Picked, but not delivered", f"It was in your {kind} of {day}, which {cause}. {upcoming.outlook}"
     doubt = "" if delivery.state == Delivery.State.SENT else " Our mail server did not confirm that one."
-    return (
-        f"Sent on {day}",
-        f"It was in that day's digest.{doubt} If you cannot find the mail, look in your spam folder.",
-    )
+    advice = "If you cannot find the mail, look in your spam folder."
+    return f"Sent on {day}", f"It was in that day's {kind}.{doubt} {advice}"
 
 
-def _as_caught(reader: Subscriber, paper: Paper) -> tuple[str, str] | None:
-    catches = list(
-        recent_catches()
-        .filter(Q(watch__subscriber=reader) | Q(alert__subscriber=reader), paper=paper)
-        .select_related("alert")
-    )
-    for catch in catches:
-        if catch.alert and catch.alert.sent_at and catch.alert.state not in NEVER_SENT:
-            return (
-                f"Sent on {long_date(_own_day(reader, catch.alert.sent_at))}",
-                "It was in your watches' same-day mail.",
-            )
-    untold = caught_for([reader.pk])[reader.pk].untold if catches else []
-    if waiting := next((catch for catch in untold if catch.paper_id == paper.pk), None):
-        return "It is on its way", f"It comes in your next mail, under “{waiting.row.heading}”."
-    return None
+def _as_offered(upcoming: _Upcoming) -> tuple[str, str] | None:
+    if upcoming.offer is None:
+        return None
+    wording = upcoming.offer.wording
+    if upcoming.reader.state != Subscriber.State.ACTIVE:
+        return "It is waiting for you", f"It belongs under “{wording.heading}”. {upcoming.outlook}"
+    if upcoming.offer.reason == Pick.Reason.WATCH and wording.stands and wording.details.watch.is_same_day:
+        return "It is on its way", f"It comes in your next mail, under “{wording.heading}”."
+    return "It is on its way", f"It comes under “{wording.heading}”. {upcoming.outlook}"
 
 
 def _as_barred(reader: Subscriber, bars: Bars) -> tuple[str, str] | None:
@@ -133,28 +154,21 @@ def _as_barred(reader: Subscriber, bars: Bars) -> tuple[str, str] | None:
     return heading, f"That was on {day}, and a paper that you know is not sent."
 
 
-def _as_shared(reader: Subscriber, paper: Paper) -> tuple[str, str] | None:
-    is_shared = any(share.paper_id == paper.pk for share in news_from_labs([reader.pk]).get(reader.pk, ()))
-    return (
-        ("It is on its way", "Someone has shared it with your lab, so it comes in your next digest.")
-        if is_shared
-        else None
-    )
-
-
-def _as_followed(reader: Subscriber, paper: Paper) -> tuple[str, str]:
+def _as_followed(upcoming: _Upcoming) -> tuple[str, str]:
     """Explain by the rows of the reader's list, and by the paper's rank where it has one."""
-    matching, but_for_without = rows_for(reader, paper)
+    matching, but_for_without = rows_for(upcoming.reader, upcoming.paper)
     watches = [row for row in matching if row.is_every]
-    if unchecked := [row for row in watches if row.checked_to < paper.pk]:
+    if unchecked := [row for row in watches if row.checked_to < upcoming.paper.pk]:
+        if upcoming.reader.state not in SUBSCRIBED:
+            return "It is waiting for you", f"It matches {_named(unchecked)}, but your digests have stopped."
         return "It is on its way", f"It matches {_named(unchecked)}, and comes in your next mail."
-    heading, text = _as_ranked(reader, paper)
     if watches and not any(row.is_ranked for row in matching):
         start = f"It matches {_named(watches)}, but came in before you asked for every match of that."
-        return "Older than that row", f"{start} {_outlook(reader, paper, _next_rank(reader, paper))}"
+        return "Older than that row", f"{start} {upcoming.outlook}"
     if but_for_without and not matching:
         start = f"It would match {_named(but_for_without)}, but has what you asked to have that without."
-        return "Left out by a “without”", f"{start} {_outlook(reader, paper, _next_rank(reader, paper))}"
+        return "Left out by a “without”", f"{start} {upcoming.outlook}"
+    heading, text = _as_ranked(upcoming)
     return heading, f"Of what you follow, it matches {_named(matching)}. {text}" if matching else text
 
 
@@ -162,25 +176,23 @@ def _named(rows: Sequence[Followed]) -> str:
     return listed([f"the author {row.label}" if row.kind == row.Kind.AUTHOR else f"“{row.label}”" for row in rows])
 
 
-def _as_ranked(reader: Subscriber, paper: Paper) -> tuple[str, str]:
+def _as_ranked(upcoming: _Upcoming) -> tuple[str, str]:
     """The heading and the explanation for a paper, from where it ranks for the reader.
 
     The picker is asked first. Dates only explain why it has no place for the paper.
     """
-    now = timezone.now()
-    upcoming = _next_rank(reader, paper)
-    outlook = _outlook(reader, paper, upcoming)
-    if _is_pinned_for(reader, paper):
-        return "Pinned by the editor", outlook
+    reader, paper, outlook = upcoming.reader, upcoming.paper, upcoming.outlook
     could_have = reader.editions.filter(created_at__gte=paper.stored_at, first_day__lte=paper.listed_on)
-    edition = could_have.filter(first_day__gte=now.date() - LONGEST_LOOK_BACK).order_by("sequence").first()
+    edition = could_have.filter(first_day__gte=timezone.now().date() - LONGEST_LOOK_BACK).order_by("sequence").first()
     if edition and edition.first_day and (then := rank_of(reader, paper, edition, edition.first_day)):
         day = long_date(_own_day(reader, edition.created_at))
         return _rank_in_words(then, f"That is its place among the papers for your digest of {day}", outlook)
-    if upcoming:
-        which = "your next digest" if reader.state == Subscriber.State.ACTIVE else "the digest that you would get now"
+    if upcoming.rank:
+        which = "your next digest" if reader.state in SUBSCRIBED else "the digest that you would get now"
         when = f"That is its place so far among the papers for {which}"
-        return _rank_in_words(upcoming, when if could_have else f"No digest could have had it yet. {when}", outlook)
+        return _rank_in_words(
+            upcoming.rank, when if could_have else f"No digest could have had it yet. {when}", outlook
+        )
     listed_on = short_date(paper.listed_on)
     if edition is None and (earlier := could_have.order_by("sequence").first()):
         day = long_date(_own_day(reader, earlier.created_at))
@@ -188,28 +200,13 @@ def _as_ranked(reader: Subscriber, paper: Paper) -> tuple[str, str]:
             f"It was listed on {listed_on}, and was weighed for your digest of {day}, but not picked. "
             "We can work ranks out only for the last four weeks."
         )
-    [first_day] = first_days([reader], now)
+    first_day = upcoming.window.first_day
     if edition is None and paper.listed_on < first_day:
         return "Older than your window", (
             f"It was listed on {listed_on}. Your next digest looks back to {short_date(first_day)}, "
-            "and none before it both reached back that far and came after the paper did."
+            f"and none before it both reached back that far and came after the paper did. {outlook}"
         )
     return "Still being read", "It has just come in. Ask again in a few minutes."
-
-
-def _next_rank(reader: Subscriber, paper: Paper) -> PaperRank | None:
-    return rank_of(reader, paper, None, *first_days([reader], timezone.now()))
-
-
-def _is_pinned_for(reader: Subscriber, paper: Paper) -> bool:
-    return paper in pins_for([reader]).get(reader.pk, [])
-
-
-def _outlook(reader: Subscriber, paper: Paper, upcoming: PaperRank | None) -> str:
-    is_coming = (upcoming and upcoming.is_picked) or _is_pinned_for(reader, paper)
-    if reader.state != Subscriber.State.ACTIVE:
-        return f"Your digests have stopped. If one were made now, it would {'' if is_coming else 'not '}be in it."
-    return f"As things stand, it will {'' if is_coming else 'not '}be in your next digest."
 
 
 def _rank_in_words(found: PaperRank, when: str, outlook: str) -> tuple[str, str]:

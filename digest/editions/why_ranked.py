@@ -3,15 +3,13 @@
 from dataclasses import dataclass, replace
 from datetime import date
 
-from django.utils import timezone
-
 from accounts.models import Subscriber
-from digest.editions.models import Edition
-from digest.feedback.models import Vote
+from digest.feedback.models import Followed, Vote
 from digest.papers.models import Paper
 from digest.recommend import Profile, Recommendation, Recommendations, reader_profiles, recommend
 from digest.recommend.pool_cache import can_recommend
 from digest.rendering.wording import counted
+from digest.told.models import Edition
 
 
 @dataclass(frozen=True)
@@ -30,10 +28,13 @@ def rank_of(reader: Subscriber, paper: Paper, edition: Edition | None, first_day
 
     None if it is not among them, or if nothing can be ranked now.
     """
+    [profile] = reader_profiles([reader], [first_day])
+    return rank_under(replace(profile, as_of=edition.created_at if edition else None), paper)
+
+
+def rank_under(profile: Profile, paper: Paper) -> PaperRank | None:
     if not can_recommend():
         return None
-    [profile] = reader_profiles([reader], [first_day])
-    profile = replace(profile, as_of=edition.created_at if edition else timezone.now())
     [ranked] = recommend([profile], rank_all=True)
     place = next((place for place, one in enumerate(ranked) if one.paper == paper), None)
     if place is None:
@@ -43,9 +44,12 @@ def rank_of(reader: Subscriber, paper: Paper, edition: Edition | None, first_day
     if not is_picked:
         verdict = _why_left_out(ranked[place], profile, picked, is_match=bool(alone))
     else:
-        verdict = "Today it would be picked, but then it was not." if edition else ""
-    has_taste = ranked.interests or ranked.authors or Vote.objects.filter(subscriber=reader, liked=True).exists()
-    return PaperRank(place + 1 if has_taste else None, len(ranked), is_picked, verdict, reader.followed.exists())
+        verdict = "Today it would be picked, but then it was not." if profile.as_of else ""
+    has_taste = (
+        ranked.interests or ranked.authors or Vote.objects.filter(subscriber=profile.reader_id, liked=True).exists()
+    )
+    has_watches = Followed.objects.filter(subscriber=profile.reader_id).exists()
+    return PaperRank(place + 1 if has_taste else None, len(ranked), is_picked, verdict, has_watches)
 
 
 def _why_left_out(asked: Recommendation, profile: Profile, picked: Recommendations, is_match: bool) -> str:
@@ -60,4 +64,4 @@ def _why_left_out(asked: Recommendation, profile: Profile, picked: Recommendatio
         return "It is like papers that you asked for less of, and we do not pad."
     if picked.interests or picked.authors or votes.exists():
         return "It is not a close match for any of them, and we do not pad."
-    return "It has no upvotes."
+    return "It has no upvotes, and too few citations or likes to be trending in its field."

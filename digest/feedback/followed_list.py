@@ -7,12 +7,12 @@ the API set whole. A stored row adds an amount or a "without" to one of those, o
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
-from django.db.models import Min, QuerySet
+from django.db.models import Min
 
 from accounts.models import Subscriber, Topic
 from digest.feedback.models import Followed
-from digest.outbox.models import NEVER_SENT, WAITING
 from digest.papers.catalogue import LONGEST_LOOK_BACK, recent_papers
+from digest.told.window import next_window
 
 Kind = Followed.Kind
 
@@ -56,24 +56,14 @@ def merged_list(interests: Sequence[str], topics: Sequence[Topic], stored: Seque
 
 def drop_unlisted_rows(reader: Subscriber) -> None:
     """Delete the "without" of each subject or topic that the reader has dropped from a column."""
-    delete_rows(
-        Followed.objects.filter(subscriber=reader).exclude(pk__in=[row.pk for row in list_of(reader) if row.pk])
-    )
-
-
-def delete_rows(rows: QuerySet[Followed]) -> None:
-    """Delete the rows with their catches. Those of a same-day mail stay, bare, so that no digest repeats it."""
-    for row in rows:
-        told = row.catches.filter(alert__isnull=False).exclude(alert__state__in=[*WAITING, *NEVER_SENT])
-        told.update(watch=None, sentence="", printed_name="")
-        row.delete()
+    Followed.objects.filter(subscriber=reader).exclude(pk__in=[row.pk for row in list_of(reader) if row.pk]).delete()
 
 
 def check_again(reader: Subscriber, rows: Iterable[Followed]) -> None:
     """Have the watches among these rows compared again with the papers since the reader's last digest."""
     for row in rows:
         if row.is_every and row.pk:
-            since = max(row.created_at, reader.last_served_at or row.created_at)
+            since = max(row.created_at, next_window(reader).new_since or row.created_at)
             first = recent_papers(LONGEST_LOOK_BACK).filter(stored_at__gte=since).aggregate(first=Min("pk"))["first"]
             if first:
                 Followed.objects.filter(pk=row.pk, checked_to__gte=first).update(checked_to=first - 1)

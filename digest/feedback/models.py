@@ -15,6 +15,14 @@ HEADING_LENGTH = 60
 _HEADINGS = {"draft": "Close to", "author": "By", "citing": "Citing"}
 
 
+def subject_key(text: str) -> str:
+    return f"subject-{hashlib.sha256(text.casefold().encode()).hexdigest()[:16]}"
+
+
+def topic_key(topic_id: int | None) -> str:
+    return f"topic-{topic_id}"
+
+
 class Vote(Embedded):
     """A reader's like or dislike. It has its own text and vector, so it needs nothing from the catalogue."""
 
@@ -113,8 +121,8 @@ class Followed(models.Model):
         A subject's or a topic's key is the same whether it is stored or not.
         """
         if self.kind == self.Kind.INTEREST:
-            return f"subject-{hashlib.sha256(self.text.casefold().encode()).hexdigest()[:16]}"
-        return f"topic-{self.topic_id}" if self.kind == self.Kind.TOPIC else f"{self.kind}-{self.pk or 0}"
+            return subject_key(self.text)
+        return topic_key(self.topic_id) if self.kind == self.Kind.TOPIC else f"{self.kind}-{self.pk or 0}"
 
     @property
     def label(self) -> str:

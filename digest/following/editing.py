@@ -5,21 +5,19 @@ from collections.abc import Hashable, Iterable, Sequence
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Max, Min
-from django.utils import timezone
 
 from accounts.models import Subscriber
 from accounts.validation import MAX_INTERESTS, clean_line, with_interests
-from digest.editions.models import Pick
 from digest.feedback.followed_authors import MAX_FOLLOWS, is_on
-from digest.feedback.followed_list import check_again, delete_rows, list_of
+from digest.feedback.followed_list import check_again, list_of
 from digest.feedback.interest_vectors import forget_phrases
 from digest.feedback.models import Followed
 from digest.feedback.preferences import change_preferences
 from digest.following.typed_rows import clean_amount, clean_without, unsaved_row
 from digest.papers.catalogue import site_vocabulary
 from digest.papers.models import Paper
-from digest.recommend.window import first_days
 from digest.text.names import letters_of, parts_of
+from digest.told.window import next_window
 
 Kind = Followed.Kind
 # Of the rows that are neither authors nor held by a column.
@@ -77,7 +75,7 @@ def change_row(row: Followed, amount: str, without: Iterable[str]) -> Followed:
     current.amount, current.without = clean_amount(amount), clean_without(without)
     if current.is_every and was_ranked_only:
         # The papers that the next digest would have chosen from are now all wanted.
-        unsent = Paper.objects.filter(listed_on__gte=first_days([reader], timezone.now())[0])
+        unsent = Paper.objects.filter(listed_on__gte=next_window(reader).first_day)
         current.checked_to = unsent.aggregate(first=Min("pk", default=_last_paper_id() + 1))["first"] - 1
     _store(current, [one for one in rows if one is not current])
     if set(was_without) - set(current.without):
@@ -111,10 +109,8 @@ def remove_row(row: Followed) -> None:
 @transaction.atomic
 def remove_stored_row(row: Followed) -> None:
     """Delete the row with its catches. Past digests lose its name, and the sentences that hint at what a draft said."""
-    picks = Pick.objects.filter(edition__subscriber=row.subscriber_id, reason=Pick.Reason.WATCH, because_of=row.heading)
-    picks.update(because_of="", matched_words="")
     forget_phrases([row.text])
-    delete_rows(Followed.objects.filter(pk=row.pk))
+    Followed.objects.filter(pk=row.pk).delete()
 
 
 def _store(row: Followed, others: list[Followed]) -> Followed:

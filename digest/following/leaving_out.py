@@ -9,7 +9,6 @@ from django.db import transaction
 from django.utils import timezone
 
 from accounts.models import Subscriber
-from digest.editions.models import Pick
 from digest.feedback.followed_list import row_with_key
 from digest.feedback.models import Followed, Vote
 from digest.feedback.votes import cast_by
@@ -26,6 +25,7 @@ from digest.ranking.documents import Document
 from digest.recommend.readings import site_parser
 from digest.text.queries import AnyOf, Query
 from digest.text.words import stems_of, words_of
+from digest.told.record import told_picks
 
 RECENT = timedelta(days=28)
 # Of each, so many are read at most, so that a page stays quick.
@@ -98,12 +98,12 @@ def _groups(
     reader: Subscriber, rows: Sequence[Matched], dislikes: Sequence[Vote]
 ) -> Iterator[tuple[Followed | None, list[Vote], list[int], list[str]]]:
     """Yield each row with its dislikes, its papers and its texts; and then the same for the dislikes of no row."""
-    picks = Pick.objects.filter(edition__subscriber=reader, edition__created_at__gte=timezone.now() - 2 * RECENT)
-    sent = list(picks.order_by("-pk").values_list("paper_id", "because_of"))
+    picks = told_picks().filter(delivery__subscriber=reader, delivery__created_at__gte=timezone.now() - 2 * RECENT)
+    sent = list(picks.order_by("-pk").values_list("paper_id", "reference"))
     index = PaperIndex([vote.document for vote in dislikes])
     strays = list(dislikes)
     for one in rows:
-        paper_ids = [*(one.paper_ids or ()), *(pk for pk, name in sent if name in (one.row.label, one.row.heading))]
+        paper_ids = [*(one.paper_ids or ()), *(pk for pk, key in sent if key == one.row.key)]
         known = set(paper_ids)
         # A paper that was never sent, and is older than this week's matches, can be told only by its words.
         is_listed = index.select(one.wish.certain)

@@ -3,6 +3,7 @@
 import logging
 from collections import Counter
 
+from digest.editions.alerts import write_alert
 from digest.editions.mail import digest_writer
 from digest.labs.members import write_invitation
 from digest.library.zotero import write_refusal_notice
@@ -12,7 +13,6 @@ from digest.membership.signing_in import write_sign_in
 from digest.outbox.models import Delivery
 from digest.outbox.sender import Writers, drain, one_by_one
 from digest.plumbing.jobs import Job, Queue, ShouldStop
-from digest.watches.alerts import write_alert
 
 WRITERS: Writers = {
     Delivery.Kind.CONFIRMATION: one_by_one(write_confirmation),

@@ -9,7 +9,6 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
-from digest.editions.models import Edition, FollowUp, Pick
 from digest.feedback.interest_vectors import forget_unused_phrases
 from digest.feedback.models import Followed, Vote
 from digest.labs.models import Post, Share, Shortlisted
@@ -19,6 +18,7 @@ from digest.papers.models import Mark, Paper, Popularity
 from digest.plumbing.jobs import Job, Queue, ShouldStop
 from digest.plumbing.locks import lock
 from digest.reading_list.models import Saved
+from digest.told.models import Edition, Pick
 from digest.watches.models import Catch
 
 BATCH = 900
@@ -26,7 +26,7 @@ BATCH = 900
 SECONDS_BETWEEN_BATCHES = 1
 # They record what a reader has been told, for longer than any paper or follow-up could be told again.
 EDITIONS_KEPT_AT_LEAST = timedelta(days=90)
-_USES = Pick, Vote, Followed, FollowUp, Mark, Saved, Catch, Share, Shortlisted
+_USES = Pick, Vote, Followed, Mark, Saved, Catch, Share, Shortlisted
 
 
 def delete_expired() -> bool:

@@ -1,7 +1,8 @@
 """All the unattended work. Each job is declared beside its code."""
 
+from digest.editions.alerts import QUEUEING_ALERTS
+from digest.editions.asking_again import ASKING_AFTER_LIKED_PAPERS
 from digest.editions.composing import COMPOSING
-from digest.editions.follow_ups import ASKING_AFTER_LIKED_PAPERS
 from digest.jobs.mailing import SENDING
 from digest.jobs.retention import DELETING_OLD_ROWS
 from digest.jobs.upkeep import UPKEEP
@@ -17,7 +18,6 @@ from digest.papers.word_index import INDEXING
 from digest.plumbing.jobs import Job
 from digest.trends.citation_counts import COUNTING_CITATIONS
 from digest.trends.renown import UPDATING_TRENDS
-from digest.watches.alerts import QUEUEING_ALERTS
 from digest.watches.catching import CHECKING
 from digest.watches.citers import ASKING_FOR_CITERS
 

@@ -11,8 +11,7 @@ from accounts import states
 from accounts.erasure import erased_among
 from accounts.models import Subscriber
 from accounts.tokens import Purpose, make_token, read_token
-from digest.labs.models import MAX_LAB_NAME, Invitation, Lab, Member, Share
-from digest.labs.sharing import forget_shares
+from digest.labs.models import MAX_LAB_NAME, Invitation, Lab, Member
 from digest.outbox.ledger import withdraw
 from digest.outbox.letters import Letter
 from digest.outbox.link_letters import write_link_letter
@@ -129,7 +128,6 @@ def leave(members: Iterable[Member]) -> None:
     leaving = Member.objects.filter(pk__in=[member.pk for member in members])
     # Locked, or the last two could each leave the lab to the other.
     labs = list(Lab.objects.filter(pk__in=leaving.values("lab")).select_for_update().order_by("pk"))
-    forget_shares(Share.objects.filter(member__in=leaving))
     leaving.delete()
     Lab.objects.filter(pk__in=[lab.pk for lab in labs], members=None).delete()
 

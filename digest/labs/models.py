@@ -94,7 +94,6 @@ class Post(models.Model):
     """The ledger's row for one message to a lab's chat. It has a delivery's states, but never pauses mail."""
 
     lab = models.ForeignKey(Lab, on_delete=models.CASCADE, related_name="posts")
-    paper_ids = models.JSONField(default=list)
     state = models.CharField(max_length=10, choices=Delivery.State, default=Delivery.State.QUEUED, db_index=True)
     created_at = models.DateTimeField(default=timezone.now)
     not_before = models.DateTimeField(default=timezone.now)

@@ -21,10 +21,12 @@ from digest.plumbing.jobs import JobByRow, Queue
 from digest.plumbing.sealing import seal, unseal
 from digest.plumbing.setbacks import BackOff, without_its_words
 from digest.recommend import Profile, recommend
-from digest.recommend.window import a_week_ago
 from digest.rendering.links import site_link
 from digest.rendering.wording import byline
 from digest.sources.http import TemporaryError
+from digest.told.models import Pick
+from digest.told.record import store_picks
+from digest.told.window import a_week_ago
 
 State = Delivery.State
 A_POST = 5
@@ -65,15 +67,19 @@ def _labs_due() -> QuerySet[Lab]:
 def _compose_post(lab: Lab) -> None:
     now = timezone.now()
     told = lab.posts.filter(created_at__gt=now - 2 * LONGEST_LOOK_BACK).exclude(state__in=NEVER_SENT)
-    without = [pk for ids in told.values_list("paper_ids", flat=True) for pk in ids]
+    without = list(Pick.objects.filter(post__in=told).values_list("paper", flat=True))
     # A restore records posts whose papers it cannot know. Any that was listed by then may have been among them.
-    days_after = [post.created_at.date() + timedelta(days=1) for post in told if not post.paper_ids]
+    days_after = [post.created_at.date() + timedelta(days=1) for post in told.filter(picks=None)]
     first_day = max([a_week_ago(), *days_after])
     [picks] = recommend([Profile(interests=lab.interests, size=A_POST, first_day=first_day, without=without)])
     still_due = Lab.objects.filter(pk=lab.pk, next_post_at=lab.next_post_at)
     with transaction.atomic():
         if still_due.update(next_post_at=lab.schedule.next_due(now, now)) and picks:
-            Post.objects.create(lab=lab, paper_ids=[one.paper.pk for one in picks])
+            post = Post.objects.create(lab=lab)
+            store_picks(
+                Pick(post=post, paper=one.paper, position=position, reason=one.reason.value, reference=one.reference)
+                for position, one in enumerate(picks, 1)
+            )
 
 
 def _posts_due() -> QuerySet[Post]:
@@ -124,7 +130,7 @@ def _lines(post: Post) -> list[Line]:
             paper.url or site_link("paper", paper.key),
             shorten(" · ".join(filter(None, [byline(paper.authors), one_sentence(paper.abstract)])), ABOUT_LENGTH),
         )
-        for paper in papers_in_order(post.paper_ids)
+        for paper in papers_in_order(list(post.picks.values_list("paper", flat=True)))
         if not paper.is_withdrawn
     ]
 

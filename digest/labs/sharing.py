@@ -1,30 +1,19 @@
 """The papers that a lab's members have shared, and its shortlist."""
 
-from collections import defaultdict
-from collections.abc import Collection
 from datetime import timedelta
 
 from django.core.exceptions import ValidationError
-from django.db import transaction
 from django.db.models import Max, QuerySet
-from django.utils import timezone
 
-from digest.editions.models import Pick
 from digest.labs.models import Lab, Member, Share, Shortlisted
-from digest.outbox.models import WAITING
 from digest.papers.models import Paper
 from digest.papers.pinned_and_hidden import hidden_ids
-from digest.papers.text import plain_line, shorten
+from digest.papers.text import plain_line
 from digest.plumbing.quotas import Quota, may_use
-from digest.recommend.eligibility import sent_to
-from digest.recommend.never_shown import unwanted_offers
 
 MAX_COMMENT = 300
 MAX_SHORTLIST = 50
 SHARES = Quota("lab-shares", 100, timedelta(days=1))
-A_DIGEST = 5
-SHARES_WAIT_AT_MOST = timedelta(days=35)
-NAME_LENGTH = 40
 
 
 def share(member: Member, paper: Paper, comment: str) -> None:
@@ -34,13 +23,6 @@ def share(member: Member, paper: Paper, comment: str) -> None:
     if not may_use(SHARES, str(member.subscriber_id)):
         raise ValidationError(f"You may share {SHARES.limit} papers a day.")
     Share.objects.update_or_create(member=member, paper=paper, defaults={"comment": comment})
-
-
-@transaction.atomic
-def forget_shares(shares: QuerySet[Share]) -> None:
-    """The digests that have not gone lose those papers. The rest keep them, and have no copy of a name or a comment."""
-    Pick.objects.filter(share__in=shares, edition__delivery__state__in=WAITING).delete()
-    shares.delete()
 
 
 def shares_of(lab: Lab) -> QuerySet[Share]:
@@ -66,32 +48,3 @@ def set_shortlisted(lab: Lab, paper_id: int, is_on: bool) -> None:
         raise ValidationError(f"The shortlist may hold {MAX_SHORTLIST} papers. Take some off first.")
     elif shares_of(lab).filter(paper=paper_id).exists():
         Shortlisted.objects.get_or_create(lab=lab, paper_id=paper_id)
-
-
-def credit_for(one: Share) -> str:
-    return f"{shorten(one.member.name, NAME_LENGTH)} shared it with {shorten(one.member.lab.name, NAME_LENGTH)}"
-
-
-def news_from_labs(reader_ids: Collection[int]) -> dict[int, list[Share]]:
-    """For each reader, the oldest few papers that others have shared, and that no digest has brought them."""
-    labs = defaultdict(list)
-    for reader_id, lab_id in Member.objects.filter(subscriber__in=reader_ids).values_list("subscriber", "lab"):
-        labs[lab_id].append(reader_id)
-    if not labs:
-        return {}
-    recent = Share.objects.filter(member__lab__in=labs, shared_at__gt=timezone.now() - SHARES_WAIT_AT_MOST)
-    recent = recent.filter(paper__is_withdrawn=False).exclude(paper__in=hidden_ids())
-    shares = list(recent.select_related("member__subscriber", "member__lab").order_by("pk"))
-    known = sent_to(reader_ids, Paper.objects.filter(pk__in=recent.values("paper")))
-    for one in shares:
-        known[one.member.subscriber_id].add(one.paper_id)
-    offers = {(reader_id, one.paper_id) for one in shares for reader_id in labs[one.member.lab_id]}
-    for reader_id, paper_id in unwanted_offers([offer for offer in offers if offer[1] not in known[offer[0]]]):
-        known[reader_id].add(paper_id)
-    news: dict[int, list[Share]] = defaultdict(list)
-    for one in shares:
-        for reader_id in labs[one.member.lab_id]:
-            if one.paper_id not in known[reader_id] and len(news[reader_id]) < A_DIGEST:
-                news[reader_id].append(one)
-                known[reader_id].add(one.paper_id)
-    return news

@@ -9,8 +9,8 @@ from django.db.models import QuerySet
 
 from accounts.erasure import remember_erased
 from accounts.models import Subscriber
-from digest.editions.lab_picks import with_credits
-from digest.editions.models import FollowUp, Pick
+from digest.editions.sections import by_cards
+from digest.editions.wording import one_for_each_position, worded
 from digest.feedback.followed_list import list_of
 from digest.feedback.interest_vectors import forget_unused_phrases
 from digest.labs.members import forget_invitations_to, leave
@@ -22,6 +22,7 @@ from digest.outbox.models import Delivery
 from digest.plumbing import setbacks
 from digest.plumbing.bulk_deletes import delete_with_dependents
 from digest.reading_list.models import Saved
+from digest.told.record import mailed_picks
 
 # Keys to the account, which say nothing about its owner.
 _NOT_EXPORTED = {"id", "sign_in_epoch", "feed_epoch"}
@@ -113,15 +114,19 @@ def _votes(reader: Subscriber) -> list[dict[str, Any]]:
 
 
 def _editions(reader: Subscriber) -> list[dict[str, Any]]:
-    editions: dict[int, dict[str, Any]] = {
-        pk: {"created_at": created_at, "papers": [], "follow_ups": []}
-        for pk, created_at in reader.editions.order_by("sequence").values_list("pk", "created_at")
-    }
-    picks = Pick.objects.filter(edition__in=editions).select_related("paper")
-    for pick in with_credits(picks.only("edition", "reason", "because_of", "share", "paper__key", "paper__title")):
-        editions[pick.edition_id]["papers"].append({"id": pick.paper.key, "title": pick.paper.title, "why": pick.why})
-    for edition_id, key, kind in FollowUp.objects.filter(edition__in=editions).values_list(
-        "edition", "paper__key", "kind"
-    ):
-        editions[edition_id]["follow_ups"].append({"id": key, "news": kind})
-    return list(editions.values())
+    editions: dict[int | None, dict[str, Any]] = {}
+    every = []
+    for delivery_id, created_at in reader.editions.order_by("sequence").values_list("delivery", "created_at"):
+        every.append({"created_at": created_at, "papers": [], "follow_ups": []})
+        editions[delivery_id] = every[-1]
+    picks = mailed_picks().filter(delivery__edition__subscriber=reader)
+    cards, others = by_cards(
+        one_for_each_position(
+            worded(picks.select_related("paper").defer("paper__vector", "paper__abstract", "paper__authors"))
+        )
+    )
+    for pick in cards:
+        editions[pick.delivery_id]["papers"].append({"id": pick.paper.key, "title": pick.paper.title, "why": pick.why})
+    for pick in others:
+        editions[pick.delivery_id]["follow_ups"].append({"id": pick.paper.key, "news": pick.reference})
+    return every

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import date, timedelta
 from functools import lru_cache
 
 from django.conf import settings
-from django.db.models import Q, QuerySet
+from django.db.models import Max, Q, QuerySet
 from django.utils import timezone
 
 from digest.interests.vocabulary import Vocabulary
@@ -28,6 +28,11 @@ NO_PAPERS = "there are no papers from the last seven days"
 
 def recent_papers(age: timedelta = WEEK) -> QuerySet[Paper]:
     return Paper.objects.filter(listed_on__gte=timezone.now().date() - age)
+
+
+def last_day_with_papers() -> date:
+    """The day that ranking takes for today, so that picks change with the papers and not with the clock."""
+    return Paper.objects.aggregate(last=Max("listed_on"))["last"] or timezone.now().date()
 
 
 def papers_in_order(ids: Sequence[int]) -> list[Paper]:

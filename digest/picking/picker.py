@@ -50,6 +50,8 @@ class Choice(NamedTuple):
     # The wish's name, or the liked paper's title.
     because_of: str
     matched_words: str
+    # The wish, or the liked paper's row among the voted-on papers.
+    origin: Wish | int = -1
 
 
 @dataclass
@@ -100,9 +102,10 @@ class Picker:
                     self.followed(taste)[row] if reason == Reason.AUTHOR else sources[example] if example >= 0 else None
                 )
                 if isinstance(source, Wish):
-                    own.append(Choice(row, score, reason, source.name, words_of(source, row) if top is None else ""))
+                    words = words_of(source, row) if top is None else ""
+                    own.append(Choice(row, score, reason, source.name, words, source))
                 else:
-                    own.append(Choice(row, score, reason, source.title if source else "", ""))
+                    own.append(Choice(row, score, reason, source.title if source else "", "", example))
         return chosen
 
     def reader_rows(self) -> list[ReaderRows]:

@@ -12,7 +12,7 @@ from digest.ranking.feature_space import fit_space
 from digest.ranking.parameters import Method
 from digest.recommend.pool import SitePool
 from digest.recommend.readings import InterestParser, site_parser
-from digest.recommend.window import a_week_ago
+from digest.told.window import a_week_ago
 
 # Papers from all over the week, whose mean vector stands in for that of all.
 SAMPLE = 48

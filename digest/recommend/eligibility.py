@@ -1,7 +1,6 @@
 """What may be picked for whom. The rules stand here in each form that is needed: for all, for a batch, for a paper."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from itertools import compress
@@ -11,19 +10,18 @@ from django.conf import settings
 from django.db.models import Q, QuerySet
 
 from accounts.models import Subscriber
-from digest.editions.models import Pick
 from digest.feedback.models import Vote
 from digest.interests.reading import Reading
 from digest.matching.wishes import queries_of
-from digest.outbox.models import NEVER_SENT
 from digest.papers.catalogue import LONGEST_LOOK_BACK, papers_in_order, recent_papers
 from digest.papers.models import Paper
-from digest.papers.pinned_and_hidden import hidden_ids, pinned_papers
+from digest.papers.pinned_and_hidden import hidden_ids
 from digest.ranking.documents import title_key
-from digest.recommend.never_shown import answer_any, unwanted_offers
+from digest.recommend.never_shown import answer_any
 from digest.recommend.profiles import Profile
 from digest.recommend.wish_lists import lists_of_readers
 from digest.sources.remarks import is_front_matter
+from digest.told.record import told_picks, told_to
 
 if TYPE_CHECKING:
     from digest.recommend.pool import SitePool
@@ -70,12 +68,12 @@ def still_pickable(paper_ids: Sequence[int]) -> dict[int, Paper]:
 def barred_rows(pool: "SitePool", profiles: Sequence[Profile], tastes: Sequence["StoredTaste"]) -> list[set[int]]:
     """For each profile, the rows of the pool that it must not get, whatever they are about."""
     hidden = pool.rows_of(hidden_ids())
-    sent = sent_to({profile.reader_id for profile in profiles}, recent_papers(LONGEST_LOOK_BACK))
+    told = told_to({profile.reader_id for profile in profiles}, recent_papers(LONGEST_LOOK_BACK))
     barred = []
     for profile, taste in zip(profiles, tastes, strict=True):
-        rows = pool.rows_of(sent[profile.reader_id])
+        rows = pool.rows_of(told[profile.reader_id])
         if profile.as_of:
-            since = Pick.objects.filter(edition__subscriber=profile.reader_id, edition__created_at__gte=profile.as_of)
+            since = told_picks().filter(delivery__subscriber=profile.reader_id, delivery__created_at__gte=profile.as_of)
             rows -= pool.rows_of(since.values_list("paper", flat=True))
             rows.update(row for row, paper in enumerate(pool.papers) if paper.stored_at > profile.as_of)
         rows |= hidden | pool.rows_of([*taste.known_papers, *profile.without])
@@ -83,19 +81,6 @@ def barred_rows(pool: "SitePool", profiles: Sequence[Profile], tastes: Sequence[
             rows |= set(range(len(pool.papers))) - pool.rows_of(profile.only)
         barred.append(rows)
     return barred
-
-
-def pins_for(readers: Sequence[Subscriber]) -> dict[int, list[Paper]]:
-    """By the reader's id, the pinned papers that the reader was not sent, has not voted on and has not muted."""
-    if not (pins := pinned_papers()):
-        return {}
-    known = sent_to([reader.pk for reader in readers], pins)
-    votes = Vote.objects.filter(paper__in=pins, subscriber__in=readers)
-    for reader_id, paper_id in votes.values_list("subscriber", "paper"):
-        known[reader_id].add(paper_id)
-    for reader_id, paper_id in unwanted_offers([(reader.pk, paper.pk) for reader in readers for paper in pins]):
-        known[reader_id].add(paper_id)
-    return {reader.pk: [paper for paper in pins if paper.pk not in known[reader.pk]] for reader in readers}
 
 
 def bars_on(paper: Paper, reader: Subscriber) -> Bars:
@@ -117,16 +102,3 @@ def bars_on(paper: Paper, reader: Subscriber) -> Bars:
 def _ruling_out(paper: Paper, entries: dict[str, Reading]) -> list[str]:
     answers = answer_any([(paper.pk, queries_of(reading.without)) for reading in entries.values()])
     return list(compress(entries, answers))
-
-
-def sent_to(reader_ids: Collection[int | None], papers: Iterable[Paper]) -> dict[int | None, set[int]]:
-    """The ids of those of the papers that each reader was sent, by the reader's id.
-
-    An edition that never went out gives its papers back.
-    """
-    picks = Pick.objects.filter(edition__subscriber__in=set(reader_ids) - {None}, paper__in=papers).order_by()
-    sent: dict[int | None, set[int]] = defaultdict(set)
-    delivered = picks.exclude(edition__delivery__state__in=NEVER_SENT)
-    for reader_id, paper_id in delivered.values_list("edition__subscriber_id", "paper_id"):
-        sent[reader_id].add(paper_id)
-    return sent

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 
 from django.db.models import Max
 
-from digest.editions.models import Pick
 from digest.matching.wishes import Wish
-from digest.outbox.models import NEVER_SENT
 from digest.papers.embedding import corpus_of
 from digest.picking.picker import Picker, Taste
 from digest.recommend.eligibility import barred_rows
 from digest.recommend.pool import SitePool
 from digest.recommend.profiles import Profile
 from digest.recommend.tastes import StoredTaste, TasteBatch
+from digest.told.models import Pick
+from digest.told.record import told_picks
 
 
 def picker_for(pool: SitePool, batch: TasteBatch, profiles: Sequence[Profile]) -> Picker:
@@ -39,24 +39,21 @@ def picker_for(pool: SitePool, batch: TasteBatch, profiles: Sequence[Profile]) -
 
 
 def _last_served(profiles: Sequence[Profile], tastes: Sequence[StoredTaste]) -> dict[int | None, dict[str, int]]:
-    """For readers with more interests than assured places, the last edition in which each interest had a paper."""
+    """For readers with more interests than assured places, the last mail in which each row had a paper."""
     crowded = {
         profile.reader_id: profile.as_of
         for profile, taste in zip(profiles, tastes, strict=True)
         if len(taste.wish_list.ranked) > profile.size - round(profile.size * profile.trending_dial / 100)
     }
-    picks = Pick.objects.filter(edition__subscriber__in=crowded.keys() - {None}, reason=Pick.Reason.INTEREST)
+    picks = told_picks().filter(delivery__subscriber__in=crowded.keys() - {None}, reason=Pick.Reason.INTEREST)
     for reader_id, as_of in crowded.items():
         if as_of:
-            picks = picks.exclude(edition__subscriber=reader_id, edition__created_at__gte=as_of)
-    sent = picks.exclude(edition__delivery__state__in=NEVER_SENT).order_by()
+            picks = picks.exclude(delivery__subscriber=reader_id, delivery__created_at__gte=as_of)
     served: dict[int | None, dict[str, int]] = defaultdict(dict)
-    for reader_id, name, sequence in sent.values_list("edition__subscriber", "because_of").annotate(
-        Max("edition__sequence")
-    ):
-        served[reader_id][name] = sequence
+    for reader_id, key, last in picks.values_list("delivery__subscriber", "reference").annotate(Max("delivery")):
+        served[reader_id][key] = last
     return served
 
 
 def _longest_waiting_first(taste: StoredTaste, last_served: dict[str, int]) -> list[Wish]:
-    return sorted((wish for _, wish in taste.wish_list.ranked), key=lambda wish: last_served.get(wish.name, 0))
+    return [wish for _, wish in sorted(taste.wish_list.ranked, key=lambda pair: last_served.get(pair[0].key, 0))]

@@ -9,7 +9,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from digest.matching.paper_index import Mask
-from digest.papers.catalogue import LONGEST_LOOK_BACK, recent_papers
+from digest.papers.catalogue import LONGEST_LOOK_BACK, WEEK, last_day_with_papers, recent_papers
 from digest.papers.embedding import corpus_of, process_encoder
 from digest.papers.models import Paper, Popularity
 from digest.picking.pools import Pool
@@ -19,7 +19,6 @@ from digest.ranking.parameters import Method
 from digest.ranking.trend_scores import Counts, History, trend_scores
 from digest.recommend.readings import InterestParser, site_parser
 from digest.recommend.stored_space import load_space
-from digest.recommend.window import a_week_ago
 
 
 class SitePool(Pool):
@@ -37,7 +36,8 @@ class SitePool(Pool):
         self.paper_ids = np.array([paper.pk for paper in papers], np.int64)
         self.rows_by_pk = {paper.pk: row for row, paper in enumerate(papers)}
         self._listed_on = np.array([paper.listed_on.toordinal() for paper in papers], np.int64)
-        is_recent = self.listed_since(a_week_ago())
+        self.stored_at = np.array([paper.stored_at.timestamp() for paper in papers])
+        is_recent = self.listed_since(last_day_with_papers() - WEEK)
         device = process_encoder().device
         super().__init__(
             corpus_of(papers), is_recent, space, parser.vocabulary, settings.DIGEST_MODEL, Method(), device
@@ -55,8 +55,9 @@ class SitePool(Pool):
 
         Upvotes change while the papers do not.
         """
-        today = timezone.now().date()
         histories = self._histories()
+        # The last day that has counts, so that the clock alone changes nobody's picks.
+        today = max((history.counts[-1].day for history in histories.values()), default=date.min)
         days = self._listed_on.copy()
         trend = np.zeros(len(self.papers), np.float32)
         for (row, history), score in zip(histories.items(), trend_scores(list(histories.values()), today), strict=True):

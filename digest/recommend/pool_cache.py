@@ -10,12 +10,20 @@ from django.db.models import Count, Max
 from django.utils import timezone
 
 from digest.errors import OperatorError
-from digest.papers.catalogue import LONGEST_LOOK_BACK, WEEK, is_fetching, recent_papers, week_progress, why_not_ready
+from digest.papers.catalogue import (
+    LONGEST_LOOK_BACK,
+    WEEK,
+    is_fetching,
+    last_day_with_papers,
+    recent_papers,
+    week_progress,
+    why_not_ready,
+)
 from digest.papers.embedding import process_encoder
 from digest.plumbing.memory import return_freed_memory
 from digest.plumbing.shared_work import shared_work
 from digest.recommend.eligibility import pickable_papers, stored_pickable_papers
-from digest.recommend.window import OVERLAP, a_week_ago
+from digest.told.window import OVERLAP, a_week_ago
 
 if TYPE_CHECKING:
     from digest.recommend.pool import SitePool
@@ -41,7 +49,11 @@ def needs_wide_pool(first_day: date) -> bool:
 
     Only the day decides which of the two pools is used.
     """
-    return first_day < timezone.now().date() - WEEK - OVERLAP
+    return first_day < _start_of_usual_pool()
+
+
+def _start_of_usual_pool() -> date:
+    return last_day_with_papers() - WEEK - OVERLAP
 
 
 @shared_work()
@@ -60,7 +72,7 @@ def current_pool(first_day: date) -> "SitePool":
         if needs_wide_pool(first_day):
             wide = _up_to_date(wide, today - LONGEST_LOOK_BACK, state)
             return wide
-        pool = _up_to_date(pool, today - WEEK - OVERLAP, state)
+        pool = _up_to_date(pool, _start_of_usual_pool(), state)
         return pool
 
 

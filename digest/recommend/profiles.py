@@ -7,7 +7,7 @@ from datetime import date, datetime
 
 from accounts.models import DEFAULT_DIAL, Subscriber, Topic
 from digest.feedback.models import Followed
-from digest.recommend.window import a_week_ago
+from digest.told.window import a_week_ago
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,6 +24,10 @@ class Profile:
     reader_id: int | None = None
     # To look back: papers stored after this moment are left out, and those sent since can be picked.
     as_of: datetime | None = None
+    # To look ahead: votes weigh as they will at this moment.
+    made_at: datetime | None = None
+    # The reports on interests hold only the papers stored since this moment.
+    new_since: datetime | None = None
     # The ids of the only papers to consider.
     only: Collection[int] | None = None
     # The ids of papers to leave out.

@@ -4,17 +4,19 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from digest.editions.models import Pick
 from digest.interests.reading import Reading
-from digest.papers.models import Paper
+from digest.matching.wishes import Wish
+from digest.papers.models import Embedded, Paper
 from digest.recommend.eligibility import still_pickable
 from digest.recommend.pool_cache import NothingToPickError, current_pool, needs_wide_pool, pool_in_hand, word_pool
 from digest.recommend.profiles import Profile
+from digest.told.models import Pick
 
 if TYPE_CHECKING:
     from digest.picking.picker import Choice
@@ -38,6 +40,8 @@ class Recommendation:
     # For an interest, the paper's own words that matched, where its title does not show them.
     # For an author, the name as the paper prints it, if only the initials fit.
     matched_words: str = ""
+    # The key of the row or of the like that `because_of` names.
+    reference: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +53,7 @@ class InterestReport:
     reading: Reading | None
     # All the papers that match it and that the profile may get, likeliest first. Last come the picks that likes added.
     paper_ids: NDArray[np.int64]
+    key: str = ""
 
     @property
     def count(self) -> int:
@@ -74,8 +79,9 @@ def recommend(
     With `early`, the last seven days need not be embedded: the papers that these few profiles need are embedded now.
     """
     by_pool = defaultdict(list)
+    is_wide = cache(needs_wide_pool)
     for place, profile in enumerate(profiles):
-        by_pool[early or needs_wide_pool(profile.first_day)].append(place)
+        by_pool[early or is_wide(profile.first_day)].append(place)
     found = {place: Recommendations() for place in range(len(profiles))}
     for places in by_pool.values():
         some = [profiles[place] for place in places]
@@ -136,16 +142,26 @@ def recommend_from(
     groups = pool.candidates.duplicate_groups.tolist()
     found = []
     for place, choices in enumerate(picker.choose(len(pool.papers) if rank_all else None)):
-        own = Recommendations(
-            Recommendation(pool.papers[row], score, Pick.Reason[reason.name], because_of, groups[row], words)
-            for row, score, reason, because_of, words in choices
-        )
+        wish_list = batch.tastes[place].wish_list
+        keys = {wish: row.key for row, wish in wish_list.ranked}
+        own = Recommendations()
+        for row, score, reason, because_of, words, origin in choices:
+            reference = (
+                keys[origin] if isinstance(origin, Wish) else _like_key(batch.voted[origin]) if origin >= 0 else ""
+            )
+            own.append(
+                Recommendation(
+                    pool.papers[row], score, Pick.Reason[reason.name], because_of, groups[row], words, reference
+                )
+            )
         rows = dict(zip(picker.tastes[place].wishes, picker.matches_for(place), strict=True))
         if picker.tastes[place].votes and not rank_all:
-            rows = {wish: _with_added(matches, wish.name, choices) for wish, matches in rows.items()}
-        wish_list = batch.tastes[place].wish_list
+            rows = {wish: _with_added(matches, wish, choices) for wish, matches in rows.items()}
+        if new_since := profiles[place].new_since:
+            rows = {wish: matches[pool.stored_at[matches] > new_since.timestamp()] for wish, matches in rows.items()}
         reports = [
-            (wish, InterestReport(wish.name, wish.reading, pool.paper_ids[rows[wish]])) for _, wish in wish_list.ranked
+            (wish, InterestReport(wish.name, wish.reading, pool.paper_ids[rows[wish]], keys[wish]))
+            for _, wish in wish_list.ranked
         ]
         exclusions = [InterestReport(*entry, pool.paper_ids[:0]) for entry in wish_list.exclusions.items()]
         own.interests = [report for wish, report in reports if not wish.author] + exclusions
@@ -154,8 +170,14 @@ def recommend_from(
     return found
 
 
-def _with_added(matches: NDArray[np.int64], name: str, choices: Sequence["Choice"]) -> NDArray[np.int64]:
+def _like_key(vote: Embedded) -> str:
+    """Readers who liked one paper share one vote here, so a like is known by its paper where it has one."""
+    paper_id = getattr(vote, "paper_id", None)
+    return f"paper-{paper_id}" if paper_id else f"vote-{vote.pk}"
+
+
+def _with_added(matches: NDArray[np.int64], wish: Wish, choices: Sequence["Choice"]) -> NDArray[np.int64]:
     """An interest's matches with the picks that likes have added, so that it never counts fewer than it shows."""
-    shown = [one.paper for one in choices if one.because_of == name and one.reason.name == "INTEREST"]
+    shown = [one.paper for one in choices if one.origin is wish]
     added = [row for row in shown if row not in matches]
     return np.append(matches, added) if added else matches

@@ -52,7 +52,7 @@ def tastes_of(profiles: Sequence[Profile], parser: InterestParser | None = None)
     embed_wishes([pair for own in lists for pair in own.ranked], kept)
     by_reader = {profile.reader_id: StoredTaste(WishList()) for profile in profiles if profile.reader_id is not None}
     batch = TasteBatch([])
-    _add_votes(by_reader, batch.voted)
+    _add_votes(by_reader, batch.voted, next((one.made_at for one in profiles if one.made_at), timezone.now()))
     embed_rows(batch.voted, process_encoder())
     for profile, own in zip(profiles, lists, strict=True):
         batch.tastes.append(
@@ -66,12 +66,11 @@ def vote_weight(cast_at: datetime, now: datetime, is_imported: bool = False) -> 
     return FRESH_VOTE if age < FRESH_FOR and not is_imported else float(0.5 ** (age / VOTE_HALF_LIFE))
 
 
-def _add_votes(by_reader: Mapping[int, StoredTaste], examples: list[Embedded]) -> None:
+def _add_votes(by_reader: Mapping[int, StoredTaste], examples: list[Embedded], now: datetime) -> None:
     """Give each reader's taste their weighted votes, and add the votes that count to `examples`.
 
     Text and vector are read only for the votes that count, and once for a paper that many readers voted on.
     """
-    now = timezone.now()
     weighted: dict[int, tuple[Votes, Votes]] = defaultdict(lambda: ([], []))
     first_vote: dict[tuple[int, str], int] = {}
     votes = Vote.objects.filter(subscriber__in=by_reader).order_by("pk")

@@ -1,11 +1,10 @@
-from typing import ClassVar, cast
+from typing import ClassVar
 
 from django.db import models
 from django.utils import timezone
 
 from accounts.models import Subscriber
 from digest.feedback.models import Followed
-from digest.outbox.models import Delivery
 from digest.papers.models import Paper
 from digest.rendering.wording import by_initials
 
@@ -34,15 +33,13 @@ Subscriber.add_to_class("watches", property(lambda reader: Watch.objects.filter(
 class Catch(models.Model):
     """A new paper that a watch matched. It waits until it has gone out in a digest or in a same-day mail."""
 
-    # Null once its watch is gone, and it only records what a same-day mail held.
-    watch = models.ForeignKey(Followed, null=True, on_delete=models.CASCADE, related_name="catches", db_index=False)
+    watch = models.ForeignKey(Followed, on_delete=models.CASCADE, related_name="catches", db_index=False)
     paper = models.ForeignKey(Paper, on_delete=models.CASCADE, related_name="+")
     caught_at = models.DateTimeField(default=timezone.now, db_index=True)
     # For a draft, the paper's sentence that is closest to it.
     sentence = models.TextField(blank=True)
     # For an author, the name as the paper prints it, if only the initials fit.
     printed_name = models.TextField(blank=True, default="")
-    alert = models.ForeignKey(Delivery, null=True, on_delete=models.SET_NULL, related_name="catches")
 
     class Meta:
         verbose_name_plural = "catches"
@@ -50,11 +47,6 @@ class Catch(models.Model):
 
     def __str__(self) -> str:
         return f"catch {self.pk}"
-
-    @property
-    def row(self) -> Followed:
-        """The watch of a catch that still has one."""
-        return cast(Followed, self.watch)
 
     @property
     def remark(self) -> str:

@@ -3,18 +3,18 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from datetime import timedelta
+from datetime import datetime, timedelta
 from itertools import compress
 
 from django.db.models import F, Q, QuerySet
-from django.utils import timezone
 
+from accounts.models import Subscriber
 from digest.feedback.models import Followed
-from digest.outbox.models import NEVER_SENT
 from digest.papers.pinned_and_hidden import hidden_ids
-from digest.recommend.eligibility import sent_to
 from digest.recommend.never_shown import answer_any
 from digest.recommend.wish_lists import lists_of_readers
+from digest.told.record import told_to
+from digest.told.window import windows
 from digest.watches.models import Catch
 
 # Shorter than editions are kept, since they are the record of what was told.
@@ -29,39 +29,32 @@ class Caught:
     untold: list[Catch] = field(default_factory=list)
     # Untold ones that the reader has ruled out since they were caught.
     unwanted: list[Catch] = field(default_factory=list)
-    # Those of the untold ones and of same-day mail. A digest's own places go to other papers.
-    paper_ids: set[int] = field(default_factory=set)
 
 
-def recent_catches() -> QuerySet[Catch]:
-    catches = Catch.objects.filter(caught_at__gt=timezone.now() - CATCHES_WAIT_AT_MOST, paper__is_withdrawn=False)
+def recent_catches(now: datetime) -> QuerySet[Catch]:
+    catches = Catch.objects.filter(caught_at__gt=now - CATCHES_WAIT_AT_MOST, paper__is_withdrawn=False)
     return catches.exclude(paper__in=hidden_ids())
 
 
-def caught_for(reader_ids: Collection[int]) -> dict[int, Caught]:
-    last_served = "watch__subscriber__last_served_at"
-    is_new = Q(**{last_served: None}) | Q(caught_at__gt=F(last_served))
-    is_asked_for = Q(watch__is_every=True) | (Q(watch__kind=Followed.Kind.CITING) & is_new)
-    own = recent_catches().filter(is_asked_for, watch__subscriber__in=reader_ids)
+def caught_for(reader_ids: Collection[int], now: datetime) -> dict[int, Caught]:
+    """What is waiting for each reader's next mail, if that is made at this time."""
+    is_asked_for = Q(watch__is_every=True) | Q(watch__kind=Followed.Kind.CITING)
+    own = recent_catches(now).filter(is_asked_for, watch__subscriber__in=reader_ids)
     # Of two catches of one paper, a same-day one stands, and then a draft's, which has a sentence to show.
     rows = own.select_related("watch__topic").defer("watch__vectors", "watch__authors")
     catches = list(rows.order_by("-watch__is_same_day", "-sentence", "pk"))
-    told = sent_to(reader_ids, own.values("paper")) if catches else defaultdict(set)  # type: ignore[arg-type]
-    found: dict[int, Caught] = defaultdict(Caught)
-    alerted = recent_catches().filter(alert__subscriber__in=reader_ids).exclude(alert__state__in=NEVER_SENT)
-    for reader_id, paper_id in alerted.values_list("alert__subscriber", "paper"):
-        found[reader_id].paper_ids.add(paper_id)
-        told[reader_id].add(paper_id)
-    untold = [catch for catch in catches if catch.paper_id not in told[catch.row.subscriber_id]]
+    told = told_to(reader_ids if catches else (), own.values("paper"))
+    untold = [catch for catch in catches if catch.paper_id not in told[catch.watch.subscriber_id]]
     unwanted = set(ruled_out(untold))
-    passed_over = _beyond_the_best_few([catch for catch in untold if not (catch.row.is_every or catch in unwanted)])
+    passed_over = _beyond_the_best_few([one for one in untold if not (one.watch.is_every or one in unwanted)], now)
+    found: dict[int, Caught] = defaultdict(Caught)
     for catch in untold:
-        caught = found[catch.row.subscriber_id]
+        reader_id = catch.watch.subscriber_id
         if catch in unwanted:
-            caught.unwanted.append(catch)
-        elif catch not in passed_over and catch.paper_id not in caught.paper_ids:
-            caught.untold.append(catch)
-            caught.paper_ids.add(catch.paper_id)
+            found[reader_id].unwanted.append(catch)
+        elif catch not in passed_over and catch.paper_id not in told[reader_id]:
+            found[reader_id].untold.append(catch)
+            told[reader_id].add(catch.paper_id)
     for caught in found.values():
         caught.untold.sort(key=lambda catch: catch.pk)
     return found
@@ -69,14 +62,22 @@ def caught_for(reader_ids: Collection[int]) -> dict[int, Caught]:
 
 def ruled_out(catches: Sequence[Catch]) -> list[Catch]:
     """The catches that their reader's "Never show me", or their watch's "without", rules out as it stands now."""
-    lists = lists_of_readers({catch.row.subscriber_id for catch in catches}) if catches else {}
+    lists = lists_of_readers({catch.watch.subscriber_id for catch in catches}) if catches else {}
     unwanted = {row.pk: own.never + wish.without for own in lists.values() for row, wish in own.rows}
-    return list(compress(catches, answer_any([(catch.paper_id, unwanted.get(catch.row.pk, ())) for catch in catches])))
+    return list(
+        compress(catches, answer_any([(catch.paper_id, unwanted.get(catch.watch.pk, ())) for catch in catches]))
+    )
 
 
-def _beyond_the_best_few(catches: Sequence[Catch]) -> set[Catch]:
+def _beyond_the_best_few(catches: Sequence[Catch], now: datetime) -> set[Catch]:
+    """Those that an earlier digest passed over, and all but the most noticed of the rest."""
+    if not catches:
+        return set()
+    readers = list(Subscriber.objects.filter(pk__in={catch.watch.subscriber_id for catch in catches}))
+    since = {reader.pk: window.new_since for reader, window in zip(readers, windows(readers, now), strict=True)}
+    new = [one.pk for one in catches if not (start := since.get(one.watch.subscriber_id)) or one.caught_at > start]
     by_notice = F("paper__renown").desc(nulls_last=True), "-paper__upvotes", "-pk"
     by_watch = defaultdict(list)
-    for catch in Catch.objects.filter(pk__in=[catch.pk for catch in catches]).order_by(*by_notice):
+    for catch in Catch.objects.filter(pk__in=new).order_by(*by_notice):
         by_watch[catch.watch_id].append(catch)
-    return {catch for own in by_watch.values() for catch in own[FEW_CITING:]}
+    return set(catches).difference(*(own[:FEW_CITING] for own in by_watch.values()))

@@ -48,7 +48,8 @@ def private(request: HttpRequest, key: str) -> HttpResponse:
     reader = access.holder_of(key, Purpose.FEED)
     if reader is None:
         raise Http404
-    entries = [(pick.paper, pick.edition.created_at, pick.why) for pick in latest_picks(reader, PRIVATE_ENTRIES)]
+    picks = latest_picks(reader, PRIVATE_ENTRIES)
+    entries = [(pick.paper, pick.delivery.created_at, pick.why) for pick in picks if pick.delivery]
     return _feed(request, "For you", f"{site_link('my-page')}#feed-{reader.pk}", site_link("my-page"), entries)
 
 
@@ -60,10 +61,11 @@ def of_lab(request: HttpRequest, key: str) -> HttpResponse:
     member_id, epoch = read_revocable_token(Purpose.LAB_FEED, key) or (0, 0)
     lab = get_object_or_404(Member, pk=member_id, feed_epoch=epoch).lab
     entries: dict[int, Entry] = {}
-    for share in shares_of(lab)[:PRIVATE_ENTRIES]:
+    for share in reversed(shares_of(lab)[:PRIVATE_ENTRIES]):
         why = f"Shared by {share.member.name}" + (f": “{share.comment}”" if share.comment else "")
-        entries.setdefault(share.paper_id, (share.paper, share.shared_at, why))
-    return _feed(request, lab.name, site_link("lab", lab.pk), site_link("lab", lab.pk), list(entries.values()))
+        earlier = entries.pop(share.paper_id, None)
+        entries[share.paper_id] = share.paper, share.shared_at, f"{earlier[2]} · {why}" if earlier else why
+    return _feed(request, lab.name, site_link("lab", lab.pk), site_link("lab", lab.pk), list(entries.values())[::-1])
 
 
 class _PaperFeed(Atom1Feed):

@@ -16,12 +16,11 @@ from django.views.decorators.http import require_safe
 from accounts import states
 from accounts.models import Subscriber
 from accounts.tokens import Purpose, make_token, read_token
-from digest.editions.archive import picks_of
-from digest.editions.follow_ups import updates_in
+from digest.editions.archive import all_picks_of
 from digest.editions.links import find_edition, find_pick, is_deleted, vote_path
-from digest.editions.sections import overview_of, sections_of
+from digest.editions.section_kind import RowNames
+from digest.editions.sections import by_cards, counts_of, overview_of, sections_of
 from digest.feedback.votes import UNDO, cast_vote, is_like, votes_on
-from digest.papers.pinned_and_hidden import hidden_ids
 from digest.plumbing.quotas import Quota, is_used_up, may_use
 from digest.reading_list.saving import save_paper, saved_among
 from digest.watches.watching import has_same_day_mail, stop_same_day_mail
@@ -60,15 +59,15 @@ def vote(request: HttpRequest, token: str, position: str, choice: str) -> HttpRe
     A signed-in browser votes for its own reader, since digests get forwarded.
     """
     pick = find_pick(token, int(position))
-    if pick is None or hidden_ids().filter(paper=pick.paper).exists():
+    if pick is None:
         return missing_edition(request, token)
     try:
         liked = is_like(choice)
     except ValidationError as error:
         raise Http404 from error
     visitor = reader_of(request)
-    voter = visitor.pk if visitor else pick.edition.subscriber_id
-    is_owner = visitor is not None and voter == pick.edition.subscriber_id
+    voter = visitor.pk if visitor else pick.reader_id
+    is_owner = visitor is not None and voter == pick.reader_id
     link = f"{voter}/{pick.pk}/{choice}"
     if request.method == "POST":
         cast_vote(voter, pick.paper, UNDO if "undo" in request.POST else choice)
@@ -105,10 +104,10 @@ def save(request: HttpRequest, token: str, position: str) -> HttpResponse:
     As with a vote, it is for the signed-in reader, and otherwise for the one who was sent the digest.
     """
     pick = find_pick(token, int(position))
-    if pick is None or hidden_ids().filter(paper=pick.paper).exists():
+    if pick is None:
         return missing_edition(request, token)
     visitor = reader_of(request)
-    saver = visitor.pk if visitor else pick.edition.subscriber_id
+    saver = visitor.pk if visitor else pick.reader_id
     link = f"{saver}/{pick.pk}/save"
     if request.method == "POST":
         try:
@@ -121,7 +120,7 @@ def save(request: HttpRequest, token: str, position: str) -> HttpResponse:
     # Someone who was forwarded the digest does not learn what its reader had saved.
     may_know = visitor or request.method == "POST" or ("done" in request.GET and is_used_up(ONE_TAP, link))
     is_saved = bool(may_know and saved_among(saver, [pick.paper]))
-    is_sending = visitor is not None and saver == pick.edition.subscriber_id and not is_used_up(ONE_TAP, link)
+    is_sending = visitor is not None and saver == pick.reader_id and not is_used_up(ONE_TAP, link)
     return page(request, "save", paper=pick.paper, is_saved=is_saved, is_sending=is_sending)
 
 
@@ -146,9 +145,10 @@ def web_copy(request: HttpRequest, token: str) -> HttpResponse:
     edition = find_edition(token)
     if edition is None:
         return missing_edition(request, token)
-    found = Paginator(picks_of(edition), PICKS_A_PAGE).get_page(request.GET.get("page"))
+    cards, others = by_cards(all_picks_of(edition))
+    found = Paginator(cards, PICKS_A_PAGE).get_page(request.GET.get("page"))
     picks = list(found)
-    sections = sections_of(picks, edition.match_counts, token)
+    counts = counts_of(edition, RowNames([edition.subscriber_id]))
     vote_token = make_token(Purpose.VOTE, edition.pk)
     return page(
         request,
@@ -156,9 +156,8 @@ def web_copy(request: HttpRequest, token: str) -> HttpResponse:
         day=edition.created_at.astimezone(edition.subscriber.schedule.zone).date(),
         found=found,
         note=edition.note,
-        updates=updates_in([edition])[edition.pk],
-        sections=sections,
-        overview=overview_of(edition, edition.subscriber, sections, token),
+        sections=sections_of([*picks, *others], counts, token),
+        overview=overview_of(edition, edition.subscriber, counts, picks, token),
         vote_link=lambda pick, choice: vote_path(vote_token, pick, choice),
         votes=votes_of(request, [pick.paper for pick in picks]),
     )

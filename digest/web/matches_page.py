@@ -7,14 +7,14 @@ from django.views.decorators.http import require_safe
 
 from digest.editions.archive import weeks_missed
 from digest.editions.links import find_edition
-from digest.editions.models import Pick
 from digest.editions.picking import catch_up_on, matches_in
-from digest.editions.sections import overview_of
+from digest.editions.section_kind import RowNames
+from digest.editions.sections import counts_of, overview_of
 from digest.papers.catalogue import papers_in_order
 from digest.papers.listings import PAGE_SIZE
 from digest.web.limits import charging_for_time, is_over_limit, too_many_requests
 from digest.web.mail_links import missing_edition
-from digest.web.pages import page
+from digest.web.pages import notice, page
 from digest.web.voting import votes_of
 
 
@@ -28,10 +28,14 @@ def show(request: HttpRequest, token: str, number: int) -> HttpResponse:
         raise Http404
     if is_over_limit(request, "preview"):
         return too_many_requests(request)
-    name, _ = edition.match_counts[number]
+    key, *_, name = counts_of(edition, RowNames([edition.subscriber_id]))[number]
+    if not name:
+        return notice(
+            request, "No longer followed", "That row has since been changed, or taken off the list.", status=404
+        )
     with charging_for_time(request, "preview"):
-        ids = matches_in(edition, name)
-    shown = set(edition.picks.filter(reason=Pick.Reason.INTEREST, because_of=name).values_list("paper", flat=True))
+        ids = matches_in(edition, key)
+    shown = set(edition.picks.values_list("paper", flat=True)).intersection(ids or ())
     found = Paginator([pk for pk in ids or () if pk not in shown], PAGE_SIZE).get_page(request.GET.get("page"))
     papers = papers_in_order(list(found))
     return page(
@@ -63,7 +67,9 @@ def catch_up(request: HttpRequest, token: str) -> HttpResponse:
         request,
         "catch_up",
         token=token,
-        overview=overview_of(edition, edition.subscriber, (), token),
+        overview=overview_of(
+            edition, edition.subscriber, counts_of(edition, RowNames([edition.subscriber_id])), (), token
+        ),
         papers=papers,
         is_known=picks is not None,
         weeks=weeks_missed(edition),

@@ -16,7 +16,7 @@ def test_what_waited_or_fell_due_is_in_doubt_and_the_schedule_goes_on(db, clock)
         for due in (nine - timedelta(days=3), nine + timedelta(days=1), None)
     )
     for state in ("queued", "deferred", "sent", "failed"):
-        Post.objects.create(lab=ahead, state=state, paper_ids=[1])
+        Post.objects.create(lab=ahead, state=state)
     give_up_posts(Lab, Post)
     assert list(ahead.posts.order_by("pk").values_list("state", flat=True)) == ["unknown", "unknown", "sent", "failed"]
     assert list(overdue.posts.values_list("state", "created_at")) == [("unknown", nine)]

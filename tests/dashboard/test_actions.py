@@ -10,11 +10,11 @@ from django.utils import timezone
 from accounts.models import Subscriber
 from accounts.states import unsubscribe
 from digest.dashboard.urls import urlpatterns
-from digest.editions.models import Edition
 from digest.jobs.upkeep import keep_up
 from digest.membership.models import ListUpload
 from digest.outbox.models import Delivery
 from digest.papers.models import SourceState
+from digest.told.models import Edition
 from tests.support.factories import latest_picks, make_reader, send_digests
 from tests.support.outbox import queue_for, states
 from tests.support.smtp import body, link_in

@@ -6,11 +6,11 @@ from django.contrib import admin
 from django.contrib.auth.models import Permission, User
 
 from accounts.models import Subscriber, Topic
-from digest.editions.models import Edition
 from digest.feedback.models import Follow
 from digest.outbox import local_mailbox
 from digest.outbox.models import Delivery
 from digest.papers.models import Paper
+from digest.told.models import Edition
 from tests.support.factories import make_reader, send_digests
 
 

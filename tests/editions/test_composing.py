@@ -8,11 +8,11 @@ from accounts.models import Subscriber, Topic
 from accounts.states import unsubscribe
 from digest.editions import picking
 from digest.editions.composing import compose_all
-from digest.editions.models import Edition, Pick
 from digest.feedback.votes import record_vote
 from digest.jobs.monitoring.status import collect_status
 from digest.outbox.models import Delivery
 from digest.papers.models import Paper, SourceState
+from digest.told.models import Edition, Pick
 from tests.support import NOW
 from tests.support.factories import latest_picks, make_paper, make_reader, send_digests
 
@@ -109,8 +109,8 @@ def test_three_weeks_of_downtime_make_one_digest_that_covers_them(sample_papers,
 
 
 def test_a_reader_who_leaves_during_ranking_stays_gone(sample_papers, monkeypatch):
-    reader, pick_for = make_reader(), picking.pick_for
-    monkeypatch.setattr(picking, "pick_for", lambda *arguments: (unsubscribe(reader.pk), pick_for(*arguments))[1])
+    reader, picks_for = make_reader(), picking.picks_for
+    monkeypatch.setattr(picking, "picks_for", lambda *arguments: (unsubscribe(reader.pk), picks_for(*arguments))[1])
     compose_all(everyone=True)
     assert (Edition.objects.count(), Subscriber.objects.get().state) == (0, "unsubscribed")
 

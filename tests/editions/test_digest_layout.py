@@ -1,5 +1,6 @@
 """The opening, the sections' links, the cards and the compact form, in the mail and on the web."""
 
+from collections import Counter
 from datetime import date
 
 import lxml.html
@@ -11,10 +12,12 @@ from digest.editions.cards import facts_of
 from digest.editions.contents import Contents
 from digest.editions.links import matches_path, web_copy_token
 from digest.editions.mail import MAX_BYTES, write_digest
-from digest.editions.models import Edition, Pick
 from digest.editions.operator_previews import write_draft
+from digest.editions.section_kind import RowNames
+from digest.editions.sections import counts_of
 from digest.papers.models import Paper
 from digest.rendering.wording import byline
+from digest.told.models import AS_WORDED, Edition, Pick
 from tests.support.factories import make_reader
 from tests.support.pages import address_of, texts
 
@@ -34,7 +37,9 @@ PICKS = [
 
 
 def make_edition(picks=PICKS, counts=COUNTS, **choices):
-    edition = Edition.objects.create(subscriber=make_reader(**choices), sequence=1, match_counts=counts)
+    shown = Counter(because_of for _, because_of, _ in picks)
+    stored = [[AS_WORDED + name, count, max(0, count - shown[name])] for name, count in counts]
+    edition = Edition.objects.create(subscriber=make_reader(**choices), sequence=1, match_counts=stored)
     for position, (reason, because_of, words) in enumerate(picks, 1):
         paper = Paper.objects.create(
             key=f"2603.{position:05}",
@@ -82,8 +87,8 @@ def test_the_opening_counts_each_interest_and_names_the_best_three(db):
 
 @pytest.mark.parametrize(("is_welcome", "words"), [(False, "Nothing today"), (True, "Nothing this week")])
 def test_a_daily_digest_speaks_of_the_time_that_it_covers(db, is_welcome, words):
-    edition = make_edition(frequency="daily")
-    edition.is_welcome = is_welcome
+    edition = make_edition()
+    edition.frequency, edition.sequence = "daily", 1 if is_welcome else 2
     assert words in letter_of(edition).html
 
 
@@ -107,7 +112,7 @@ def test_a_card_says_something_new_or_nothing(db, client):
     assert texts(client.get(f"/edition/{web_copy_token(edition)}"), ".why") == remarks
     assert all(remark in letter.text for remark in remarks)
     for text in (letter.text, letter.html):
-        assert text.count("2 Mar 2026 · Robotics") == text.count("A, B, 3 others and F") == len(PICKS)
+        assert text.count("Listed 3 Mar 2026 · Robotics") == text.count("A, B, 3 others and F") == len(PICKS)
 
 
 def test_a_list_of_authors_that_was_cut_short_has_no_last_author():
@@ -184,6 +189,8 @@ def test_the_operator_sets_and_previews_the_compact_form(db):
     form = SubscriberForm(instance=reader)
     form = SubscriberForm({**form.initial, "interests": "knots", "mutes": "", "is_compact": "on"}, instance=reader)
     assert form.is_valid(), form.errors
-    draft = write_draft(form.instance, Contents(list(Pick.objects.all()), [], match_counts=COUNTS))
+    draft = write_draft(
+        form.instance, Contents(list(Pick.objects.all()), [], match_counts=counts_of(edition, RowNames([])))
+    )
     assert "27 new" in draft.text
     assert "two loops" not in draft.text

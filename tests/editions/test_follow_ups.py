@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from accounts.models import Subscriber
-from digest.editions.follow_ups import look_after_liked_papers
+from digest.editions.asking_again import look_after_liked_papers
 from digest.feedback.votes import record_vote
 from digest.outbox.models import Delivery
 from digest.papers.embedding import embed_all_papers

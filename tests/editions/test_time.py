@@ -7,11 +7,11 @@ import pytest
 
 from accounts.models import Subscriber
 from accounts.states import save_preferences
-from digest.editions.models import Edition
 from digest.jobs.monitoring.alerts import alert_operator
 from digest.jobs.monitoring.status import collect_status
 from digest.outbox import pausing
 from digest.papers.models import SourceState
+from digest.told.models import Edition
 from tests.support.factories import latest_picks, make_paper, make_reader, send_digests
 from tests.support.smtp import body
 

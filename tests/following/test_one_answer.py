@@ -8,7 +8,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as some
 
 from accounts.models import Topic
+from digest.editions.alerts import queue_alerts
 from digest.editions.links import web_copy_token
+from digest.editions.section_kinds.shares import SHARES
 from digest.editions.why_not import explain
 from digest.feedback.followed_authors import follow_author
 from digest.feedback.followed_list import list_of
@@ -19,7 +21,6 @@ from digest.following.never_show import entries_in
 from digest.following.typed_rows import unsaved_row
 from digest.jobs.mailing import WRITERS
 from digest.labs.models import Lab, Member, Share
-from digest.labs.sharing import news_from_labs
 from digest.outbox.sender import drain
 from digest.papers.catalogue import LONGEST_LOOK_BACK, WEEK
 from digest.papers.embedding import embed_all_papers
@@ -28,7 +29,6 @@ from digest.papers.search import Query, search
 from digest.papers.store import Stored, store_records
 from digest.recommend import Profile, pool_cache, recommend
 from digest.sources.records import PaperRecord
-from digest.watches.alerts import queue_alerts
 from digest.watches.catching import check_next_watches
 from digest.watches.models import Catch
 from tests.support import NOW
@@ -133,7 +133,9 @@ def test_never_show_me_holds_for_what_a_lab_shares(sample_papers):
         for number, mutes in enumerate([[], ["walrus"], []])
     )
     Share.objects.create(member=sharer, paper=walruses(1).pop())
-    assert list(news_from_labs([choosy.subscriber_id, other.subscriber_id])) == [other.subscriber_id]
+    assert [pick.reader_id for pick in SHARES.offer([choosy.subscriber, other.subscriber], NOW)] == [
+        other.subscriber_id
+    ]
 
 
 def test_what_is_ruled_out_after_it_was_caught_is_not_mailed(sample_papers, smtp, clock):

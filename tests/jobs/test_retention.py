@@ -2,12 +2,12 @@ from datetime import timedelta
 
 import pytest
 
-from digest.editions.models import Pick
 from digest.feedback.votes import record_vote
 from digest.jobs.retention import delete_expired
 from digest.membership.signing_in import ask_to_sign_in
 from digest.outbox.models import Delivery
 from digest.papers.models import Paper, Popularity
+from digest.told.models import Pick
 from tests.support.factories import make_paper, make_reader, send_digests
 from tests.support.pages import titles
 from tests.support.smtp import link_in

@@ -6,7 +6,6 @@ from django.test import Client
 
 from accounts import states
 from accounts.models import Subscriber
-from digest.editions.models import Pick
 from digest.jobs.mailing import WRITERS
 from digest.labs.members import start_lab
 from digest.labs.models import Lab, Member, Share
@@ -15,6 +14,7 @@ from digest.membership import personal_data
 from digest.outbox.sender import drain
 from digest.papers.models import Paper
 from digest.references.reading import read_library
+from digest.told.models import Pick
 from tests.support.factories import latest_picks, make_paper, make_reader, send_digests
 from tests.support.readers import sign_in
 

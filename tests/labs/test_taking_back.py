@@ -1,10 +1,8 @@
 """A share is shown only while it stands, and only to those who are in its lab."""
 
 from datetime import timedelta
-from importlib import import_module
 
 import pytest
-from django.apps import apps
 from django.test import Client
 
 from accounts import states
@@ -13,20 +11,19 @@ from accounts.tokens import Purpose
 from digest.editions import composing
 from digest.editions.composing import compose_all
 from digest.editions.links import web_copy_token
-from digest.editions.models import Pick
 from digest.editions.pins_and_notes import pin
 from digest.following.editing import add_row, remove_stored_row
 from digest.following.typed_rows import unsaved_watch
 from digest.jobs.mailing import WRITERS
 from digest.labs.members import invite, leave, start_lab
-from digest.labs.models import Member, Share
-from digest.labs.sharing import forget_shares, share
+from digest.labs.models import Member
+from digest.labs.sharing import share
 from digest.membership import personal_data
 from digest.outbox import ledger, mail_limits
 from digest.outbox.models import Delivery
 from digest.outbox.sender import drain
 from digest.plumbing.quotas import Quota
-from digest.watches.models import Watch
+from digest.told.models import Pick
 from tests.support.factories import make_paper, make_reader, send_digests
 from tests.support.readers import sign_in
 from tests.support.tables import tables_with
@@ -68,7 +65,7 @@ def mail_to(name, mailoutbox):
 
 
 TAKINGS_BACK = {
-    "unshared": lambda ada, wei: forget_shares(ada.shares.all()),
+    "unshared": lambda ada, wei: ada.shares.all().delete(),
     "the sharer left": lambda ada, wei: leave([ada]),
     "the sharer was erased": lambda ada, wei: personal_data.erase(ada.subscriber),
     "the reader was removed": lambda ada, wei: leave([wei]),
@@ -100,7 +97,7 @@ def test_a_share_that_is_taken_back_while_digests_are_composed_is_not_mailed(ada
     store = composing.store_editions
 
     def store_too_late(*arguments):
-        forget_shares(ada.shares.all())
+        ada.shares.all().delete()
         return store(*arguments)
 
     monkeypatch.setattr(composing, "store_editions", store_too_late)
@@ -121,14 +118,14 @@ def test_a_new_comment_and_a_new_address_replace_the_old_everywhere(ada, wei, pa
 def test_taking_one_share_back_leaves_anothers_of_the_same_paper(ada, wei, paper):
     share(bo := join(ada.lab, "bo"), paper, "Also good")
     send_digests()
-    forget_shares(bo.shares.all())
+    bo.shares.all().delete()
     assert "Quokka remark" in copies_of(wei.subscriber)[0]
 
 
 def test_a_share_that_is_also_pinned_leaves_no_copy(ada, wei, paper):
     pin(paper)
     compose_all(everyone=True)
-    forget_shares(ada.shares.all())
+    ada.shares.all().delete()
     assert (tables_with("quokka"), Pick.objects.filter(paper=paper, reason="editor").count()) == ([], 2)
 
 
@@ -151,25 +148,6 @@ def test_a_removed_watch_leaves_no_name_in_a_sent_digest(paper):
     remove_stored_row(removed)
     assert tables_with("watching: wombats") == []
     assert all("Caught by a watch" in copy for copy in copies_of(reader))
-
-
-def test_the_migration_finds_each_picks_own_share_and_drops_the_copied_words(ada, wei, paper, clock):
-    Share.objects.update(shared_at=ada.joined_at - timedelta(days=40))
-    share(start_lab(make_reader("stranger@example.org"), "Other Lab"), paper, "Elsewhere")
-    share(bo := join(ada.lab, "bo"), paper, "Picked")
-    share(ada, retracted := make_paper("2603.00003", "On ropes"), "Gone")
-    add_row(unsaved_watch(wei.subscriber, "search", "wombats"))
-    make_paper("2603.00004", "Burrows of wombats")
-    send_digests()
-    clock.shift(60)
-    ada.shares.filter(paper=retracted).delete()
-    share(bo, retracted, "Too late")
-    Watch.objects.all().delete()
-    Pick.objects.exclude(reason="interest").update(share=None, because_of="Old name", matched_words="Old words")
-    import_module("digest.editions.migrations.0011_picks_refer_to_shares").drop_copied_words(apps, None)
-    picks = Pick.objects.filter(edition__subscriber=wei.subscriber, reason="lab")
-    assert list(picks.values_list("share__comment", flat=True)) == ["Picked", None]
-    assert tables_with("old name") == tables_with("old words") == []
 
 
 def test_the_inviters_data_does_not_tell_who_opted_out(ada):

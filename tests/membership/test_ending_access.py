@@ -10,7 +10,6 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from accounts.models import Subscriber
-from digest.editions.models import Edition, Pick
 from digest.feedback.models import Vote
 from digest.jobs.mailing import WRITERS
 from digest.labs.members import invite, leave, start_lab
@@ -24,6 +23,7 @@ from digest.outbox.models import Delivery, Pause
 from digest.outbox.sender import drain
 from digest.papers.models import Paper
 from digest.reading_list.models import Saved
+from digest.told.models import Edition, Pick
 from digest.watches.models import Catch, Watch
 from tests.support.factories import make_reader
 from tests.support.pages import press
@@ -113,7 +113,7 @@ def member_with(papers, other):
     shares = Share.objects.bulk_create(Share(member=member, paper=paper) for paper in papers)
     theirs = Edition.objects.create(subscriber=other, sequence=len(papers))
     Pick.objects.bulk_create(
-        Pick(edition=theirs, paper=one.paper, position=1, reason="lab", share=one) for one in shares
+        Pick(edition=theirs, paper=one.paper, position=1, reason="lab", reference=one.pk) for one in shares
     )
     mail = Delivery.objects.bulk_create(Delivery(subscriber=reader, expires_at=timezone.now()) for _ in papers)
     editions = Edition.objects.bulk_create(Edition(subscriber=reader, sequence=one.pk, delivery=one) for one in mail)
@@ -123,7 +123,8 @@ def member_with(papers, other):
     Item.objects.bulk_create(Item(upload=upload, label=vote) for vote in votes)
     Saved.objects.bulk_create(Saved(subscriber=reader, paper=paper) for paper in papers)
     watch = Watch.objects.create(subscriber=reader, kind="search", text="knots")
-    Catch.objects.bulk_create(Catch(watch=watch, paper=paper, alert=mail[0]) for paper in papers)
+    Catch.objects.bulk_create(Catch(watch=watch, paper=paper) for paper in papers)
+    Pick.objects.bulk_create(Pick(delivery=mail[0], paper=paper, position=1) for paper in papers)
     return member
 
 

@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 import torch
 
-from digest.editions.models import Edition
 from digest.errors import OperatorError
 from digest.feedback.models import Vote
 from digest.feedback.votes import record_vote
@@ -14,6 +13,7 @@ from digest.papers.store import Stored, store_records
 from digest.ranking.encoder import DEFAULT_MODEL, choose_device
 from digest.recommend import stored_space
 from digest.sources.records import Attention, PaperRecord
+from digest.told.models import Edition
 from tests.support import NOW
 from tests.support.factories import latest_picks, make_paper, make_reader, send_digests
 

@@ -4,7 +4,6 @@ from itertools import permutations
 
 import pytest
 
-from digest.editions.models import Pick
 from digest.feedback.models import Vote
 from digest.feedback.votes import record_vote
 from digest.papers.identity import paper_named
@@ -13,6 +12,7 @@ from digest.papers.store import Stored, store_records
 from digest.sources.feeds import parse_feed
 from digest.sources.records import Attention, PaperRecord, Publication
 from digest.sources.remarks import is_front_matter
+from digest.told.models import Pick
 from tests.support import NOW
 from tests.support.factories import make_paper, make_reader, send_digests
 from tests.support.pages import titles

@@ -17,6 +17,7 @@ from accounts.access import key_of
 from accounts.models import Subscriber, Topic
 from accounts.tokens import Purpose, make_token
 from digest.demo import sample_papers
+from digest.editions.alerts import queue_alerts
 from digest.editions.models import Claim, Hold
 from digest.jobs import heartbeats
 from digest.jobs.models import Alert
@@ -33,7 +34,6 @@ from digest.papers.topic_index import refile_next
 from digest.plumbing.setbacks import WHOLE, Work, put_off
 from digest.trends.citation_counts import count_next_citations
 from digest.trends.renown import update_renown
-from digest.watches.alerts import queue_alerts
 from digest.watches.catching import check_next_watches
 from digest.watches.citers import ask_for_next_citers
 from digest.watches.models import Watch

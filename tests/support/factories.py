@@ -5,7 +5,6 @@ from django.utils import timezone
 from accounts.models import Subscriber
 from accounts.states import activate
 from digest.editions.composing import compose_all
-from digest.editions.models import Pick
 from digest.jobs.mailing import WRITERS
 from digest.library.reading_uploads import read_next_batch
 from digest.library.uploads import accept_upload
@@ -15,6 +14,7 @@ from digest.papers.embedding import embed_all_papers
 from digest.papers.models import Paper
 from digest.papers.store import Stored, store_records
 from digest.sources.records import PaperRecord
+from digest.told.models import Pick
 
 
 def make_reader(email="reader@example.org", interests=("galaxy formation",), **fields):

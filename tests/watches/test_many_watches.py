@@ -7,7 +7,6 @@ from django.utils import timezone
 
 from accounts.models import Subscriber
 from digest.editions.composing import compose_next
-from digest.editions.models import Edition
 from digest.feedback.interest_vectors import forget_unused_phrases
 from digest.feedback.models import Phrase
 from digest.following.editing import add_row, remove_stored_row
@@ -16,6 +15,7 @@ from digest.jobs.workers import Worker
 from digest.papers.embedding import embed_all_papers
 from digest.plumbing.jobs import Queue
 from digest.ranking.encoder import Encoder
+from digest.told.models import Edition
 from digest.watches import catching
 from digest.watches.models import Watch
 from tests.support.factories import latest_picks, make_paper, make_reader

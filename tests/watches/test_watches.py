@@ -6,6 +6,7 @@ from django.contrib.auth.models import User
 from django.test import Client
 
 from accounts import states
+from digest.editions.alerts import queue_alerts
 from digest.editions.why_not import explain
 from digest.following.editing import add_row
 from digest.following.typed_rows import unsaved_watch
@@ -13,7 +14,6 @@ from digest.jobs.mailing import WRITERS
 from digest.membership import personal_data
 from digest.outbox.models import Delivery
 from digest.outbox.sender import drain
-from digest.watches.alerts import queue_alerts
 from digest.watches.catching import check_next_watches
 from digest.watches.models import Catch, Watch
 from tests.support.factories import latest_picks, make_paper, make_reader, send_digests

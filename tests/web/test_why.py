@@ -109,7 +109,7 @@ def test_an_old_paper_that_has_taken_off_gets_the_pickers_answer(ask, reader):
     long_ago = (NOW - timedelta(days=20)).date()
     make_paper("2603.00001", "Galaxy Formation Revisited", "galaxy formation", listed_on=long_ago)
     paper = make_paper("2603.00001", "Galaxy Formation Revisited", attention=Attention(NOW.date(), upvotes=500))
-    assert ask(paper).endswith("it will be in your next digest.")
+    assert ask(paper).endswith("it will be in your next digest, on Monday, 30 March 2026.")
     send_digests()
     assert paper in [pick.paper for pick in latest_picks(reader)]
 
@@ -136,7 +136,7 @@ def test_counts_and_answers_stay_true_when_votes_add_or_take_away_papers(ask, re
     use(9)
     picks = picks_now(reader)
     assert len(picks) > 1 + len(others)
-    assert picks.match_counts == [("galaxy formation", len(picks))]
+    assert [(one.name, one.count) for one in picks.interests] == [("galaxy formation", len(picks))]
     use(-9)
     assert "it will be in your next digest" in ask(match)
     record_vote(reader.pk, others[0], liked=False)

@@ -7,7 +7,6 @@ from django.conf import settings
 from django.db.models import Count, QuerySet
 
 from accounts.models import Subscriber
-from digest.editions.models import Edition
 from digest.feedback.models import Vote
 from digest.jobs import heartbeats
 from digest.jobs.monitoring.diagnosis import current_problems
@@ -17,6 +16,7 @@ from digest.outbox.models import Delivery
 from digest.papers.catalogue import recent_papers, unembedded
 from digest.papers.configured_sources import all_sources
 from digest.papers.models import EncoderState, FetchProblem, Paper, SourceState
+from digest.told.models import Edition
 
 
 def collect_status() -> dict[str, Any]:

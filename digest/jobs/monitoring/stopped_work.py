@@ -7,7 +7,6 @@ from django.conf import settings
 from django.utils import timezone
 
 from digest.editions.due import Round
-from digest.editions.models import Edition
 from digest.editions.stale_sources import LONGEST_HOLD
 from digest.jobs import heartbeats
 from digest.jobs.monitoring.problem import AT_ONCE, Problem
@@ -16,6 +15,7 @@ from digest.outbox.models import WAITING, Delivery
 from digest.papers.catalogue import why_not_ready
 from digest.plumbing import disk
 from digest.rendering.wording import ago
+from digest.told.models import Edition
 
 OVERDUE = LONGEST_HOLD + timedelta(hours=2)
 STANDSTILL = timedelta(minutes=15)

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
 
-from digest.editions.follow_ups import look_after_liked_papers
+from digest.editions.asking_again import look_after_liked_papers
 from digest.jobs.progress_bars import embed_with_progress, fetch_with_progress
 from digest.management.base import ProductCommand
 from digest.papers.configured_sources import SOURCES

@@ -68,7 +68,7 @@ def mark(request: HttpRequest, reader: Subscriber, lab_id: int, paper_id: int) -
     member = member_of(reader, lab_id)
     try:
         if "unshare" in request.POST:
-            sharing.forget_shares(member.shares.filter(paper=paper_id))
+            member.shares.filter(paper=paper_id).delete()
         else:
             sharing.set_shortlisted(member.lab, paper_id, request.POST.get("shortlist") == "1")
     except ValidationError as error:

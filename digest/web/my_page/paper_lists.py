@@ -2,6 +2,7 @@
 
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
 from django.views.decorators.http import require_safe
 
 from accounts.models import Subscriber
@@ -38,7 +39,7 @@ def for_you(request: HttpRequest, reader: Subscriber) -> HttpResponse:
         sections=sections,
         note=note,
         votes=votes_of(request, [pick.paper for pick in picks or ()]),
-        waiting=len(caught_for([reader.pk])[reader.pk].untold),
+        waiting=len(caught_for([reader.pk], timezone.now())[reader.pk].untold),
         unsent=unsent_last_edition(reader),
         offer=offer_on_page(request),
     )

@@ -1,0 +1,72 @@
+"""The sections of the papers that are ranked for a reader: by interest, by like, by author, and by trend."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from django.db.models import Q
+
+from digest.editions.section_kind import RowNames, SectionKind, as_heading
+from digest.feedback.models import Vote
+from digest.papers.text import shorten
+from digest.rendering.wording import by_initials, listed
+from digest.told.models import AS_WORDED, Pick, Wording
+
+REASON_LENGTH = 100
+Reason = Pick.Reason
+# The heading, and the line that says why, with and without the name.
+_WORDS: dict[str, tuple[str, str, str]] = {
+    Reason.INTEREST: ("Your interests", "Matches your interest in “{}”", "Matched an interest that you had"),
+    Reason.LIKE: ("Based on your likes", "Because you liked “{}”", "Close to a paper that you had liked"),
+    Reason.AUTHOR: ("Authors you follow", "You follow {}", "By an author whom you followed"),
+}
+_TRENDING = Wording("Trending", "Here because it is trending")
+
+
+@lru_cache(maxsize=8_000)  # Many readers share a topic.
+def ranked_wording(reason: str, name: str, matched_words: str) -> Wording:
+    """`name` is the row's, or the liked paper's title; empty if that is gone."""
+    if reason == Reason.TRENDING:
+        return _TRENDING
+    heading, with_name, without_name = _WORDS[reason]
+    if not name:
+        return Wording(heading, without_name, stands=False)
+    why = with_name.format(shorten(name, REASON_LENGTH))
+    if reason == Reason.INTEREST:
+        return Wording(as_heading(name), why, _mentions(matched_words, name), because_of=name)
+    why = f"{why}. {by_initials(matched_words)}" if matched_words else why
+    return Wording(heading, why, why, because_of=name)
+
+
+def _mentions(matched_words: str, interest: str) -> str:
+    phrases = [phrase.strip() for phrase in shorten(matched_words, REASON_LENGTH).split(",") if phrase.strip()]
+    if not phrases or sorted(" ".join(phrases).casefold().split()) == sorted(interest.casefold().split()):
+        return ""
+    return "Mentions " + listed([f"“{phrase}”" for phrase in phrases])
+
+
+def _by_row(picks: Sequence[Pick], rows: RowNames) -> Iterator[Wording]:
+    for pick in picks:
+        yield ranked_wording(pick.reason, rows.name_of(pick.reader_id, pick.reference), pick.matched_words)
+
+
+def _by_like(picks: Sequence[Pick], _: RowNames) -> Iterator[Wording]:
+    ids = {int(pick.reference.partition("-")[2]) for pick in picks if pick.reference.startswith(("paper-", "vote-"))}
+    likes = Vote.objects.filter(Q(paper__in=ids) | Q(pk__in=ids), subscriber__in={pick.reader_id for pick in picks})
+    titles = {}
+    for reader_id, pk, paper_id, title in likes.filter(liked=True).values_list("subscriber", "pk", "paper", "title"):
+        # An uploaded like may have found its paper since.
+        titles[reader_id, f"paper-{paper_id}"] = titles[reader_id, f"vote-{pk}"] = title
+    for pick in picks:
+        title = titles.get((pick.reader_id, pick.reference)) or pick.reference.partition(AS_WORDED)[2]
+        yield ranked_wording(pick.reason, title, "")
+
+
+INTERESTS = SectionKind(reason=Reason.INTEREST.value, word=_by_row)
+LIKES = SectionKind(reason=Reason.LIKE.value, word=_by_like, more=("More for you", "my-page"))
+AUTHORS = SectionKind(reason=Reason.AUTHOR.value, word=_by_row, more=("More for you", "my-page"))
+TRENDING = SectionKind(
+    reason=Reason.TRENDING.value,
+    word=lambda picks, _: [_TRENDING] * len(picks),
+    place=2,
+    more=("More on the front page", "home"),
+)
