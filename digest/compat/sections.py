@@ -12,7 +12,6 @@ from digest.editions.archive import all_picks_of
 from digest.editions.cards import Facts
 from digest.editions.contents import offers_to
 from digest.editions.mail import letter_of
-from digest.editions.section_kind import RowNames
 from digest.editions.section_kinds.news import NEWS, Update, update_on, wording_of
 from digest.editions.section_kinds.pins import PINS
 from digest.editions.sections import counts_of
@@ -66,4 +65,4 @@ def write_digest(
     news = [Pick(reason=NEWS.reason, position=0) for _ in updates]
     for pick, update in zip(news, updates, strict=True):
         pick.wording = wording_of(update)
-    return letter_of(reader, edition, [*picks, *news], facts, counts_of(edition, RowNames([reader.pk])))
+    return letter_of(reader, edition, [*picks, *news], facts, counts_of(edition))

@@ -5,6 +5,7 @@ from datetime import date, timedelta
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
 
 from accounts.models import Subscriber
+from digest.editions.section_kind import RowNames
 from digest.editions.section_kinds import section_kinds
 from digest.editions.sections import by_cards
 from digest.editions.wording import one_for_each_position, worded
@@ -14,9 +15,9 @@ from digest.told.models import Edition, Pick
 from digest.told.record import mailed_picks, told_picks
 
 
-def all_picks_of(edition: Edition) -> list[Pick]:
+def all_picks_of(edition: Edition, rows: RowNames | None = None) -> list[Pick]:
     """A worded pick for each card of the edition, and for each entry of its other sections."""
-    return _shown(mailed_picks().filter(Q(edition=edition) | Q(delivery=edition.delivery_id or 0)))
+    return _shown(mailed_picks().filter(Q(edition=edition) | Q(delivery=edition.delivery_id or 0)), rows)
 
 
 def picks_of(edition: Edition) -> list[Pick]:
@@ -28,14 +29,14 @@ def latest_picks(reader: Subscriber, count: int) -> list[Pick]:
     reasons = [reason for reason, kind in section_kinds().items() if not kind.template]
     picks = told_picks().filter(delivery__subscriber=reader, reason__in=reasons).select_related("delivery")
     newest: dict[int, Pick] = {}
-    for pick in _shown(picks.order_by("-delivery", "position", "pk"), count):
+    for pick in _shown(picks.order_by("-delivery", "position", "pk"), most=count):
         newest.setdefault(pick.paper_id, pick)
     return list(newest.values())
 
 
-def _shown(picks: QuerySet[Pick], most: int | None = None) -> list[Pick]:
+def _shown(picks: QuerySet[Pick], rows: RowNames | None = None, most: int | None = None) -> list[Pick]:
     shown = picks.exclude(paper__in=hidden_ids()).select_related("paper").defer("paper__vector")
-    return one_for_each_position(worded(shown[:most]))
+    return one_for_each_position(worded(shown[:most], rows))
 
 
 def past_editions(reader: Subscriber) -> QuerySet[Edition]:

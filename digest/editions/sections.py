@@ -56,7 +56,8 @@ class Overview:
     catch_up_path: str = ""
 
 
-def counts_of(edition: Edition, rows: RowNames) -> list[MatchCount]:
+def counts_of(edition: Edition, rows: RowNames | None = None) -> list[MatchCount]:
+    rows = rows or RowNames([edition.subscriber_id])
     return [
         MatchCount(key, new, more, rows.name_of(edition.subscriber_id, key)) for key, new, more in edition.match_counts
     ]

@@ -145,10 +145,11 @@ def web_copy(request: HttpRequest, token: str) -> HttpResponse:
     edition = find_edition(token)
     if edition is None:
         return missing_edition(request, token)
-    cards, others = by_cards(all_picks_of(edition))
+    rows = RowNames([edition.subscriber_id])
+    cards, others = by_cards(all_picks_of(edition, rows))
     found = Paginator(cards, PICKS_A_PAGE).get_page(request.GET.get("page"))
     picks = list(found)
-    counts = counts_of(edition, RowNames([edition.subscriber_id]))
+    counts = counts_of(edition, rows)
     vote_token = make_token(Purpose.VOTE, edition.pk)
     return page(
         request,

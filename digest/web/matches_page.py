@@ -8,7 +8,6 @@ from django.views.decorators.http import require_safe
 from digest.editions.archive import weeks_missed
 from digest.editions.links import find_edition
 from digest.editions.picking import catch_up_on, matches_in
-from digest.editions.section_kind import RowNames
 from digest.editions.sections import counts_of, overview_of
 from digest.papers.catalogue import papers_in_order
 from digest.papers.listings import PAGE_SIZE
@@ -28,7 +27,7 @@ def show(request: HttpRequest, token: str, number: int) -> HttpResponse:
         raise Http404
     if is_over_limit(request, "preview"):
         return too_many_requests(request)
-    key, *_, name = counts_of(edition, RowNames([edition.subscriber_id]))[number]
+    key, *_, name = counts_of(edition)[number]
     if not name:
         return notice(
             request, "No longer followed", "That row has since been changed, or taken off the list.", status=404
@@ -67,9 +66,7 @@ def catch_up(request: HttpRequest, token: str) -> HttpResponse:
         request,
         "catch_up",
         token=token,
-        overview=overview_of(
-            edition, edition.subscriber, counts_of(edition, RowNames([edition.subscriber_id])), (), token
-        ),
+        overview=overview_of(edition, edition.subscriber, counts_of(edition), (), token),
         papers=papers,
         is_known=picks is not None,
         weeks=weeks_missed(edition),

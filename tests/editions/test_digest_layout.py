@@ -13,7 +13,6 @@ from digest.editions.contents import Contents
 from digest.editions.links import matches_path, web_copy_token
 from digest.editions.mail import MAX_BYTES, write_digest
 from digest.editions.operator_previews import write_draft
-from digest.editions.section_kind import RowNames
 from digest.editions.sections import counts_of
 from digest.papers.models import Paper
 from digest.rendering.wording import byline
@@ -189,8 +188,6 @@ def test_the_operator_sets_and_previews_the_compact_form(db):
     form = SubscriberForm(instance=reader)
     form = SubscriberForm({**form.initial, "interests": "knots", "mutes": "", "is_compact": "on"}, instance=reader)
     assert form.is_valid(), form.errors
-    draft = write_draft(
-        form.instance, Contents(list(Pick.objects.all()), [], match_counts=counts_of(edition, RowNames([])))
-    )
+    draft = write_draft(form.instance, Contents(list(Pick.objects.all()), [], match_counts=counts_of(edition)))
     assert "27 new" in draft.text
     assert "two loops" not in draft.text

@@ -11,6 +11,7 @@ from accounts.models import Topic
 from digest.editions.alerts import queue_alerts
 from digest.editions.links import web_copy_token
 from digest.editions.section_kinds.shares import SHARES
+from digest.editions.sections import counts_of
 from digest.editions.why_not import explain
 from digest.feedback.followed_authors import follow_author
 from digest.feedback.followed_list import list_of
@@ -187,7 +188,7 @@ def test_a_subject_that_is_an_interest_and_a_watch_is_one_row_and_is_not_called_
     papers = walruses(3)
     assert [row.amount for row in list_of(reader)] == ["every"]
     assert sent_to(reader) >= papers
-    assert reader.editions.get().match_counts == [["walrus tusks", 3]]
+    assert [(one.name, one.new) for one in counts_of(reader.editions.get())] == [("walrus tusks", 3)]
 
 
 def test_a_row_that_is_changed_to_every_match_gets_those_that_were_waiting(sample_papers):

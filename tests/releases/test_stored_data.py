@@ -30,6 +30,13 @@ DATABASE = "inbox-papers.sqlite3"
 NOT_DATA = ("sqlite_", "papers_words")
 # A restore runs the migrations itself, and pauses sending with a cause of its own. The rest are not backed up.
 NOT_RESTORED = ("django_migrations", "outbox_pause", "dashboard_pulse", "dashboard_listupload", "editions_claim")
+# The column of each table whose values have become picks, or references of picks.
+IN_THE_RECORD = {
+    "editions_pick": "because_of",
+    "editions_edition": "match_counts",
+    "watches_catch": "alert_id",
+    "labs_post": "paper_ids",
+}
 
 
 def manifest_of(release):
@@ -155,6 +162,7 @@ def site(request, release, tmp_path_factory):
         site.stored = {name: rows for name, rows in stored.items() if rows}
         site.empty_tables = stored.keys() - site.stored.keys()
         site.follows = site.stored.pop("editions_follow")
+        site.follow_ups = site.stored.pop("editions_followup")
         site.opened = {name: site.rows(name) for name in site.stored}
         site.manage("serve")
         eventually(lambda: is_listening(site.port))
@@ -187,8 +195,8 @@ def test_the_sample_fills_every_table(site):
 
 def rewritten(site, table, row):
     """The values that an upgrade or a restore changes on purpose."""
-    if table == "editions_pick" and row["reason"] == "lab":
-        return {"because_of": "", "matched_words": ""}
+    if table == "editions_pick" and row["reason"] in ("lab", "watch"):
+        return {"matched_words": ""}
     if table == "labs_post" and row["state"] == "queued" and site.is_restored:
         return {"state": "unknown", "reply": "The site was restored from a backup, and may have sent it before that."}
     return {}
@@ -198,8 +206,27 @@ def test_every_row_is_still_there(site):
     assert site.stored["accounts_subscriber"]
     for table, rows in site.stored.items():
         # Later versions may add columns and rows.
-        opened = [{column: row[column] for column in rows[0]} for row in site.opened[table]]
-        assert [row for row in rows if row | rewritten(site, table, row) not in opened] == [], table
+        columns = rows[0].keys() - {IN_THE_RECORD.get(table)}
+        opened = [{column: row[column] for column in columns} for row in site.opened[table]]
+        expected = [row | rewritten(site, table, row) for row in rows]
+        assert [row for row in expected if {column: row[column] for column in columns} not in opened] == [], table
+
+
+def test_all_that_was_told_is_in_the_one_record(site):
+    picks = site.opened["editions_pick"]
+    deliveries = {row["id"]: row["delivery_id"] for row in site.stored["editions_edition"]}
+    news = [(deliveries[row["edition_id"]], row["paper_id"], row["kind"]) for row in site.follow_ups]
+    assert [(row["delivery_id"], row["paper_id"], row["reference"]) for row in picks if row["reason"] == "news"] == news
+    assert all(row["delivery_id"] == deliveries[row["edition_id"]] for row in picks if row["edition_id"])
+    alerts = {(row["alert_id"], row["paper_id"]) for row in site.stored.get("watches_catch", ()) if row["alert_id"]}
+    caught = [row for row in picks if row["reason"] == "watch" and not row["edition_id"]]
+    assert {(row["delivery_id"], row["paper_id"]) for row in caught} == alerts
+    for post in site.stored.get("labs_post", ()):
+        own = sorted((row["position"], row["paper_id"]) for row in picks if row["post_id"] == post["id"])
+        assert [paper for _, paper in own] == post["paper_ids"]
+    counts = {row["id"]: [count for _, count, _ in row["match_counts"]] for row in site.opened["editions_edition"]}
+    for edition in site.stored["editions_edition"]:
+        assert counts[edition["id"]] == [count for _, count in edition.get("match_counts", ())]
 
 
 def test_each_followed_author_has_become_a_row_of_the_best_few(site):

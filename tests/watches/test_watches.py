@@ -126,7 +126,7 @@ def test_a_draft_is_shown_to_nobody_and_erased_with_its_watch(with_model, reader
     assert "Secretword" not in "".join([*seen, caplog.text, smtp.raw[0].decode()])
     assert personal_data.export(reader)["watches"][0]["text"] == DRAFT
     sign_in(client, reader).post(f"/me/watches/{own.pk}/remove")
-    assert (Watch.objects.count(), list(Catch.objects.values_list("watch", "sentence"))) == (0, [(None, "")])
+    assert (Watch.objects.count(), Catch.objects.count()) == (0, 0)
 
 
 @pytest.mark.parametrize(("kind", "text"), [("draft", DRAFT), ("interest", "walrus tusks"), ("search", "ivory")])

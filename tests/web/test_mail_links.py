@@ -90,7 +90,7 @@ def test_a_forwarded_digest_opens_nothing_of_the_account(mail, client):
 
 
 def test_the_web_copy_has_the_mails_papers_and_votes(mail, client, django_assert_num_queries):
-    with django_assert_num_queries(3):
+    with django_assert_num_queries(5):
         page = client.get(link_in(mail, "edition"))
     assert titles(page) == texts(SimpleNamespace(text=body(mail, "html")), "h3")
     assert link_in(mail, "vote").endswith(address_of(page, "More like this"))

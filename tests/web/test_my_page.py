@@ -58,15 +58,15 @@ def test_each_page_takes_a_fixed_number_of_queries(reader, client, mailoutbox):
     upload(client, pasted="One title\nAnother title")
     warm_up()
     expected = {
-        "": 13,
+        "": 14,
         "/editions": 3,
         "/votes": 6,
         "/library": 4,
         "/settings": 3,
-        "/following": 7,
+        "/following": 8,
         "/account": 2,
         "/likes.bib": 3,
-        "/data.json": 17,
+        "/data.json": 19,
     }
     taken = {}
     for path in expected:

@@ -7,6 +7,7 @@ from datetime import timedelta
 from accounts.models import Subscriber
 from digest.demo.sample_papers import SAMPLES
 from digest.editions.picking import picks_now
+from digest.editions.sections import counts_of
 from digest.feedback.models import Phrase
 from digest.membership.list_import import import_list
 from digest.membership.models import Confirmation
@@ -100,7 +101,8 @@ def test_a_stored_interest_keeps_its_words_and_its_section(sample_papers, mailou
 def test_the_link_to_more_leads_to_the_rest_that_the_digest_counted(sample_papers, client, mailoutbox, clock):
     reader = make_reader(interests=["math.NT", "Icelandic poetry"], papers_per_digest=3)
     send_digests()
-    assert reader.editions.get().match_counts == [["math.NT", 10], ["Icelandic poetry", 0]]
+    counts = [(one.name, one.new) for one in counts_of(reader.editions.get())]
+    assert counts == [("math.NT", 10), ("Icelandic poetry", 0)]
     link = re.search(r"7 more: (\S+)", mailoutbox[0].body)[1]
     clock.shift(timedelta(days=3))
     make_paper("2603.00001", "Later primes", categories=("math.NT",))

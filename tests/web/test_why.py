@@ -88,7 +88,7 @@ def test_the_rank_is_the_one_behind_the_digest(ask, reader, clock):
 
 def test_a_reader_without_interests_gets_only_what_is_trending(ask):
     Subscriber.objects.update(interests=[])
-    assert "It has no upvotes. As things stand, it will not be" in ask(Paper.objects.filter(upvotes=0).first())
+    assert "trending in its field. As things stand, it will not be" in ask(Paper.objects.filter(upvotes=0).first())
 
 
 def test_asking_changes_nothing_and_one_press_makes_it_a_like(ask, client):
