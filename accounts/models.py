@@ -10,8 +10,8 @@ from accounts.validation import MAX_NAME
 DEFAULT_DIAL = 20
 MAX_PAPERS_A_DIGEST = 30
 DIAL_CAVEAT = (
-    "Upvotes exist only for papers on Hugging Face, almost all in AI. In a field without them, digests are ranked by "
-    "relevance alone and have no trending papers."
+    "Trending goes by upvotes on Hugging Face, which are almost all in AI. In other fields it goes by what this site's "
+    "readers like and save, and by citations where the site counts them."
 )
 
 
@@ -117,7 +117,7 @@ class SignOut(models.Model):
 
 
 class Removal(models.Model):
-    """The record that the operator has unsubscribed this person, with what is needed to undo that."""
+    """The record that the operator or a bounce has stopped this person's mail, with what is needed to undo that."""
 
     subscriber = models.OneToOneField(Subscriber, primary_key=True, on_delete=models.CASCADE, related_name="removal")
     state = models.CharField(max_length=12, choices=Subscriber.State)

@@ -3,6 +3,7 @@
 from datetime import date, datetime, time, timedelta
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.erasure import welcome_back
@@ -76,16 +77,30 @@ def subscribe(subscriber: Subscriber) -> None:
     welcome_back(subscriber.email)
 
 
+@transaction.atomic
+def end_pauses(people: QuerySet[Subscriber]) -> None:
+    for subscriber in people.filter(state=Subscriber.State.PAUSED).select_for_update():
+        resume(subscriber.pk)
+
+
+@transaction.atomic
 def mark_bounced(subscriber_id: int, address: str) -> bool:
     """Mark the subscriber as bounced. Returns False if they had left already, or have another address by now."""
     present = Subscriber.objects.filter(pk=subscriber_id, email=address).exclude(state__in=LEFT)
-    return bool(present.update(state=Subscriber.State.BOUNCED, left_at=timezone.now()))
+    if earlier := present.select_for_update().values("state", "resumes_at").first():
+        now = timezone.now()
+        Removal.objects.update_or_create(subscriber_id=subscriber_id, defaults={**earlier, "left_at": now})
+        present.update(state=Subscriber.State.BOUNCED, left_at=now)
+    return bool(earlier)
 
 
-def undo_bounce(subscriber_id: int, earlier_state: str) -> None:
-    Subscriber.objects.filter(pk=subscriber_id, state=Subscriber.State.BOUNCED).update(
-        state=earlier_state, left_at=None
-    )
+def undo_bounce(subscriber_id: int, earlier_state: str = "") -> None:
+    """Put a bounced subscriber back in the state that they had, or in the one given."""
+    removal = Removal.objects.filter(pk=subscriber_id)
+    bounced = Subscriber.objects.filter(pk=subscriber_id, state=Subscriber.State.BOUNCED)
+    state = earlier_state or removal.values_list("state", flat=True).first()
+    if state and bounced.update(state=state, left_at=None):
+        removal.delete()
 
 
 @transaction.atomic

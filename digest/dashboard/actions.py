@@ -12,6 +12,7 @@ from django.views.decorators.http import require_POST
 from accounts.validation import clean_address
 from digest.dashboard.action_log import announce
 from digest.dashboard.pages import ask_first, wants_asking
+from digest.dashboard.subscriber_actions import UNDO_BOUNCE
 from digest.editions.due import make_everyone_due, not_served_lately
 from digest.editions.operator_previews import write_test
 from digest.editions.pins_and_notes import current_note
@@ -64,19 +65,19 @@ def settle_bounces(request: HttpRequest) -> HttpResponse:
     if answer := request.POST.get("agreed"):
         are_dead = answer == "otherwise"
         addresses = counted(pausing.settle_bounces(are_dead), "address", "addresses")
-        announce(
-            request, "Bounces", f"{addresses} {'marked as bounced' if are_dead else 'restored, to be tried again'}."
-        )
+        announce(request, "Bounces", f"{addresses} {'left as bounced' if are_dead else 'restored'}.")
         return redirect("admin:index")
-    refused = pausing.unsettled_bounces()
-    if not refused:
-        return ask_first(request, "No bounce is in doubt", [], "")
+    replies = {delivery.recipient: delivery.reply for delivery in pausing.unsettled_bounces()}
+    if not replies:
+        return ask_first(request, "No bounce is left to settle", [], "")
     paragraphs = [
-        "The mail server has called these unknown, and has taken no message since. If you know one of them to be good, "
-        "the server is at fault. Repair it first.",
-        *(f"{delivery.recipient}: {delivery.reply}" for delivery in refused[:ADDRESSES_SHOWN]),
+        "These were called unknown in the last seven days. If you know them to be good, the mail server is at fault. "
+        "Repair it first. To decide on each by itself, use the list “Bounces and complaints”.",
+        UNDO_BOUNCE.explanation,
+        *(f"{address}: {reply}" for address, reply in list(replies.items())[:ADDRESSES_SHOWN]),
+        f"There are {len(replies) - ADDRESSES_SHOWN:,} more." if len(replies) > ADDRESSES_SHOWN else "",
     ]
-    question = f"Is the server right about {counted(len(refused), 'address', 'addresses')}?"
+    question = f"Is the server right about {counted(len(replies), 'address', 'addresses')}?"
     return ask_first(request, question, paragraphs, "No, restore them and try again", other="Yes, they are dead")
 
 

@@ -5,12 +5,15 @@ from typing import Any
 
 from django.contrib import admin, messages
 from django.contrib.admin.models import LogEntry
+from django.contrib.auth.admin import GroupAdmin, UserAdmin
+from django.contrib.auth.models import Group, User
 from django.db.models import QuerySet, URLField
 from django.http import HttpRequest, HttpResponse
 
 from accounts.models import Subscriber, Topic
 from digest.dashboard.action_log import HistoryAdmin, announce
 from digest.dashboard.feed_admin import FeedAdmin
+from digest.dashboard.open_forms import ChangesOnlyAdmin
 from digest.dashboard.pages import ReadOnly, SearchedAdmin
 from digest.dashboard.pins_and_notes import MAX_AT_ONCE, mark_papers, question_before
 from digest.dashboard.subscriber_admin import SubscriberAdmin
@@ -18,9 +21,12 @@ from digest.dashboard.topic_admin import TopicAdmin
 from digest.editions.models import Edition, Pick
 from digest.labs.models import Post
 from digest.outbox import ledger
+from digest.outbox.bounces import undoing
 from digest.outbox.letters import message_id
 from digest.outbox.models import Delivery, Report
-from digest.papers.models import FetchProblem, JournalFeed, Paper, SourceState
+from digest.papers.models import FetchProblem, JournalFeed, Mark, Paper, SourceState
+from digest.papers.pinned_and_hidden import undo_withdrawals
+from digest.rendering.wording import counted
 
 admin.site.site_header = admin.site.site_title = "Inbox Papers"
 # The dashboard links to every list, and tables need the width.
@@ -30,15 +36,26 @@ admin.site.register(JournalFeed, FeedAdmin)
 admin.site.register(Subscriber, SubscriberAdmin)
 admin.site.register(Topic, TopicAdmin)
 admin.site.register(LogEntry, HistoryAdmin)
+admin.site.unregister([User, Group])
+
+
+@admin.register(User)
+class StaffAdmin(ChangesOnlyAdmin, UserAdmin):
+    pass
+
+
+@admin.register(Group)
+class StaffGroupAdmin(ChangesOnlyAdmin, GroupAdmin):
+    pass
 
 
 @admin.register(Paper)
 class PaperAdmin(ReadOnly, SearchedAdmin):
-    list_display = ["key", "title", "listed_on", "upvotes", "is_withdrawn", "mark__kind"]
-    list_filter = ["listed_on", "mark__kind"]
+    list_display = ["key", "title", "venue", "listed_on", "upvotes", "is_withdrawn", "mark__kind"]
+    list_filter = ["listed_on", "mark__kind", "is_withdrawn"]
     list_select_related = ["mark"]
-    actions = ["pin", "hide", "unmark"]
-    search_fields = ["=key", "title"]
+    actions = ["pin", "hide", "unmark", "reinstate"]
+    search_fields = ["=key", "title", "venue"]
     formfield_overrides = {URLField: {"assume_scheme": "https"}}
     ordering = ["-listed_on", "-upvotes"]
 
@@ -54,8 +71,14 @@ class PaperAdmin(ReadOnly, SearchedAdmin):
         return self._mark(request, queryset, "hide")
 
     @admin.action(description="Unpin, or show again", permissions=["mark"])
-    def unmark(self, request: HttpRequest, queryset: QuerySet[Paper]) -> HttpResponse | None:
-        return self._mark(request, queryset, "unmark")
+    def unmark(self, request: HttpRequest, queryset: QuerySet[Paper]) -> None:
+        count = Mark.objects.filter(paper__in=queryset).delete()[0]
+        announce(request, "Papers", f"{counted(count, 'paper')} unpinned or shown again.")
+
+    @admin.action(description="Count as not withdrawn", permissions=["mark"])
+    def reinstate(self, request: HttpRequest, queryset: QuerySet[Paper]) -> None:
+        papers = counted(undo_withdrawals(queryset), "paper")
+        announce(request, "Papers", f"{papers} no longer marked as withdrawn, unless a source says so again.")
 
     def _mark(self, request: HttpRequest, queryset: QuerySet[Paper], action: str) -> HttpResponse | None:
         if queryset.count() > MAX_AT_ONCE:
@@ -122,10 +145,30 @@ class DeliveryAdmin(ReadOnly, SearchedAdmin):
 
 @admin.register(Report)
 class ReportAdmin(ReadOnly, SearchedAdmin):
-    list_display = ["received_at", "delivery__subscriber", "kind", "detail"]
+    list_display = ["received_at", "recipient", "kind", "detail", "is_accepted"]
     list_select_related = ["delivery__subscriber"]
-    list_filter = ["kind"]
-    search_fields = ["delivery__subscriber__email"]
+    list_filter = ["kind", "received_at"]
+    search_fields = ["delivery__subscriber__email", "delivery__address", "detail"]
+    actions = ["undo", "accept"]
+
+    def recipient(self, report: Report) -> str:
+        return report.delivery.recipient
+
+    @admin.display(description="accepted")
+    def is_accepted(self, report: Report) -> str:
+        return "Yes" if report.delivery.is_dismissed and report.kind != Report.Kind.UNDONE else ""
+
+    def has_settle_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm("accounts.change_subscriber")
+
+    @admin.action(description="Undo: the address is good (bad address)", permissions=["settle"])
+    def undo(self, request: HttpRequest, queryset: QuerySet[Report]) -> None:
+        addresses = counted(undoing.undo_reports(queryset), "address", "addresses")
+        announce(request, "Bounces", f"{addresses} restored. Anyone who has unsubscribed or complained stays out.")
+
+    @admin.action(description="Accept as true", permissions=["settle"])
+    def accept(self, request: HttpRequest, queryset: QuerySet[Report]) -> None:
+        announce(request, "Bounces", f"The reports on {counted(undoing.accept_reports(queryset), 'message')} accepted.")
 
 
 @admin.register(Post)

@@ -47,22 +47,19 @@ class Charts:
         line = [Series("subscribers", "main", subscribers)]
         papers = {kind.label: [f"papers-{name}"] for name, kind in SOURCES.items()} | {"journals": [f"papers-{FEEDS}"]}
         by_source = {name: (colour, papers[name]) for name, colour in zip(papers, cycle(_SOURCE_COLOURS))}
+        weeks = self._totals(bounce_rates.WINDOW)
+        weeks_of_mail = [*weeks[:-1], bounce_rates.this_week()]
         return [
             Plot("Subscribers", f"{subscribers[-1]:,}", self._labels, line, is_line=True),
             self._bars("Sign-ups confirmed", {"confirmed": ("main", ["confirmed"])}),
             self._bars("Unsubscribes", {"left": ("bad", ["unsubscribed"])}),
             self._bars("Deliveries", _OUTCOMES),
-            self._rate(
-                "Bounces, over 7 days", bounce_rates.BOUNCES.figure, bounce_rates.tried, bounce_rates.BOUNCES.percent
-            ),
-            self._rate(
-                "Complaints, over 7 days",
-                bounce_rates.COMPLAINTS.figure,
-                bounce_rates.tried,
-                bounce_rates.COMPLAINTS.percent,
+            *(
+                self._rate(limit.figure.capitalize(), limit.figure, weeks_of_mail, bounce_rates.tried, limit.percent)
+                for limit in (bounce_rates.BOUNCES, bounce_rates.COMPLAINTS)
             ),
             self._bars("New papers", by_source | {"other": ("grey", [f"papers-{OTHER_SOURCE}"])}),
-            self._rate("Likes among votes, over 7 days", "likes", lambda week: week["votes"], None),
+            self._rate("Likes among votes", "likes", weeks, lambda week: week["votes"], None),
         ]
 
     @cached_property
@@ -85,13 +82,13 @@ class Charts:
         series = [Series(name, parts[name][0], values[name]) for name in shown]
         return Plot(title, f"{sum(map(sum, values.values())):,}", self._labels, series, has_legend=len(parts) > 1)
 
-    def _rate(self, title: str, figure: str, whole: Callable[[Figures], int], limit: float | None) -> Plot:
-        shares = [
-            100 * week[figure] / whole(week) if whole(week) else None for week in self._totals(bounce_rates.WINDOW)
-        ]
+    def _rate(
+        self, title: str, figure: str, weeks: list[Figures], whole: Callable[[Figures], int], limit: float | None
+    ) -> Plot:
+        shares = [100 * week[figure] / whole(week) if whole(week) else None for week in weeks]
         headline = "–" if shares[-1] is None else f"{shares[-1]:.{2 if limit else 0}f}%"
         series = [Series(figure, "main", shares)]
-        return Plot(title, headline, self._labels, series, True, "%", limit, least_top=limit or 100)
+        return Plot(f"{title}, over 7 days", headline, self._labels, series, True, "%", limit, least_top=limit or 100)
 
 
 def top_topics() -> list[tuple[Topic, int]]:

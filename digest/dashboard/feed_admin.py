@@ -3,13 +3,18 @@
 from typing import Any
 
 from django import forms
+from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.html import format_html
 
 from digest.dashboard.action_log import announce
+from digest.dashboard.open_forms import ChangesOnlyAdmin
 from digest.dashboard.short_transactions import ShortTransactionAdmin
+from digest.papers.category_checks import doubts_about_feed
 from digest.papers.feed_papers import give_categories, hide_papers_of, papers_only_from
 from digest.papers.feed_trial import Trial, try_feed
 from digest.papers.fetching import forget_sources
@@ -56,7 +61,7 @@ class FeedForm(forms.ModelForm):
         return url
 
 
-class FeedAdmin(ShortTransactionAdmin):
+class FeedAdmin(ChangesOnlyAdmin, ShortTransactionAdmin):
     form = FeedForm
     change_form_template = "admin/feed.html"
     delete_confirmation_template = delete_selected_confirmation_template = "admin/delete_feed.html"
@@ -72,7 +77,11 @@ class FeedAdmin(ShortTransactionAdmin):
         return super().render_change_form(request, context, *args, **kwargs)
 
     def save(self, request: HttpRequest, obj: JournalFeed, form: Any, change: bool) -> None:
-        obj.save()
+        # A trial may have taken a minute since the row was read.
+        obj.save(update_fields=form.changed_data if change else None)
+        if "categories" in form.changed_data:
+            for doubt in doubts_about_feed(obj):
+                messages.warning(request, doubt)
         if change and "categories" in form.changed_data:
             self.message_user(
                 request, f"Its categories are now those of {counted(give_categories(obj), 'stored paper')}."
@@ -80,6 +89,10 @@ class FeedAdmin(ShortTransactionAdmin):
         if form.trial:
             forget_sources([obj.source_name])
             self.message_user(request, f"{form.trial.summary} It is fetched in a moment, and then every six hours.")
+        if form.trial and form.trial.hidden:
+            hidden = f"{reverse('admin:papers_paper_changelist')}?mark__kind__exact=hidden"
+            words = 'To show them again, select them among the <a href="{}">hidden papers</a>.'
+            messages.warning(request, format_html(words, hidden))
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[Any, Any, set[str], Any]:
         lines = [f"{feed}, the only source of {counted(papers_only_from([feed]).count(), 'paper')}" for feed in objs]

@@ -8,13 +8,15 @@ from django.http import HttpRequest, HttpResponse
 
 from digest.dashboard.charts import SPANS, Charts, top_papers, top_topics
 from digest.dashboard.health import health_lines
+from digest.dashboard.open_forms import seal
+from digest.dashboard.pins_and_notes import note_values
 from digest.editions.models import NOTE_LENGTH
 from digest.editions.pins_and_notes import current_note
 from digest.jobs.monitoring.diagnosis import current_problems, what_is_under_way
 from digest.outbox import local_mailbox, pausing
 from digest.outbox.mime import bare_address
 from digest.outbox.models import Delivery
-from digest.papers.pinned_and_hidden import pinned_papers
+from digest.papers.pinned_and_hidden import hidden_ids, pinned_papers
 from digest.plumbing.logs import scrub
 
 
@@ -28,7 +30,8 @@ def show(request: HttpRequest) -> HttpResponse:
         "problems": [as_allowed(problem.text) for problem in problems if problem.needs_a_hand],
         "passing": [as_allowed(problem.text) for problem in problems if not problem.needs_a_hand],
         "under_way": what_is_under_way(),
-        "has_doubtful_bounces": bool(pausing.unsettled_bounces()),
+        "has_unsettled_bounces": bool(pausing.unsettled_bounces()),
+        "has_many_bounces": any(problem.key in ("pause", "bounces-rate") for problem in problems),
         "has_failures": any(problem.key == "failed" for problem in problems),
         "has_put_off": any(problem.key.startswith(("deferred", "put-off", "error", "source-")) for problem in problems),
         "lines": health_lines(),
@@ -43,7 +46,9 @@ def show(request: HttpRequest) -> HttpResponse:
         "top_topics": top_topics(),
         "top_papers": top_papers(),
         "pins": pinned_papers(),
+        "hidden_count": hidden_ids().count(),
         "note": current_note(),
+        "note_as_shown": seal(note_values()),
         "note_length": NOTE_LENGTH,
     }
     return admin.site.index(request, context)

@@ -27,12 +27,16 @@ def mail_page(request: HttpRequest, title: str, about: str, html: str, text: str
     return page
 
 
-def ask_first(request: HttpRequest, question: str, paragraphs: list[str], button: str, other: str = "") -> HttpResponse:
+def ask_first(
+    request: HttpRequest, question: str, paragraphs: list[str], button: str, other: str = "", **instead: str
+) -> HttpResponse:
     """A page that asks the operator to agree to an action. Without a `button` there is nothing to do.
 
-    The button posts `agreed` to the same address, with what was posted before. `other` posts `agreed=otherwise`.
+    The button posts `agreed` to the same address, with what was posted before, or with the fields in `instead`.
+    `other` posts `agreed=otherwise`.
     """
-    kept = [(name, value) for name, values in request.POST.lists() for value in values if name not in _NOT_KEPT]
+    posted = dict(request.POST.lists()) | {name: [value] for name, value in instead.items()}
+    kept = [(name, value) for name, values in posted.items() for value in values if name not in _NOT_KEPT]
     paragraphs = list(filter(None, paragraphs))
     return admin_page(request, "question", question, paragraphs=paragraphs, button=button, other=other, kept=kept)
 

@@ -1,6 +1,7 @@
 """The dashboard's forms for the editor's note, and for pinning and hiding papers."""
 
 from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 from django.contrib import messages
 from django.contrib.auth.decorators import permission_required
@@ -12,6 +13,7 @@ from django.views.decorators.http import require_POST
 
 from accounts.validation import clean_line
 from digest.dashboard.action_log import announce
+from digest.dashboard.open_forms import began_with, seal
 from digest.dashboard.pages import ask_first, wants_asking
 from digest.editions import pins_and_notes
 from digest.editions.models import NOTE_LENGTH
@@ -76,6 +78,8 @@ def mark_papers(request: HttpRequest, papers: Iterable[Paper], action: str) -> N
 def write_note(request: HttpRequest) -> HttpResponse:
     text = "\n".join(map(clean_line, request.POST.get("text", "").splitlines())).strip()
     action = request.POST.get("action")
+    if objection := _objection_to_old_form(request, text, action):
+        return objection
     if action == "withdraw" and wants_asking(request):
         waiting = Delivery.objects.filter(state__in=WAITING, edition__note__ends_at__gt=timezone.now()).count()
         effect = f"It goes into no more digests, and is taken out of {waiting:,} that are waiting."
@@ -92,3 +96,23 @@ def write_note(request: HttpRequest) -> HttpResponse:
         pins_and_notes.add_note(text)
         announce(request, "Editor's note", "Each reader gets the note once, in their next digest within eight days.")
     return redirect("admin:index")
+
+
+def note_values() -> dict[str, Any]:
+    note = pins_and_notes.current_note()
+    return {"id": note.pk, "text": note.text} if note else {"id": None, "text": ""}
+
+
+def _objection_to_old_form(request: HttpRequest, text: str, action: str | None) -> HttpResponse | None:
+    """The answer to a form that was opened before the note last changed; None for any other form."""
+    began, held = began_with(request.POST), note_values()
+    if began in ({}, held):
+        return None
+    is_untouched = action == "correct" and text == began.get("text")
+    if is_untouched or held["text"] == ("" if action == "withdraw" else text):
+        messages.info(request, "The note has changed since that page was opened, and stays as it is now.")
+        return redirect("admin:index")
+    now = f"It now reads: {held['text']}" if held["id"] else "It was withdrawn, or has run out."
+    yours, button = ("", "Withdraw it") if action == "withdraw" else (f"Yours reads: {text}", "Use mine")
+    question = "The note has changed since you opened that page"
+    return ask_first(request, question, [now, yours], button, was=seal(held))

@@ -2,16 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
-from django.contrib import messages
+from django.contrib import admin, messages
 from django.contrib.admin.models import CHANGE, LogEntry
 from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 
+from accounts import states
 from accounts.models import Subscriber
 from digest.dashboard.pages import ask_first
 from digest.membership import by_the_operator
+from digest.outbox.bounces import undoing
 from digest.rendering.wording import counted
 
 People = QuerySet[Subscriber]
@@ -24,6 +27,15 @@ class Action:
     explanation: str
     applies_to: Callable[[People], People]
     act: Callable[[People], None]
+
+    def offered_as(self, name: str, description: str) -> Any:
+        """This as an entry in the admin's list of actions."""
+
+        def action(_: object, request: HttpRequest, selected: People) -> HttpResponse | None:
+            return self.run(request, selected)
+
+        action.__name__ = name
+        return admin.action(action, description=description, permissions=["change"])
 
     def run(self, request: HttpRequest, selected: People) -> HttpResponse | None:
         people = self.applies_to(selected)
@@ -56,6 +68,21 @@ RESTORE = Action(
     "Those whom staff unsubscribed are put back as they were. Anyone who left by themselves stays unsubscribed.",
     by_the_operator.removed_among,
     by_the_operator.restore_all,
+)
+UNDO_BOUNCE = Action(
+    "Bring back",
+    "brought back",
+    "Those whose mail bounced are put back as they were, and what was refused is sent again if it is still of use. "
+    "Anyone who has unsubscribed or complained, or was imported as bounced, stays out.",
+    undoing.bounced_among,
+    undoing.bring_back,
+)
+END_PAUSE = Action(
+    "Resume digests for",
+    "resumed",
+    "Each paused person gets digests again from their next usual day, even if they had chosen a later one.",
+    lambda people: people.filter(state=Subscriber.State.PAUSED),
+    states.end_pauses,
 )
 INVITE = Action(
     "Invite",

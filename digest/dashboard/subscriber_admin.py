@@ -15,6 +15,7 @@ from accounts.models import DIAL_CAVEAT, Subscriber
 from accounts.validation import clean_interests, clean_mutes, clean_timezone
 from digest.dashboard import subscriber_actions
 from digest.dashboard.action_log import record
+from digest.dashboard.open_forms import ChangesOnlyAdmin, ChangesOnlyForm, LinesField
 from digest.dashboard.pages import SearchedAdmin, ask_first, mail_page
 from digest.dashboard.short_transactions import ShortTransactionAdmin
 from digest.editions.operator_previews import next_contents, write_draft
@@ -23,20 +24,11 @@ from digest.feedback.interest_vectors import forget_unused_phrases
 from digest.feedback.models import Follow, Vote
 from digest.feedback.preferences import change_preferences
 from digest.membership.personal_data import delete_account
+from digest.outbox.models import Report
 from digest.plumbing import setbacks
 from digest.rendering.wording import counted
 
 LATEST = 25
-
-
-class LinesField(forms.CharField):
-    widget = forms.Textarea({"rows": 4, "cols": 60})
-
-    def prepare_value(self, value: Any) -> Any:
-        return "\n".join(value) if isinstance(value, list) else value
-
-    def to_python(self, value: Any) -> Any:
-        return [line.strip() for line in (value or "").splitlines() if line.strip()]
 
 
 class SubscriberForm(forms.ModelForm):
@@ -61,7 +53,7 @@ class SubscriberForm(forms.ModelForm):
         return clean_timezone(self.cleaned_data["timezone"])
 
 
-class FollowForm(forms.ModelForm):
+class FollowForm(ChangesOnlyForm):
     name = forms.CharField(max_length=500)
 
     class Meta:
@@ -102,12 +94,12 @@ class FollowInline(admin.TabularInline):
         return super().get_formset(request, obj, absolute_max=MAX_FOLLOWS, **kwargs)
 
 
-class SubscriberAdmin(SearchedAdmin, ShortTransactionAdmin):
+class SubscriberAdmin(ChangesOnlyAdmin, SearchedAdmin, ShortTransactionAdmin):
     form = SubscriberForm
     change_form_template = "admin/subscriber.html"
     change_list_template = "admin/subscribers.html"
-    list_display = ["email", "state", "frequency", "confirmed_at", "next_due_at"]
-    list_filter = ["state", "frequency"]
+    list_display = ["email", "state", "frequency", "confirmed_at", "left_at", "next_due_at"]
+    list_filter = ["state", "frequency", "left_at"]
     search_fields = ["email", "name"]
     filter_horizontal = ["topics"]
     readonly_fields = [
@@ -124,7 +116,14 @@ class SubscriberAdmin(SearchedAdmin, ShortTransactionAdmin):
         ),
     ]
     inlines = [FollowInline]
-    actions = ["unsubscribe", "restore", "invite", "confirm"]
+    actions = [
+        subscriber_actions.UNSUBSCRIBE.offered_as("unsubscribe", "Unsubscribe the selected subscribers"),
+        subscriber_actions.RESTORE.offered_as("restore", "Undo unsubscribing by staff"),
+        subscriber_actions.UNDO_BOUNCE.offered_as("undo_bounce", "Undo the bounce"),
+        subscriber_actions.END_PAUSE.offered_as("end_pause", "End the pause"),
+        subscriber_actions.INVITE.offered_as("invite", "Invite the selected pending people"),
+        subscriber_actions.CONFIRM.offered_as("confirm", "Subscribe the selected pending people, who have agreed"),
+    ]
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         """Consent comes through the form or an import."""
@@ -135,13 +134,15 @@ class SubscriberAdmin(SearchedAdmin, ShortTransactionAdmin):
         editions = reader.editions.select_related("delivery").annotate(size=Count("picks"))
         context["editions"] = editions.order_by("-sequence")[:LATEST]
         context["deliveries"] = reader.deliveries.order_by("-pk")[:LATEST]
+        context["reports"] = Report.objects.filter(delivery__subscriber=reader, delivery__address="").order_by("-pk")
         votes = dict(Vote.objects.filter(subscriber=reader).values_list("liked").annotate(rows=Count("*")).order_by())
         context["likes"] = votes.get(True, 0)
         context["dislikes"] = votes.get(False, 0)
         return super().render_change_form(request, context, *args, **kwargs)
 
     def save(self, request: HttpRequest, obj: Subscriber, form: Any, change: bool) -> None:
-        change_preferences(obj, {name: form.cleaned_data[name] for name in form.changed_data if name != "topics"})
+        wanted = form.cleaned_data | {"topics": [topic.pk for topic in form.cleaned_data["topics"]]}
+        change_preferences(obj, {name: wanted[name] for name in form.changed_data})
         # The edit may have repaired whatever their digest failed on.
         setbacks.forget(setbacks.Work.COMPOSING, obj.pk)
 
@@ -157,22 +158,6 @@ class SubscriberAdmin(SearchedAdmin, ShortTransactionAdmin):
         for reader in queryset:
             delete_account(reader, may_be_imported_again=reader.state not in states.LEFT)
         forget_unused_phrases()
-
-    @admin.action(description="Unsubscribe the selected subscribers", permissions=["change"])
-    def unsubscribe(self, request: HttpRequest, queryset: QuerySet[Subscriber]) -> HttpResponse | None:
-        return subscriber_actions.UNSUBSCRIBE.run(request, queryset)
-
-    @admin.action(description="Undo unsubscribing by staff", permissions=["change"])
-    def restore(self, request: HttpRequest, queryset: QuerySet[Subscriber]) -> HttpResponse | None:
-        return subscriber_actions.RESTORE.run(request, queryset)
-
-    @admin.action(description="Invite the selected pending people", permissions=["change"])
-    def invite(self, request: HttpRequest, queryset: QuerySet[Subscriber]) -> HttpResponse | None:
-        return subscriber_actions.INVITE.run(request, queryset)
-
-    @admin.action(description="Subscribe the selected pending people, who have agreed", permissions=["change"])
-    def confirm(self, request: HttpRequest, queryset: QuerySet[Subscriber]) -> HttpResponse | None:
-        return subscriber_actions.CONFIRM.run(request, queryset)
 
 
 @permission_required("accounts.view_subscriber", raise_exception=True)

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django import forms
+from django.contrib import admin, messages
 from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 from django.http import HttpRequest
@@ -10,9 +11,12 @@ from django.http import HttpRequest
 from accounts.models import Subscriber, Topic
 from accounts.validation import MAX_INTERESTS
 from digest.dashboard.action_log import announce
+from digest.dashboard.open_forms import ChangesOnlyAdmin
 from digest.dashboard.short_transactions import ShortTransactionAdmin
 from digest.feedback.preferences import delete_topic
+from digest.papers.category_checks import doubts_about_topic
 from digest.papers.configured_sources import SOURCES
+from digest.papers.models import Filing
 from digest.rendering.wording import counted, listed
 
 
@@ -32,9 +36,18 @@ class TopicForm(forms.ModelForm):
         return names.get(typed, "")
 
 
-class TopicAdmin(ShortTransactionAdmin):
+class TopicAdmin(ChangesOnlyAdmin, ShortTransactionAdmin):
     form = TopicForm
-    list_display = ["name", "field", "description", "categories", "needs_source"]
+    list_display = ["name", "field", "description", "categories", "needs_source", "lists_papers"]
+
+    @admin.display(boolean=True)
+    def lists_papers(self, topic: Topic) -> bool:
+        return Filing.objects.filter(topic=topic).exists()
+
+    def save(self, request: HttpRequest, obj: Topic, form: Any, change: bool) -> None:
+        obj.save()
+        for doubt in doubts_about_topic(obj):
+            messages.warning(request, doubt)
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[Any, Any, set[str], Any]:
         """Its papers stay. Listing the rows that file them under it would take minutes."""

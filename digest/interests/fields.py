@@ -2,6 +2,8 @@
 
 import tomllib
 from collections import defaultdict
+from collections.abc import Iterable
+from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
 
@@ -65,6 +67,12 @@ def field_name(category: str) -> str:
 def category_with_code(text: str) -> str | None:
     """Return arXiv's spelling of a code such as "cs.CL" or "hep-th", which may be typed in any case."""
     return _codes().get(text.strip().lower())
+
+
+def nearest_code(text: str, others: Iterable[str] = ()) -> str | None:
+    """Return the code that is spelled most like the text, among arXiv's and the others, if any is close."""
+    codes = {code.lower(): code for code in others} | _codes()
+    return next((codes[key] for key in get_close_matches(text.lower(), codes, n=1)), None)
 
 
 def is_mistyped_code(text: str) -> bool:

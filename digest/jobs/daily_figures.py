@@ -4,7 +4,7 @@ import time
 from collections import Counter
 from datetime import UTC, date, datetime, timedelta
 
-from django.db.models import Count, Exists, Min, OuterRef, Q
+from django.db.models import Count, Min, Q, QuerySet
 from django.utils import timezone
 
 from accounts.models import Subscriber
@@ -28,7 +28,7 @@ Figures = Counter[str]
 def count_day(day: date) -> Figures:
     start = datetime(day.year, day.month, day.day, tzinfo=UTC)
     end = start + timedelta(days=1)
-    return +Counter(_of_readers(start, end) | _of_mail(start, end) | _of_votes(start, end) | _of_papers(day))
+    return +Counter(_of_readers(start, end) | count_mail(start, end) | _of_votes(start, end) | _of_papers(day))
 
 
 def count_what_is_due() -> None:
@@ -67,19 +67,25 @@ def _of_readers(start: datetime, end: datetime) -> dict[str, int]:
     )
 
 
-def _of_mail(start: datetime, end: datetime) -> dict[str, int]:
+def count_mail(start: datetime, end: datetime) -> dict[str, int]:
     """The counts of mail in that span, by state, with its bounces and complaints.
 
     A message counts on the day it last came due. With every state and kind named, the outbox's index serves.
     """
     that_day = Q(kind__in=Delivery.Kind.values, not_before__gte=start, not_before__lt=end)
     by_state = Delivery.objects.filter(that_day, state__in=Delivery.State.values).values_list("state")
-    came_back = Exists(Report.objects.filter(delivery=OuterRef("pk")).exclude(kind=Report.Kind.COMPLAINT))
-    bad_address = Q(subscriber__state=Subscriber.State.BOUNCED, subscriber__left_at__lt=end + timedelta(days=1))
-    complaints = Report.objects.filter(kind=Report.Kind.COMPLAINT, received_at__gte=start)
-    return dict(by_state.annotate(rows=Count("*")).order_by()) | {
-        "bounces": Delivery.objects.filter(that_day, came_back | bad_address, state=Delivery.State.FAILED).count(),
-        "complaints": complaints.filter(delivery__not_before__gte=start, delivery__not_before__lt=end).count(),
+    reported = {figure: deliveries.count() for figure, deliveries in reported_mail(start, end).items()}
+    return dict(by_state.annotate(rows=Count("*")).order_by()) | reported
+
+
+def reported_mail(start: datetime, end: datetime) -> dict[str, QuerySet[Delivery]]:
+    """The messages of that span that bounced, and those that were complained of."""
+    reports = Report.objects.filter(received_at__gte=start).values("delivery")
+    bounces = reports.filter(kind__in=(Report.Kind.BAD_ADDRESS, Report.Kind.NOT_DELIVERED))
+    mail = Delivery.objects.filter(not_before__gte=start, not_before__lt=end)
+    return {
+        "bounces": mail.filter(pk__in=bounces, state=Delivery.State.FAILED),
+        "complaints": mail.filter(pk__in=reports.filter(kind=Report.Kind.COMPLAINT)),
     }
 
 

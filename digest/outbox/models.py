@@ -65,12 +65,14 @@ class Delivery(models.Model):
 
 
 class Report(models.Model):
-    """Word that came back about a message after the server had taken it."""
+    """Word of a bounce or a complaint, with what the server said."""
 
     class Kind(models.TextChoices):
         BAD_ADDRESS = "bad-address"
         NOT_DELIVERED = "not-delivered"
         COMPLAINT = "complaint"
+        # It called the address bad, and that was taken back.
+        UNDONE = "undone"
 
     delivery = models.ForeignKey(Delivery, on_delete=models.CASCADE, related_name="reports", db_index=False)
     kind = models.CharField(max_length=20, choices=Kind)
@@ -91,7 +93,6 @@ class Refusal(models.Model):
 
     # None where no connection could be made.
     delivery = models.ForeignKey(Delivery, null=True, on_delete=models.CASCADE, related_name="+")
-    reader_was = models.CharField(max_length=12, blank=True, help_text="Their state, if this marked them as bounced.")
     is_of_recipient = models.BooleanField(default=False, help_text="Otherwise it was of the message or the connection.")
 
     def __str__(self) -> str:

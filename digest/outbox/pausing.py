@@ -10,8 +10,8 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from accounts.states import mark_bounced
 from digest.outbox import ledger, refused_recipients, smtp_replies
+from digest.outbox.bounces import undoing
 from digest.outbox.models import WAITING, Delivery, Pause, Refusal
 from digest.outbox.transport import Outcome
 
@@ -60,10 +60,12 @@ def resume() -> int:
 @transaction.atomic
 def settle_bounces(are_dead: bool) -> int:
     """Accept the bounces that are in doubt or take them back, as the operator says. Returns how many there were."""
-    count = len(unsettled_bounces())
+    count = len({delivery.recipient for delivery in unsettled_bounces()})
     if are_dead:
         refused_recipients.let_stand()
+        undoing.accept_reports(undoing.unsettled_reports())
     else:
+        undoing.undo_reports(undoing.unsettled_reports())
         refused_recipients.take_back(refused_recipients.present_run())
         ledger.retry_deferred_now()
     _automatic_pause().filter(is_of_recipients=True).delete()
@@ -71,8 +73,10 @@ def settle_bounces(are_dead: bool) -> int:
 
 
 def unsettled_bounces() -> list[Delivery]:
+    """The bounces that a pause holds, and those of the last seven days that the operator has not decided on."""
     is_held = _automatic_pause().filter(is_of_recipients=True).exists()
-    return refused_recipients.held_bounces() if is_held else refused_recipients.bounces_in_doubt()
+    standing = Delivery.objects.filter(reports__in=undoing.unsettled_reports()).select_related("subscriber")
+    return [*(refused_recipients.held_bounces() if is_held else ()), *standing.order_by("-pk")]
 
 
 def bring_trial_forward() -> None:
@@ -94,14 +98,8 @@ def has_refusals() -> bool:
 
 
 @transaction.atomic
-def note_success(was_trial: bool, follows_refusals: bool = False) -> None:
-    """Record that the server took a message: forget its refusals, and after a trial end an automatic pause.
-
-    Bounces in doubt are taken back, unless `follows_refusals`. Then the same sender has just met them, so the server
-    cannot have been repaired since.
-    """
-    if not follows_refusals and refused_recipients.bounces_in_doubt():
-        refused_recipients.take_back(refused_recipients.present_run())
+def note_success(was_trial: bool) -> None:
+    """Record that the server took a message: forget its refusals, and after a trial end an automatic pause."""
     Refusal.objects.all().delete()
     if was_trial and _automatic_pause().delete()[0]:
         ledger.retry_deferred_now()
@@ -127,10 +125,10 @@ def note_set_up_refused(cause: str, claimed: Delivery | None) -> None:
 def settle_refusal(delivery: Delivery, outcome: Outcome) -> None:
     """Record a refusal as the fault of its message, and take that back if it proves to be one of a run."""
     ledger.settle(delivery, outcome)
-    has_bounced = outcome.is_bad_address and mark_bounced(delivery.subscriber_id, delivery.recipient)
-    reader_was = delivery.subscriber.state if has_bounced else ""
+    if outcome.is_bad_address:
+        refused_recipients.bounce(delivery, outcome.reply)
     if outcome.is_about_recipient or outcome.is_bad_address:
-        _note_refused_recipient(delivery, outcome, reader_was)
+        _note_refused_recipient(delivery, outcome)
         return
     is_paused = _automatic_pause().exists()
     # Retries come in runs too, and a message that fails again says nothing new of the server.
@@ -145,10 +143,10 @@ def settle_refusal(delivery: Delivery, outcome: Outcome) -> None:
         _automatic_pause().update(next_trial_at=timezone.now() + TRIAL_AFTER_DOUBT)
 
 
-def _note_refused_recipient(delivery: Delivery, outcome: Outcome, reader_was: str) -> None:
+def _note_refused_recipient(delivery: Delivery, outcome: Outcome) -> None:
     is_paused_for_them = _automatic_pause().filter(is_of_recipients=True).exists()
     if outcome.state == State.FAILED:
-        refused_recipients.add_to_run(delivery, reader_was)
+        refused_recipients.add_to_run(delivery)
         if is_paused_for_them or refused_recipients.is_everyone_refused():
             cause = f"the mail server has refused one recipient after another, the last with: {outcome.reply}"
             _pause(cause, is_of_recipients=True)

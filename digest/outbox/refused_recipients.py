@@ -1,25 +1,21 @@
 """The recipients whom the mail server has refused since it last took a message.
 
 Each refusal stands for its own recipient. But a relay that is set up wrongly calls everyone unknown, so a run of them
-with no sign that the server works is kept in doubt, and can be taken back.
+is taken back, and held until the server takes a message or the operator decides.
 """
-
-from datetime import timedelta
 
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from accounts.models import Subscriber
-from accounts.states import SUBSCRIBED, mark_bounced, undo_bounce
+from accounts.states import mark_bounced
 from digest.outbox import smtp_replies
-from digest.outbox.models import Delivery, Refusal
+from digest.outbox.bounces import undoing
+from digest.outbox.models import Delivery, Refusal, Report
 
-DOUBTFUL_RUN = 5
 # Sending pauses after so many if nobody is left to try, and after the longest in any case.
-LONG_RUN = 8
+LONG_RUN = 5
 LONGEST_RUN = 50
-LATELY = timedelta(hours=1)
 
 State = Delivery.State
 
@@ -28,28 +24,23 @@ def present_run() -> QuerySet[Refusal]:
     return Refusal.objects.filter(is_of_recipient=True)
 
 
-def add_to_run(delivery: Delivery, reader_was: str) -> None:
-    # A retry to a server that works is the answer to an earlier doubt.
-    if delivery.attempts == 1 or not _was_mail_taken_before(delivery):
-        Refusal.objects.create(delivery=delivery, reader_was=reader_was, is_of_recipient=True)
+def add_to_run(delivery: Delivery) -> None:
+    """Count the refusal, unless the server has taken other mail since it last refused this. That settles the doubt."""
+    earlier = delivery.attempted_at
+    if not (earlier and Delivery.objects.filter(attempted_at__gt=earlier, state=State.SENT).exists()):
+        Refusal.objects.create(delivery=delivery, is_of_recipient=True)
 
 
 def is_everyone_refused() -> bool:
     count = present_run().count()
     untried = Delivery.objects.filter(state=State.QUEUED, not_before__lte=timezone.now())
-    return count >= LONGEST_RUN or (count >= LONG_RUN and not untried.exists() and not _has_server_just_worked())
+    return count >= LONGEST_RUN or (count >= LONG_RUN and not untried.exists())
 
 
-def bounces_in_doubt() -> list[Delivery]:
-    """The bounced deliveries that may be the server's fault, oldest first.
-
-    It takes a run of them to raise the doubt. On a site of a few readers, it is enough that no reader is left.
-    """
-    bounces = present_run().filter(delivery__subscriber__state=Subscriber.State.BOUNCED).exclude(reader_was="")
-    deliveries = list(Delivery.objects.filter(pk__in=bounces.values("delivery")).select_related("subscriber"))
-    are_all = any(one.subscriber.confirmed_at for one in deliveries) and not _has_readers()
-    is_doubtful = (len(deliveries) >= DOUBTFUL_RUN or are_all) and not _has_server_just_worked()
-    return deliveries if is_doubtful else []
+def bounce(delivery: Delivery, reply: str) -> None:
+    """Mark the delivery's reader as bounced, and keep the server's reply as the evidence."""
+    if mark_bounced(delivery.subscriber_id, delivery.recipient):
+        Report.objects.update_or_create(delivery=delivery, kind=Report.Kind.BAD_ADDRESS, defaults={"detail": reply})
 
 
 def held_bounces() -> list[Delivery]:
@@ -61,11 +52,8 @@ def held_bounces() -> list[Delivery]:
 @transaction.atomic
 def take_back(refusals: QuerySet[Refusal]) -> None:
     """Undo the refusals: their messages wait again, and their readers are as they were."""
-    for refusal in refusals.select_related("delivery"):
-        if refusal.delivery:
-            Delivery.objects.filter(pk=refusal.delivery.pk, state=State.FAILED).update(state=State.DEFERRED)
-        if refusal.delivery and refusal.reader_was:
-            undo_bounce(refusal.delivery.subscriber_id, refusal.reader_was)
+    Delivery.objects.filter(pk__in=refusals.values("delivery"), state=State.FAILED).update(state=State.DEFERRED)
+    undoing.undo_reports(Report.objects.filter(delivery__in=refusals.values("delivery")))
     refusals.delete()
 
 
@@ -74,19 +62,5 @@ def let_stand() -> None:
     """Accept the refusals as bounces, once the operator agrees that the addresses are as dead as the server says."""
     for delivery in held_bounces():
         if Delivery.objects.filter(pk=delivery.pk, state=State.DEFERRED).update(state=State.FAILED):
-            mark_bounced(delivery.subscriber_id, delivery.recipient)
+            bounce(delivery, delivery.reply)
     present_run().delete()
-
-
-def _has_readers() -> bool:
-    return Subscriber.objects.filter(state__in=SUBSCRIBED).exists()
-
-
-def _has_server_just_worked() -> bool:
-    first = present_run().select_related("delivery").order_by("pk").first()
-    return bool(first and first.delivery and _was_mail_taken_before(first.delivery))
-
-
-def _was_mail_taken_before(delivery: Delivery) -> bool:
-    moment = Delivery.objects.filter(pk=delivery.pk).values_list("attempted_at", flat=True).first() or timezone.now()
-    return Delivery.objects.filter(attempted_at__range=(moment - LATELY, moment), sent_at__isnull=False).exists()

@@ -75,7 +75,6 @@ class _Sender:
     unsent: set[int]
     is_trial: bool = False
     has_refusals: bool = False
-    has_met_refusals: bool = False
     is_one_too_many: bool = False
 
     def send_some(self) -> bool:
@@ -153,12 +152,12 @@ class _Sender:
         if outcome.state != State.SENT:
             pausing.settle_refusal(delivery, outcome)
             self.unsent.add(delivery.pk)
-            self.has_refusals = self.has_met_refusals = True
+            self.has_refusals = True
             return
         ledger.settle(delivery, outcome)
         self.outcomes[State.SENT.value] += 1
         if self.has_refusals or self.is_trial:
-            pausing.note_success(self.is_trial, self.has_met_refusals)
+            pausing.note_success(self.is_trial)
             self.has_refusals = False
 
 

@@ -6,7 +6,9 @@ from datetime import timedelta
 from django.utils import timezone
 
 from digest.papers.configured_sources import kind_of_feed
+from digest.papers.identity import papers_by_key
 from digest.papers.models import JournalFeed, Paper
+from digest.papers.pinned_and_hidden import hidden_ids
 from digest.papers.record_merging import authors_of, merge, title_of
 from digest.rendering.wording import counted
 from digest.sources.http import Http
@@ -22,12 +24,15 @@ class Trial:
     # Unsaved.
     papers: list[Paper]
     problems: list[str]
+    # How many of them are stored already, and hidden.
+    hidden: int = 0
 
     @property
     def summary(self) -> str:
         abstracts = sum(bool(paper.abstract) for paper in self.papers)
         broken = f" {counted(len(self.problems), 'item')} cannot be read." if self.problems else ""
-        return f"The feed has {counted(len(self.papers), 'paper')}, {abstracts:,} with an abstract.{broken}"
+        hidden = f" This site hides {self.hidden:,} of them." if self.hidden else ""
+        return f"The feed has {counted(len(self.papers), 'paper')}, {abstracts:,} with an abstract.{broken}{hidden}"
 
 
 def try_feed(url: str) -> Trial:
@@ -39,4 +44,5 @@ def try_feed(url: str) -> Trial:
     for record in page.records:
         papers.append(Paper(key=record.id, published=today))
         merge(papers[-1], record, title_of(record), authors_of(record))
-    return Trial(papers, page.problems)
+    stored = papers_by_key(paper.key for paper in papers).values()
+    return Trial(papers, page.problems, hidden_ids().filter(paper__in=stored).count())

@@ -1,11 +1,12 @@
-"""Papers that the operator has pinned or hidden."""
+"""Papers that the operator has pinned, hidden or brought back."""
 
 from datetime import timedelta
 
+from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from digest.papers.models import Mark, Paper
+from digest.papers.models import Development, Mark, Paper
 
 # Long enough for every weekly reader's next digest, even one that is held back.
 ROUND_OF_DIGESTS = timedelta(days=8)
@@ -31,3 +32,12 @@ def mark(paper: Paper, kind: Mark.Kind) -> None:
 
 def unmark(paper: Paper) -> None:
     Mark.objects.filter(paper=paper).delete()
+
+
+@transaction.atomic
+def undo_withdrawals(papers: QuerySet[Paper]) -> int:
+    """Take back a withdrawal or retraction that was read into a source's words. Returns how many papers had one."""
+    withdrawn = Paper.objects.filter(pk__in=papers.values("pk"), is_withdrawn=True)
+    Development.objects.filter(paper__in=withdrawn, kind=Development.Kind.WITHDRAWN).delete()
+    withdrawn.filter(standing=Paper.Standing.RETRACTED).update(standing=Paper.Standing.PUBLISHED)
+    return withdrawn.update(is_withdrawn=False, revised_at=timezone.now())

@@ -2,7 +2,6 @@ from datetime import timedelta
 
 import pytest
 
-from accounts import states
 from accounts.models import Subscriber, Topic
 from digest.dashboard.charts import Charts, top_papers, top_topics
 from digest.feedback.votes import record_vote
@@ -57,7 +56,5 @@ def test_a_rate_at_the_providers_limit_is_a_problem(db, clock, bad, problems):
     deliveries = queue_for(map(str, range(100)))
     Delivery.objects.update(state="sent")
     for delivery in deliveries[:bad]:
-        Delivery.objects.filter(pk=delivery.pk).update(state="failed")
-        states.mark_bounced(delivery.subscriber_id, delivery.recipient)
-    count_what_is_due()
+        record(delivery, Report.Kind.BAD_ADDRESS, "550 5.1.1 No such user")
     assert len(list(rates_over_their_limits())) == problems

@@ -122,3 +122,15 @@ def test_an_error_page_is_not_printed(add, source_server):
 def test_a_control_character_is_dropped(add, source_server, character):
     source_server.script(feed_reply(feed_item(f"Knots{character} and Ropes")))
     assert "Knots and Ropes" in add(_try="1")
+
+
+def test_a_feed_that_is_added_again_says_that_its_papers_are_hidden(feed, add, admin_client):
+    admin_client.post(f"/admin/papers/journalfeed/{feed.pk}/delete/", {"post": "yes", "hide_papers": "on"})
+    page = add()
+    assert "This site hides 1 of them." in page
+    assert 'href="/admin/papers/paper/?mark__kind__exact=hidden">hidden papers' in page
+
+
+def test_a_feeds_mistyped_category_is_named(add):
+    page = add(categories="q-bio.NCC, crafts")
+    assert ("Did you mean q-bio.NC?" in page, "“crafts”" in page) == (True, False)

@@ -93,10 +93,10 @@ def readers():
 
 
 def refused_problems():
-    return [problem.key for problem in current_problems() if problem.key in ("refused", "pause", "failed")]
+    return [problem.key for problem in current_problems() if problem.key in ("pause", "failed")]
 
 
-@pytest.mark.parametrize("dead", ["abcde", "abcdefg", "defgh"])
+@pytest.mark.parametrize("dead", ["abcde", "abcdefg", "efgh"])
 def test_a_run_of_dead_addresses_stops_nobody_else(queue, smtp, dead):
     smtp.at_recipient = to_all("550 5.1.1 No such user", dead)
     assert drain(WRITERS) == {"failed": len(dead), "sent": 8 - len(dead)}
@@ -106,22 +106,20 @@ def test_a_run_of_dead_addresses_stops_nobody_else(queue, smtp, dead):
 
 @pytest.fixture
 def five_refused(db, clock, smtp):
-    """In five runs, with no sign that the server works."""
+    """In five runs, straight after a message that the server took."""
     smtp.at_recipient = to_all("550 5.1.1 No such user", "abcde")
-    for name in "abcde":
+    for name in "zabcde":
         queue_for(name)
         drain(WRITERS)
-    assert (readers(), refused_problems()) == ({"bounced": 5}, ["refused"])
+    assert (readers(), refused_problems()) == ({"active": 6}, ["pause"])
 
 
-@pytest.mark.parametrize(
-    ("action", "state", "mails"), [("undo-bounces", "active", 5), ("accept-bounces", "bounced", 0)]
-)
-def test_the_operator_settles_bounces_that_are_in_doubt(five_refused, smtp, action, state, mails):
+@pytest.mark.parametrize(("action", "bounced", "mails"), [("undo-bounces", 0, 6), ("accept-bounces", 5, 1)])
+def test_the_operator_settles_bounces_that_are_in_doubt(five_refused, smtp, action, bounced, mails):
     smtp.at_recipient = {}
     call_command("sending", action)
     drain(WRITERS)
-    assert (readers(), len(smtp.raw), refused_problems()) == ({state: 5}, mails, [])
+    assert (readers()["bounced"], len(smtp.raw), refused_problems()) == (bounced, mails, [])
 
 
 def test_bounces_in_doubt_are_asked_again_once_the_server_takes_mail(five_refused, smtp, clock):
@@ -129,7 +127,15 @@ def test_bounces_in_doubt_are_asked_again_once_the_server_takes_mail(five_refuse
     smtp.at_recipient = to_all("550 5.1.1 No such user", "ab")
     queue_for("f")
     drain(WRITERS)
-    assert (readers(), refused_problems()) == ({"active": 4, "bounced": 2}, [])
+    assert (readers(), refused_problems()) == ({"active": 5, "bounced": 2}, [])
+
+
+@pytest.mark.parametrize("action", ["resume", "undo-bounces"])
+def test_going_on_before_the_server_is_repaired_bounces_nobody(five_refused, clock, action):
+    clock.shift(timedelta(minutes=1))
+    call_command("sending", action)
+    drain(WRITERS)
+    assert (readers(), refused_problems()) == ({"active": 6}, ["pause"])
 
 
 def test_a_list_that_really_is_dead_is_settled_in_the_admin(queue, smtp, admin_client):

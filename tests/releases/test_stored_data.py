@@ -155,6 +155,8 @@ def site(request, release, tmp_path_factory):
         site.stored = {name: rows for name, rows in stored.items() if rows}
         site.empty_tables = stored.keys() - site.stored.keys()
         site.follows = site.stored.pop("editions_follow")
+        for refusal in site.stored.get("outbox_refusal", ()):
+            assert refusal.pop("reader_was") == ""
         site.opened = {name: site.rows(name) for name in site.stored}
         site.manage("serve")
         eventually(lambda: is_listening(site.port))
@@ -327,6 +329,14 @@ def test_an_import_brings_back_nobody_who_stopped_or_was_erased(site):
     site.run("import_subscribers", site.write("list.csv", rows), "--confirmed")
     assert [site.reader(name)["state"] for name in stopped] == stopped
     assert site.reader("erased") is None
+
+
+def test_a_bounce_from_before_the_upgrade_has_its_evidence_and_can_be_undone(site):
+    reader = site.reader("bounced")
+    [removal] = [row for row in site.rows("accounts_removal") if row["subscriber_id"] == reader["id"]]
+    assert (removal["state"], removal["left_at"]) == ("active", reader["left_at"])
+    own = [row["id"] for row in site.rows("outbox_delivery") if row["subscriber_id"] == reader["id"]]
+    assert [row["kind"] for row in site.rows("outbox_report") if row["delivery_id"] in own] == ["bad-address"]
 
 
 def test_the_pin_leads_and_search_finds_all_but_the_hidden_paper(browser):

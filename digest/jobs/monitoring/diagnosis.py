@@ -18,7 +18,7 @@ from digest.jobs.monitoring.stopped_work import low_disk, stopped_work
 from digest.jobs.schedule import JOBS
 from digest.labs.models import Post
 from digest.library import zotero_access
-from digest.outbox import ledger, pausing, rate_and_cap, refused_recipients
+from digest.outbox import ledger, pausing, rate_and_cap
 from digest.outbox.bounces import imap_mailbox
 from digest.outbox.mail_limits import THE_SITE
 from digest.outbox.models import LINKS, WAITING, Delivery
@@ -93,14 +93,6 @@ def _next_try(setback: Setback) -> str:
 def _of_refusals() -> Iterator[Problem]:
     if pause := pausing.current():
         yield Problem("pause", pausing.describe(pause))
-    if doubtful := refused_recipients.bounces_in_doubt():
-        text = (
-            f"The mail server has called {counted(len(doubtful), 'address', 'addresses')} unknown, and has taken no "
-            f"message since: {doubtful[-1].reply}. Those subscribers are marked as bounced. If the server is at fault, "
-            "repair it and restore them. Settle it in the admin, or with: inbox-papers sending undo-bounces, or "
-            "accept-bounces"
-        )
-        yield Problem("refused", text)
     failures = ledger.unheeded_failures()
     if latest := failures.order_by("pk").last():
         text = (

@@ -10,6 +10,7 @@ from digest.editions.due import Round
 from digest.editions.models import Edition
 from digest.editions.stale_sources import LONGEST_HOLD
 from digest.jobs import heartbeats
+from digest.jobs.monitoring.bounce_rates import rates_over_their_limits
 from digest.jobs.monitoring.problem import AT_ONCE, Problem
 from digest.outbox import pausing, rate_and_cap
 from digest.outbox.models import WAITING, Delivery
@@ -42,8 +43,10 @@ def stopped_work() -> list[Problem]:
 
 
 def faults_for_a_monitor() -> list[str]:
-    """The faults to report to an outside monitor. Anyone may read them, so they leave out the cause of a pause."""
+    """The faults to report to an outside monitor. Anyone may read them, so they leave out the mail server's words."""
     faults = ["Sending is paused."] if pausing.current() else []
+    if any(problem.needs_a_hand for problem in rates_over_their_limits()):
+        faults.append("Too much of this week's mail has bounced or been complained of.")
     return faults + [problem.text for problem in stopped_work()]
 
 

@@ -26,7 +26,7 @@ class Command(ProductCommand):
         elif action == "accept-bounces":
             self.say(f"{pausing.settle_bounces(are_dead=True):,} marked as bounced.")
         elif action == "undo-bounces":
-            self.say(f"{pausing.settle_bounces(are_dead=False):,} restored, and their mail queued again.")
+            self.say(f"{pausing.settle_bounces(are_dead=False):,} restored to the state that they had.")
         elif verb == "accept":
             self.say(f"{ledger.count_as_sent(Delivery.objects.all()):,} counted as sent.")
         else:

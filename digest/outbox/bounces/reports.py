@@ -9,6 +9,7 @@ from uuid import UUID
 
 from django.db import transaction
 from django.db.models import Q
+from django.utils import timezone
 
 from accounts.models import Subscriber
 from accounts.states import mark_bounced, unsubscribe
@@ -58,7 +59,8 @@ def record(delivery: Delivery, kind: Report.Kind, detail: str) -> Finding:
     detail = smtp_replies.tidy(detail)
     reader = delivery.subscriber
     row = Delivery.objects.filter(pk=delivery.pk)
-    if not Report.objects.get_or_create(delivery=delivery, kind=kind, defaults={"detail": detail})[1]:
+    was_undone = kind == Report.Kind.BAD_ADDRESS and _is_undone(delivery)
+    if was_undone or not Report.objects.get_or_create(delivery=delivery, kind=kind, defaults={"detail": detail})[1]:
         return Finding.REPEAT
     if kind == Report.Kind.COMPLAINT:
         ledger.count_as_sent(row, "A complaint shows that it arrived.")
@@ -69,6 +71,12 @@ def record(delivery: Delivery, kind: Report.Kind, detail: str) -> Finding:
         if kind == Report.Kind.BAD_ADDRESS and not _has_confirmed_since(reader, delivery):
             mark_bounced(reader.pk, delivery.recipient)
     return Finding[kind.name]
+
+
+def _is_undone(delivery: Delivery) -> bool:
+    """Whether the operator has undone a bounce that came back from this message's last attempt."""
+    undone = delivery.reports.filter(kind=Report.Kind.UNDONE, received_at__gte=delivery.sent_at or timezone.now())
+    return undone.exists()
 
 
 def _has_confirmed_since(reader: Subscriber, delivery: Delivery) -> bool:

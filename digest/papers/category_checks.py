@@ -1,0 +1,34 @@
+"""Warnings about the categories that the operator types, since a mistyped one quietly matches nothing."""
+
+from collections.abc import Iterator
+
+from accounts.models import Topic
+from digest.interests.fields import is_mistyped_code, nearest_code
+from digest.papers import word_index
+from digest.papers.models import JournalFeed, Paper
+from digest.papers.topic_index import categories_and_keywords
+from digest.text.queries import Category
+
+# The preprint servers' categories, and the feeds', are known only from papers.
+PAPERS_READ = 5_000
+
+
+def doubts_about_topic(topic: Topic) -> Iterator[str]:
+    """A sentence for each of the topic's categories that no stored paper has."""
+    codes = dict.fromkeys(categories_and_keywords(topic)[0])
+    if empty := [code for code in codes if not word_index.select(Category(code), 1)]:
+        newest = Paper.objects.order_by("-pk").values_list("categories", flat=True)[:PAPERS_READ]
+        in_use = {code for categories in newest for code in categories}
+        yield from (f"No stored paper has the category “{code}”.{_suggestion(code, in_use)}" for code in empty)
+
+
+def doubts_about_feed(feed: JournalFeed) -> Iterator[str]:
+    """A feed may have categories of the operator's own, so only those that look like arXiv's are doubted."""
+    for code in feed.categories.replace(",", " ").split():
+        if {".", "-"} & set(code) and is_mistyped_code(code):
+            yield f"“{code}” is no arXiv category.{_suggestion(code, set())}"
+
+
+def _suggestion(code: str, in_use: set[str]) -> str:
+    nearest = nearest_code(code, in_use)
+    return f" Did you mean {nearest}?" if nearest and nearest.lower() != code.lower() else ""
