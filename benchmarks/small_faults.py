@@ -50,7 +50,8 @@ class SmallSite:
 
     def end(self) -> None:
         """Every reader who is still subscribed has had exactly one digest."""
-        self._until_said("All is well")
+        has_bounces = Subscriber.objects.filter(state="bounced").exists()
+        self._until_said("Nothing needs you" if has_bounces else "All is well")
         self._require_mail_to(list(Subscriber.objects.filter(state="active").values_list("email", flat=True)))
 
     def a_dead_run(self) -> None:
@@ -59,6 +60,7 @@ class SmallSite:
         self._send_while("RCPT", UNKNOWN_USER, dead)
         self._require_mail_to(self.addresses[len(dead) :])
         self._until_said(f"{len(dead)} bounced" if dead else "1 active")
+        self._press("/admin/sending/bounces/", agreed="otherwise")
 
     def everyone_called_unknown(self) -> None:
         self._send_while("RCPT", UNKNOWN_USER, self.addresses)
