@@ -1,15 +1,17 @@
 """What each column of a subscriber list is used for: its heading and cells suggest, and the operator settles."""
 
 import re
-import unicodedata
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
-from accounts.csv_words import STATUS_WORDS, is_empty, status_word, yes_or_no
+from accounts.csv_cells import undo_disarming
+from accounts.csv_consent import may_be_consent
+from accounts.csv_words import is_empty, plain_answer, plain_name, status_word, yes_or_no
 
 IGNORED = "ignored"
 UNSETTLED = ""
+MAX_ANSWERS = 50
 # Each of these can be given to one column.
 FIELD_USES = {
     "email": "The address",
@@ -36,6 +38,7 @@ FIELD_USES = {
 # These say whether a person gets mail. Several columns may have the same one.
 STATE_USES = {
     "agreed": "Only “yes” gets mail",
+    "answers": "Only the ticked answers get mail",
     "unsubscribed": "“Yes” or a date gets no mail",
     "confirmed": "Only “yes” has confirmed",
     "unconfirmed": "“Yes” or a date has not confirmed",
@@ -64,12 +67,6 @@ _HEADINGS = {
     "unconfirmed": r"(is)?(unconfirmed|pending)",
 }
 _STATUS_HEADING = r"(member|subscription|subscriber|email|list|contact|marketing|newsletter)*(status|state)"
-# Whatever its cells are, a column with one of these in its heading may say who wants no mail.
-_ABOUT_MAIL = r"unsub|opt(ed)?out|b(lock|lack)list|suppress|donot|bounce|consent|permission|newsletter"
-# List servers' own columns, which say nothing of that.
-_NOT_ABOUT_MAIL = (
-    r".*(url|link|token|softbounces?|rate|rating|count|plan)|id|cc|country|(gmt|dst)off|activesubscription"
-)
 
 
 @dataclass
@@ -77,10 +74,12 @@ class Column:
     # From 1, as an operator counts.
     number: int
     heading: str
-    # Its filled cells, counted. Of a column of many different cells, only the first ones.
+    # Its cells, counted. Of a column of many different cells, only the first ones.
     cells: Counter[str] = field(default_factory=Counter)
     holds_addresses: bool = False
     use: str = IGNORED
+    # The answers that get mail, if its use is "answers".
+    ticked: list[str] = field(default_factory=list)
 
     @property
     def label(self) -> str:
@@ -88,7 +87,17 @@ class Column:
 
     @property
     def examples(self) -> list[str]:
-        return [cell[:40] for cell, _ in self.cells.most_common(3)]
+        return [cell[:40] for cell, _ in self.cells.most_common(4) if cell][:3]
+
+    @property
+    def answers(self) -> list[tuple[str, int]]:
+        """Its different answers with their counts, the commonest first. There are none if they are too many to tick."""
+        spellings: dict[str, str] = {}
+        counts: Counter[str] = Counter()
+        for cell, count in self.cells.most_common():
+            answer = " ".join(undo_disarming(cell).split())
+            counts[spellings.setdefault(plain_answer(answer), answer)] += count
+        return counts.most_common() if len(counts) <= MAX_ANSWERS and not self.holds_addresses else []
 
     @property
     def key(self) -> str:
@@ -96,26 +105,31 @@ class Column:
         return plain_name(self.use) if self.use in FIELD_USES else f"{self.use}#{self.number}#{self.label}"
 
 
-def plain_name(heading: str) -> str:
-    return re.sub(r"[^\w@]|_", "", unicodedata.normalize("NFKD", heading.lower()))
-
-
 _USES_BY_NAME = {plain_name(use): use for use in USES}
 
 
 def use_by_heading(heading: str) -> str:
     name = plain_name(heading)
-    if name in _USES_BY_NAME:
+    if name in _USES_BY_NAME and name != "answers":
         return _USES_BY_NAME[name]
     return next((use for use, pattern in _HEADINGS.items() if re.fullmatch(pattern, name)), IGNORED)
 
 
-def assign_uses(columns: list[Column], choices: Mapping[str, str]) -> None:
+def assign_uses(
+    columns: list[Column], choices: Mapping[str, str], answers: Mapping[str, Collection[str]] | None = None
+) -> None:
     """Give each column the use that the operator chose, or else the one that it seems to have.
 
-    `choices` has uses by a column's heading or number. Raises ValueError for a choice that cannot be followed.
+    `choices` has uses, and `answers` the answers that get mail, by a column's heading or number. Raises ValueError for
+    a choice that cannot be followed.
     """
     chosen = {column.number: _use_named(use) for name, use in choices.items() for column in _named(name, columns)}
+    for name, ticked in (answers or {}).items():
+        for column in _named(name, columns):
+            if chosen.get(column.number, UNSETTLED) not in (UNSETTLED, "agreed", "answers"):
+                raise ValueError(f"“{column.label}” has answers that get mail, and another use too. Give it only one.")
+            column.ticked += [_answer_named(answer, column) for answer in ticked]
+            chosen[column.number] = "answers"
     taken = [use for use in chosen.values() if use in FIELD_USES]
     if twice := [use for use, count in Counter(taken).items() if count > 1]:
         raise ValueError(f"Only one column can be used as “{twice[0]}”.")
@@ -130,12 +144,15 @@ def assign_uses(columns: list[Column], choices: Mapping[str, str]) -> None:
             taken.append(column.use)
     if "email" not in chosen.values():
         _find_addresses(free)
-    for column in columns:
-        if column.use == UNSETTLED and column.holds_addresses and "email" in chosen.values():
-            column.use = IGNORED
     names = [column for column in free if column.use == IGNORED and _holds_names(column)]
     if len(names) == 1 and not any(column.heading for column in columns) and "name" not in taken:
         names[0].use = "name"
+    for column in columns:
+        is_spare = column.use == IGNORED and column.number not in chosen and not column.holds_addresses
+        if column.use == UNSETTLED and column.holds_addresses and "email" in chosen.values():
+            column.use = IGNORED
+        elif (is_spare and may_be_consent(column.heading, column.cells)) or not _can_be_read(column, chosen):
+            column.use = UNSETTLED
 
 
 def _named(name: str, columns: list[Column]) -> list[Column]:
@@ -153,35 +170,42 @@ def _use_named(name: str) -> str:
     return _USES_BY_NAME.get(plain_name(name), UNSETTLED)
 
 
+def _answer_named(name: str, column: Column) -> str:
+    answers = {plain_answer(answer): answer for answer, _ in column.answers}
+    if not answers:
+        raise ValueError(f"“{column.label}” has more than {MAX_ANSWERS} different answers, or holds addresses.")
+    if plain_answer(name) not in answers:
+        there_are = ", ".join(f"“{answer[:80]}”" for answer in answers.values())
+        raise ValueError(f"Nobody answered “{name[:80]}” under “{column.label}”. There are: {there_are}.")
+    return answers[plain_answer(name)]
+
+
 def _proposed_use(column: Column) -> str:
     use = use_by_heading(column.heading)
-    name = plain_name(column.heading)
     cells = [cell for cell in column.cells if not is_empty(cell)]
-    answers = [cell for cell in cells if yes_or_no(cell) is not None]
-    if use == "consent" and answers:
+    # Our own export says there how they agreed, and anyone else's whether they did.
+    if use == "consent" and not {cell.lower() for cell in cells} <= {"mail", "import"}:
         return "agreed"
-    if use in ("agreed", "confirmed"):
-        is_plain = 2 * sum(column.cells[cell] for cell in answers) >= sum(column.cells[cell] for cell in cells)
-        return IGNORED if not cells else use if is_plain else UNSETTLED
-    if use != IGNORED:
-        return use
-    if not cells or re.fullmatch(_NOT_ABOUT_MAIL, name):
+    if use in ("agreed", "confirmed") and not cells:
         return IGNORED
-    if re.fullmatch(_STATUS_HEADING, name) and all(status_word(cell) for cell in cells):
-        return "status"
-    return UNSETTLED if re.search(_ABOUT_MAIL, name) or _may_be_consent(column, cells, answers) else IGNORED
+    is_a_status = re.fullmatch(_STATUS_HEADING, plain_name(column.heading)) and cells and all(map(status_word, cells))
+    return "status" if use == IGNORED and is_a_status else use
 
 
-def _may_be_consent(column: Column, cells: list[str], answers: list[str]) -> bool:
-    """Whether the column may say who wants mail. Its cells decide, since a heading can be in any words and language."""
-    if all(cell.isdigit() for cell in cells):
-        return "0" in cells and set(cells) <= {"0", "1"}
-    if 2 * sum(column.cells[cell] for cell in answers) >= sum(column.cells[cell] for cell in cells):
+def _can_be_read(column: Column, chosen: Collection[int]) -> bool:
+    """Whether a column that decides who gets mail is answered, for the most part, in words that its use understands."""
+    if column.use == "answers":
+        return bool(column.ticked)
+    # These uses take any text for a yes, which is right for a date or a reason, or if the operator says so.
+    takes_any_text = column.use in ("unsubscribed", "bounced", "unconfirmed")
+    is_meant_so = column.number in chosen or re.search("campaign|reason", plain_name(column.heading))
+    if column.use not in STATE_USES or (takes_any_text and is_meant_so):
         return True
-    said = {STATUS_WORDS[word] for cell in cells if (word := status_word(cell))}
-    is_a_status = re.fullmatch(_STATUS_HEADING, plain_name(column.heading)) or "active" in said
-    is_plain = any(status_word(cell) in ("unsubscribed", "opted out", "bounced", "unconfirmed") for cell in cells)
-    return is_plain or bool(is_a_status and said - {"active"})
+    filled = {cell: count for cell, count in column.cells.items() if not is_empty(cell)}
+    unclear = [cell for cell in filled if not status_word(cell) and (column.use == "status" or yes_or_no(cell) is None)]
+    if takes_any_text:
+        return all(re.search(r"\d", cell) for cell in unclear)
+    return 2 * sum(filled[cell] for cell in unclear) <= sum(filled.values())
 
 
 def _find_addresses(columns: list[Column]) -> None:
@@ -195,5 +219,7 @@ def _find_addresses(columns: list[Column]) -> None:
 
 
 def _holds_names(column: Column) -> bool:
-    is_name = [2 <= len(words := cell.split()) <= 5 and (words[0][0] + words[-1][0]).isupper() for cell in column.cells]
-    return 2 * sum(is_name) > len(is_name)
+    cells = [cell.split() for cell in column.cells if cell.split() and yes_or_no(cell) is None]
+    names = sum(2 <= len(words) <= 5 and (words[0][0] + words[-1][0]).isupper() for words in cells)
+    # Answers repeat, and names hardly do.
+    return 2 * names > column.cells.total() - column.cells[""]

@@ -11,14 +11,19 @@ from django.utils import timezone
 
 from accounts.csv_columns import UNSETTLED, Column
 from accounts.csv_rows import Listed, Split, read_subscriber
-from accounts.csv_states import CAUTION, deciding_cell, ignored_hint
-from accounts.csv_table import Row, Table, UnreadableListError, read_table
-from accounts.erasure import erased_among
+from accounts.csv_states import CAUTION, Statement, deciding_cell, ignored_hint
+from accounts.csv_table import Answers, Table, UnreadableListError, read_table
+from accounts.csv_words import plain_answer
+from accounts.erasure import Cause, why_erased
 from accounts.models import Subscriber, Topic
 from accounts.states import LEFT, next_due
 
 BATCH = 900
 State = Subscriber.State
+_WHY_ERASED = {
+    Cause.OWN_DELETION: "they had themselves deleted",
+    Cause.UNSUBSCRIBED: "they had unsubscribed before staff deleted them",
+}
 
 
 @dataclass
@@ -29,22 +34,27 @@ class ImportPlan:
     leaving: dict[str, list[int]] = field(default_factory=lambda: {state: [] for state in LEFT})
     known: int = 0
     repeated: int = 0
-    # They had themselves deleted.
-    erased: int = 0
+    # How many deleted people are not added again, by why.
+    erased_by_cause: Counter[Cause] = field(default_factory=Counter)
     problems: list[str] = field(default_factory=list)
     columns: list[Column] = field(default_factory=list)
-    # Each person whom a cell keeps from getting mail, with that cell. Those who get mail today come first.
+    # Each person whom a cell keeps from getting mail, with that cell. Those who are not new come first.
     stopped: list[str] = field(default_factory=list)
-    # Notes and tags that sound as if their person had left.
+    # Notes and tags that sound as if their person had left, and further addresses in a cell.
     hints: list[str] = field(default_factory=list)
 
     @property
     def unsettled(self) -> list[Column]:
         """The columns that the operator must give a use, before anyone is mailed."""
         has_addresses = any(column.use == "email" for column in self.columns)
-        if has_addresses and all(subscriber.state in LEFT for subscriber in self.new):
+        have_all_left = not self.known and all(subscriber.state in LEFT for subscriber in self.new)
+        if has_addresses and have_all_left and (self.new or self.leavers):
             return []
         return [column for column in self.columns if column.use == UNSETTLED]
+
+    @property
+    def erased(self) -> int:
+        return self.erased_by_cause.total()
 
     @property
     def leavers(self) -> int:
@@ -56,7 +66,7 @@ class ImportPlan:
 
     def describe(self, is_done: bool) -> str:
         by_state = ", ".join(f"{count:,} {state}" for state, count in sorted(self.states.items()))
-        erased = f" Not added, since they had themselves deleted: {self.erased:,}." if self.erased else ""
+        erased = "".join(f" Not added, since {_WHY_ERASED[why]}: {n:,}." for why, n in self.erased_by_cause.items())
         return (
             f"{'Added' if is_done else 'Would add'} {len(self.new):,}{f' ({by_state})' if by_state else ''}; "
             f"{self.known:,} already here, {self.leavers:,} marked as having left, "
@@ -78,66 +88,78 @@ class UnsettledColumnsError(UnreadableListError):
 
 
 def plan_import(
-    path: Path, confirmed: bool, split: Split | None = None, choices: Mapping[str, str] | None = None
+    path: Path,
+    confirmed: bool,
+    split: Split | None = None,
+    choices: Mapping[str, str] | None = None,
+    answers: Answers | None = None,
 ) -> ImportPlan:
     """Read the whole file and say what importing it would do. Writes nothing.
 
-    `choices` has uses, which are the keys of `csv_columns.USES`, by a column's heading or number.
+    `choices` has keys of `csv_columns.USES`, and `answers` the answers that get mail, by a column's heading or number.
     """
-    table = read_table(path, choices or {})
+    table = read_table(path, choices or {}, answers)
     plan = ImportPlan(columns=table.columns)
     if not any(column.use == "email" for column in table.columns):
         if not any(column.holds_addresses for column in plan.unsettled):
             raise UnreadableListError("No column is used for the address.")
         return plan
     now = timezone.now()
-    stopped: dict[str, str] = {}
+    stopped: dict[str, tuple[int, Statement]] = {}
     listed = _read_list(table, plan, stopped, split)
     for start in range(0, len(listed), BATCH):
         batch = {entry.subscriber.email: entry for entry in listed[start : start + BATCH]}
         present = Subscriber.objects.only("email", "state").in_bulk(batch, field_name="email")
-        erased = erased_among(batch)
+        erased = why_erased(batch)
         for address, entry in batch.items():
             existing = present.get(address)
             row = entry.subscriber
             if address in erased:
-                plan.erased += 1
+                plan.erased_by_cause[erased[address]] += 1
+                plan.stopped.append(f"{address} is not added, since {_WHY_ERASED[erased[address]]}")
             elif existing is None:
                 _settle_state(row, confirmed, now)
                 plan.new.append(row)
                 plan.topic_ids[address] = entry.topic_ids
             elif row.state in LEFT and existing.state not in LEFT:
                 plan.leaving[row.state].append(existing.pk)
-                plan.stopped.append(f"{stopped.pop(address)}; they are on this site, and their mail stops")
+                plan.stopped.append(f"{_why(row, *stopped[address])}; they are on this site, and their mail stops")
             else:
                 plan.known += 1
-    plan.stopped += [stopped[subscriber.email] for subscriber in plan.new if subscriber.email in stopped]
+    plan.stopped += [_why(person, *stopped[person.email]) for person in plan.new if person.email in stopped]
     return plan
 
 
-def _read_list(table: Table, plan: ImportPlan, stopped: dict[str, str], split: Split | None) -> list[Listed]:
+def _read_list(
+    table: Table, plan: ImportPlan, stopped: dict[str, tuple[int, Statement]], split: Split | None
+) -> list[Listed]:
     topics = {name.casefold(): pk for pk, name in Topic.objects.values_list("pk", "name")}
+    ticked = {column.key: set(map(plain_answer, column.ticked)) for column in table.columns if column.ticked}
     by_address: dict[str, Listed] = {}
     for line, row in table.rows([column.key for column in table.columns]):
         try:
-            entry = read_subscriber(row, topics, split)
+            entry = read_subscriber(row, topics, split, ticked)
         except ValidationError as error:
             plan.problems.append(f"line {line}: {error.messages[0]}")
             continue
         first = by_address.setdefault(entry.subscriber.email, entry).subscriber
+        if entry.unused:
+            plan.hints.append(f"line {line}: {first.email} is used, and not {', '.join(entry.unused)[:200]} after it")
         if first is not entry.subscriber:
             plan.repeated += 1
             first.state = max(State(first.state), State(entry.subscriber.state), key=CAUTION.index)
-        if first.state == entry.subscriber.state:
-            _note_the_cause(line, row, first, plan, stopped)
+        if first.state == entry.subscriber.state != State.ACTIVE:
+            stopped[first.email] = line, deciding_cell(row, ticked)
+        elif first.state == State.ACTIVE and (hint := ignored_hint(row)):
+            plan.hints.append(f"line {line}: {first.email} gets mail, although {hint}")
     return list(by_address.values())
 
 
-def _note_the_cause(line: int, row: Row, person: Subscriber, plan: ImportPlan, stopped: dict[str, str]) -> None:
-    if person.state != State.ACTIVE:
-        stopped[person.email] = f"line {line}: {person.email} is {person.state}, because {deciding_cell(row)}"
-    elif hint := ignored_hint(row):
-        plan.hints.append(f"line {line}: {person.email} gets mail, although {hint}")
+def _why(person: Subscriber, line: int, cell: Statement) -> str:
+    if person.state != cell.state:
+        return f"line {line}: {person.email} is invited like the others, although {cell}"
+    until = " until they or staff end the pause" if person.state == State.PAUSED and not person.resumes_at else ""
+    return f"line {line}: {person.email} is {person.state}{until}, because {cell}"
 
 
 def _settle_state(subscriber: Subscriber, confirmed: bool, now: datetime) -> None:

@@ -8,8 +8,9 @@ import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice, zip_longest
+from itertools import chain, islice, repeat, zip_longest
 
+from accounts.addresses import read_entries
 from accounts.csv_columns import Column, use_by_heading
 from digest.plumbing.saved_files import UnreadableFileError, text_of
 
@@ -22,9 +23,7 @@ SEPARATORS = ",;\t|"
 # A column with more different cells than this is neither a status nor a yes or no.
 _CELLS_COUNTED = 200
 _TOO_MANY_ROWS = f"The file has more than {MAX_ROWS:,} rows. Split it."
-
-_BARE_ADDRESS = r"[^\s@<>,;|\"]{1,200}@[^\s@<>,;|\"]{1,250}"
-_ADDRESS = re.compile(rf"{_BARE_ADDRESS}|[^<>@]{{0,200}}<{_BARE_ADDRESS}>")
+_NEARLY_AN_ADDRESS = re.compile(r"@|\w\.[a-z]{2,}$")
 
 
 class UnreadableListError(Exception):
@@ -90,41 +89,59 @@ def parse(content: bytes) -> Iterator[object]:
 
 
 def _is_address(cell: str) -> bool:
-    return bool(_ADDRESS.fullmatch(cell.strip()))
+    entries = read_entries(cell) if "@" in cell and len(cell) <= MAX_CELL else []
+    return bool(entries) and all(entry.looks_right for entry in entries)
 
 
 def _find_layout(text: str) -> _Layout:
     lines = [line[:100_000] for line in islice(io.StringIO(text), 2 * HEADER_WITHIN_LINES)]
-    for number, line in enumerate(lines[:HEADER_WITHIN_LINES], 1):
+    tables = {separator: [_split(line, separator) for line in lines] for separator in SEPARATORS}
+    # The row and the column of each address, if that is the separator.
+    places = {
+        separator: [(at, column) for at, row in enumerate(rows) for column, cell in enumerate(row) if _is_address(cell)]
+        for separator, rows in tables.items()
+    }
+    for at, line in enumerate(lines[:HEADER_WITHIN_LINES]):
         for separator in sorted(SEPARATORS, key=line.count, reverse=True):
-            cells = _split(line, separator)
-            if any(use_by_heading(cell) == "email" for cell in cells) and not any(map(_is_address, cells)):
-                return _Layout(text, separator, number, _columns(cells))
+            cells = tables[separator][at]
+            named = {column for column, cell in enumerate(cells) if use_by_heading(cell) == "email"}
+            heads_addresses = any(row > at and column in named for row, column in places[separator])
+            if named and not any(map(_is_address, cells)) and (heads_addresses or not any(places.values())):
+                return _Layout(text, separator, at + 1, _columns(cells))
     if _is_pasted(lines):
         return _Layout(text, "", 0, _columns([""]))
-    return _find_layout_by_addresses(text, lines)
-
-
-def _find_layout_by_addresses(text: str, lines: list[str]) -> _Layout:
-    """Find the table by where its addresses stand. The header, if any, is the fullest row above the first address."""
 
     def addresses_found(separator: str) -> tuple[int, int]:
-        having = [line for line in lines if any(map(_is_address, _split(line, separator)))]
-        return len(having), sum(line.count(separator) for line in having)
+        having = {at for at, _ in places[separator]}
+        return len(having), sum(lines[at].count(separator) for at in having)
 
     separator = max(SEPARATORS, key=addresses_found)
-    rows = [_split(line, separator) for line in lines]
-    listed = [at for at, cells in enumerate(rows) if any(map(_is_address, cells))]
-    if not listed:
+    if not places[separator]:
         raise UnreadableListError(
             f"No column named “email”, and no address, was found in the first {HEADER_WITHIN_LINES} lines."
         )
-    width = max(len(rows[at]) for at in listed)
-    filled = [sum(map(bool, cells)) for cells in rows[: listed[0]]]
-    if max(filled, default=0) < min(width, 2):
-        return _Layout(text, separator, listed[0], _columns([""] * width))
-    header = max(range(len(filled)), key=lambda at: (filled[at], len(rows[at]) == width, at))
-    return _Layout(text, separator, header + 1, _columns(rows[header]))
+    lines_skipped, headings = _header_above(tables[separator], places[separator])
+    return _Layout(text, separator, lines_skipped, _columns(headings))
+
+
+def _header_above(rows: list[list[str]], addresses: list[tuple[int, int]]) -> tuple[int, list[str]]:
+    """How many rows stand above the first person, and the headings among them, which may all be empty.
+
+    Of two rows that could be the header, the upper is taken. If that is wrong, the lower is named as left out.
+    """
+    first, column = addresses[0]
+    width = max(len(rows[at]) for at, _ in addresses)
+    over_it = [row[column] if column < len(row) else "" for row in rows[:first]]
+    worded = [sum(any(map(str.isalpha, cell)) for cell in row) for row in rows[:first]]
+    first = next(
+        (at for at, cell in enumerate(over_it) if len(rows[at]) == width and _NEARLY_AN_ADDRESS.search(cell)), first
+    )
+
+    def likeness(at: int) -> tuple[bool, int, bool]:
+        return bool(re.search(r"(?i)\be?mail", over_it[at])), worded[at], len(rows[at]) == width
+
+    header = max((at for at in range(first) if worded[at] >= min(width, 2)), key=likeness, default=None)
+    return (first, [""] * width) if header is None else (header + 1, rows[header])
 
 
 def _split(line: str, separator: str) -> list[str]:
@@ -142,11 +159,13 @@ def _columns(headings: list[str]) -> list[Column]:
 def _count_cells(layout: _Layout) -> None:
     rows = (cells for _, cells in layout.cells())
     while batch := list(islice(rows, 1_000)):
-        for column, cells in zip(layout.columns, zip_longest(*batch, fillvalue=""), strict=False):
+        by_column = chain(zip_longest(*batch, fillvalue=""), repeat([""] * len(batch)))
+        for column, cells in zip(layout.columns, by_column, strict=False):
             if len(column.cells) < _CELLS_COUNTED:
-                column.cells.update(cell[:MAX_CELL] for cell in cells if cell)
+                column.cells.update(cell[:MAX_CELL] for cell in cells)
     for column in layout.columns:
-        column.holds_addresses = 2 * sum(map(_is_address, column.cells)) >= max(len(column.cells), 1)
+        filled = list(filter(None, column.cells))
+        column.holds_addresses = 2 * sum(map(_is_address, filled)) >= max(len(filled), 1)
 
 
 def _is_pasted(lines: list[str]) -> bool:
@@ -160,19 +179,16 @@ def _is_pasted(lines: list[str]) -> bool:
         return False
     if any(line.count(">") > 1 and "\t" not in line for line in having) or having[0].lower().startswith(("to:", "cc:")):
         return True
-    pieces = [[cells[0] for _, cells in _pasted_cells(line)] for line in having]
-    counts = {len(line) for line in pieces}
-    is_a_block = len(pieces) > 1 and len(counts) == 1
-    return max(counts) > 1 and not is_a_block and all(_is_address(piece) for line in pieces for piece in line)
+    entries = [read_entries(line) for line in having]
+    counts = set(map(len, entries))
+    is_a_block = len(entries) > 1 and len(counts) == 1
+    has_several = any(sum(entry.looks_right for entry in line) > 1 for line in entries)
+    are_all_right = all(entry.looks_right for line in entries for entry in line)
+    is_one_line = sum(1 for line in lines if line.strip()) == 1
+    return has_several and not is_a_block and (are_all_right or is_one_line)
 
 
 def _pasted_cells(text: str) -> Iterator[tuple[int, list[str]]]:
     for number, line in enumerate(io.StringIO(text), 1):
-        line = re.sub(r"(?i)^\s*(to|cc|bcc):", "", line)
-        # Outlook gives a contact with no name its address as one.
-        line = re.sub(rf"(?<![^\s,;])\"?{_BARE_ADDRESS}\"? ?(?=<)", "", line)
-        for piece in re.finditer(r"[^;@]*@[^;,\s>]*>?|[^;@]+", line):
-            name, bracket, address = piece[0].strip(" ,\t\n").rpartition("<")
-            family, _, given = name.strip(" \"'").partition(",")
-            if address:
-                yield number, [f"{given} {family} {bracket}{address}".strip()]
+        for address, name in read_entries(line):
+            yield number, [f'"{name}" <{address}>' if name else address]

@@ -10,10 +10,11 @@ from functools import partial
 from dateutil import parser
 from django.core.exceptions import ValidationError
 
+from accounts.addresses import Entry, read_entries
 from accounts.csv_cells import split_phrases
 from accounts.csv_layout import MAX_CELL
 from accounts.csv_states import state_of
-from accounts.csv_table import Row
+from accounts.csv_table import Answers, Row
 from accounts.models import MAX_PAPERS_A_DIGEST, Subscriber
 from accounts.schedule import WEEKDAYS
 from accounts.states import LEFT
@@ -48,16 +49,23 @@ class Listed:
 
     subscriber: Subscriber
     topic_ids: list[int] = field(default_factory=list)
+    # What follows the address in its cell.
+    unused: list[str] = field(default_factory=list)
 
 
-def read_subscriber(row: Row, topics: dict[str, int], split: Split | None = None) -> Listed:
+def read_subscriber(
+    row: Row, topics: dict[str, int], split: Split | None = None, ticked: Answers | None = None
+) -> Listed:
     """The unsaved subscriber that the row describes, with their topics. Raises ValidationError for a bad row.
 
     `topics` has the ids of the site's topics by their casefolded names, and `split` finds the interests in typed text.
     """
-    named = re.fullmatch(r"([^<>@]*)<([^<>]*)>", row.get("email", ""))
-    name, address = named.groups() if named else ("", row.get("email", ""))
-    listed = Listed(Subscriber(email=clean_address(address.removeprefix("mailto:")), state=state_of(row)))
+    (address, name), *others = read_entries(row.get("email", "")[:MAX_CELL]) or [Entry("")]
+    try:
+        email = clean_address(address)
+    except ValidationError as error:
+        raise ValidationError(f"“{row.get('email', '')[:80]}”: {error.messages[0]}") from error
+    listed = Listed(Subscriber(email=email, state=state_of(row, ticked)), unused=[one.address for one in others])
     try:
         _require_short_cells(row)
         _read_preferences(row, name, listed.subscriber)
@@ -93,7 +101,7 @@ def _read_interests(row: Row, topics: dict[str, int], listed: Listed, split: Spl
     An interest spelled like a topic is that topic, unless topics have a column of their own.
     """
     typed = split_phrases(row.get("interests", ""))
-    named = split_phrases(row.get("topics", ""))
+    named = [name for text in split_phrases(row.get("topics", "")) for name in _topic_names(text, topics)]
     if "topics" not in row:
         named = [
             part for text in typed for part in (split(text) if split and text.casefold() not in topics else [text])
@@ -104,6 +112,12 @@ def _read_interests(row: Row, topics: dict[str, int], listed: Listed, split: Spl
     ids = {name: topics.get(clean_line(name).casefold()) for name in named}
     listed.subscriber.interests = clean_interests([*typed, *(name for name, pk in ids.items() if pk is None)])
     listed.topic_ids = sorted({pk for pk in ids.values() if pk is not None})
+
+
+def _topic_names(text: str, topics: dict[str, int]) -> list[str]:
+    """Split the text at commas and semicolons, but for those inside the name of one of the site's topics."""
+    whole = [re.escape(name) for name in topics if "," in name or ";" in name]
+    return re.findall(rf"(?i)\s*({'|'.join([*whole, '[^,;]+'])})\s*(?:[,;]|$)", text)
 
 
 def _frequency(cell: str) -> str:

@@ -8,8 +8,8 @@ from functools import lru_cache
 from django.core.exceptions import ValidationError
 
 from accounts.csv_columns import IGNORED, STATE_USES, use_by_heading
-from accounts.csv_table import Row
-from accounts.csv_words import STATUS_WORDS, is_empty, status_word, yes_or_no
+from accounts.csv_table import Answers, Row
+from accounts.csv_words import STATUS_WORDS, is_empty, plain_answer, status_word, yes_or_no
 from accounts.models import Subscriber
 from accounts.states import LEFT
 
@@ -33,17 +33,17 @@ class Statement:
         return f"“{self.heading}” says “{self.cell[:60]}”" if self.cell else f"“{self.heading}” is empty"
 
 
-def state_of(row: Row) -> Subscriber.State:
-    """The state that the row gives its person.
+def state_of(row: Row, ticked: Answers | None = None) -> Subscriber.State:
+    """The state that the row gives its person. `ticked` has the plain answers that get mail, by a column's key.
 
     Raises ValidationError for a cell that cannot be understood, unless the row also says that the person left.
     """
-    return deciding_cell(row).state or State.ACTIVE
+    return deciding_cell(row, ticked or {}).state or State.ACTIVE
 
 
-def deciding_cell(row: Row) -> Statement:
+def deciding_cell(row: Row, ticked: Answers) -> Statement:
     """The cell that decides which state the row gives its person."""
-    said = list(_statements(row))
+    said = list(_statements(row, ticked))
     most = max(said, key=lambda one: CAUTION.index(one.state or State.ACTIVE), default=Statement(State.ACTIVE))
     if most.state in LEFT:
         return most
@@ -63,10 +63,13 @@ def ignored_hint(row: Row) -> Statement | None:
     return None
 
 
-def _statements(row: Row) -> Iterator[Statement]:
+def _statements(row: Row, ticked: Answers) -> Iterator[Statement]:
     for key, cell in row.items():
         use, heading = _use_and_heading(key)
-        if use in STATE_USES:
+        if key in ticked:
+            otherwise = State.UNSUBSCRIBED if cell else State.PENDING
+            yield Statement(State.ACTIVE if plain_answer(cell) in ticked[key] else otherwise, heading, cell)
+        elif use in STATE_USES:
             yield Statement(_state_said(use, "" if is_empty(cell) else cell), heading, cell)
 
 

@@ -1,14 +1,15 @@
 """A subscriber list as columns and rows."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from accounts import csv_layout
 from accounts.csv_cells import undo_disarming
-from accounts.csv_columns import FIELD_USES, Column, assign_uses, plain_name
+from accounts.csv_columns import FIELD_USES, Column, assign_uses
 from accounts.csv_layout import UnreadableListError as UnreadableListError
+from accounts.csv_words import plain_name
 from digest.plumbing.capped_parsing import Caps, parse_capped
 
 MAX_FILE_BYTES = 100_000_000
@@ -18,6 +19,8 @@ UPLOAD_TOO_LARGE = (
 )
 
 Row = dict[str, str]
+# The answers that get mail, by column.
+Answers = Mapping[str, Collection[str]]
 
 
 @dataclass
@@ -35,11 +38,8 @@ class Table:
             yield line, row
 
 
-def read_table(path: Path, choices: Mapping[str, str]) -> Table:
-    """Parse the file into columns and rows, and give each column a use.
-
-    `choices` has uses by a column's heading or number. The other columns get the use that they seem to have.
-    """
+def read_table(path: Path, choices: Mapping[str, str], answers: Answers | None = None) -> Table:
+    """Parse the file into columns and rows, and give each column a use, as `assign_uses` does."""
     with path.open("rb") as file:
         content = file.read(MAX_FILE_BYTES + 1)
     if len(content) > MAX_FILE_BYTES:
@@ -50,7 +50,7 @@ def read_table(path: Path, choices: Mapping[str, str]) -> Table:
         for number, (heading, cells, holds_addresses) in enumerate(next(found), 1)
     ]
     try:
-        assign_uses(columns, choices)
+        assign_uses(columns, choices, answers)
     except ValueError as error:
         raise UnreadableListError(str(error)) from error
     return Table(columns, found)

@@ -1,6 +1,7 @@
 """The words in which lists say yes, no and nothing, and name a subscriber's state."""
 
 import re
+import unicodedata
 from functools import lru_cache
 
 _YES = "yes y true t 1 1.0 on x ✓ ✔ ✅ checked agreed ja wahr waar oui vrai si sí sì verdadero vero sim verdadeiro tak "
@@ -27,6 +28,14 @@ STATUS_WORDS = {
     }.items()
     for word in words.split(", ")
 }
+
+
+def plain_name(heading: str) -> str:
+    return re.sub(r"[^\w@]|_", "", unicodedata.normalize("NFKD", heading.lower()))
+
+
+def plain_answer(cell: str) -> str:
+    return " ".join(cell.casefold().split())
 
 
 def is_empty(cell: str) -> bool:

@@ -8,6 +8,8 @@ from zoneinfo import available_timezones
 import email_validator
 from django.core.exceptions import ValidationError
 
+from accounts.addresses import read_entries
+
 MAX_ADDRESS = 254
 MAX_NAME = 200
 MAX_INTERESTS = 20
@@ -23,9 +25,12 @@ def clean_address(text: str) -> str:
     """The address in lower case and ASCII, so that one mailbox is one subscriber and any relay can carry its mail."""
     if len(text) > MAX_ADDRESS:
         raise ValidationError(f"An address may have {MAX_ADDRESS} characters at most.")
+    entries = read_entries(text)
+    if len(entries) != 1 or len(entries[0].address.split()) > 1:
+        raise ValidationError("That is not one address, such as ada@example.org.")
     try:
         address = email_validator.validate_email(
-            text.strip(), check_deliverability=False, test_environment=True, allow_smtputf8=False
+            entries[0].address, check_deliverability=False, test_environment=True, allow_smtputf8=False
         )
     except email_validator.EmailNotValidError as error:
         raise ValidationError(str(error)) from error

@@ -4,7 +4,7 @@ import io
 import tempfile
 from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from django import forms
 from django.contrib import messages
@@ -15,7 +15,7 @@ from django.shortcuts import redirect
 from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
-from accounts.csv_columns import USES
+from accounts.csv_columns import IGNORED, UNSETTLED, USES
 from accounts.csv_export import export_list
 from accounts.csv_import import ImportPlan, UnsettledColumnsError
 from accounts.csv_table import MAX_UPLOAD_BYTES, UPLOAD_TOO_LARGE, UnreadableListError
@@ -38,6 +38,13 @@ class ListForm(forms.Form):
     confirmed = forms.BooleanField(
         required=False, label="They have agreed to get this digest: subscribe them without an invitation"
     )
+
+
+class Choices(NamedTuple):
+    """What the operator has said of the columns, by their numbers."""
+
+    uses: dict[str, str]
+    answers: dict[str, list[str]]
 
 
 def _reads_a_list(view: View) -> View:
@@ -69,7 +76,7 @@ def preview(request: HttpRequest) -> HttpResponse:
             if file.size > MAX_UPLOAD_BYTES:
                 raise UnreadableListError(UPLOAD_TOO_LARGE)
             upload = ListUpload(user_id=request.user.pk, content=file.read(), confirmed=confirmed)  # type: ignore[misc]
-            plan = _import(upload, {}, dry_run=True)
+            plan = _import(upload, Choices({}, {}), dry_run=True)
         except UnreadableListError as error:
             form.add_error("file", str(error))
         else:
@@ -114,10 +121,18 @@ def download(request: HttpRequest) -> HttpResponseBase:
     return FileResponse(file, as_attachment=True, filename=f"subscribers-{timezone.now().date()}.csv")
 
 
-def _choices(request: HttpRequest, prefix: str) -> dict[str, str]:
-    """The uses by column: as they are "chosen" now, or as they were "shown" with the preview."""
+def _choices(request: HttpRequest, prefix: str) -> Choices:
+    """The uses and ticked answers: as they are "chosen" now, or as they were "shown" with the preview."""
     named = ((name.partition("-"), use) for name, use in request.POST.dict().items())
-    return {number: str(use) for (start, _, number), use in named if start == prefix}
+    uses = {number: str(use) for (start, _, number), use in named if start == prefix}
+    ticked = {
+        number: request.POST.getlist(f"{prefix}_answers-{number}")
+        for number, use in uses.items()
+        if use in (UNSETTLED, "agreed", "answers")
+    }
+    if prefix == "chosen" and request.POST.get("preview") == "ignoring":
+        uses = {number: use or (UNSETTLED if ticked[number] else IGNORED) for number, use in uses.items()}
+    return Choices(uses, {number: answers for number, answers in ticked.items() if answers})
 
 
 def _preview_again(request: HttpRequest, upload: ListUpload) -> HttpResponse | None:
@@ -132,7 +147,7 @@ def _preview_again(request: HttpRequest, upload: ListUpload) -> HttpResponse | N
     return _show_again(request, upload, chosen)
 
 
-def _show_again(request: HttpRequest, upload: ListUpload, choices: dict[str, str]) -> HttpResponse:
+def _show_again(request: HttpRequest, upload: ListUpload, choices: Choices) -> HttpResponse:
     try:
         plan = _import(upload, choices, dry_run=True)
     except UnreadableListError as error:
@@ -141,11 +156,11 @@ def _show_again(request: HttpRequest, upload: ListUpload, choices: dict[str, str
     return _show_plan(request, request.POST.get("name", "the list"), upload, plan)
 
 
-def _import(upload: ListUpload, choices: dict[str, str], dry_run: bool) -> ImportPlan:
+def _import(upload: ListUpload, choices: Choices, dry_run: bool) -> ImportPlan:
     with tempfile.NamedTemporaryFile() as file:
         file.write(upload.content)
         file.flush()
-        return import_list(Path(file.name), upload.confirmed, dry_run, choices)
+        return import_list(Path(file.name), upload.confirmed, dry_run, *choices)
 
 
 def _show_plan(request: HttpRequest, name: str, upload: ListUpload, plan: ImportPlan) -> HttpResponse:
@@ -164,7 +179,7 @@ def _show_plan(request: HttpRequest, name: str, upload: ListUpload, plan: Import
             (heading, lines[:LINES_SHOWN], len(lines) > LINES_SHOWN)
             for heading, lines in (
                 ("Rows that cannot be used", plan.problems),
-                ("Notes that were not acted on", plan.hints),
+                ("Notes and further addresses that were not acted on", plan.hints),
                 ("People whom the file keeps from getting a digest", plan.stopped),
             )
             if lines

@@ -6,9 +6,12 @@ from django.db import transaction
 from django.db.models import Exists, F, OuterRef, QuerySet
 from django.utils import timezone
 
+from accounts.erasure import Cause, remember_erased
 from accounts.models import Removal, Subscriber
 from accounts.states import LEFT, SUBSCRIBED, activate, next_due
+from digest.feedback.interest_vectors import forget_unused_phrases
 from digest.membership.list_import import invite
+from digest.membership.personal_data import delete_account
 from digest.outbox.models import NEVER_SENT, Delivery
 
 BETWEEN_INVITATIONS = timedelta(days=7)
@@ -70,3 +73,13 @@ def restore_all(people: QuerySet[Subscriber]) -> None:
             person.next_due_at = next_due(person)
         person.save()
         person.removal.delete()
+
+
+def delete_all(people: QuerySet[Subscriber]) -> None:
+    """Delete the people. An import can add them again, but for those who had unsubscribed by their own wish."""
+    removed = set(removed_among(people).values_list("pk", flat=True))
+    for person in people:
+        if person.state == Subscriber.State.UNSUBSCRIBED and person.pk not in removed:
+            remember_erased(person.email, Cause.UNSUBSCRIBED)
+        delete_account(person, may_be_imported_again=True)
+    forget_unused_phrases()

@@ -10,6 +10,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from accounts.csv_import import BATCH, ImportPlan, UnsettledColumnsError, plan_import
+from accounts.csv_table import Answers
 from accounts.models import Subscriber
 from accounts.states import LEFT
 from digest.membership.models import Confirmation, ListUpload
@@ -23,14 +24,18 @@ PREVIEW_LIFE = timedelta(hours=1)
 
 
 def import_list(
-    path: Path, confirmed: bool, dry_run: bool = False, choices: Mapping[str, str] | None = None
+    path: Path,
+    confirmed: bool,
+    dry_run: bool = False,
+    choices: Mapping[str, str] | None = None,
+    answers: Answers | None = None,
 ) -> ImportPlan:
     """Import the subscriber list in the file, and return what was done, or with `dry_run` what would be.
 
-    Unless it is `confirmed`, each new person is invited. `choices` has uses by a column's heading or number.
+    Unless it is `confirmed`, each new person is invited. `choices` and `answers` are as for `plan_import`.
     """
     with lock("import-subscribers"):
-        plan = plan_import(path, confirmed, lru_cache(10_000)(site_parser().interests_in), choices)
+        plan = plan_import(path, confirmed, lru_cache(10_000)(site_parser().interests_in), choices, answers)
         if not dry_run:
             if plan.unsettled:
                 raise UnsettledColumnsError(plan.unsettled)

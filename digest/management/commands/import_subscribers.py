@@ -25,12 +25,23 @@ class Command(ProductCommand):
             metavar="COLUMN=USE",
             help=f"what a column, given by its heading or number, is used for: {', '.join(USES)}",
         )
+        parser.add_argument(
+            "--mail-if",
+            action="append",
+            default=[],
+            nargs=2,
+            metavar=("COLUMN", "ANSWER"),
+            help="an answer in that column that gets mail; give it once for each, and the other answers get none",
+        )
 
     def handle(self, *args: Any, file: Path, confirmed: bool, dry_run: bool, use: list[str], **options: Any) -> None:
         if faulty := [choice for choice in use if "=" not in choice]:
             raise CommandError(f"--use {faulty[0]}: give the column and its use, such as --use Newsletter=agreed.")
+        answers: dict[str, list[str]] = {}
+        for column, answer in options["mail_if"]:
+            answers.setdefault(column, []).append(answer)
         try:
-            plan = import_list(file, confirmed, dry_run, dict(choice.rsplit("=", 1) for choice in use))
+            plan = import_list(file, confirmed, dry_run, dict(choice.rsplit("=", 1) for choice in use), answers)
         except UnsettledColumnsError as error:
             raise CommandError(_asking_about(error.columns)) from error
         except UnreadableListError as error:
@@ -59,8 +70,11 @@ class Command(ProductCommand):
 def _asking_about(columns: list[Column]) -> str:
     lines = [f"{UnsettledColumnsError(columns)} Run the command again with:"]
     for column in columns:
-        uses = ["email"] if column.holds_addresses else ["agreed", "unsubscribed", "status", "ignored"]
-        for use in uses:
-            flag = shlex.quote(f"{column.heading or column.number}={use}")
-            lines.append(f"  --use {flag}  ({USES[use]})")
+        lines.append(f"For “{column.label}”:")
+        for answer, count in column.answers:
+            lines.append(f"  --mail-if {column.number} {shlex.quote(answer)}  ({count:,} answered so)")
+        for use in ["email"] if column.holds_addresses else ["agreed", "unsubscribed", "status", "ignored"]:
+            lines.append(f"  --use {shlex.quote(f'{column.heading or column.number}={use}')}  ({USES[use]})")
+    if len(others := [f"--use {column.number}=ignored" for column in columns if not column.holds_addresses]) > 1:
+        lines.append(f"If none of them is about mail: {' '.join(others)}")
     return "\n".join(lines)

@@ -1,0 +1,73 @@
+"""Whether a column that has no use may say who wants mail.
+
+People answer in any words, so an answer is known by its shape. A word that these lists lack costs the operator a
+question, and never costs a reader a mail.
+"""
+
+import re
+from collections import Counter
+
+from accounts.csv_words import STATUS_WORDS, is_empty, plain_answer, plain_name, status_word, yes_or_no
+
+# The stock columns of list servers' exports, whatever they hold. Like the next, these are whole headings.
+_OF_LIST_SERVERS = re.compile(
+    r".*(url|link|token|softbounces?|rate|rating|count|plan|tiers?)|(|uu|le|eu|.*(subscri.*|customer|user|gift))id|cc|"
+    r"(subscriber)?country|(gmt|dst)off|(optin|confirm)(time|ip)|attributes|activesubscription|expiry|preferdigests|"
+    r"premium|campaign|channel|devicetype|referredby|(subscription)?source(free|paid)?|activity|"
+    r"(utm|acquisition|total|last|firstpa).*"
+)
+_ABOUT_A_PERSON = re.compile(
+    r"(whatis)?(your)?(home|work|job|research)?(notes?|comments?|remarks?|tags?|labels?|(full|middle|nick|user)?name|"
+    r"initials|title|role|position|affiliation|institut(e|ion)?|organi[sz]ation|company|university|school|faculty|"
+    r"department|dept|group|team|lab|field|office|room|building|supervisor|advis[oe]r|degree|year|age|gender|pronouns|"
+    r"language|birthday|(tele)?phone(number)?|mobile|website|address|street|city|town|state|region|location|"
+    r"(zip|post|postal)(code)?|no|nr|number|nom|nombre|nome|stadt|ort|ville|ciudad|abteilung)(name)?|"
+    r".*\dlabel"
+)
+_ABOUT_MAIL = re.compile(
+    r"subscri|opt(ed)?(in|out)|b(lock|lack)list|suppress|donot|bounce|consent|permission|"
+    r"newsletter|digest|mailing"
+)
+_DATE = re.compile(r"\d{1,4}([-./])\d{1,2}\1\d{1,4}\b.{0,25}|\d{4}-\d\d-\d\dT\S+")
+_NUMBER_OR_LINK = re.compile(r"[-+(]?\d[-\d\s.,:/()%x]*|https?://\S+")
+
+
+def may_be_consent(heading: str, cells: Counter[str]) -> bool:
+    """`cells` counts the column's cells, the empty ones too."""
+    name = plain_name(heading)
+    is_a_sentence = len(heading.split()) > 3
+    answers: Counter[str] = Counter()
+    for cell, count in cells.items():
+        answers["" if is_empty(cell) else plain_answer(cell)] += count
+    has_gaps = bool(answers.pop("", 0))
+    if not answers or (_OF_LIST_SERVERS.fullmatch(name) and (not is_a_sentence or heading.endswith(" Tier"))):
+        return False
+    if _says_so_in_known_words(answers):
+        return True
+    if _ABOUT_A_PERSON.fullmatch(name):
+        return False
+    # A date that only some people have is a tick.
+    if all(map(_DATE.fullmatch, answers)):
+        return has_gaps
+    if _ABOUT_MAIL.search(name):
+        return True
+    # Survey tools number the answers.
+    if all(map(_NUMBER_OR_LINK.fullmatch, answers)):
+        return answers.keys() <= {"-1", "0", "1", "2"} and len(answers) + has_gaps > 1
+    is_a_question = is_a_sentence or any(mark in heading for mark in "?？؟")
+    return is_a_question or (len(answers) + has_gaps > 1 and _are_a_choice(answers))
+
+
+def _are_a_choice(answers: Counter[str]) -> bool:
+    """Whether a few answers make up most of the column. In a very short list, none has had the chance to repeat."""
+    commonest = [count for _, count in answers.most_common(4)]
+    return answers.total() <= 3 or (commonest[0] > 1 and 2 * sum(commonest) >= answers.total())
+
+
+def _says_so_in_known_words(answers: Counter[str]) -> bool:
+    known = sum(count for cell, count in answers.items() if yes_or_no(cell) is not None and not cell.isdigit())
+    words = set(map(status_word, answers))
+    stops_mail = words & {"unsubscribed", "opted out", "bounced", "unconfirmed"}
+    states = {STATUS_WORDS[word] for word in words if word}
+    is_a_status = "active" in states and len(states) > 1
+    return 2 * known >= answers.total() or answers.keys() == {"0"} or bool(stops_mail) or is_a_status
