@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 
 from accounts.csv_cells import undo_disarming
 from accounts.csv_consent import may_be_consent
-from accounts.csv_words import is_empty, plain_answer, plain_name, status_word, yes_or_no
+from accounts.csv_words import is_empty, plain_answer, status_word, yes_or_no
+from accounts.csv_words import plain_name as plain_name
 
 IGNORED = "ignored"
 UNSETTLED = ""

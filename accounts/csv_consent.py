@@ -21,7 +21,7 @@ _ABOUT_A_PERSON = re.compile(
     r"initials|title|role|position|affiliation|institut(e|ion)?|organi[sz]ation|company|university|school|faculty|"
     r"department|dept|group|team|lab|field|office|room|building|supervisor|advis[oe]r|degree|year|age|gender|pronouns|"
     r"language|birthday|(tele)?phone(number)?|mobile|website|address|street|city|town|state|region|location|"
-    r"(zip|post|postal)(code)?|no|nr|number|nom|nombre|nome|stadt|ort|ville|ciudad|abteilung)(name)?|"
+    r"zip|(zip|post|postal)code|no|nr|number|nom|nombre|nome|stadt|ort|ville|ciudad|abteilung)(name)?|"
     r".*\dlabel"
 )
 _ABOUT_MAIL = re.compile(

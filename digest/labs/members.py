@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
 from accounts import states
@@ -50,14 +51,20 @@ def is_leader(member: Member) -> bool:
     return member == member.lab.members.order_by("pk").first()
 
 
+def open_invitations(lab: Lab) -> QuerySet[Invitation]:
+    return lab.invitations.filter(expires_at__gt=timezone.now())
+
+
 @transaction.atomic
 def invite(inviter: Member, address: str) -> None:
     """Invite a cleaned address to the inviter's lab. They learn nothing of whose it is. Raises ValidationError."""
     now = timezone.now()
     lab = Lab.objects.select_for_update().get(pk=inviter.lab_id)
-    waiting = lab.invitations.filter(expires_at__gt=now)
-    if waiting.filter(address=address).exists() or lab.members.filter(subscriber__email=address).exists():
+    waiting = open_invitations(lab)
+    if waiting.filter(address=address).exists():
         return
+    if lab.members.filter(subscriber__email=address).exists():
+        raise ValidationError("They are a member already.")
     if inviter.subscriber.confirmed_at is None:
         raise ValidationError("Confirm your own address first.")
     if lab.members.count() + waiting.count() >= MAX_MEMBERS:
@@ -96,17 +103,37 @@ def write_invitation(delivery: Delivery) -> Letter:
 
 def find_invitation(token: str) -> Invitation | None:
     """The invitation that the token names; None once it is used, withdrawn or expired."""
-    waiting = Invitation.objects.filter(expires_at__gt=timezone.now()).select_related("lab", "inviter__subscriber")
+    waiting = Invitation.objects.filter(expires_at__gt=timezone.now()).select_related("lab", "delivery__subscriber")
     return waiting.filter(pk=read_token(Purpose.LAB_INVITATION, token) or 0).first()
 
 
+def invitee_of(invitation: Invitation, signed_in: Subscriber | None) -> Subscriber | None:
+    """The account that accepting would add to the lab; None if it would make one. Raises ValidationError.
+
+    An account that has moved away from the address must be signed in, since its old mailbox may have a new owner.
+    """
+    if reader := Subscriber.objects.filter(email=invitation.address).first():
+        return reader
+    moves = Delivery.objects.filter(kind=Delivery.Kind.OLD_ADDRESS, address=invitation.address)
+    if signed_in and moves.filter(subscriber=signed_in).exists():
+        return signed_in
+    if moves.exists():
+        raise ValidationError(
+            f"The account that had {invitation.address} has another address now. Sign in to it, and open this link "
+            "again. If it is not yours, sign up with this address first."
+        )
+    return None
+
+
 @transaction.atomic
-def join(invitation: Invitation) -> Member:
+def join(invitation: Invitation, signed_in: Subscriber | None = None) -> Member:
     """Make the invited person a member of the lab. Raises ValidationError.
 
     A newcomer to the site is subscribed too; someone who has unsubscribed stays so.
     """
-    reader = Subscriber.objects.select_for_update().get_or_create(email=invitation.address)[0]
+    invitee = invitee_of(invitation, signed_in)
+    address = invitee.email if invitee else invitation.address
+    reader = Subscriber.objects.select_for_update().get_or_create(email=address)[0]
     if reader.state == Subscriber.State.PENDING:
         reader.timezone = invitation.lab.timezone
         states.subscribe(reader)
@@ -130,6 +157,10 @@ def leave(members: Iterable[Member]) -> None:
     # Locked, or the last two could each leave the lab to the other.
     labs = list(Lab.objects.filter(pk__in=leaving.values("lab")).select_for_update().order_by("pk"))
     forget_shares(Share.objects.filter(member__in=leaving))
+    # An invitation is the lab's, and passes to whoever leads it next.
+    heirs = Member.objects.filter(lab=OuterRef("lab")).exclude(pk__in=leaving).order_by("pk").values("pk")
+    invitations = Invitation.objects.filter(Exists(heirs), inviter__in=leaving)
+    invitations.update(inviter=Subquery(heirs[:1]))
     leaving.delete()
     Lab.objects.filter(pk__in=[lab.pk for lab in labs], members=None).delete()
 

@@ -27,13 +27,19 @@ SHARES_WAIT_AT_MOST = timedelta(days=35)
 NAME_LENGTH = 40
 
 
-def share(member: Member, paper: Paper, comment: str) -> None:
-    """Sharing it again changes only the comment. Raises ValidationError."""
+def share(member: Member, paper: Paper, comment: str, was: str = "") -> Share:
+    """Share the paper, or change its comment if that differs from `was`, which the form began with.
+
+    Raises ValidationError.
+    """
     if len(comment := plain_line(comment)) > MAX_COMMENT:
         raise ValidationError(f"A comment may have {MAX_COMMENT} characters, and that one has {len(comment):,}.")
+    standing = member.shares.filter(paper=paper).first()
+    if standing and comment in (standing.comment, plain_line(was)):
+        return standing
     if not may_use(SHARES, str(member.subscriber_id)):
         raise ValidationError(f"You may share {SHARES.limit} papers a day.")
-    Share.objects.update_or_create(member=member, paper=paper, defaults={"comment": comment})
+    return Share.objects.update_or_create(member=member, paper=paper, defaults={"comment": comment})[0]
 
 
 @transaction.atomic
@@ -56,6 +62,11 @@ def shared_paper_ids(lab: Lab) -> list[int]:
 
 def shortlisted_ids(lab: Lab) -> list[int]:
     return list(lab.shortlist.order_by("pk").values_list("paper", flat=True))
+
+
+def listed_paper_ids(lab: Lab) -> list[int]:
+    """All on the lab's page: the shortlist, which outlasts the shares that it came from, and then the other shares."""
+    return list(dict.fromkeys([*shortlisted_ids(lab), *shared_paper_ids(lab)]))
 
 
 def set_shortlisted(lab: Lab, paper_id: int, is_on: bool) -> None:

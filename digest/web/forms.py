@@ -162,6 +162,13 @@ class SignUpForm(AddressForm, ChoicesForm):
 
 
 class SettingsForm(ChoicesForm):
+    name = forms.CharField(
+        label="Your name",
+        required=False,
+        max_length=validation.MAX_NAME,
+        help_text="The members of your labs see it in place of your address.",
+        widget=forms.TextInput({"autocomplete": "name"}),
+    )
     papers_per_digest = forms.IntegerField(
         label="Papers a digest", min_value=1, max_value=MAX_PAPERS_A_DIGEST, required=False
     )
@@ -173,7 +180,7 @@ class SettingsForm(ChoicesForm):
     preferences = [*Choices.preferences(), "papers_per_digest", "is_compact"]
 
     def __init__(self, reader: Subscriber, data: Any = None) -> None:
-        held = preferences_of(reader, [*self.preferences, "topics"])
+        held = preferences_of(reader, [*self.preferences, "topics", "name"])
         lines = {name: "\n".join(held[name]) for name in ("interests", "mutes")}
         super().__init__(data, initial=held | lines | {"was": signing.dumps(held, salt=__name__)})
         self.fields["interests"].widget.attrs["rows"] = max(3, len(reader.interests) + 1)
@@ -191,7 +198,8 @@ class SettingsForm(ChoicesForm):
                 self.add_error(name, "This cannot be empty.")
 
     def wanted(self) -> dict[str, Any]:
-        return self.given(name for name in [*self.preferences, "topics"] if self.has_lists or name not in LISTS)
+        wanted = self.given(name for name in [*self.preferences, "topics"] if self.has_lists or name not in LISTS)
+        return wanted | ({"name": validation.clean_line(self.cleaned_data["name"])} if "name" in self.data else {})
 
     @property
     def has_lists(self) -> bool:

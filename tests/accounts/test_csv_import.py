@@ -1,6 +1,7 @@
 import csv
 import io
 import tempfile
+from collections import Counter
 from datetime import UTC, datetime, time
 from pathlib import Path
 
@@ -9,10 +10,13 @@ from django.core.management import CommandError, call_command
 from hypothesis import given
 from hypothesis import strategies as st
 
+from accounts.csv_consent import may_be_consent
 from accounts.csv_table import UnreadableListError, read_rows
-from accounts.models import Subscriber
-from accounts.states import unsubscribe
+from accounts.models import Subscriber, Topic
+from accounts.states import mark_bounced, unsubscribe
+from digest.membership.by_the_operator import delete_all, unsubscribe_all
 from digest.membership.list_import import import_list
+from digest.membership.personal_data import erase
 from digest.outbox.models import Delivery
 from tests.support import NOW
 from tests.support.workbooks import workbook
@@ -312,3 +316,118 @@ def test_a_cell_that_is_too_long_costs_its_row_alone_and_hides_no_leaver(load):
     plan = load(f"email,interests,status\na@example.org,{long},\nb@example.org,{long},left\nc@example.org,knots,\n")
     assert plan.problems == ["line 2: The cell for “interests” may have 20,040 characters at most."]
     assert states() == {"b@example.org": "unsubscribed", "c@example.org": "active"}
+
+
+@pytest.mark.parametrize(
+    ("heading", "yes", "no"),
+    [
+        ("Would you like to get the digest?", "Yes I would", "No I would not"),
+        ("consent", "I do", "I do not"),
+        ("Unsubscribe", "Keep me on", "Take me off"),
+        ("Email", "Gerne", "Lieber nicht"),
+        ("", "+", "-"),
+    ],
+)
+def test_the_operator_says_which_answers_get_mail(load, heading, yes, no):
+    text = f"To,{heading},Name\na@example.org,{yes}\nb@example.org,{no}\nc@example.org,{yes.upper()}\nd@example.org"
+    assert [column.number for column in load(text, dry_run=True).unsettled] == [2]
+    assert load(text, answers={"2": [yes]}).problems == []
+    assert [state for _, state in sorted(states().items())] == ["active", "unsubscribed", "active", "pending"]
+
+
+@given(st.lists(st.text("абв配信☑é", min_size=1, max_size=9), min_size=2, max_size=4, unique=True), st.integers(1, 999))
+def test_a_choice_is_noticed_in_any_words(answers, count):
+    assert may_be_consent("Рассылка", Counter(dict.fromkeys(answers, count)) + Counter(answers[:1]))
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells", "is_asked"),
+    [
+        ("Rundbrief", ["☑", "", "☑"], True),
+        ("Q7", ["1", "2", "1"], True),
+        ("Abgemeldet am", ["", "14.03.2026"], True),
+        ("May we write to you?", ["Sure", "Rather not", "Of course", "Please don't", "Why not"], True),
+        ("May we send you a link", ["yes", "no"], True),
+        ("Department", ["Physics", "Biology", "Physics"], False),
+        ("Your role", ["PhD", "Postdoc", "PhD", ""], False),
+        ("Timestamp", ["3/14/2026 10:02:11", "3/15/2026 9:00:00"], False),
+        ("Tel.", ["+44 113 496 0000", ""], False),
+        ("Thesis", ["Knots", "Ropes", "Braids", "Links", "Loops"], False),
+        ("Country", ["NO", "NO"], False),
+    ],
+)
+def test_only_a_column_that_could_be_an_answer_is_asked_about(heading, cells, is_asked):
+    assert may_be_consent(heading, Counter(cells)) == is_asked
+
+
+def test_an_export_with_tiers_asks_nothing(load):
+    plan = load(
+        "subscriber_id,email,status,tier,premium?,channel,device_type,total_clicked,Free Tier,Friends of the Lab Tier\n"
+        "s1,a@example.org,active,free,No,website,mobile,0,Yes,No\n"
+        "s2,b@example.org,inactive,premium,Yes,import,,1,No,Yes\n"
+    )
+    assert (plan.problems, states()) == ([], {"a@example.org": "active", "b@example.org": "unsubscribed"})
+
+
+def test_the_command_offers_the_answers_and_refuses_one_that_nobody_gave(db, tmp_path):
+    (path := tmp_path / "list.csv").write_text("email,Digest?\na@example.org,Yes I would\nb@example.org,No I would not")
+    with pytest.raises(CommandError, match="--mail-if 2 'Yes I would'"):
+        call_command("import_subscribers", path, "--confirmed", "--use", "2=agreed")
+    with pytest.raises(CommandError, match="Nobody answered “Yes”"):
+        call_command("import_subscribers", path, "--confirmed", "--mail-if", "2", "Yes")
+    call_command("import_subscribers", path, "--confirmed", "--mail-if", "Digest?", "Yes I would")
+    assert states() == {"a@example.org": "active", "b@example.org": "unsubscribed"}
+
+
+@pytest.mark.parametrize(
+    ("header", "bad"),
+    [
+        ("First Name,Label,E-mail 1 - Value\n", "none"),
+        ("Our list\nPrénom,Label,Courriel\n", "aucun"),
+        ("Prénom,,Courriel\n", "fay.example.org"),
+        ("", "fay@"),
+    ],
+)
+def test_a_bad_first_row_is_left_out_and_is_not_the_header(load, header, bad):
+    [problem] = load(f"{header}Fay Koe,email,{bad}\nGus Hoe,email,gus@example.org\n").problems
+    assert problem.startswith(f"line {header.count(chr(10)) + 1}: “{bad}”")
+    assert list(states()) == ["gus@example.org"]
+
+
+def test_of_several_addresses_in_a_cell_the_first_is_used_and_the_rest_named(load):
+    plan = load("Name,E-mail 1 - Value\nSean,sean.o'brien@example.org ::: sean@example.net")
+    assert (list(states()), "not sean@example.net" in plan.hints[0]) == (["sean.o'brien@example.org"], True)
+
+
+def test_topics_are_parted_by_commas_too(load):
+    for name in ("Knots", "Ropes, nets and cords"):
+        Topic.objects.create(name=name)
+    load('email,Topics\na@example.org,"Robotics, ropes, nets and cords; Knots, sailing"')
+    reader = Subscriber.objects.get()
+    assert [topic.name for topic in reader.topics.all()] == ["Robotics", "Knots", "Ropes, nets and cords"]
+    assert reader.interests == ["sailing"]
+
+
+@pytest.mark.parametrize(
+    ("confirmed", "state", "words"),
+    [(True, "paused", "is paused until they or staff end the pause"), (False, "pending", "is invited like the others")],
+)
+def test_what_becomes_of_a_pause_with_no_date_is_said(load, confirmed, state, words):
+    assert words in load("email,status\na@example.org,paused", confirmed).stopped[0]
+    assert states() == {"a@example.org": state}
+
+
+def test_an_import_undoes_a_deletion_by_staff_but_no_readers_own_wish(load):
+    text = "\n".join(f"{name}@example.org" for name in ("active", "bounced", "removed", "left", "erased"))
+    load(text)
+    person = {reader.email.partition("@")[0]: reader for reader in Subscriber.objects.all()}
+    mark_bounced(person["bounced"].pk, "bounced@example.org")
+    unsubscribe_all(Subscriber.objects.filter(pk=person["removed"].pk))
+    unsubscribe(person["left"].pk)
+    erase(person["erased"])
+    delete_all(Subscriber.objects.all())
+    assert load(text).stopped == [
+        "left@example.org is not added, since they had unsubscribed before staff deleted them",
+        "erased@example.org is not added, since they had themselves deleted",
+    ]
+    assert sorted(states()) == ["active@example.org", "bounced@example.org", "removed@example.org"]

@@ -73,6 +73,15 @@ def test_a_failing_chat_pauses_no_mail_and_its_address_is_never_shown(
     assert "SECRET" not in "".join(seen)
 
 
+def test_the_page_says_when_nothing_matched_and_when_a_post_was_refused(chat, client):
+    assert "is being picked" in client.get(chat.page).text
+    Lab.objects.update(interests=['"quokkas"'])
+    assert (run(), "No new paper has matched yet" in client.get(chat.page).text) == ([], True)
+    chat.script(Reply("", 404))
+    client.post(chat.page, {"interests": "knots", "webhook": f"{chat.url}/hooks/other"})
+    assert (run(), 'role="alert">The last post did not arrive' in client.get(chat.page).text) == (["failed"], True)
+
+
 def test_a_post_whose_sender_died_is_not_sent_again(chat):
     PICKING_FOR_CHATS.take_turn()
     Post.objects.update(state="sending")

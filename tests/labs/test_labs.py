@@ -8,13 +8,15 @@ from accounts import states
 from accounts.models import Subscriber
 from digest.editions.models import Pick
 from digest.jobs.mailing import WRITERS
-from digest.labs.members import start_lab
+from digest.labs.members import leave, start_lab
 from digest.labs.models import Lab, Member, Share
-from digest.labs.sharing import share
+from digest.labs.sharing import set_shortlisted, share
 from digest.membership import personal_data
+from digest.outbox.models import Delivery
 from digest.outbox.sender import drain
 from digest.papers.models import Paper
 from digest.references.reading import read_library
+from tests.support import NOW
 from tests.support.factories import latest_picks, make_paper, make_reader, send_digests
 from tests.support.readers import sign_in
 
@@ -121,3 +123,62 @@ def test_erasure_takes_a_members_name_and_words_out_of_the_others_editions(ada, 
     assert (pick.why, pick.matched_words, Share.objects.count()) == ("Shared with your lab", "", 0)
     personal_data.erase(wei.subscriber)
     assert not Lab.objects.exists()
+
+
+def test_an_address_is_invited_whole_and_what_is_no_address_is_named(ada, mailoutbox):
+    page = invite(ada, "sean.o'brien@example.org, bob\nmary ann@example.org; ada@example.org")
+    assert [mail.to for mail in mailoutbox] == [["sean.o'brien@example.org"]]
+    assert all(f"{entry} was not invited" in page for entry in ("bob", "mary ann@example.org", "ada@example.org"))
+
+
+@pytest.mark.parametrize("go", [lambda member: leave([member]), lambda member: personal_data.erase(member.subscriber)])
+def test_invitations_and_the_shortlist_outlast_a_member(ada, wei, mailoutbox, go):
+    invite(ada, "new@example.org")
+    share(ada, paper := Paper.objects.first(), "")
+    set_shortlisted(ada.lab, paper.pk, True)
+    assert "new@example.org" in browser_of(ada).get(f"/me/labs/members/{ada.pk}/remove").text
+    go(ada)
+    link = link_in(mailoutbox[0], "/join/")
+    assert "wei@example.org" not in Client().get(link).text
+    Client().post(link)
+    assert wei.lab.members.count() == 2
+    assert len(read_library("a", browser_of(wei).get(f"/me/labs/{wei.lab_id}.bib").content)) == 1
+
+
+def test_an_invitation_to_an_earlier_address_makes_no_second_account(ada, mailoutbox):
+    moved = make_reader("new@example.org")
+    moved.deliveries.create(kind=Delivery.Kind.OLD_ADDRESS, address="old@example.org", state="sent", expires_at=NOW)
+    invite(ada, "old@example.org")
+    link = link_in(mailoutbox[0], "/join/")
+    refused = Client().post(link).text
+    assert ("has another address now" in refused, "new@example.org" in refused) == (True, False)
+    sign_in(Client(), moved).post(link)
+    assert (moved.memberships.count(), Subscriber.objects.count()) == (1, 2)
+
+
+@pytest.mark.parametrize("keeps_the_first_answer", [True, False])
+def test_a_double_tap_on_join_says_once_that_they_have_joined(ada, mailoutbox, keeps_the_first_answer):
+    invite(ada, "new@example.org")
+    link, browser, form = link_in(mailoutbox[0], "/join/"), Client(), {"csrfmiddlewaretoken": "one rendering"}
+    (browser if keeps_the_first_answer else Client()).post(link, form)
+    page = browser.post(link, form, follow=True).text
+    assert (page.count("You have joined"), "no longer open" in page) == (1, False)
+
+
+def test_sharing_again_saves_only_a_comment_that_was_changed(ada):
+    share(ada, paper := Paper.objects.first(), "Newer")
+    browser, path = browser_of(ada), f"/me/share/{paper.pk}"
+    assert 'name="comment" value="Newer"' in browser.get(path).text
+    comments = []
+    for form in ({"comment": ""}, {"comment": "Older", "was": "Older"}, {"comment": "", "was": "Newer"}):
+        browser.post(path, form | {"lab": ada.lab_id})
+        comments.append(Share.objects.get().comment)
+    assert comments == ["Newer", "Newer", ""]
+
+
+def test_a_member_gives_their_name_in_settings(wei):
+    names = []
+    for form in ({"name": " Wei  Li "}, {"hour": 9}, {"name": ""}):
+        browser_of(wei).post("/me/settings", form)
+        names.append(Member.objects.get(pk=wei.pk).name)
+    assert names == ["Wei Li", "Wei Li", "wei@example.org"]

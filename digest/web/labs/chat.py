@@ -7,6 +7,7 @@ from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.utils import timezone
 from django.views.decorators.debug import sensitive_post_parameters
 
 from accounts.models import Subscriber
@@ -65,12 +66,12 @@ def chat(request: HttpRequest, reader: Subscriber, lab_id: int) -> HttpResponse:
             if is_over_limit(request, "export"):
                 raise ValidationError(SLOW_DOWN)
             set_up_chat(member.lab, form.cleaned_data["interests"], form.schedule(), form.cleaned_data["webhook"])
-            messages.success(request, "The chat is set up.")
+            messages.success(request, "Saved.")
             return redirect("lab-chat", lab_id)
         except ValidationError as error:
             form.add_error("webhook", error)
     lab = Lab.objects.get(pk=lab_id)
-    posts = lab.posts.order_by("-pk")[:POSTS_SHOWN]
-    return page(
-        request, "labs/chat", 400 if form.errors else 200, lab=lab, form=form, posts=posts, may_change=may_change
-    )
+    posts = list(lab.posts.order_by("-pk")[:POSTS_SHOWN])
+    is_picking = lab.next_post_at is not None and lab.next_post_at <= timezone.now()
+    context = {"lab": lab, "form": form, "posts": posts, "may_change": may_change, "is_picking": is_picking}
+    return page(request, "labs/chat", 400 if form.errors else 200, **context)

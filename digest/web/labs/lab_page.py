@@ -13,7 +13,7 @@ from accounts.models import Subscriber
 from digest.editions.links import find_pick
 from digest.labs import sharing
 from digest.labs.members import start_lab
-from digest.labs.models import MAX_LAB_NAME, Member
+from digest.labs.models import MAX_LAB_NAME, Member, Share
 from digest.library.citations import cite_paper
 from digest.papers.catalogue import papers_in_order
 from digest.papers.listings import PAGE_SIZE
@@ -82,7 +82,7 @@ def bibtex(request: HttpRequest, reader: Subscriber, lab_id: int) -> HttpRespons
     lab = member_of(reader, lab_id).lab
     if is_over_limit(request, "export"):
         return too_many_requests(request)
-    ids = sharing.shortlisted_ids(lab) if "shortlist" in request.GET else sharing.shared_paper_ids(lab)
+    ids = sharing.shortlisted_ids(lab) if "shortlist" in request.GET else sharing.listed_paper_ids(lab)
     return download("lab.bib", "application/x-bibtex", to_bibtex(map(cite_paper, papers_in_order(ids))))
 
 
@@ -92,20 +92,22 @@ def share(request: HttpRequest, reader: Subscriber, paper_id: int) -> HttpRespon
     own = list(Member.objects.filter(subscriber=reader).select_related("lab").order_by("pk"))
     if not own:
         return redirect("my-labs")
-    comment = request.POST.get("comment", "")
+    standing = dict(Share.objects.filter(member__in=own, paper=paper).values_list("member", "comment"))
+    member = next((one for one in own if str(one.lab_id) == request.POST.get("lab")), None)
     error = ""
     if request.method == "POST":
-        member = next((one for one in own if str(one.lab_id) == request.POST.get("lab")), None)
         if member is None:
             raise Http404
         try:
-            sharing.share(member, paper, comment)
-            messages.success(request, "It is shared, and will be in the others' next digests.")
+            shared = sharing.share(member, paper, request.POST.get("comment", ""), request.POST.get("was", ""))
+            comment = f"the comment “{shared.comment}”" if shared.comment else "no comment"
+            how = f"with {comment}" if member.pk in standing else "and will be in the others' next digests"
+            messages.success(request, f"It is shared, {how}.")
             return redirect("lab", member.lab_id)
         except ValidationError as problem:
             error = problem.messages[0]
-    context = {"paper": paper, "members": own, "comment": comment, "error": error, "longest": sharing.MAX_COMMENT}
-    return page(request, "labs/share", 400 if error else 200, **context)
+    context = {"paper": paper, "members": own, "standing": standing, "refused": member, "error": error}
+    return page(request, "labs/share", 400 if error else 200, longest=sharing.MAX_COMMENT, **context)
 
 
 @require_safe

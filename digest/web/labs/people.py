@@ -1,16 +1,14 @@
 """A lab's members and invitations, and the page that an invitation leads to."""
 
-import re
-
 from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.db.models import F
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.utils import timezone
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 
+from accounts.addresses import read_entries
 from accounts.models import Subscriber
 from accounts.tokens import Purpose, make_revocable_token, read_token
 from accounts.validation import clean_address
@@ -25,19 +23,13 @@ from digest.web.redirects import posted_from
 from digest.web.repeats import once_a_form
 
 MOST_AT_ONCE = 40
-# With or without a name before it, as mail programs copy them.
-_ADDRESS = re.compile(r"(?<![^\s,;<>\"'])[^\s,;<>\"']+@[^\s,;<>\"']*")
 
 
 @for_reader
 def people(request: HttpRequest, reader: Subscriber, lab_id: int) -> HttpResponse:
     member = member_of(reader, lab_id)
-    typed = request.POST.get("addresses", "")
-    errors = _invite_all(member, typed) if request.method == "POST" else []
+    typed, errors = _invite_all(request, member) if request.method == "POST" else ("", [])
     if request.method == "POST" and not errors:
-        messages.success(
-            request, "They are invited. Each gets a mail, unless they have opted out or had too many from us lately."
-        )
         return redirect("lab-people", lab_id)
     return page(
         request,
@@ -46,7 +38,7 @@ def people(request: HttpRequest, reader: Subscriber, lab_id: int) -> HttpRespons
         lab=member.lab,
         member=member,
         members=member.lab.members.select_related("subscriber").order_by("pk"),
-        invitations=member.lab.invitations.filter(expires_at__gt=timezone.now()).order_by("pk"),
+        invitations=members.open_invitations(member.lab).order_by("pk"),
         is_leader=members.is_leader(member),
         feed=site_link("lab-feed", make_revocable_token(Purpose.LAB_FEED, member.pk, member.feed_epoch)),
         typed=typed,
@@ -83,9 +75,14 @@ def remove(request: HttpRequest, reader: Subscriber, member_id: int) -> HttpResp
         raise Http404
     if request.method != "POST":
         heading = f"Leave {gone.lab.name}?" if is_own else f"Remove {gone.name} from {gone.lab.name}?"
-        what_goes = f"The papers and comments that {'you' if is_own else 'they'} shared are removed from its page."
-        last = ["You are its last member, so the lab is deleted."] if gone.lab.members.count() == 1 else []
-        return ask_first(request, heading, what_goes, *last, button="Leave" if is_own else "Remove", cancel="my-labs")
+        they = "you" if is_own else "they"
+        outcome = [f"The papers and comments that {they} shared are removed from its page. The shortlist stays."]
+        if gone.lab.members.count() == 1:
+            outcome = ["You are its last member, so the lab is deleted, with its open invitations."]
+        elif invited := members.open_invitations(gone.lab).filter(inviter=gone).order_by("pk"):
+            addresses = ", ".join(one.address for one in invited)
+            outcome.append(f"The invitations that {they} sent stay open, and any member can withdraw them: {addresses}")
+        return ask_first(request, heading, *outcome, button="Leave" if is_own else "Remove", cancel="my-labs")
     members.leave([gone])
     return redirect("my-labs") if is_own else redirect("lab-people", gone.lab_id)
 
@@ -96,32 +93,55 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
     """The page that accepts an invitation. It adds whoever was invited and signs nobody in, as links get passed on."""
     if read_token(Purpose.LAB_INVITATION, token) is None:
         raise Http404
-    invitation = members.find_invitation(token)
-    if invitation is None:
-        where = "If you accepted it, the lab is on your page. If not, ask its members for a new one."
-        return notice(request, "This invitation is no longer open", where, status=410)
-    if request.method != "POST":
-        known = Subscriber.objects.filter(email=invitation.address).exclude(state=Subscriber.State.PENDING)
-        return page(request, "labs/join", invitation=invitation, is_newcomer=not known.exists())
+    reader = reader_of(request)
+    joined: list[Member] = []
+
+    def accept() -> bool:
+        if invitation := members.find_invitation(token):
+            joined.append(members.join(invitation, reader))
+        return bool(joined)
+
     try:
-        member = members.join(invitation)
+        if request.method == "POST" and once_a_form(request, accept):
+            return _after_joining(request, joined[0] if joined else None)
+        if invitation := members.find_invitation(token):
+            invitee = members.invitee_of(invitation, reader)
+            is_newcomer = invitee is None or invitee.state == Subscriber.State.PENDING
+            return page(request, "labs/join", invitation=invitation, invitee=invitee, is_newcomer=is_newcomer)
     except ValidationError as error:
         return notice(request, "You have not joined", error.messages[0], status=400)
+    where = "If you accepted it, the lab is on your page. If not, ask its members for a new one."
+    return notice(request, "This invitation is no longer open", where, status=410)
+
+
+def _after_joining(request: HttpRequest, member: Member | None) -> HttpResponse:
+    """`member` is None for the second tap of a double tap, whose browser may have the first one's message."""
+    if member is None:
+        if not messages.get_messages(request):
+            messages.success(request, "You have joined the lab. It is on the page of the address that was invited.")
+        return redirect("my-labs")
     is_here = reader_of(request) == member.subscriber
     how = "" if is_here else f" Sign in as {member.subscriber.email} to see its page."
     messages.success(request, f"You have joined {member.lab.name}.{how}")
     return redirect("lab", member.lab_id) if is_here or not reader_of(request) else redirect("my-account")
 
 
-def _invite_all(member: Member, typed: str) -> list[str]:
-    """Invite the typed addresses, and return a problem for each that could not be invited."""
-    addresses = list(dict.fromkeys(_ADDRESS.findall(typed)))
-    if not 0 < len(addresses) <= MOST_AT_ONCE:
-        return [f"Give from 1 to {MOST_AT_ONCE} email addresses."]
-    errors = []
-    for address in addresses:
+def _invite_all(request: HttpRequest, member: Member) -> tuple[str, list[str]]:
+    """Invite the typed addresses and say whom. Returns what is left to correct, with a problem for each entry."""
+    typed = request.POST.get("addresses", "")
+    entries = list(dict.fromkeys(entry.address for entry in read_entries(typed)))
+    if not 0 < len(entries) <= MOST_AT_ONCE:
+        return typed, [f"Give from 1 to {MOST_AT_ONCE} email addresses."]
+    invited = set()
+    problems = {}
+    for entry in entries:
         try:
-            members.invite(member, require_allowed(clean_address(address)))
+            address = require_allowed(clean_address(entry))
+            members.invite(member, address)
+            invited.add(address)
         except ValidationError as error:
-            errors.append(f"{address[:80]} was not invited. {error.messages[0]}")
-    return errors
+            problems[entry] = f"{entry[:80]} was not invited. {error.messages[0]}"
+    if invited:
+        unless = "unless they have opted out or had too many from us lately"
+        messages.success(request, f"Invited: {', '.join(sorted(invited))}. Each gets one mail, {unless}.")
+    return "\n".join(problems), list(problems.values())
