@@ -59,9 +59,10 @@ def _unwrapped(address: str) -> str:
     address = address.strip()
     if len(address) > 2 and address[0] + address[-1] in ("''", '""', "‘’", "“”"):
         address = address[1:-1]
-    return re.sub(r"(?i)^mailto:", "", address)
+    # Phones and word processors curl an apostrophe.
+    return re.sub(r"(?i)^mailto:", "", address).replace("’", "'")
 
 
 def _name(text: str) -> str:
-    family, _, given = _unwrapped(text).strip('" ').partition(",")
+    family, _, given = re.sub(r"^'(.*)'$", r"\1", text.strip('" ')).partition(",")
     return f"{given.strip()} {family.strip()}".strip()

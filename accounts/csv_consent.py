@@ -28,7 +28,7 @@ _ABOUT_MAIL = re.compile(
     r"subscri|opt(ed)?(in|out)|b(lock|lack)list|suppress|donot|bounce|consent|permission|"
     r"newsletter|digest|mailing"
 )
-_DATE = re.compile(r"\d{1,4}([-./])\d{1,2}\1\d{1,4}\b.{0,25}|\d{4}-\d\d-\d\dT\S+")
+_DATE = re.compile(r"(\d{1,4}([-./ ])(\d{1,2}|[a-z]{3,9})\2\d{1,4}|[a-z]{3,9} \d{1,2},? \d{4})([ t,]+\d.{0,24})?")
 _NUMBER_OR_LINK = re.compile(r"[-+(]?\d[-\d\s.,:/()%x]*|https?://\S+")
 
 

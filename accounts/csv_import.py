@@ -34,14 +34,15 @@ class ImportPlan:
     leaving: dict[str, list[int]] = field(default_factory=lambda: {state: [] for state in LEFT})
     known: int = 0
     repeated: int = 0
-    # How many deleted people are not added again, by why.
-    erased_by_cause: Counter[Cause] = field(default_factory=Counter)
+    # How many deleted people are not added again.
+    erased: int = 0
     problems: list[str] = field(default_factory=list)
     columns: list[Column] = field(default_factory=list)
     # Each person whom a cell keeps from getting mail, with that cell. Those who are not new come first.
     stopped: list[str] = field(default_factory=list)
     # Notes and tags that sound as if their person had left, and further addresses in a cell.
     hints: list[str] = field(default_factory=list)
+    erased_by_cause: Counter[Cause] = field(default_factory=Counter)
 
     @property
     def unsettled(self) -> list[Column]:
@@ -51,10 +52,6 @@ class ImportPlan:
         if has_addresses and have_all_left and (self.new or self.leavers):
             return []
         return [column for column in self.columns if column.use == UNSETTLED]
-
-    @property
-    def erased(self) -> int:
-        return self.erased_by_cause.total()
 
     @property
     def leavers(self) -> int:
@@ -115,6 +112,7 @@ def plan_import(
             existing = present.get(address)
             row = entry.subscriber
             if address in erased:
+                plan.erased += 1
                 plan.erased_by_cause[erased[address]] += 1
                 plan.stopped.append(f"{address} is not added, since {_WHY_ERASED[erased[address]]}")
             elif existing is None:

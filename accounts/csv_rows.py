@@ -10,7 +10,7 @@ from functools import partial
 from dateutil import parser
 from django.core.exceptions import ValidationError
 
-from accounts.addresses import Entry, read_entries
+from accounts.addresses import read_entries
 from accounts.csv_cells import split_phrases
 from accounts.csv_layout import MAX_CELL
 from accounts.csv_states import state_of
@@ -60,11 +60,13 @@ def read_subscriber(
 
     `topics` has the ids of the site's topics by their casefolded names, and `split` finds the interests in typed text.
     """
-    (address, name), *others = read_entries(row.get("email", "")[:MAX_CELL]) or [Entry("")]
+    if not (entries := read_entries(row.get("email", "")[:MAX_CELL])):
+        raise ValidationError("The row has no address.")
+    (address, name), *others = entries
     try:
         email = clean_address(address)
     except ValidationError as error:
-        raise ValidationError(f"“{row.get('email', '')[:80]}”: {error.messages[0]}") from error
+        raise ValidationError(f"“{row['email'][:80]}”: {error.messages[0]}") from error
     listed = Listed(Subscriber(email=email, state=state_of(row, ticked)), unused=[one.address for one in others])
     try:
         _require_short_cells(row)

@@ -39,6 +39,7 @@ def test_no_letter_of_any_text_is_lost(text):
     [
         ("Roe, Zoë <z@example.org>; b@example.org", [("z@example.org", "Zoë Roe"), ("b@example.org", "")]),
         ("a@example.org b@example.org", [("a@example.org", ""), ("b@example.org", "")]),
+        ("O’Brien <o’brien@example.org>", [("o'brien@example.org", "O’Brien")]),
         ("A <a@example.org> B <b@example.org>", [("a@example.org", "A"), ("b@example.org", "B")]),
         ("a@example.org Bo <b@example.org>", [("a@example.org Bo <b@example.org>", "")]),
     ],

@@ -350,7 +350,7 @@ def test_a_choice_is_noticed_in_any_words(answers, count):
         ("May we send you a link", ["yes", "no"], True),
         ("Department", ["Physics", "Biology", "Physics"], False),
         ("Your role", ["PhD", "Postdoc", "PhD", ""], False),
-        ("Timestamp", ["3/14/2026 10:02:11", "3/15/2026 9:00:00"], False),
+        ("Timestamp", ["3/14/2026 10:02:11", "15 Mar 2026", "March 16, 2026"], False),
         ("Tel.", ["+44 113 496 0000", ""], False),
         ("Thesis", ["Knots", "Ropes", "Braids", "Links", "Loops"], False),
         ("Country", ["NO", "NO"], False),

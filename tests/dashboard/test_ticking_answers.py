@@ -19,7 +19,9 @@ def test_ticked_answers_get_mail_once_a_preview_has_shown_them(admin_client):
     page = admin_client.post("/admin/list/import/", {"file": file, "confirmed": "on"})
     page = send(admin_client, page, preview="ignoring", **{"chosen_answers-2": "Yes I would"})
     assert "(1 active, 1 pending, 1 unsubscribed)" in page.text
-    page = send(admin_client, page, **{"chosen_answers-2": ["Yes I would", ""]})
+    with_blank = {"chosen_answers-2": ["Yes I would", ""]}
+    page = send(admin_client, page, **with_blank)
     assert ("Nothing was imported yet" in page.text, Subscriber.objects.count()) == (True, 0)
-    send(admin_client, page)
+    # lxml would send a ticked box with no value as "on", which no browser does.
+    send(admin_client, page, **with_blank)
     assert [reader.state for reader in Subscriber.objects.order_by("email")] == ["active", "unsubscribed", "active"]
