@@ -119,7 +119,7 @@ def plan_import(
                 _settle_state(row, confirmed, now)
                 plan.new.append(row)
                 plan.topic_ids[address] = entry.topic_ids
-            elif row.state in LEFT and existing.state not in LEFT:
+            elif row.state in LEFT and existing.state not in (row.state, State.UNSUBSCRIBED):
                 plan.leaving[row.state].append(existing.pk)
                 plan.stopped.append(f"{_why(row, *stopped[address])}; they are on this site, and their mail stops")
             else:

@@ -10,7 +10,6 @@ from django.db.models import Count, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
-from accounts import states
 from accounts.models import DIAL_CAVEAT, Subscriber
 from accounts.validation import clean_interests, clean_mutes, clean_timezone
 from digest.dashboard import subscriber_actions
@@ -20,10 +19,9 @@ from digest.dashboard.pages import SearchedAdmin, ask_first, mail_page
 from digest.dashboard.short_transactions import ShortTransactionAdmin
 from digest.editions.operator_previews import next_contents, write_draft
 from digest.feedback.followed_authors import MAX_FOLLOWS, prepare_follow
-from digest.feedback.interest_vectors import forget_unused_phrases
 from digest.feedback.models import Follow, Vote
 from digest.feedback.preferences import change_preferences
-from digest.membership.personal_data import delete_account
+from digest.membership.by_the_operator import delete_all
 from digest.outbox.models import Report
 from digest.plumbing import setbacks
 from digest.rendering.wording import counted
@@ -155,9 +153,7 @@ class SubscriberAdmin(ChangesOnlyAdmin, SearchedAdmin, ShortTransactionAdmin):
 
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Subscriber]) -> None:
         record(request, "Subscribers", f"{counted(len(queryset), 'subscriber')} deleted.")
-        for reader in queryset:
-            delete_account(reader, may_be_imported_again=reader.state not in states.LEFT)
-        forget_unused_phrases()
+        delete_all(queryset)
 
 
 @permission_required("accounts.view_subscriber", raise_exception=True)

@@ -43,7 +43,8 @@ def confirm_all(people: QuerySet[Subscriber]) -> None:
 
 
 def subscribed_among(people: QuerySet[Subscriber]) -> QuerySet[Subscriber]:
-    return people.exclude(state__in=LEFT)
+    """Those who have bounced are among them, since a bounce may be undone."""
+    return people.exclude(state=Subscriber.State.UNSUBSCRIBED)
 
 
 def removed_among(people: QuerySet[Subscriber]) -> QuerySet[Subscriber]:
@@ -68,7 +69,7 @@ def restore_all(people: QuerySet[Subscriber]) -> None:
     for person in people.select_related("removal").select_for_update():
         person.state = person.removal.state
         person.resumes_at = person.removal.resumes_at
-        person.left_at = None
+        person.left_at = person.left_at if person.state in LEFT else None
         if person.state in SUBSCRIBED:
             person.next_due_at = next_due(person)
         person.save()

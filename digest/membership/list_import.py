@@ -12,7 +12,6 @@ from django.utils import timezone
 from accounts.csv_import import BATCH, ImportPlan, UnsettledColumnsError, plan_import
 from accounts.csv_table import Answers
 from accounts.models import Subscriber
-from accounts.states import LEFT
 from digest.membership.models import Confirmation, ListUpload
 from digest.membership.signup import INVITATION_LIFE
 from digest.outbox.models import Delivery
@@ -55,7 +54,9 @@ def _carry_out(plan: ImportPlan, is_inviting: bool) -> None:
             invite([pk for pk, state in ids.items() if state == Subscriber.State.PENDING])
     for state, leavers in plan.leaving.items():
         for start in range(0, len(leavers), BATCH):
-            leaving = Subscriber.objects.filter(pk__in=leavers[start : start + BATCH]).exclude(state__in=LEFT)
+            leaving = Subscriber.objects.filter(pk__in=leavers[start : start + BATCH])
+            # Someone who has bounced can still be unsubscribed, since a bounce may be undone.
+            leaving = leaving.exclude(state__in=(state, Subscriber.State.UNSUBSCRIBED))
             leaving.update(state=state, left_at=timezone.now(), welcome_due_at=None, resumes_at=None)
 
 

@@ -12,7 +12,7 @@ from django.db.models import Max, Min, Q, QuerySet
 from django.utils import timezone
 
 from accounts.models import Subscriber
-from digest.papers.catalogue import LONGEST_LOOK_BACK, recent_papers, why_not_ready
+from digest.papers.catalogue import LONGEST_LOOK_BACK, NO_PAPERS, recent_papers, why_not_ready
 from digest.papers.models import Paper
 from digest.plumbing.jobs import Job, Queue
 from digest.plumbing.locks import lock
@@ -82,7 +82,7 @@ def _check_some(ids: Sequence[int]) -> int:
         return 0
     # In this order, since a paper that is stored but not embedded is in no pool yet, and must not be passed over.
     last = _last_paper_id()
-    if why_not_ready():
+    if why_not_ready() not in ("", NO_PAPERS):
         return 0
     rows = Watch.objects.in_bulk(ids)
     new_drafts = {

@@ -158,3 +158,15 @@ def test_a_topic_is_warned_of_categories_without_papers(db, clock, admin_client,
     form = {"name": "Knots", "field": "Crafts", "description": "ropes", "categories": categories}
     assert texts(admin_client.post("/admin/accounts/topic/add/", form, follow=True), "li.warning") == warnings
     assert Topic.objects.filter(name="Knots").exists()
+
+
+@pytest.mark.parametrize("by", ["staff", "an import"])
+def test_someone_who_was_unsubscribed_after_their_bounce_is_not_brought_back(came_back, admin_client, tmp_path, by):
+    first = Subscriber.objects.order_by("pk").first()
+    if by == "staff":
+        admin_client.post(PEOPLE, {"action": "unsubscribe", "_selected_action": first.pk, "agreed": 1})
+    else:
+        (tmp_path / "list.csv").write_text(f"email,status\n{first.email},unsubscribed\n")
+        call_command("import_subscribers", tmp_path / "list.csv", "--confirmed")
+    call_command("sending", "undo-bounces")
+    assert readers()[:2] == ["unsubscribed", "paused"]
