@@ -34,7 +34,7 @@ def following(request: ReaderRequest, page: PageNumber = 1) -> dict[str, Any]:
 
 @router.post("/following", response={200: shapes.FollowedOut, **READERS_PROBLEMS})
 def follow(request: ReaderRequest, wanted: shapes.FollowedIn) -> dict[str, Any]:
-    """Add a row to the reader's list. One that is there already takes the amount, unless that is the best few."""
+    """Add a row to the reader's list. One that is there already keeps the larger of the two amounts."""
     paper = stored_paper(wanted.paper_id) if wanted.paper_id else None
     with costly(request, "preview"):
         row = add_row(unsaved_row(request.auth, wanted.kind, wanted.text, wanted.amount, wanted.without, paper))
@@ -63,7 +63,7 @@ def watches(request: ReaderRequest, page: PageNumber = 1) -> dict[str, Any]:
 
 @router.post("/watches", response={200: shapes.WatchOut, **READERS_PROBLEMS})
 def watch(request: ReaderRequest, wanted: shapes.WatchIn) -> Followed:
-    """Add a watch to the reader's list. Adding the same watch again makes no second one."""
+    """Add a watch to the reader's list. Adding the same watch again makes no second one, and stops no same-day mail."""
     return add_row(unsaved_watch(request.auth, wanted.kind, wanted.text, wanted.is_same_day))
 
 

@@ -11,6 +11,7 @@ from accounts.validation import MAX_INTERESTS, clean_interests, clean_mutes, wit
 from digest.feedback.followed_list import check_again, drop_unlisted_rows
 from digest.feedback.interest_vectors import forget_phrases
 from digest.feedback.models import Followed
+from digest.plumbing.merging import merged
 
 # Two lists that are each within their limit may be over it together.
 _CLEANERS = {"interests": clean_interests, "mutes": clean_mutes}
@@ -27,7 +28,7 @@ def change_preferences(reader: Subscriber, wanted: Mapping[str, Any], since: Map
     reader.refresh_from_db(from_queryset=Subscriber.objects.select_for_update())
     held = preferences_of(reader, wanted)
     began = {**held, **(since or {})}
-    values = {name: _merged(held[name], began[name], value) for name, value in wanted.items() if value != began[name]}
+    values = {name: merged(held[name], began[name], value) for name, value in wanted.items() if value != began[name]}
     if "topics" in values:
         reader.topics.set(values.pop("topics"))
     for name, value in values.items():
@@ -65,10 +66,3 @@ def delete_topic(topic: Topic) -> int:
     Followed.objects.filter(topic=topic).update(kind=Followed.Kind.INTEREST, text=topic.name, topic=None)
     topic.delete()
     return len(with_room)
-
-
-def _merged(held: Any, began: Any, wanted: Any) -> Any:
-    if not (isinstance(wanted, list) and isinstance(began, list)):
-        return wanted
-    kept = [one for one in wanted if one in held or one not in began]
-    return kept + [one for one in held if one not in began and one not in wanted]

@@ -5,6 +5,7 @@ cast with a button stands over the uploads, and taking it back leaves their like
 """
 
 from collections.abc import Iterable, Mapping
+from datetime import timedelta
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -12,9 +13,12 @@ from django.db.models import Min, OuterRef, QuerySet, Subquery
 
 from digest.feedback.models import Vote
 from digest.papers.models import Paper
+from digest.plumbing.quotas import Quota, give_back, is_used_up, may_use
 
 UNDO = "undo"
 _IS_LIKE = {"more": True, "less": False}
+# Marks, by its id, a vote that a button has lately turned into its opposite.
+REVERSED = Quota("reversed-vote", 1, timedelta(days=1))
 
 
 def is_like(choice: str) -> bool:
@@ -33,6 +37,33 @@ def cast_vote(subscriber_id: int, paper: Paper, choice: str) -> None:
         take_back(Vote.objects.filter(subscriber_id=subscriber_id, paper=paper))
     else:
         record_vote(subscriber_id, paper, is_like(choice))
+
+
+@transaction.atomic
+def press_vote(subscriber_id: int, paper: Paper, choice: str) -> None:
+    """Record "more" or "less", and remember for `undo_press` if that reverses a vote. Raises ValidationError."""
+    liked = is_like(choice)
+    for vote_id in _ids_cast_as(cast_by(subscriber_id).filter(paper=paper), not liked):
+        # Liking a paper again mends a slip, which must not come back.
+        if not may_use(REVERSED, str(vote_id)) and liked:
+            give_back((REVERSED, str(vote_id)))
+    record_vote(subscriber_id, paper, liked)
+
+
+@transaction.atomic
+def undo_press(votes: QuerySet[Vote], choice: str) -> None:
+    """Undo those of the votes that still stand as this choice. One that reversed a vote gives way to that vote."""
+    for vote_id in _ids_cast_as(votes, is_like(choice)):
+        vote = votes.filter(pk=vote_id)
+        if is_used_up(REVERSED, str(vote_id)):
+            give_back((REVERSED, str(vote_id)))
+            vote.update(liked=not is_like(choice))
+        else:
+            take_back(vote)
+
+
+def _ids_cast_as(votes: QuerySet[Vote], liked: bool) -> list[int]:
+    return list(votes.filter(is_imported=False, liked=liked).select_for_update().values_list("pk", flat=True))
 
 
 @transaction.atomic

@@ -11,19 +11,21 @@ from accounts.models import Subscriber
 from accounts.validation import MAX_INTERESTS, clean_line, with_interests
 from digest.editions.models import Pick
 from digest.feedback.followed_authors import MAX_FOLLOWS, is_on
-from digest.feedback.followed_list import check_again, delete_rows, list_of
+from digest.feedback.followed_list import check_again, delete_rows, list_of, row_with_key
 from digest.feedback.interest_vectors import forget_phrases
 from digest.feedback.models import Followed
 from digest.feedback.preferences import change_preferences
 from digest.following.typed_rows import clean_amount, clean_without, unsaved_row
 from digest.papers.catalogue import site_vocabulary
 from digest.papers.models import Paper
+from digest.plumbing.merging import merged
 from digest.recommend.window import first_days
 from digest.text.names import letters_of, parts_of
 
 Kind = Followed.Kind
 # Of the rows that are neither authors nor held by a column.
 MAX_WATCHES = 30
+GONE = "That is no longer on your list."
 
 
 @transaction.atomic
@@ -53,12 +55,13 @@ def count_over_limit(reader: Subscriber, subjects: Sequence[str], exclusions: Se
 def add_row(row: Followed) -> Followed:
     """Save the row, and return it. Raises ValidationError.
 
-    If the list has it already, that one gains its "without" and takes its amount, but is never lowered to the best few.
+    If the list has it already, that one gains its "without" and keeps the larger of the two amounts.
     """
     reader = locked(row.subscriber)
     rows = list_of(reader)
     if same := _same_in(rows, row):
-        return change_row(same, row.amount if row.is_every else same.amount, same.without + row.without)
+        amount = max(row.amount, same.amount, key=Followed.Amount.values.index)
+        return change_row(same, amount, same.without + row.without)
     row.number = 1 + max((one.number for one in rows if one.kind == row.kind), default=0)
     row.checked_to = _last_paper_id()
     return _store(row, rows)
@@ -71,7 +74,7 @@ def change_row(row: Followed, amount: str, without: Iterable[str]) -> Followed:
     rows = list_of(reader)
     current = next((one for one in rows if one.key == row.key), None)
     if current is None:
-        raise ValidationError("That is no longer on your list.")
+        raise ValidationError(GONE)
     was_ranked_only = not current.is_every
     was_without = current.without
     current.amount, current.without = clean_amount(amount), clean_without(without)
@@ -86,8 +89,14 @@ def change_row(row: Followed, amount: str, without: Iterable[str]) -> Followed:
 
 
 @transaction.atomic
-def retype_row(row: Followed, text: str, amount: str, without: Iterable[str]) -> Followed:
-    """Change a row. With another text, a new row takes its place. Raises ValidationError, and then changes nothing."""
+def retype_row(row: Followed, text: str, amount: str, without: list[str], since: Sequence[object] = ()) -> Followed:
+    """Change a row. With another text, a new row takes its place. Raises ValidationError, and then changes nothing.
+
+    `since` holds the text, amount and "without" that a form began with. Only what it changed is then applied.
+    """
+    row = locked_row(row.subscriber, row.key)
+    held = row.text, row.amount, row.without
+    text, amount, without = map(merged, held, since or held, (text, amount, without))
     if row.kind not in (Kind.INTEREST, Kind.SEARCH, Kind.DRAFT) or clean_line(text) == clean_line(row.text):
         return change_row(row, amount, without)
     new = unsaved_row(row.subscriber, row.kind, text, amount, without)
@@ -166,6 +175,13 @@ def _identity_of(row: Followed) -> Hashable:
 def locked(reader: Subscriber) -> Subscriber:
     reader.refresh_from_db(from_queryset=Subscriber.objects.select_for_update())
     return reader
+
+
+def locked_row(reader: Subscriber, key: str) -> Followed:
+    """The row as it is under the reader's lock, with what other tabs have changed. Raises ValidationError."""
+    if row := row_with_key(locked(reader), key):
+        return row
+    raise ValidationError(GONE)
 
 
 def _last_paper_id() -> int:

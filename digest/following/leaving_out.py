@@ -10,10 +10,9 @@ from django.utils import timezone
 
 from accounts.models import Subscriber
 from digest.editions.models import Pick
-from digest.feedback.followed_list import row_with_key
 from digest.feedback.models import Followed, Vote
 from digest.feedback.votes import cast_by
-from digest.following.editing import change_row
+from digest.following.editing import change_row, locked_row
 from digest.following.matches import Matched, list_with_matches
 from digest.following.never_show import add_entries
 from digest.following.shared_words import FEWEST_DISLIKES, SharedWords, shared_words
@@ -82,11 +81,7 @@ def accept(reader: Subscriber, row_key: str, words: str) -> Followed | None:
     if not row_key:
         add_entries(reader, words)
         return None
-    # The row is read under the lock, so that what another tab has changed in it stays.
-    reader.refresh_from_db(from_queryset=Subscriber.objects.select_for_update())
-    row = row_with_key(reader, row_key)
-    if row is None:
-        raise ValidationError("That is no longer on your list.")
+    row = locked_row(reader, row_key)
     return change_row(row, row.amount, [*row.without, words])
 
 

@@ -2,9 +2,12 @@
 
 import hashlib
 import secrets
+from datetime import timedelta
 
 from django.core.exceptions import ValidationError
+from django.db import transaction
 from django.utils import timezone
+from django.utils.crypto import salted_hmac
 
 from accounts.models import Subscriber
 from accounts.validation import clean_line
@@ -14,19 +17,30 @@ MAX_TOKENS = 20
 MAX_TOKEN_NAME = 80
 # So that logs and secret scanners know one.
 PREFIX = "ipt_"
+SHOWN_AGAIN_FOR = timedelta(minutes=5)
 
 
-def make_api_token(reader: Subscriber, name: str, may_write: bool) -> str:
-    """Make a token and return its secret, which can be seen only this once. Raises ValidationError."""
+@transaction.atomic
+def make_api_token(reader: Subscriber, name: str, may_write: bool, form_key: str = "") -> str:
+    """Make a token and return its secret, which is not stored. Raises ValidationError.
+
+    The secret follows from `form_key`, a random value of the form, so that a double tap is shown the same one.
+    """
+    reader.refresh_from_db(from_queryset=Subscriber.objects.select_for_update())
     own = ApiToken.objects.filter(subscriber=reader)
     if not 0 < len(name := clean_line(name)) <= MAX_TOKEN_NAME:
         raise ValidationError(f"Give the token a name of up to {MAX_TOKEN_NAME} characters.")
-    if own.filter(name=name).exists():
+    token = own.filter(name=name).first() or ApiToken(subscriber=reader, name=name, may_write=may_write)
+    seed = repr((reader.pk, name, may_write, token.created_at.timestamp(), form_key or secrets.token_hex()))
+    secret = PREFIX + salted_hmac("inbox-papers.api-token", seed, algorithm="sha256").hexdigest()
+    if token.hashed == _hash(secret) and timezone.now() - token.created_at < SHOWN_AGAIN_FOR:
+        return secret
+    if token.pk:
         raise ValidationError("You have a token of that name. If you did not copy it, revoke it and make another.")
     if own.count() >= MAX_TOKENS:
         raise ValidationError(f"A reader may have {MAX_TOKENS} tokens. Revoke one first.")
-    secret = PREFIX + secrets.token_urlsafe(32)
-    own.create(subscriber=reader, name=name, hashed=_hash(secret), may_write=may_write)
+    token.hashed = _hash(secret)
+    token.save()
     return secret
 
 

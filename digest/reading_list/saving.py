@@ -4,12 +4,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from django.core.exceptions import ValidationError
+from django.db import transaction
 from django.db.models import QuerySet
 
 from digest.library.citations import cite_paper
 from digest.papers.models import Paper
 from digest.papers.pinned_and_hidden import hidden_ids
 from digest.papers.text import plain_lines
+from digest.plumbing.merging import merged
 from digest.reading_list.models import Saved
 from digest.references.bibtex_export import PaperReference
 
@@ -25,22 +27,34 @@ def save_paper(reader_id: int, paper: Paper) -> Saved:
     return own.get_or_create(subscriber_id=reader_id, paper=paper)[0]
 
 
-def unsave_paper(reader_id: int, paper_id: int) -> None:
-    Saved.objects.filter(subscriber_id=reader_id, paper_id=paper_id).delete()
+@transaction.atomic
+def unsave_paper(reader_id: int, paper_id: int, shown_note: str | None = None) -> None:
+    """Take the paper off the list. Raises ValidationError if it has a note other than the one that a page showed."""
+    for saved in Saved.objects.filter(subscriber_id=reader_id, paper_id=paper_id).select_for_update():
+        if shown_note is not None and saved.note not in ("", plain_lines(shown_note)):
+            raise ValidationError("That paper stays saved, since it has a note that this page did not show.")
+        saved.delete()
 
 
-def annotate(reader_id: int, paper: Paper, is_read: bool | None = None, note: str | None = None) -> Saved:
+@transaction.atomic
+def annotate(
+    reader_id: int, paper: Paper, is_read: bool | None = None, note: str | None = None, since: str | None = None
+) -> Saved:
     """Set whether the paper is read, and its note, saving it if need be. Raises ValidationError.
 
-    None leaves a part as it is.
+    None leaves a part as it is. `since` is the note that a form began with: lines written elsewhere meanwhile stay.
     """
-    note = note and plain_lines(note)
-    if note and len(note) > MAX_NOTE:
-        raise ValidationError(f"A note may have {MAX_NOTE:,} characters, and that one has {len(note):,}.")
     saved = save_paper(reader_id, paper)
-    changes = {name: value for name, value in (("is_read", is_read), ("note", note)) if value is not None}
-    vars(saved).update(changes)
-    saved.save(update_fields=changes)
+    saved.refresh_from_db(from_queryset=Saved.objects.select_for_update())
+    if is_read is not None:
+        saved.is_read = is_read
+    if note is not None:
+        versions = saved.note, saved.note if since is None else since, note
+        saved.note = "\n".join(merged(*(plain_lines(text).splitlines() for text in versions))).strip()
+    if len(saved.note) > MAX_NOTE:
+        which = "that one" if saved.note == plain_lines(note or "") else "with what you wrote elsewhere, that one"
+        raise ValidationError(f"A note may have {MAX_NOTE:,} characters, and {which} has {len(saved.note):,}.")
+    saved.save(update_fields=["is_read", "note"])
     return saved
 
 

@@ -1,5 +1,6 @@
 """Daily Papers."""
 
+from calendar import SATURDAY
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
@@ -63,6 +64,7 @@ def front_page(request: HttpRequest, form: Any, status: int = 200, **context: An
         period=listing and _period(listing, place.span),
         topics=by_field(topics),
         spans=Span,
+        day_within=_day_within(place, listing),
         orders=Order,
         notices=[*_missed_day(place, listing), *_notices(listing), *_no_trend(place, listing)],
         papers=papers,
@@ -89,6 +91,14 @@ def _period(listing: Listing, span: Span) -> str:
     if span is Span.WEEK:
         return f"{short_date(listing.first)} to {short_date(listing.last)}"
     return f"{listing.first:%B %Y}" if span is Span.MONTH else long_date(listing.first)
+
+
+def _day_within(place: Place, listing: Listing | None) -> date | None:
+    """The day that another period opens on. From a week or a month, it is one with papers, and a weekday if any is."""
+    if not (listing and place.day) or place.span is Span.DAY:
+        return place.day
+    days = {paper.listed_on for paper in listing.papers} | (set() if place.topic else {place.day})
+    return max(days, key=lambda day: (day.weekday() < SATURDAY, day == place.day, day), default=place.day)
 
 
 def _missed_day(place: Place, listing: Listing | None) -> list[str]:

@@ -27,7 +27,7 @@ USUAL_FIELD = 1_000
 SHEET_FIELDS = ("row", "aside", "box_row", "box_aside")
 # Twice what a box may bring, which leaves room for editing.
 MAX_SHEET_TEXT = 2 * MAX_TYPED_INTERESTS
-# In characters, by the field's name in a form or an address.
+# In characters, by the field's name in a form or an address. `was_note`, what `note` began with, shares its limit.
 LONG_FIELDS = {
     "interests": MAX_TYPED_INTERESTS,
     "mutes": MAX_TYPED_MUTES,
@@ -50,7 +50,7 @@ UPLOADS = {"my-library": (MAX_BYTES, TOO_LARGE), "import-list": (MAX_UPLOAD_BYTE
 
 
 def limit_of(field: str) -> int:
-    return MAX_SHEET_TEXT if field in SHEET_FIELDS else LONG_FIELDS.get(field, USUAL_FIELD)
+    return MAX_SHEET_TEXT if field in SHEET_FIELDS else LONG_FIELDS.get(field.removeprefix("was_"), USUAL_FIELD)
 
 
 def length_of(field: str, values: list[str]) -> int:

@@ -20,7 +20,7 @@ from digest.editions.archive import picks_of
 from digest.editions.follow_ups import updates_in
 from digest.editions.links import find_edition, find_pick, is_deleted, vote_path
 from digest.editions.sections import overview_of, sections_of
-from digest.feedback.votes import UNDO, cast_vote, is_like, votes_on
+from digest.feedback.votes import cast_by, is_like, press_vote, undo_press, votes_on
 from digest.papers.pinned_and_hidden import hidden_ids
 from digest.plumbing.quotas import Quota, is_used_up, may_use
 from digest.reading_list.saving import save_paper, saved_among
@@ -71,7 +71,10 @@ def vote(request: HttpRequest, token: str, position: str, choice: str) -> HttpRe
     is_owner = visitor is not None and voter == pick.edition.subscriber_id
     link = f"{voter}/{pick.pk}/{choice}"
     if request.method == "POST":
-        cast_vote(voter, pick.paper, UNDO if "undo" in request.POST else choice)
+        if "undo" in request.POST:
+            undo_press(cast_by(voter).filter(paper=pick.paper), choice)
+        else:
+            press_vote(voter, pick.paper, choice)
         may_use(ONE_TAP, link)
         if "next" in request.POST:
             return go_back(request)
@@ -81,20 +84,12 @@ def vote(request: HttpRequest, token: str, position: str, choice: str) -> HttpRe
         state = "sending"
     elif not (is_answered or visitor):
         state = "asking"
-    elif pick.paper_id in votes and not votes.only_uploaded:
-        state = "noted" if votes[pick.paper_id] == liked else "asking"
+    elif votes.get(pick.paper_id) == liked and not votes.only_uploaded:
+        state = "noted"
     else:
         state = "undone" if is_answered else "asking"
     offer = offer_on_page(request) if state == "noted" and not liked else None
-    return page(
-        request,
-        "vote",
-        paper=pick.paper,
-        choice=choice,
-        state=state,
-        is_in_library=bool(votes.only_uploaded),
-        offer=offer,
-    )
+    return page(request, "vote", paper=pick.paper, choice=choice, state=state, votes=votes, offer=offer)
 
 
 @csrf_exempt

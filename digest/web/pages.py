@@ -9,6 +9,7 @@ from django.shortcuts import render
 from django.utils.cache import patch_cache_control
 from django.utils.http import content_disposition_header
 
+from accounts.models import Subscriber
 from digest.feedback.votes import PaperVotes
 from digest.papers.summaries import summarise
 from digest.web.reader_cookie import reader_of
@@ -20,10 +21,18 @@ def page(request: HttpRequest, template: str, status: int = 200, **context: Any)
         "messages": get_messages(request),
         "summarise": summarise,
         "votes": PaperVotes(),
+        "once_resumed": once_resumed,
     }
     response = render(request, f"web/{template}.html", shared | context, status=status, using="jinja2")
     patch_cache_control(response, private=True)
     return response
+
+
+def once_resumed(reader: Subscriber) -> str:
+    """The words that must end a promise of mail to a reader who gets none just now. Empty for one who does."""
+    if reader.state == Subscriber.State.ACTIVE:
+        return ""
+    return ", once your pause ends" if reader.state == Subscriber.State.PAUSED else ", if you subscribe again"
 
 
 def notice(request: HttpRequest, heading: str, *paragraphs: str, button: str = "", status: int = 200) -> HttpResponse:

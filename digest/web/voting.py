@@ -8,7 +8,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
 from accounts.models import Subscriber
-from digest.feedback.votes import PaperVotes, cast_by, cast_vote, remove_vote, take_back, votes_on
+from digest.feedback.votes import UNDO, PaperVotes, cast_by, press_vote, remove_vote, take_back, undo_press, votes_on
 from digest.labs.models import Member
 from digest.papers.models import Paper
 from digest.papers.pinned_and_hidden import shown_papers
@@ -30,23 +30,40 @@ def votes_of(request: HttpRequest, papers: Iterable[Paper]) -> PaperVotes:
     return votes
 
 
-@posted_from("my-votes")
-@for_reader
-def vote(request: HtmxRequest, reader: Subscriber, paper_id: int) -> HttpResponse:
-    paper = get_object_or_404(shown_papers(), pk=paper_id)
-    try:
-        cast_vote(reader.pk, paper, request.POST.get("choice", ""))
-    except ValidationError as error:
-        raise Http404 from error
+def show_buttons(request: HtmxRequest, paper: Paper, problem: str = "") -> HttpResponse:
+    """Answer a button of a paper's card: with its buttons for htmx, and otherwise with the page that it was on."""
     if request.htmx:
-        return page(request, "vote_buttons", paper=paper, votes=votes_of(request, [paper]))
+        return page(request, "vote_buttons", paper=paper, problem=problem, votes=votes_of(request, [paper]))
+    if problem:
+        messages.error(request, problem)
     return go_back(request)
 
 
 @posted_from("my-votes")
 @for_reader
+def vote(request: HtmxRequest, reader: Subscriber, paper_id: int) -> HttpResponse:
+    paper = get_object_or_404(shown_papers(), pk=paper_id)
+    own = cast_by(reader.pk).filter(paper=paper)
+    choice = request.POST.get("choice", "")
+    try:
+        if "undo" in request.POST:
+            undo_press(own, request.POST["undo"])
+        elif choice == UNDO:
+            take_back(own)
+        else:
+            press_vote(reader.pk, paper, choice)
+    except ValidationError as error:
+        raise Http404 from error
+    return show_buttons(request, paper)
+
+
+@posted_from("my-votes")
+@for_reader
 def undo(request: HttpRequest, reader: Subscriber, vote_id: int) -> HttpResponse:
-    remove_vote(reader.pk, vote_id, only_if_cast="cast" in request.POST)
+    if (choice := request.POST.get("cast", "")) in ("more", "less"):
+        undo_press(cast_by(reader.pk).filter(pk=vote_id), choice)
+    else:
+        remove_vote(reader.pk, vote_id, only_if_cast="cast" in request.POST)
     return go_back(request)
 
 

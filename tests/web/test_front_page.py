@@ -172,3 +172,12 @@ def test_feeds_hold_the_latest_days_as_text_and_answer_304(some_days, client, dj
     topic = Topic.objects.get(name="Number theory")
     own = feedparser.parse(client.get(address_of(client.get(f"/?topic={topic.pk}"), "Atom feed")).content)
     assert [entry.title for entry in own.entries] == ["Wednesday", "Friday"]
+
+
+@pytest.mark.parametrize("topic", [None, "Number theory"])
+def test_the_day_of_an_earlier_week_is_a_weekday_with_papers(some_days, client, topic):
+    on_day("2026-03-21", "2603.00004", "Saturday's straggler")
+    page = client.get("/")
+    for words in filter(None, (topic, "Week", "Previous week", "Day")):
+        page = client.get(address_of(page, words))
+    assert titles(page) == ["Friday"]

@@ -60,7 +60,7 @@ def test_each_page_takes_a_fixed_number_of_queries(reader, client, mailoutbox):
     expected = {
         "": 13,
         "/editions": 3,
-        "/votes": 6,
+        "/votes": 7,
         "/library": 4,
         "/settings": 3,
         "/following": 7,

@@ -19,8 +19,11 @@ def tokens(request: HttpRequest, reader: Subscriber) -> HttpResponse:
         revoke_api_token(reader, int(revoked))
         return redirect("my-tokens")
     if request.method == "POST":
+        form = request.POST
         try:
-            secret = make_api_token(reader, request.POST.get("name", ""), "may_write" in request.POST)
+            secret = make_api_token(
+                reader, form.get("name", ""), "may_write" in form, form.get("csrfmiddlewaretoken", "")
+            )
         except ValidationError as problem:
             error = problem.messages[0]
     own = ApiToken.objects.filter(subscriber=reader).order_by("-pk")

@@ -12,10 +12,11 @@ from django.urls import reverse
 from django.views.decorators.debug import sensitive_post_parameters
 
 from accounts.models import Subscriber
+from accounts.validation import clean_line
 from digest.feedback.followed_list import list_of, row_with_key
 from digest.feedback.models import Followed
 from digest.following import never_show
-from digest.following.editing import add_rows, remove_row, retype_row
+from digest.following.editing import GONE, add_rows, remove_row, retype_row
 from digest.following.matches import list_with_matches, rows_with_matches
 from digest.following.splitting_rows import offered_parts, split_row
 from digest.following.typed_rows import offered_kinds
@@ -34,8 +35,6 @@ from digest.web.reader_cookie import for_reader
 from digest.web.readings import shown_reading
 from digest.web.redirects import posted_from
 from digest.web.voting import votes_of
-
-GONE = "That is no longer on your list."
 
 
 @sensitive_post_parameters("text", *SHEET_FIELDS)
@@ -76,7 +75,7 @@ def show_sheet(request: HttpRequest, reader: Subscriber) -> HttpResponse:
     return page(request, "sheet_update", shown=shown)
 
 
-@sensitive_post_parameters("text")
+@sensitive_post_parameters("text", "was_text")
 @for_reader
 def one(request: HttpRequest, reader: Subscriber, key: str) -> HttpResponse:
     """The page of one row: the form that changes it, and what it matched last week."""
@@ -84,11 +83,12 @@ def one(request: HttpRequest, reader: Subscriber, key: str) -> HttpResponse:
         messages.error(request, GONE)
         return redirect("my-following")
     typed = {"text": row.text, "amount": row.amount, "without": "\n".join(row.without)}
+    began = {name: request.POST.get(f"was_{name}", held) for name, held in typed.items()}
+    typed = {name: request.POST.get(name, held) for name, held in began.items()}
     error = ""
     if request.method == "POST":
-        typed = {name: request.POST.get(name, held) for name, held in typed.items()}
         try:
-            retype_row(row, typed["text"], typed["amount"], never_show.entries_in(typed["without"]))
+            retype_row(row, *_parts_of(typed), since=_parts_of(began))
             messages.success(request, "Saved.")
             return redirect("my-following")
         except ValidationError as refusal:
@@ -101,7 +101,7 @@ def one(request: HttpRequest, reader: Subscriber, key: str) -> HttpResponse:
         catches = [unsaved_catch(row, paper) for paper in papers]
     context = {"row": row, "matched": matched, "typed": typed, "error": error, "found": found, "catches": catches}
     parser = site_parser()
-    context |= {"parser": parser, "split_into": offered_parts(row, parser, is_asked_for=True)}
+    context |= {"began": began, "parser": parser, "split_into": offered_parts(row, parser, is_asked_for=True)}
     return page(request, "my_page/followed", 400 if error else 200, votes=votes_of(request, papers), **context)
 
 
@@ -131,7 +131,7 @@ def remove(request: HttpRequest, reader: Subscriber, key: str) -> HttpResponse:
         return ask_first(request, f"Stop following {_quoted(row)}?", erased, button="Remove it", cancel="my-following")
     if row:
         remove_row(row)
-    messages.success(request, f"You no longer follow {_quoted(row)}." if row else GONE)
+    messages.info(request, f"You no longer follow {_quoted(row)}." if row else GONE)
     return redirect("my-following")
 
 
@@ -140,8 +140,9 @@ def remove(request: HttpRequest, reader: Subscriber, key: str) -> HttpResponse:
 def change_never(request: HttpRequest, reader: Subscriber) -> HttpResponse:
     text = request.POST.get("never", "")
     try:
-        if "remove" in request.POST:
-            never_show.remove_entry(reader, request.POST["remove"])
+        # Earlier pages call the field "remove".
+        if (entry := request.POST.get("take_off", request.POST.get("remove"))) is not None:
+            never_show.remove_entry(reader, entry)
         else:
             never_show.add_entries(reader, text)
     except ValidationError as error:
@@ -173,6 +174,10 @@ def _render_list(request: HttpRequest, reader: Subscriber, new: NewRows, **conte
         shown_reading=shown_reading,
         **{"error": "", "never_error": "", "never_text": "", "trial": None, "is_second_step": False} | context,
     )
+
+
+def _parts_of(form: dict[str, str]) -> tuple[str, str, list[str]]:
+    return clean_line(form["text"]), form["amount"], never_show.entries_in(form["without"])
 
 
 def _added(rows: list[Followed], exclusions: list[str]) -> str:

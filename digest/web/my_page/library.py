@@ -69,7 +69,7 @@ def remove(request: HttpRequest, reader: Subscriber, upload_id: int) -> HttpResp
         return ask_first(request, heading, *_what_goes(upload), button="Remove it", cancel="my-library")
     removed = remove_upload(reader, upload_id) if upload else None
     if removed is None:
-        messages.success(request, "That upload is removed.")
+        messages.info(request, "That upload is not in your library.")
     else:
         messages.success(request, f"The upload is removed, and {counted(removed, 'like')} with it.")
     return redirect("my-library")

@@ -56,13 +56,13 @@ def editions(request: HttpRequest, reader: Subscriber) -> HttpResponse:
 def votes(request: HttpRequest, reader: Subscriber) -> HttpResponse:
     liked = request.GET.get("show") != "less"
     found = Paginator(shown_votes(reader, liked), PAGE_SIZE).get_page(request.GET.get("page"))
-    has_cast = cast_by(reader.pk).exists()
     return page(
         request,
         "my_page/votes",
         found=found,
         liked=liked,
-        has_cast=has_cast,
+        has_cast=cast_by(reader.pk).exists(),
+        votes=votes_of(request, []),
         cite=cite_vote,
         address_of=address_of,
         offer=offer_on_page(request),

@@ -1,34 +1,86 @@
 """The reading list, and the Save button on every paper."""
 
+from dataclasses import dataclass
+from urllib.parse import quote
+
 from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404
+from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_safe
-from django_htmx.http import HttpResponseClientRefresh
 
 from accounts.models import Subscriber
 from digest.papers.listings import PAGE_SIZE
+from digest.papers.models import Paper
 from digest.papers.pinned_and_hidden import shown_papers
-from digest.reading_list.saving import MAX_NOTE, annotate, cite_saved, reading_list, save_paper, unsave_paper
+from digest.papers.text import plain_lines
+from digest.reading_list.saving import MAX_NOTE, annotate, cite_saved, reading_list, unsave_paper
 from digest.references.bibtex_export import to_bibtex
 from digest.references.ris_export import to_ris
 from digest.web.limits import is_over_limit, too_many_requests
 from digest.web.pages import download, page
 from digest.web.reader_cookie import HtmxRequest, for_reader
-from digest.web.redirects import go_back, posted_from
-from digest.web.voting import votes_of
+from digest.web.redirects import posted_from
+from digest.web.voting import show_buttons, votes_of
 
 
-@require_safe
+@dataclass(frozen=True)
+class UnkeptNote:
+    """A note that is not stored, which the page offers to keep."""
+
+    paper: Paper
+    text: str
+    since: str
+    why: str
+
+
 @for_reader
 def show(request: HttpRequest, reader: Subscriber) -> HttpResponse:
+    """The reading list. It is one form, so that any button keeps every note that was typed."""
+    unkept = _apply(request, reader)
+    if request.method == "POST" and not unkept:
+        # Back to the note that was kept, unless there is a message to read at the top.
+        anchor = "" if messages.get_messages(request) else request.POST.get("keep", "")
+        return redirect(request.get_full_path() + (f"#{quote(anchor)}" if anchor else ""))
     is_read = "read" in request.GET
     own = reading_list(reader.pk)
-    found = Paginator(own.filter(is_read=is_read), PAGE_SIZE).get_page(request.GET.get("page"))
-    counts = {flag: own.filter(is_read=flag).count() for flag in (False, True)}
-    return page(request, "my_page/reading_list", found=found, is_read=is_read, counts=counts, max_note=MAX_NOTE)
+    return page(
+        request,
+        "my_page/reading_list",
+        found=Paginator(own.filter(is_read=is_read), PAGE_SIZE).get_page(request.GET.get("page")),
+        is_read=is_read,
+        counts={flag: own.filter(is_read=flag).count() for flag in (False, True)},
+        unkept=unkept,
+        max_note=MAX_NOTE,
+        votes=votes_of(request, []),
+    )
+
+
+def _apply(request: HttpRequest, reader: Subscriber) -> list[UnkeptNote]:
+    form = request.POST
+    unkept = []
+    rows = zip(form.getlist("paper")[:PAGE_SIZE], form.getlist("note"), form.getlist("was_note"), strict=False)
+    for key, note, since in rows:
+        is_read = True if key in form.getlist("read") else False if key == form.get("unread") else None
+        is_touched = note != since or is_read is not None or key == form.get("unsave")
+        if not (is_touched and (paper := shown_papers().filter(key=key).first())):
+            continue
+        try:
+            if key == form.get("unsave"):
+                unsave_paper(reader.pk, paper.pk, since)
+                if text := note.strip() or since:
+                    unkept.append(UnkeptNote(paper, text, "", "It is removed, and so is its note."))
+            else:
+                saved = annotate(reader.pk, paper, is_read, note, since)
+                if note != since and saved.note != plain_lines(note):
+                    messages.info(request, f"Your note on “{paper.title}” also has what you changed elsewhere.")
+        except ValidationError as error:
+            if note == since:
+                messages.error(request, error.messages[0])
+            else:
+                unkept.append(UnkeptNote(paper, note, since, f"What you typed is not kept yet. {error.messages[0]}"))
+    return unkept
 
 
 @posted_from("my-reading-list")
@@ -36,21 +88,17 @@ def show(request: HttpRequest, reader: Subscriber) -> HttpResponse:
 def save(request: HtmxRequest, reader: Subscriber, paper_id: int) -> HttpResponse:
     paper = get_object_or_404(shown_papers(), pk=paper_id)
     form = request.POST
+    problem = ""
     try:
-        if "remove" in form:
-            unsave_paper(reader.pk, paper.pk)
-        elif "is_read" in form or "note" in form:
-            annotate(reader.pk, paper, form["is_read"] == "1" if "is_read" in form else None, form.get("note"))
+        # Earlier pages call the field "remove".
+        if "unsave" in form or "remove" in form:
+            unsave_paper(reader.pk, paper.pk, form.get("note", ""))
         else:
-            save_paper(reader.pk, paper)
+            is_read = form["is_read"] == "1" if "is_read" in form else None
+            annotate(reader.pk, paper, is_read, form.get("note"))
     except ValidationError as error:
-        messages.error(request, error.messages[0])
-        return HttpResponseClientRefresh() if request.htmx else go_back(request)
-    return (
-        page(request, "vote_buttons", paper=paper, votes=votes_of(request, [paper]))
-        if request.htmx
-        else go_back(request)
-    )
+        problem = error.messages[0]
+    return show_buttons(request, paper, problem)
 
 
 @require_safe

@@ -47,5 +47,5 @@ def remove(request: HttpRequest, reader: Subscriber, watch_id: int) -> HttpRespo
         return ask_first(request, f"Remove “{watch.heading}”?", erased, button="Remove it", cancel="my-following")
     if watch:
         remove_stored_row(watch)
-    messages.success(request, "The watch is removed.")
+    messages.info(request, "The watch is removed." if watch else "That watch is not on your list.")
     return redirect("my-following")

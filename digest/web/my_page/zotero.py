@@ -14,6 +14,8 @@ from digest.web.limits import limiting_concurrent_work
 from digest.web.reader_cookie import for_reader
 from digest.web.redirects import posted_from
 
+NOT_CONNECTED = "Zotero is not connected."
+
 
 @sensitive_post_parameters("key")
 @posted_from("my-library")
@@ -38,6 +40,8 @@ def choose(request: HttpRequest, reader: Subscriber) -> HttpResponse:
             zotero.choose_collections(link, set(request.POST.getlist("collections")))
             when = "once Zotero lets us read them" if rests_until() else "within a few minutes"
             messages.success(request, f"Your likes will follow {when}.")
+        else:
+            messages.error(request, NOT_CONNECTED)
     except ValidationError as error:
         messages.error(request, error.messages[0])
     return redirect("my-library")
@@ -46,6 +50,9 @@ def choose(request: HttpRequest, reader: Subscriber) -> HttpResponse:
 @posted_from("my-library")
 @for_reader
 def disconnect(request: HttpRequest, reader: Subscriber) -> HttpResponse:
-    zotero.disconnect(reader)
-    messages.success(request, "Zotero is disconnected, and its key erased. Its likes stay, among your uploads.")
+    if ZoteroLink.objects.filter(subscriber=reader).exists():
+        zotero.disconnect(reader)
+        messages.success(request, "Zotero is disconnected, and its key erased. Its likes stay, among your uploads.")
+    else:
+        messages.info(request, NOT_CONNECTED)
     return redirect("my-library")
