@@ -1,15 +1,23 @@
 """A reader's whole journey in Chromium, with every page and mail on the way checked by axe."""
 
 import re
+import sqlite3
+from contextlib import closing
 
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from benchmarks.servers import eventually, is_listening
 from digest.ranking.encoder import DEFAULT_MODEL
+from tests.support.processes import ROOT
 from tests.support.smtp import body, link_in
 
 ADDRESS = "ada@example.org"
+BUTTONS_ONCE_SETTLED = """async card => {
+  while (card.querySelector('.htmx-request, .htmx-settling, .htmx-added')) await new Promise(setTimeout);
+  const buttons = card.querySelectorAll('button:not([data-copy], .follow *)');
+  return [...buttons].map(one => [one.textContent, one.ariaPressed]);
+}"""
 
 
 def audit(page):
@@ -193,10 +201,110 @@ def double_tap(page, name):
     network.detach()
 
 
+def assert_no_control_hides_a_property_of_its_form(page):
+    """A control called "remove" stands in for `form.remove`. No script reads a form's `name`."""
+    sources = " ".join(path.read_text() for path in (ROOT / "templates/web").rglob("*.html"))
+    values = re.findall(r"<(?:button|input|select|textarea|fieldset)\b[^>]*>", sources)
+    values = re.findall(r' (?:name|id)="([^"]*)"', " ".join(values))
+    names = {name for value in values for name in re.findall(r"'(\w+)'", value) or [value]} - {"name"}
+    assert "unsave" in names
+    assert page.evaluate("names => names.filter(name => name in HTMLFormElement.prototype)", list(names)) == []
+
+
+def pages_with_cards(page, site, edition):
+    """Open each kind of page that shows cards."""
+    page.goto(f"{site.url}/me/following")
+    page.get_by_role("link", name="Change").first.click()
+    row = page.url
+    page.get_by_label("Every match", exact=True).check()
+    press(page, "Save")
+    page.get_by_text("Saved.").wait_for()
+    page.goto(f"{site.url}/me/labs")
+    page.get_by_label("The new lab's name").fill("Knot lab")
+    page.keyboard.press("Enter")
+    page.wait_for_url("**/people")
+    for key in ("2603.00051", "2603.00052"):
+        page.goto(f"{site.url}/papers/{key}")
+        page.get_by_role("link", name="Share").first.click()
+        press(page, "Share")
+        page.get_by_text("Shared papers").wait_for()
+    yield
+    paths = "/papers/2603.00053", "/me/why?q=2603.00054", "/", "/search?q=video", "/me", "/me/saved"
+    for address in (f"{edition}/matches/0", *(site.url + path for path in paths), edition, f"{edition}/catch-up", row):
+        page.goto(address)
+        yield
+    page.goto(f"{site.url}/me/following?kind=search&text=robot")
+    press(page, "See what it matches")
+    page.get_by_text("Papers that it matches").wait_for()
+    yield
+    page.goto(row)
+    page.get_by_text("All that it has caught").click()
+    eventually(lambda: page.reload() and page.locator("article").count())
+    yield
+
+
+def stored(site):
+    """All that a card's buttons can change."""
+    queries = {
+        "votes": "SELECT paper_id, liked FROM editions_label",
+        "saved": "SELECT paper_id, is_read || note FROM reading_list_saved",
+        "shared": "SELECT paper_id, 1 FROM labs_share",
+        "shortlisted": "SELECT paper_id, 1 FROM labs_shortlisted",
+    }
+    with closing(sqlite3.connect(site.folder / "data/inbox-papers.sqlite3")) as database:
+        return {name: dict(database.execute(query)) for name, query in queries.items()}
+
+
+def press_every_button_of_a_card_twice(page, site):
+    """The last goes first, so that the votes are cast on a saved paper, and one over the other."""
+    paper = page.locator("article:not(:has([aria-pressed=true]))").first.get_attribute("id", timeout=5_000)
+    buttons = page.locator(f"#{paper}").evaluate(BUTTONS_ONCE_SETTLED)
+    assert len(buttons) >= 3, page.url
+    for place, (label, is_pressed) in reversed(list(enumerate(buttons))):
+        if is_pressed is None:
+            send_from_two_tabs(page, site, label)
+        else:
+            toggle(page, site, paper, place, len(buttons))
+
+
+def toggle(page, site, paper, place, count):
+    """A double tap counts as one press, and each further press turns the button over."""
+    card = page.locator(f"#{paper}")
+    paper_id = int(paper.removeprefix("paper-"))
+    seen = [stored(site)]
+    for clicks, is_pressed in ((2, "true"), (1, "false"), (1, "true")):
+        card.locator("button").nth(place).click(click_count=clicks, force=True)
+        buttons = card.evaluate(BUTTONS_ONCE_SETTLED)
+        assert (len(buttons), buttons[place][1]) == (count, is_pressed), (page.url, buttons)
+        seen.append(now := stored(site))
+        vote = now["votes"].get(paper_id)
+        shown = [[label, "true"] in buttons for label in ("More like this", "Less like this", "Saved")]
+        assert shown == [vote == 1, vote == 0, paper_id in now["saved"]], (page.url, buttons)
+    assert seen[0] == seen[2] != seen[1] == seen[3], (page.url, buttons[place])
+
+
+def send_from_two_tabs(page, site, label):
+    """A button that loads a page does its work on a double tap, and nothing more when it is pressed in an old tab."""
+    seen = [stored(site)]
+    with page.context.new_page() as old:
+        old.goto(page.url)
+        for tab, clicks in ((page, 2), (old, 1)):
+            card = tab.locator("article", has=tab.get_by_text(label, exact=True)).first
+            if label == "Keep the note":
+                card.get_by_text("Add a note").click()
+                card.get_by_label("Your note").fill("Ask Jo")
+            with tab.expect_event("load"):
+                card.get_by_text(label, exact=True).click(click_count=clicks, force=True)
+            seen.append(stored(site))
+        buttons = [name for name, _ in page.locator("article").first.evaluate(BUTTONS_ONCE_SETTLED)]
+    assert len(buttons) == len(set(buttons)), (page.url, buttons)
+    assert seen[0] != seen[1] == seen[2], (page.url, label)
+
+
 def test_back_a_reload_and_a_double_tap_change_nothing_more(live_site, smtp, page):
     start(live_site)
     page.goto(live_site.url)
-    page.get_by_label("Your interests").fill("galaxy formation")
+    page.get_by_label("Your interests").fill("galaxy formation; language models")
     page.get_by_label("Row 1").wait_for()
     page.get_by_label("Your email address").fill(ADDRESS)
     double_tap(page, "Subscribe")
@@ -215,6 +323,10 @@ def test_back_a_reload_and_a_double_tap_change_nothing_more(live_site, smtp, pag
     page.go_back(wait_until="networkidle")
     page.reload(wait_until="networkidle")
     assert live_site.status()["likes"] == 0
+
+    assert_no_control_hides_a_property_of_its_form(page)
+    for _ in pages_with_cards(page, live_site, link_in(digest, "edition")):
+        press_every_button_of_a_card_twice(page, live_site)
 
     page.context.clear_cookies()
     page.goto(f"{live_site.url}/me/settings")
