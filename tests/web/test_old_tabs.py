@@ -109,7 +109,7 @@ def test_notes_that_are_too_long_together_are_handed_back(reader, paper, client)
     tab = client.get(LIST)
     annotate(reader.pk, paper, note="a" * 1_500)
     page = press(client, tab, "Keep the note", note="b" * 900)
-    assert (texts(page, "[role=alert] textarea"), notes()) == (["b" * 900], ["a" * 1_500])
+    assert (texts(page, ".panel textarea"), notes()) == (["b" * 900], ["a" * 1_500])
     press(client, page, "Keep the paper with this note", note="b")
     assert notes() == ["b\n" + "a" * 1_500]
 
