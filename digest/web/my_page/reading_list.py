@@ -11,6 +11,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_safe
 
 from accounts.models import Subscriber
+from digest.papers.identity import paper_with_id
 from digest.papers.listings import PAGE_SIZE
 from digest.papers.models import Paper
 from digest.papers.pinned_and_hidden import shown_papers
@@ -64,7 +65,7 @@ def _apply(request: HttpRequest, reader: Subscriber) -> list[UnkeptNote]:
     for key, note, since in rows:
         is_read = True if key in form.getlist("read") else False if key == form.get("unread") else None
         is_touched = note != since or is_read is not None or key == form.get("unsave")
-        if not (is_touched and (paper := shown_papers().filter(key=key).first())):
+        if not (is_touched and (paper := paper_with_id(key, shown_papers()))):
             continue
         try:
             if key == form.get("unsave"):
