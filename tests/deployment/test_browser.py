@@ -14,7 +14,9 @@ from tests.support.smtp import body, link_in
 
 ADDRESS = "ada@example.org"
 BUTTONS_ONCE_SETTLED = """async card => {
-  while (card.querySelector('.htmx-request, .htmx-settling, .htmx-added')) await new Promise(setTimeout);
+  const deadline = Date.now() + 30_000;
+  const isBusy = () => card.querySelector('.htmx-request, .htmx-settling, .htmx-added');
+  while (isBusy() && Date.now() < deadline) await new Promise(done => setTimeout(done, 10));
   const buttons = card.querySelectorAll('button:not([data-copy], .follow *)');
   return [...buttons].map(one => [one.textContent, one.ariaPressed]);
 }"""
