@@ -12,6 +12,8 @@ from django.contrib import admin
 from django.core import signing
 from django.http import HttpRequest
 
+from digest.plumbing.merging import merged
+
 
 def seal(values: Mapping[str, Any]) -> str:
     return signing.dumps(json.dumps(values, default=str), salt=__name__, compress=True)
@@ -62,10 +64,9 @@ class ChangesOnlyForm(forms.ModelForm):
         """Post the stored list, with what was added on the page and without what was removed there."""
         is_text = isinstance(bound.field, LinesField)
         wanted: Any = bound.field.to_python(bound.data) if is_text else bound.data
-        held = _held(bound)
-        merged = [one for one in dict.fromkeys([*wanted, *held]) if one not in began or (one in held and one in wanted)]
+        entries = merged(_held(bound), began, wanted)
         data: Any = self.data.copy()  # type: ignore[attr-defined]
-        data.setlist(bound.html_name, ["\n".join(merged)] if is_text else merged)
+        data.setlist(bound.html_name, ["\n".join(entries)] if is_text else entries)
         self.data = data
 
 

@@ -101,7 +101,8 @@ def share(request: HttpRequest, reader: Subscriber, paper_id: int) -> HttpRespon
         try:
             shared = sharing.share(member, paper, request.POST.get("comment", ""), request.POST.get("was", ""))
             comment = f"the comment “{shared.comment}”" if shared.comment else "no comment"
-            how = f"with {comment}" if member.pk in standing else "and will be in the others' next digests"
+            unless = "" if shared.comment else ", unless they have had it"
+            how = f"with {comment}" if member.pk in standing else f"and will be in the others' next digests{unless}"
             messages.success(request, f"It is shared, {how}.")
             return redirect("lab", member.lab_id)
         except ValidationError as problem:
