@@ -14,8 +14,9 @@ run: $(INSTALLED)
 
 # The tests start hundreds of processes, which go faster with cached bytecode and one thread each.
 # They also wait on servers, so three at a time keep two cores busy.
+# Each takes a whole file, in the order of tests/conftest.py, so that what a file's tests share is set up once.
 test: $(INSTALLED)
-	PYTHONDONTWRITEBYTECODE= OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 3 --dist worksteal
+	PYTHONDONTWRITEBYTECODE= OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -1,4 +1,6 @@
+import gc
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -13,14 +15,18 @@ from hypothesis import settings as hypothesis_settings
 from accounts.models import Topic
 from digest.papers import catalogue, meaning_index
 from digest.plumbing import capped_parsing
-from digest.ranking.encoder import DEFAULT_MODEL, ModelUnavailableError, load_encoder
+from digest.ranking.encoder import DEFAULT_MODEL, ModelUnavailableError, encoder_of
 from digest.recommend import pool_cache, readings
 from tests.support import NOW, missing
 from tests.support.processes import Site
+from tests.support.remembered_vectors import remember_vectors
 from tests.support.smtp import MailServer
 from tests.support.web_server import ScriptedServer
 
-SLOWEST_FILES = ("test_postgresql.py", "test_many_processes.py")
+SLOWEST_FILES = ("test_postgresql.py", "test_many_processes.py", "test_browser.py", "test_stored_data.py")
+
+# As in the workers, since at the default much time goes on searching torch's own objects for garbage.
+gc.set_threshold(50_000)
 
 hypothesis_settings.register_profile("seeded", derandomize=True, max_examples=100, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
@@ -28,7 +34,7 @@ hypothesis_settings.load_profile("seeded")
 
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(items):
-    """The longest tests go first, so that one worker is not left with them at the end."""
+    """The longest files go first, so that one worker is not left with them at the end."""
     items.sort(key=lambda item: (item.path.name not in SLOWEST_FILES, item.path.parent.name != "deployment"))
 
 
@@ -72,9 +78,11 @@ def shared():
 @pytest.fixture(scope="session")
 def encoder():
     try:
-        return load_encoder(DEFAULT_MODEL, "cpu")
+        encoder = encoder_of(DEFAULT_MODEL, "cpu")
     except ModelUnavailableError as error:
         missing(str(error))
+    remember_vectors(encoder.model)
+    return encoder
 
 
 @pytest.fixture
@@ -114,8 +122,23 @@ def with_model(settings, encoder):
 
 @pytest.fixture
 def site(tmp_path):
+    """Before its first start, with no data folder."""
     with Site(tmp_path) as site:
         yield site
+
+
+@pytest.fixture(scope="session")
+def template_site(tmp_path_factory):
+    """Migrating takes seconds, so it is done once, and tests get copies."""
+    with Site(tmp_path_factory.mktemp("template")) as site:
+        site.status()
+        yield site
+
+
+@pytest.fixture
+def migrated_site(site, template_site):
+    shutil.copytree(template_site.folder / "data", site.folder / "data")
+    return site
 
 
 @pytest.fixture(scope="session")

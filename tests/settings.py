@@ -41,3 +41,5 @@ if not os.environ["DATABASE_URL"]:
     DATABASES["default"]["TEST"] = {"NAME": _folder / "test.sqlite3"}  # noqa: F405
 os.environ["DATABASE_URL"] = ""
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+# Otherwise each test client would begin by listing every static file, as the servers of the deployment tests do.
+WHITENOISE_AUTOREFRESH = True

@@ -20,10 +20,10 @@ def test_status_counts_every_state_on_a_new_site(site):
     assert status["deliveries"].keys() == {"queued", "sending", "sent", "deferred", "failed", "unknown", "cancelled"}
 
 
-def test_settings_come_from_a_dotenv_file_too(site):
-    del site.env["DIGEST_SOURCES"]
-    site.write(".env", "DIGEST_SOURCES=arxiv\n")
-    assert list(site.status()["sources"]) == ["arxiv"]
+def test_settings_come_from_a_dotenv_file_too(migrated_site):
+    del migrated_site.env["DIGEST_SOURCES"]
+    migrated_site.write(".env", "DIGEST_SOURCES=arxiv\n")
+    assert list(migrated_site.status()["sources"]) == ["arxiv"]
 
 
 @pytest.mark.parametrize(
@@ -44,8 +44,8 @@ def test_settings_come_from_a_dotenv_file_too(site):
         (["serve", "--port", "99999"], {}, "--port"),
     ],
 )
-def test_a_failure_names_its_cause_and_no_password(site, arguments, env, cause):
-    message = site.run(*arguments, fails=True, **env)
+def test_a_failure_names_its_cause_and_no_password(migrated_site, arguments, env, cause):
+    message = migrated_site.run(*arguments, fails=True, **env)
     assert cause in message
     assert "hunter2" not in message
 
@@ -55,9 +55,9 @@ def test_with_an_https_address_the_deployment_check_is_clean(site):
     assert "no issues (0 silenced)" in output
 
 
-def test_a_source_that_fails_makes_the_fetch_fail(site, source_server):
+def test_a_source_that_fails_makes_the_fetch_fail(migrated_site, source_server):
     source_server.script(Reply("no", 403))
-    message = site.run("fetch_papers", "--source", "hf", fails=True, HF_PAPERS_URL=source_server.url)
+    message = migrated_site.run("fetch_papers", "--source", "hf", fails=True, HF_PAPERS_URL=source_server.url)
     assert "Hugging Face could not be fetched" in message
 
 
@@ -118,7 +118,8 @@ def test_the_migrations_match_the_models(db, capsys):
     assert "No changes" in capsys.readouterr().out
 
 
-def test_import_library_says_what_it_read_and_what_it_did_not(site):
+def test_import_library_says_what_it_read_and_what_it_did_not(migrated_site):
+    site = migrated_site
     library = site.write("mine.bib", "@book{a, title={On Knots}}\n@book{b, year=1999}\n")
     assert "is not a subscriber" in site.run("import_library", "ada@example.org", library, fails=True)
     site.run("import_subscribers", site.write("list.csv", "ada@example.org\n"), "--confirmed")

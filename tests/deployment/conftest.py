@@ -1,7 +1,9 @@
 import json
 import shutil
+from contextlib import contextmanager
 from datetime import UTC, datetime
 
+import psycopg
 import pytest
 from playwright.sync_api import sync_playwright
 
@@ -13,8 +15,9 @@ from tests.support.web_server import hf_days, hf_item, oai_record, oai_reply
 
 
 @pytest.fixture
-def live_site(site, smtp, source_server):
+def live_site(migrated_site, smtp, source_server):
     """A site whose sources list the sample papers as today's, and whose mail goes to a real socket."""
+    site = migrated_site
     today = datetime.now(UTC).date()
     papers = [json.loads(line) for line in SAMPLES.read_text(encoding="utf-8").splitlines()]
     records = [
@@ -32,10 +35,44 @@ def live_site(site, smtp, source_server):
     return site
 
 
-@pytest.fixture
-def postgres_url():
+@pytest.fixture(scope="session")
+def postgres():
+    """One server for many tests. Those that stop or crash PostgreSQL start their own, which flushes to disk."""
     with installed(Postgres) as server:
-        yield server.url
+        execute(server, "ALTER SYSTEM SET fsync = off")
+        execute(server, "SELECT pg_reload_conf()")
+        yield server
+
+
+def execute(server, statement):
+    with psycopg.connect(server.url, autocommit=True) as connection:
+        connection.execute(statement)
+
+
+@contextmanager
+def new_database(server, name, template="template0"):
+    execute(server, f"CREATE DATABASE {name} TEMPLATE {template}")
+    yield f"{server.url.rpartition('/')[0]}/{name}"
+    execute(server, f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@pytest.fixture
+def empty_postgres_url(postgres):
+    with new_database(postgres, "empty") as url:
+        yield url
+
+
+@pytest.fixture(scope="session")
+def template_database(postgres, template_site):
+    with new_database(postgres, "migrated") as url:
+        template_site.run("status", DATABASE_URL=url)
+        yield "migrated"
+
+
+@pytest.fixture
+def postgres_url(postgres, template_database):
+    with new_database(postgres, "copied", template_database) as url:
+        yield url
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])

@@ -8,7 +8,6 @@ import zipfile
 from contextlib import closing
 
 import httpx
-import pytest
 
 from benchmarks.servers import eventually, is_listening
 from tests.support.pages import titles
@@ -27,7 +26,7 @@ def contents(path):
         return {name: list(map(json.loads, archive.open(name))) for name in tables}, archive.read("secret_key")
 
 
-def test_a_move_to_postgresql_and_back_loses_nothing_and_keeps_old_links(live_site, smtp, postgres_url):
+def test_a_move_to_postgresql_and_back_loses_nothing_and_keeps_old_links(live_site, smtp, empty_postgres_url):
     site, folder = live_site, live_site.folder
     rows = 'email,name,interests\nada@example.org,"Zoë\\N ""x""",galaxy formation\ndeleted@example.org,,\n'
     site.run("import_subscribers", site.write("list.csv", rows), "--confirmed")
@@ -37,7 +36,7 @@ def test_a_move_to_postgresql_and_back_loses_nothing_and_keeps_old_links(live_si
     site.run("backup", "first.zip")
     assert stat.S_IMODE((folder / "first.zip").stat().st_mode) == 0o600
 
-    site.env |= {"DATABASE_URL": postgres_url, "DIGEST_DATA_DIR": str(folder / "new"), "DIGEST_SOURCES": "none"}
+    site.env |= {"DATABASE_URL": empty_postgres_url, "DIGEST_DATA_DIR": str(folder / "new"), "DIGEST_SOURCES": "none"}
     assert "unzip -p" in site.run("restore", "first.zip", SECRET_KEY="another", fails=True)
     assert "Restored 1 subscriber, 80 papers, 1 edition" in site.run("restore", "first.zip")
     assert "in use" in site.run("restore", "first.zip", fails=True)
@@ -64,7 +63,8 @@ def test_a_move_to_postgresql_and_back_loses_nothing_and_keeps_old_links(live_si
         eventually(lambda: smtp.to("new@example.org"))
 
 
-def test_a_database_of_an_older_version_is_backed_up_as_it_is_and_restored_up_to_date(site):
+def test_a_database_of_an_older_version_is_backed_up_as_it_is_and_restored_up_to_date(migrated_site):
+    site = migrated_site
     site.run("import_subscribers", site.write("list.csv", "ada@example.org"), "--confirmed")
     site.run("migrate", "editions", "0003")
     assert re.search(r"FAULT +Database: Unapplied migrations", site.run("doctor", fails=True, out=True))
@@ -74,21 +74,22 @@ def test_a_database_of_an_older_version_is_backed_up_as_it_is_and_restored_up_to
     assert site.status()["subscribers"]["active"] == 1
 
 
-@pytest.mark.parametrize("kept", [0, 0.5, 1])
-def test_a_damaged_backup_restores_nothing(site, kept):
+def test_a_damaged_backup_restores_nothing(migrated_site):
+    site = migrated_site
     site.run("import_subscribers", site.write("list.csv", "ada@example.org"), "--confirmed")
     site.run("backup", "good.zip")
     whole = (site.folder / "good.zip").read_bytes()
     with zipfile.ZipFile(site.folder / "good.zip") as archive:
         place = archive.getinfo("tables/accounts_topic.jsonl").header_offset + 500
-    (site.folder / "bad.zip").write_bytes((whole[:place] + b"????" + whole[place + 4 :])[: int(kept * len(whole))])
     site.env["DIGEST_DATA_DIR"] = str(site.folder / "new")
-    assert "damaged" in site.run("restore", "bad.zip", fails=True)
+    for damaged in (b"", whole[: len(whole) // 2], whole[:place] + b"????" + whole[place + 4 :]):
+        (site.folder / "bad.zip").write_bytes(damaged)
+        assert "damaged" in site.run("restore", "bad.zip", fails=True)
     assert "Restored 1 subscriber" in site.run("restore", "good.zip")
 
 
-def test_a_backup_waits_for_no_writer_and_overwrites_only_a_backup(site):
-    site.status()
+def test_a_backup_waits_for_no_writer_and_overwrites_only_a_backup(migrated_site):
+    site = migrated_site
     database = site.folder / "data/inbox-papers.sqlite3"
     with closing(sqlite3.connect(database)) as writer:
         writer.execute("DELETE FROM accounts_topic")
@@ -97,21 +98,21 @@ def test_a_backup_waits_for_no_writer_and_overwrites_only_a_backup(site):
     assert "is not a backup" in site.run("backup", database, fails=True)
 
 
-@pytest.mark.parametrize("loss", ["deleted", "emptied"])
-def test_a_lost_key_is_refused_and_can_be_taken_from_a_backup(any_site, loss):
+def test_a_lost_key_is_refused_and_can_be_taken_from_a_backup(any_site):
     any_site.run("import_subscribers", any_site.write("list.csv", "ada@example.org"), "--confirmed")
     any_site.run("backup", "backup.zip")
     key = any_site.folder / "data/secret_key"
-    key.unlink() if loss == "deleted" else key.write_text("")
-    for command in (["status"], ["backup", "backup.zip"]):
-        assert "unzip -p backup.zip secret_key" in any_site.run(*command, fails=True)
+    for lose in (key.unlink, lambda: key.write_text("")):
+        lose()
+        for command in (["status"], ["backup", "backup.zip"]):
+            assert "unzip -p backup.zip secret_key" in any_site.run(*command, fails=True)
     with zipfile.ZipFile(any_site.folder / "backup.zip") as backup:
         key.write_bytes(backup.read("secret_key"))
     assert any_site.status()["subscribers"]["active"] == 1
 
 
-def test_only_a_backup_is_replaced_and_an_abandoned_draft_is_removed(site):
-    site.status()
+def test_only_a_backup_is_replaced_and_an_abandoned_draft_is_removed(migrated_site):
+    site = migrated_site
     with zipfile.ZipFile(site.folder / "my.xlsx", "w") as workbook:
         workbook.writestr("xl/workbook.xml", "<workbook/>")
     assert "is not a backup" in site.run("backup", "my.xlsx", fails=True)

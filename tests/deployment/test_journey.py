@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import shutil
 import signal
 
 import httpx
@@ -64,10 +65,10 @@ def test_in_one_process(live_site, smtp, encoder):
     assert server.wait(60) == 0
 
 
-def test_on_celery_with_the_commands_of_the_compose_file(postgres_url, live_site, smtp):
+def test_on_celery_with_the_commands_of_the_compose_file(empty_postgres_url, live_site, smtp):
     services = yaml.safe_load((ROOT / "compose.yaml").read_text())["services"]
     with installed(Redis, live_site.folder) as redis, live_site:
-        live_site.env |= {"DATABASE_URL": postgres_url, "REDIS_URL": redis.url, "SECRET_KEY": "for this test"}
+        live_site.env |= {"DATABASE_URL": empty_postgres_url, "REDIS_URL": redis.url, "SECRET_KEY": "for this test"}
         assert "password" in live_site.run(*shlex.split(services["setup"]["command"])[1:])
 
         def start(command):
@@ -87,6 +88,7 @@ def test_on_celery_with_the_commands_of_the_compose_file(postgres_url, live_site
 
 
 def test_a_newcomer_gets_from_the_form_to_a_digest_in_the_local_mailbox(live_site, page):
+    shutil.rmtree(live_site.folder / "data")
     del live_site.env["EMAIL_URL"]
     live_site.manage("serve")
     password = eventually(lambda: re.search(r"password (\S+) \(shown only now", live_site.log.read_text()))[1]

@@ -43,7 +43,6 @@ def test_a_kill_leaves_one_message_in_doubt_and_a_rerun_sends_the_rest(any_site,
 
 
 def test_arxiv_is_asked_once_in_three_seconds_by_all_processes_together(any_site, source_server):
-    any_site.status()
     request = f"arxiv_http().get('{source_server.url}/oai', {{}}, bytes)"
     code = f"from digest.papers.configured_sources import arxiv_http; {request}"
     jobs = [any_site.manage("shell", "-c", code) for _ in range(3)]
@@ -64,7 +63,6 @@ def test_sigterm_finishes_the_message_in_hand_and_says_what_is_left(live_site, s
 
 
 def test_the_rate_the_cap_and_quotas_hold_for_all_processes_together(any_site, smtp):
-    any_site.status()
     code = "from digest.membership.signup import *\nfor n in range(12): sign_up(f'a{n % 3}+{n}@example.org', Choices())"
     assert [job.wait(200) for job in [any_site.manage("shell", "-c", code) for _ in range(3)]] == [0] * 3
     any_site.env |= {"SEND_RATE": "300", "DAILY_CAP": "12"}
@@ -75,7 +73,7 @@ def test_the_rate_the_cap_and_quotas_hold_for_all_processes_together(any_site, s
     assert min(later - earlier for earlier, later in pairwise(turns)) >= 0.2
 
 
-def test_the_fault_drill(site, postgres_url):
+def test_the_fault_drill(site, postgres):
     installed(Redis, site.folder)
     # PostgreSQL may run as another user, who cannot enter the test's own folder.
     site.env["TMPDIR"] = tempfile.gettempdir()

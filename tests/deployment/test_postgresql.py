@@ -36,11 +36,11 @@ ON_BOTH = [
 ]
 
 
-def test_the_ledger_and_the_admin_pass_their_tests_here_too(postgres_url):
+def test_the_ledger_and_the_admin_pass_their_tests_here_too(empty_postgres_url):
     env = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
     command = [sys.executable, "-m", "pytest", "-q", *(f"tests/{path}" for path in ON_BOTH)]
     done = subprocess.run(
-        command, env=env | {"TEST_DATABASE_URL": postgres_url}, cwd=ROOT, capture_output=True, text=True
+        command, env=env | {"TEST_DATABASE_URL": empty_postgres_url}, cwd=ROOT, capture_output=True, text=True
     )
     assert done.returncode == 0, done.stdout
 

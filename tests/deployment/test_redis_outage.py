@@ -16,7 +16,6 @@ def test_busy_workers_and_beat_outlive_redis(postgres_url, live_site):
     services = yaml.safe_load((ROOT / "compose.yaml").read_text())["services"]
     with installed(Redis, live_site.folder) as broker, live_site, psycopg.connect(postgres_url) as database:
         live_site.env |= {"DATABASE_URL": postgres_url, "REDIS_URL": broker.url, "SECRET_KEY": "for this test"}
-        live_site.run("setup")
         # Every task stops at these uncommitted rows.
         database.cursor().executemany("INSERT INTO dashboard_pulse (job, seen_at) VALUES (%s, now())", zip(TASKS))
         running = [live_site.start(*shlex.split(services[name]["command"])) for name in TASKS]

@@ -23,7 +23,8 @@ def test_addresses_and_logins_are_taken_out_and_the_rest_stays():
 
 
 @pytest.mark.parametrize("server", ["inbox-papers serve", "gunicorn digest.wsgi --threads 2 --bind 127.0.0.1:PORT"])
-def test_a_crash_and_a_broken_request_leave_no_token_in_a_servers_log(site, server):
+def test_a_crash_and_a_broken_request_leave_no_token_in_a_servers_log(migrated_site, server):
+    site = migrated_site
     site.env["DIGEST_SOURCES"] = "none"
     site.run("import_subscribers", site.write("list.csv", "ada@example.org"), "--confirmed")
     trap = "CREATE TRIGGER trap BEFORE UPDATE ON accounts_subscriber BEGIN SELECT raise(ABORT, 'ada@example.org'); END"
