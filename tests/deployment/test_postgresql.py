@@ -34,11 +34,14 @@ ON_BOTH = [
     "web/test_any_path.py",
     "web/test_looking_up.py",
 ]
+# The first two walks already take every kind of step.
+ON_SQLITE_ALONE = [f"web/test_any_path.py::test_no_order_of_steps_loses_a_choice[{seed}]" for seed in range(2, 8)]
 
 
 def test_the_ledger_and_the_admin_pass_their_tests_here_too(empty_postgres_url):
     env = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
     command = [sys.executable, "-m", "pytest", "-q", *(f"tests/{path}" for path in ON_BOTH)]
+    command += [f"--deselect=tests/{test}" for test in ON_SQLITE_ALONE]
     done = subprocess.run(
         command, env=env | {"TEST_DATABASE_URL": empty_postgres_url}, cwd=ROOT, capture_output=True, text=True
     )
