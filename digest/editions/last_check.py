@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from digest.editions.section_kind import RowNames
-from digest.editions.sections import by_cards
+from digest.editions.section_kinds import section_kinds
 from digest.editions.wording import one_for_each_position, worded
 from digest.outbox.models import Delivery
 from digest.papers.models import Paper
@@ -30,28 +30,24 @@ def picks_that_stand(batch: Sequence[Delivery], rows: RowNames | None = None) ->
 
     A paper stays while one of its reasons stands, unless it was hidden, withdrawn, muted or told in a later mail.
     """
-    picks = worded(mailed_picks().filter(delivery__in=batch), rows)
-    leaders = one_for_each_position(picks)
-    barred = _barred_cards(by_cards(leaders)[0], batch)
-    hidden = set(hidden_ids().filter(paper__in={pick.paper_id for pick in leaders}))
-    standing = [pick for pick in leaders if pick.wording.stands and not (pick.pk in barred or pick.paper_id in hidden)]
+    stored = mailed_picks().filter(delivery__in=[delivery.pk for delivery in batch])
+    picks = worded(stored, rows)
+    papers = Paper.objects.filter(pk__in=stored.values("paper")).values_list("pk", flat=True)
+    hidden, withdrawn = set(papers.filter(pk__in=hidden_ids())), set(papers.filter(is_withdrawn=True))
+    choosy = {delivery.subscriber_id for delivery in batch if rules_anything_out(delivery.subscriber)}
+    unwanted = unwanted_offers({(pick.reader_id, pick.paper_id) for pick in picks if pick.reader_id in choosy})
+    later_mail = _later_mail(batch)
+
+    def is_barred(pick: Pick) -> bool:
+        offer = pick.reader_id, pick.paper_id
+        is_repeat = later_mail.get(offer, 0) > (pick.delivery_id or 0) and not pick.wording.comment
+        # News of a liked paper is told even if that is withdrawn or muted.
+        is_card = not section_kinds()[pick.reason].template
+        return pick.paper_id in hidden or (is_card and (pick.paper_id in withdrawn or offer in unwanted or is_repeat))
+
+    standing = [pick for pick in one_for_each_position(picks) if pick.wording.stands and not is_barred(pick)]
     kept = {(pick.delivery_id, pick.position) for pick in standing}
     return standing, [pick for pick in picks if (pick.delivery_id, pick.position) not in kept]
-
-
-def _barred_cards(picks: Sequence[Pick], batch: Sequence[Delivery]) -> set[int]:
-    papers = Paper.objects.filter(pk__in={pick.paper_id for pick in picks})
-    withdrawn = set(papers.filter(is_withdrawn=True).values_list("pk", flat=True))
-    choosy = {delivery.subscriber_id for delivery in batch if rules_anything_out(delivery.subscriber)}
-    unwanted = unwanted_offers([(pick.reader_id, pick.paper_id) for pick in picks if pick.reader_id in choosy])
-    later_mail = _later_mail(batch)
-    return {
-        pick.pk
-        for pick in picks
-        if pick.paper_id in withdrawn
-        or (pick.reader_id, pick.paper_id) in unwanted
-        or (later_mail.get((pick.reader_id, pick.paper_id), 0) > (pick.delivery_id or 0) and not pick.wording.comment)
-    }
 
 
 def _later_mail(batch: Sequence[Delivery]) -> dict[tuple[int, int], int]:

@@ -12,7 +12,7 @@ from digest.editions.last_check import picks_to_send
 from digest.editions.links import votes_path, web_copy_token
 from digest.editions.pins_and_notes import settle_notes
 from digest.editions.section_kind import RowNames
-from digest.editions.sections import MatchCount, Section, best_of, by_cards, counts_of, overview_of, sections_of
+from digest.editions.sections import MatchCount, Overview, by_cards, counts_of, overview_of, sections_of
 from digest.labs.models import Member
 from digest.outbox.letters import Letter, unsubscribe_link
 from digest.outbox.models import Delivery
@@ -29,6 +29,7 @@ SUBJECT_TITLE_LENGTH = 90
 MAX_BYTES = 80_000
 # No more could fit.
 MOST_SHOWN = 70
+BEST = 3
 SHORTER_SUMMARIES = (260, 180)
 # How many interests the opening names, with matches and without. The web copy names them all.
 MOST_MATCHED = 30
@@ -66,25 +67,44 @@ def letter_of(
     counts: Sequence[MatchCount] = (),
     has_lab: bool = False,
 ) -> Letter:
-    """`picks` are worded, and there is one for each position."""
+    """`picks` are worded, one for each position and in their order."""
     with_cards, others = by_cards(picks)
-    letters = (
-        _write(
-            reader,
-            edition,
-            with_cards,
-            shown,
-            {
-                pick.paper_id: card_of(facts[pick.paper_id], length, reader.is_compact)
-                for pick in with_cards[:MOST_SHOWN]
-            },
-            others,
-            counts,
-            has_lab,
-        )
-        for shown, length in _ever_smaller(len(with_cards))
-    )
-    return next(letter for letter in letters if letter.encoded_size < MAX_BYTES)
+    token = web_copy_token(edition)
+    votes_link = settings.SITE_URL + votes_path(make_token(Purpose.VOTE, edition.pk))
+    for shown, length in _ever_smaller(len(with_cards)):
+        cards = [card_of(facts[pick.paper_id], length, reader.is_compact) for pick in with_cards[:MOST_SHOWN]]
+        # Each paper's card, remark and vote link. Worked out here once, where the two templates would do it twice.
+        entries = {
+            pick.position: (card, pick.wording.on_card(reader.is_compact), f"{votes_link}/{pick.position}")
+            for pick, card in zip(with_cards, cards, strict=False)
+        }
+        overview = overview_of(edition, reader, counts, with_cards[:shown], token)
+        subject = _subject(cards, len(with_cards), others, edition.is_welcome)
+        context = {
+            "subject": subject,
+            "edition": edition,
+            "day": edition.created_at.astimezone(reader.schedule.zone).date(),
+            "overview": overview,
+            **_opening(overview, cards),
+            "sections": sections_of([*with_cards[:shown], *others], counts, token),
+            "cards": cards,
+            "entries": entries,
+            "others": others,
+            "size": len(with_cards),
+            "left_out": len(with_cards) - shown,
+            "has_lab": has_lab,
+            "is_compact": reader.is_compact,
+            "site": settings.SITE_URL,
+            **_own_pages(settings.SITE_URL),
+            "schedule": str(reader.schedule),
+            "web_copy_link": token_link("edition", token),
+            "unsubscribe_link": unsubscribe_link(reader.pk),
+            "postal_address": settings.POSTAL_ADDRESS[:1_000],
+        }
+        letter = Letter(subject, render("email/digest.txt", **context), render("email/digest.html", **context))
+        if letter.encoded_size < MAX_BYTES:
+            break
+    return letter
 
 
 def _ever_smaller(count: int) -> Iterator[tuple[int, int]]:
@@ -98,68 +118,15 @@ def _ever_smaller(count: int) -> Iterator[tuple[int, int]]:
         yield shown, SHORTER_SUMMARIES[-1]
 
 
-def _write(
-    reader: Subscriber,
-    edition: Edition,
-    picks: Sequence[Pick],
-    shown: int,
-    cards: dict[int, Card],
-    others: Sequence[Pick],
-    counts: Sequence[MatchCount],
-    has_lab: bool,
-) -> Letter:
-    top = cards[picks[0].paper_id] if picks else None
-    schedule = reader.schedule
-    subject = _subject(top, len(picks), edition.is_welcome) if top or not others else _subject_of(others[0])
-    votes_link = settings.SITE_URL + votes_path(make_token(Purpose.VOTE, edition.pk))
-    token = web_copy_token(edition)
-    sections = sections_of([*picks[:shown], *others], counts, token)
-    overview = overview_of(edition, reader, counts, picks[:shown], token)
-    context = {
-        "subject": subject,
-        "heading": "Your first digest" if edition.is_welcome else f"Your {reader.frequency} digest",
-        "day": edition.created_at.astimezone(schedule.zone).date(),
-        "top": top,
-        "others": others,
-        "has_lab": has_lab,
-        "note": edition.note.text if edition.note else "",
-        "size": len(picks),
-        "best": [cards[pick.paper_id] for pick in best_of(picks)],
+def _opening(overview: Overview, cards: Sequence[Card]) -> dict[str, object]:
+    return {
         "matched": overview.matched[:MOST_MATCHED],
         "unmatched": overview.unmatched[:MOST_UNMATCHED],
         "unnamed": len(overview.matched[MOST_MATCHED:]) + len(overview.unmatched[MOST_UNMATCHED:]),
-        "period": overview.period,
-        "span": overview.span,
-        "catch_up_path": overview.catch_up_path,
-        "is_run_in": overview.is_run_in,
-        "has_only_older": overview.has_only_older,
-        "is_compact": reader.is_compact,
-        "site": settings.SITE_URL,
-        **_own_pages(settings.SITE_URL),
-        "sections": [(section, _entries(section, cards, votes_link, reader.is_compact)) for section in sections],
-        "left_out": len(picks) - shown,
-        "has_samples": any(card.is_sample for card in cards.values()),
-        "schedule": str(schedule),
-        "web_copy_link": token_link("edition", token),
-        "unsubscribe_link": unsubscribe_link(reader.pk),
-        "postal_address": settings.POSTAL_ADDRESS[:1_000],
+        # Naming the first few of a very short digest would only say it twice.
+        "best": cards[:BEST] if len(cards) > BEST else [],
+        "has_samples": any(card.is_sample for card in cards),
     }
-    return Letter(subject, render("email/digest.txt", **context), render("email/digest.html", **context))
-
-
-def _entries(
-    section: Section, cards: Mapping[int, Card], votes_link: str, is_compact: bool
-) -> list[tuple[Card, str, str]]:
-    """Each paper's card, remark and vote link. Worked out here once, where the two templates would do it twice."""
-    return [
-        (
-            cards[pick.paper_id],
-            pick.wording.comment if is_compact else pick.wording.on_card,
-            f"{votes_link}/{pick.position}",
-        )
-        for pick in section.picks
-        if not section.template
-    ]
 
 
 @lru_cache(maxsize=1)
@@ -177,13 +144,10 @@ def _own_pages(site: str) -> dict[str, str]:
     return {name: site + path_of(route) for name, route in routes.items()}
 
 
-def _subject_of(pick: Pick) -> str:
-    """The subject of a digest that has no card."""
-    return f"{pick.why}: {shorten(pick.wording.because_of, SUBJECT_TITLE_LENGTH)}"
-
-
-def _subject(top: Card | None, size: int, is_welcome: bool) -> str:
-    if top is None:
-        return "Welcome to Inbox Papers"
-    others = f" (and {counted(size - 1, 'more paper')})" if size > 1 else ""
-    return f"{'Welcome: ' if is_welcome else ''}{shorten(top.title, SUBJECT_TITLE_LENGTH)}{others}"
+def _subject(cards: Sequence[Card], size: int, others: Sequence[Pick], is_welcome: bool) -> str:
+    if cards:
+        more = f" (and {counted(size - 1, 'more paper')})" if size > 1 else ""
+        return f"{'Welcome: ' if is_welcome else ''}{shorten(cards[0].title, SUBJECT_TITLE_LENGTH)}{more}"
+    if others:
+        return f"{others[0].why}: {shorten(others[0].because_of, SUBJECT_TITLE_LENGTH)}"
+    return "Welcome to Inbox Papers"

@@ -15,7 +15,6 @@ from digest.rendering.links import path_of
 from digest.rendering.wording import short_date
 from digest.told.models import Edition, Pick
 
-BEST = 3
 # More interests than this are run together, under shorter names.
 MOST_LINES = 6
 RUN_IN_LENGTH = 40
@@ -126,11 +125,3 @@ def by_cards(picks: Iterable[Pick]) -> tuple[list[Pick], list[Pick]]:
     return [one for one in listed if not kinds[one.reason].template], [
         one for one in listed if kinds[one.reason].template
     ]
-
-
-def best_of(picks: Sequence[Pick]) -> list[Pick]:
-    """The first few picks, for the digest's opening.
-
-    There are none if the digest is so short that naming them would only say it twice.
-    """
-    return sorted(picks, key=_POSITION)[:BEST] if len(picks) > BEST else []

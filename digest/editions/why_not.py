@@ -108,7 +108,8 @@ def _as_mailed(upcoming: _Upcoming) -> tuple[str, str] | None:
     day = long_date(_own_day(reader, delivery.sent_at or delivery.created_at))
     kind = "digest" if delivery.kind == Delivery.Kind.DIGEST else "same-day mail"
     if delivery.state in WAITING:
-        if not any(pick.paper_id == upcoming.paper.pk for pick in picks_that_stand([delivery])[0]):
+        standing, _ = picks_that_stand([delivery])
+        if reader.state != Subscriber.State.ACTIVE or all(pick.paper_id != upcoming.paper.pk for pick in standing):
             return None
         return "It is on its way", f"It is in your {kind} of {day}, which is waiting to be sent."
     if delivery.state in NEVER_SENT:
@@ -140,10 +141,7 @@ def _as_barred(reader: Subscriber, bars: Bars) -> tuple[str, str] | None:
         return heading, "Its title, abstract or categories have that. You can change this under “Never show me”."
     if bars.exclusions:
         heading = "Left out by " + listed([f"“{exclusion}”" for exclusion in bars.exclusions])
-        return (
-            heading,
-            "That holds for all that you get. You can change it under “Never show me”.",
-        )
+        return heading, "That holds for all that you get. You can change it under “Never show me”."
     if bars.vote is None:
         return None
     if bars.vote.is_imported:

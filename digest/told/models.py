@@ -73,9 +73,10 @@ class Wording(NamedTuple):
     # For a section that has a template of its own.
     details: Any = None
 
-    @property
-    def on_card(self) -> str:
-        return f"{self.remark} · {self.comment}" if self.remark and self.comment else self.remark or self.comment
+    def on_card(self, is_compact: bool = False) -> str:
+        if is_compact or not self.remark:
+            return self.comment
+        return f"{self.remark} · {self.comment}" if self.comment else self.remark
 
 
 class Pick(models.Model):
