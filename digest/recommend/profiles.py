@@ -24,10 +24,6 @@ class Profile:
     reader_id: int | None = None
     # To look back: papers stored after this moment are left out, and those sent since can be picked.
     as_of: datetime | None = None
-    # To look ahead: votes weigh as they will at this moment.
-    made_at: datetime | None = None
-    # The reports on interests hold only the papers stored since this moment.
-    new_since: datetime | None = None
     # The ids of the only papers to consider.
     only: Collection[int] | None = None
     # The ids of papers to leave out.
@@ -36,6 +32,10 @@ class Profile:
     coming: Collection[int] = ()
     # Rows to take as if they were on the reader's list.
     more_rows: Sequence[Followed] = ()
+    # To look ahead: votes weigh as they will at this moment.
+    made_at: datetime | None = None
+    # The reports on interests hold only the papers stored since this moment.
+    new_since: datetime | None = None
 
 
 def reader_profiles(readers: Sequence[Subscriber], first_days: Sequence[date]) -> list[Profile]:
