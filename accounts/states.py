@@ -25,9 +25,13 @@ def activate(subscriber: Subscriber, consent: Subscriber.Consent, now: datetime)
 def unsubscribe(subscriber_id: int) -> None:
     # It is now their own wish, which the operator cannot undo.
     Removal.objects.filter(pk=subscriber_id).delete()
-    Subscriber.objects.filter(pk=subscriber_id).exclude(state=Subscriber.State.UNSUBSCRIBED).update(
-        state=Subscriber.State.UNSUBSCRIBED, left_at=timezone.now(), welcome_due_at=None, resumes_at=None
-    )
+    mark_as_left([subscriber_id], Subscriber.State.UNSUBSCRIBED, timezone.now())
+
+
+def mark_as_left(ids: list[int], state: str, now: datetime) -> None:
+    # Someone who has bounced can still be unsubscribed, since a bounce may be undone.
+    leaving = Subscriber.objects.filter(pk__in=ids).exclude(state__in=(state, Subscriber.State.UNSUBSCRIBED))
+    leaving.update(state=state, left_at=now, welcome_due_at=None, resumes_at=None)
 
 
 @transaction.atomic

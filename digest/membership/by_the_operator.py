@@ -1,6 +1,7 @@
 """What the operator can do for people who are on the list already."""
 
 from datetime import timedelta
+from uuid import uuid4
 
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef, QuerySet
@@ -8,11 +9,13 @@ from django.utils import timezone
 
 from accounts.erasure import Cause, remember_erased
 from accounts.models import Removal, Subscriber
-from accounts.states import LEFT, SUBSCRIBED, activate, next_due
+from accounts.states import LEFT, SUBSCRIBED, activate, mark_as_left, next_due
 from digest.feedback.interest_vectors import forget_unused_phrases
-from digest.membership.list_import import invite
+from digest.membership.models import Confirmation
 from digest.membership.personal_data import delete_account
+from digest.membership.signup import INVITATION_LIFE
 from digest.outbox.models import NEVER_SENT, Delivery
+from digest.plumbing.bulk_inserts import insert_like
 
 BETWEEN_INVITATIONS = timedelta(days=7)
 BATCH = 900
@@ -29,9 +32,13 @@ def invitable_among(people: QuerySet[Subscriber]) -> QuerySet[Subscriber]:
 
 @transaction.atomic
 def invite_all(people: QuerySet[Subscriber]) -> None:
-    ids = list(people.values_list("pk", flat=True))
+    ids = list(people.order_by("pk").values_list("pk", flat=True))
+    invitation = Delivery(kind=Delivery.Kind.INVITATION, expires_at=timezone.now() + INVITATION_LIFE)
+    insert_like(invitation, ["subscriber_id", "uid"], [(pk, uuid4().hex) for pk in ids])
     for start in range(0, len(ids), BATCH):
-        invite(ids[start : start + BATCH])
+        batch = ids[start : start + BATCH]
+        new = Delivery.objects.filter(subscriber__in=batch, kind=Delivery.Kind.INVITATION, confirmation=None)
+        insert_like(Confirmation(), ["delivery_id"], list(new.values_list("pk")))
 
 
 @transaction.atomic
@@ -58,10 +65,7 @@ def unsubscribe_all(people: QuerySet[Subscriber]) -> None:
     for person in people.select_for_update():
         earlier = {"state": person.state, "resumes_at": person.resumes_at, "left_at": now}
         Removal.objects.update_or_create(subscriber=person, defaults=earlier)
-        person.state = Subscriber.State.UNSUBSCRIBED
-        person.left_at = now
-        person.welcome_due_at = person.resumes_at = None
-        person.save()
+        mark_as_left([person.pk], Subscriber.State.UNSUBSCRIBED, now)
 
 
 @transaction.atomic

@@ -1,6 +1,6 @@
 """A sign-up as a change to what an account holds. Working it out saves nothing, so a page can show it first."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass, field
 
@@ -67,13 +67,8 @@ def rows_after(change: Change) -> list[str]:
     stored = Followed.objects.filter(subscriber=reader).order_by("pk")
     searches = [*stored.filter(kind=Followed.Kind.SEARCH), *change.searches]
     authors = [*(row.text for row in stored.filter(kind=Followed.Kind.AUTHOR)), *(name for _, name in change.authors)]
-    return [
-        *(topic.name for topic in change.topics),
-        *map(_interest_in_words, reader.interests),
-        *map(_search_in_words, searches),
-        *(f"Papers by {name}" for name in dict.fromkeys(authors)),
-        *(f"Never show: {mute}" for mute in reader.mutes),
-    ]
+    topics = [topic.name for topic in change.topics]
+    return topics + _in_words(reader.interests, searches, dict.fromkeys(authors), reader.mutes)
 
 
 def _add_lists(change: Change, choices: Choices) -> None:
@@ -130,19 +125,22 @@ def _put_in_words(change: Change, before: Subscriber, held_topics: Sequence[Topi
     after = change.reader
     held = [topic.name for topic in held_topics] + before.interests
     wanted = [topic.name for topic in change.topics] + after.interests
-    change.added += map(_interest_in_words, _not_in(held, wanted))
-    change.added += map(_search_in_words, change.searches)
-    change.added += [f"Papers by {name}" for _, name in change.authors]
-    change.added += [f"Never show: {mute}" for mute in _not_in(before.mutes, after.mutes)]
-    change.removed += map(_interest_in_words, _not_in(wanted, held))
-    settings: list[Callable[[Subscriber], str]] = [
-        lambda one: f"A digest {one.schedule}",
-        lambda one: f"Up to {one.trending_dial}% trending papers",
+    authors = [name for _, name in change.authors]
+    change.added = _in_words(_not_in(held, wanted), change.searches, authors, _not_in(before.mutes, after.mutes))
+    change.removed = [_interest_in_words(text) for text in _not_in(wanted, held)]
+    for old, new in zip(_settings_in_words(before), _settings_in_words(after), strict=True):
+        if new != old:
+            change.added.append(new)
+            change.removed.append(old)
+
+
+def _in_words(interests: list[str], searches: list[Followed], authors: Iterable[str], mutes: list[str]) -> list[str]:
+    return [
+        *map(_interest_in_words, interests),
+        *(f"Exact words: {row.text}" for row in searches),
+        *(f"Papers by {name}" for name in authors),
+        *(f"Never show: {mute}" for mute in mutes),
     ]
-    for describe in settings:
-        if describe(after) != describe(before):
-            change.added.append(describe(after))
-            change.removed.append(describe(before))
 
 
 def _interest_in_words(text: str) -> str:
@@ -151,8 +149,8 @@ def _interest_in_words(text: str) -> str:
     return f"Never show: {', '.join(map(unwanted_in_words, reading.without))}" if is_exclusion else text
 
 
-def _search_in_words(row: Followed) -> str:
-    return f"Exact words: {row.text}"
+def _settings_in_words(reader: Subscriber) -> list[str]:
+    return [f"A digest {reader.schedule}", f"Up to {reader.trending_dial}% trending papers"]
 
 
 def _not_in(known: list[str], phrases: list[str]) -> list[str]:

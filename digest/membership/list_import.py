@@ -4,18 +4,18 @@ from collections.abc import Mapping
 from datetime import timedelta
 from functools import lru_cache
 from pathlib import Path
-from uuid import uuid4
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.csv_import import BATCH, ImportPlan, UnsettledColumnsError, plan_import
 from accounts.csv_table import Answers
 from accounts.models import Subscriber
-from digest.membership.models import Confirmation, ListUpload
-from digest.membership.signup import INVITATION_LIFE
-from digest.outbox.models import Delivery
-from digest.plumbing.bulk_inserts import insert_like, insert_objects, insert_rows
+from accounts.states import mark_as_left
+from digest.membership.by_the_operator import invite_all, pending_among
+from digest.membership.models import ListUpload
+from digest.plumbing.bulk_inserts import insert_objects, insert_rows
 from digest.plumbing.locks import lock
 from digest.recommend.readings import site_parser
 
@@ -49,28 +49,18 @@ def forget_old_previews() -> None:
 @transaction.atomic
 def _carry_out(plan: ImportPlan, is_inviting: bool) -> None:
     for start in range(0, len(plan.new), BATCH):
-        ids = _add(plan.new[start : start + BATCH], plan.topic_ids)
+        added = _add(plan.new[start : start + BATCH], plan.topic_ids)
         if is_inviting:
-            invite([pk for pk, state in ids.items() if state == Subscriber.State.PENDING])
+            invite_all(pending_among(added))
     for state, leavers in plan.leaving.items():
         for start in range(0, len(leavers), BATCH):
-            leaving = Subscriber.objects.filter(pk__in=leavers[start : start + BATCH])
-            # Someone who has bounced can still be unsubscribed, since a bounce may be undone.
-            leaving = leaving.exclude(state__in=(state, Subscriber.State.UNSUBSCRIBED))
-            leaving.update(state=state, left_at=timezone.now(), welcome_due_at=None, resumes_at=None)
+            mark_as_left(leavers[start : start + BATCH], state, timezone.now())
 
 
-def _add(people: list[Subscriber], topic_ids: dict[str, list[int]]) -> dict[int, str]:
-    """Insert the people with their topics, and return their states by their new ids."""
+def _add(people: list[Subscriber], topic_ids: dict[str, list[int]]) -> QuerySet[Subscriber]:
+    """Insert the people with their topics, and return their rows."""
     insert_objects(people)
-    rows = list(Subscriber.objects.filter(email__in=[one.email for one in people]).values_list("pk", "email", "state"))
-    links = [(pk, topic_id) for pk, address, _ in rows for topic_id in topic_ids[address]]
+    added = Subscriber.objects.filter(email__in=[one.email for one in people])
+    links = [(pk, topic_id) for pk, address in added.values_list("pk", "email") for topic_id in topic_ids[address]]
     insert_rows(Subscriber.topics.through._meta.db_table, ["subscriber_id", "topic_id"], links)
-    return {pk: state for pk, _, state in rows}
-
-
-def invite(ids: list[int]) -> None:
-    invitation = Delivery(kind=Delivery.Kind.INVITATION, expires_at=timezone.now() + INVITATION_LIFE)
-    insert_like(invitation, ["subscriber_id", "uid"], [(pk, uuid4().hex) for pk in sorted(ids)])
-    invitations = Delivery.objects.filter(subscriber__in=ids, kind=Delivery.Kind.INVITATION, confirmation=None)
-    insert_like(Confirmation(), ["delivery_id"], list(invitations.values_list("pk")))
+    return added
