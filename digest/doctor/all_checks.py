@@ -41,10 +41,8 @@ def _run(part: str, check: Check) -> Iterator[tuple[str, Finding]]:
     except OperatorError as error:
         yield part, fault(str(error))
     except Error as error:
-        yield (
-            part,
-            fault(f"The database failed: {' '.join(str(error).split())}. Check DATABASE_URL or DIGEST_DATA_DIR."),
-        )
+        cause = " ".join(str(error).split())
+        yield part, fault(f"The database failed: {cause}. Check DATABASE_URL or DIGEST_DATA_DIR.")
 
 
 def _present_problems() -> Iterator[Finding]:

@@ -3,7 +3,8 @@
 import smtplib
 import socket
 import ssl
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 
 from django.conf import settings
 
@@ -28,10 +29,9 @@ def check_relay() -> Finding:
     except (OSError, UnicodeError) as error:
         advice = f"Check the port in EMAIL_URL (usually {USUAL_PORTS}), and that no firewall blocks it."
         return fault(f"Nothing answers at {where} ({error}). {advice}")
+    timeout = min(settings.EMAIL_TIMEOUT or SECONDS, 3 * SECONDS)
     try:
-        with closing(
-            _greet(mode, ssl.create_default_context(), min(settings.EMAIL_TIMEOUT or SECONDS, 3 * SECONDS))
-        ) as session:
+        with _greeted(mode, ssl.create_default_context(), timeout) as session:
             return _log_in(session, mode) or _name_sender_and_recipient(session, mode) or ok(_success(where))
     except ssl.SSLCertVerificationError as error:
         advice = "Use the host name that it was issued for, or name your own authority's in SSL_CERT_FILE."
@@ -40,21 +40,19 @@ def check_relay() -> Finding:
         return fault(_why_no_greeting(where, mode, error))
 
 
-def _greet(mode: str, tls: ssl.SSLContext, timeout: float) -> smtplib.SMTP:
+@contextmanager
+def _greeted(mode: str, tls: ssl.SSLContext, timeout: float) -> Iterator[smtplib.SMTP]:
     host = settings.EMAIL_HOST
     port = int(settings.EMAIL_PORT)
     if mode == TLS:
         session: smtplib.SMTP = smtplib.SMTP_SSL(host, port, timeout=timeout, context=tls)
     else:
         session = smtplib.SMTP(host, port, timeout=timeout)
-    try:
+    with closing(session):
         if mode == STARTTLS:
             session.starttls(context=tls)
         session.ehlo_or_helo_if_needed()
-    except OSError:
-        session.close()
-        raise
-    return session
+        yield session
 
 
 def _why_no_greeting(where: str, mode: str, error: OSError) -> str:
@@ -63,7 +61,7 @@ def _why_no_greeting(where: str, mode: str, error: OSError) -> str:
     any_certificate.check_hostname = False
     any_certificate.verify_mode = ssl.CERT_NONE
     for other in (other for other in (TLS, STARTTLS, PLAIN) if other != mode):
-        with suppress(OSError), closing(_greet(other, any_certificate, SECONDS)):
+        with suppress(OSError), _greeted(other, any_certificate, SECONDS):
             if (mode, other) != (PLAIN, STARTTLS):
                 return f"The TLS mode is wrong for {where}. Begin EMAIL_URL with {other}://"
     return f"{where} does not answer as a mail server does ({error}). Check the port: usually {USUAL_PORTS}."
@@ -72,22 +70,19 @@ def _why_no_greeting(where: str, mode: str, error: OSError) -> str:
 def _log_in(session: smtplib.SMTP, mode: str) -> Finding | None:
     if not (settings.EMAIL_HOST_USER and settings.EMAIL_HOST_PASSWORD):
         return None
+    tls_advice = _wants_tls(session, mode)
     if not session.has_extn("auth"):
-        return fault(
-            _wants_tls(session, mode) or "The server takes no login. Take the user and password out of EMAIL_URL."
-        )
+        return fault(tls_advice or "The server takes no login. Take the user and password out of EMAIL_URL.")
+    advice = "Check both in EMAIL_URL, and percent-encode characters such as @, / and #."
     try:
         session.login(settings.EMAIL_HOST_USER, settings.EMAIL_HOST_PASSWORD)
-    except (smtplib.SMTPException, UnicodeError) as error:
-        said = (
-            smtp_replies.of_smtp(error.smtp_code, error.smtp_error)
-            if isinstance(error, smtplib.SMTPResponseException)
-            else ""
-        )
-        if said.startswith(("530", "538")) and _wants_tls(session, mode):
-            return fault(_wants_tls(session, mode))
-        advice = "Check both in EMAIL_URL, and percent-encode characters such as @, / and #."
-        return fault(f"The user name or password was refused{f' ({said})' if said else ''}. {advice}")
+    except smtplib.SMTPResponseException as error:
+        if error.smtp_code in (530, 538) and tls_advice:
+            return fault(tls_advice)
+        said = smtp_replies.of_smtp(error.smtp_code, error.smtp_error)
+        return fault(f"The user name or password was refused ({said}). {advice}")
+    except (smtplib.SMTPException, UnicodeError):
+        return fault(f"The user name or password was refused. {advice}")
     return None
 
 

@@ -29,7 +29,6 @@ class Command(ProductCommand):
         except OperatorError:
             listener = listen("127.0.0.1", 0)
         run_demo(papers, self.stdout.write)
-        self.stdout.write("\n".join(["", *welcome_lines(), "Press Ctrl-C to stop."]))
-        self.stdout.flush()
+        self.say("\n".join(["", *welcome_lines(), "Press Ctrl-C to stop."]))
         settings.DIGEST_SOURCES = []
         serve(listener, whole_schedule())

@@ -32,8 +32,7 @@ class Command(ProductCommand):
         reports = fetch_with_progress(partial(fetch_now, source, window_of(since, until)))
         look_after_liked_papers()
         for report in reports:
-            self.stdout.write(str(report))
-        self.stdout.flush()
+            self.say(str(report))
         embed_with_progress()
         self.stdout.write(f"{Paper.objects.count():,} papers are stored and embedded.")
         if failed := [report.label for report in reports if report.error]:

@@ -19,8 +19,7 @@ class Command(ProductCommand):
 
     def handle(self, *args: Any, files: list[Path], **options: Any) -> None:
         result = import_files(files, self.show_problem)
-        self.stdout.write(f"{result.new:,} new, {result.updated:,} updated, {result.broken:,} left out.")
-        self.stdout.flush()
+        self.say(f"{result.new:,} new, {result.updated:,} updated, {result.broken:,} left out.")
         embed_with_progress()
         if result.new and not recent_papers().exists():
             self.stdout.write("None is from the last seven days, so digests will wait for newer papers.")

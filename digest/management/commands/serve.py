@@ -21,8 +21,7 @@ class Command(ProductCommand):
         enabled_sources()
         listener = listen(host, port)
         migrate()
-        self.stdout.write("\n".join(welcome_lines()))
+        self.say("\n".join(welcome_lines()))
         if settings.REDIS_URL:
-            self.stdout.write("REDIS_URL is set, so fetching, ranking and mail are left to Celery's workers and beat.")
-        self.stdout.flush()
+            self.say("REDIS_URL is set, so fetching, ranking and mail are left to Celery's workers and beat.")
         serve(listener, [] if settings.REDIS_URL else whole_schedule())

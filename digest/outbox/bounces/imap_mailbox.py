@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
-from urllib.parse import SplitResult, unquote, urlsplit
+from urllib.parse import unquote, urlsplit
 
 from django.conf import settings
 from django.utils import timezone
@@ -43,7 +43,7 @@ def read_mailbox() -> Counter[Finding]:
         position.next_read_at = timezone.now() + EVERY
         position.error = ""
         try:
-            with _explained_session() as session:
+            with _session() as session:
                 return Counter(_read_new(session, position))
         except OperatorError as error:
             position.error = str(error)
@@ -53,7 +53,7 @@ def read_mailbox() -> Counter[Finding]:
 
 
 def try_logging_in() -> None:
-    with _explained_session() as session:
+    with _session() as session:
         session.noop()
 
 
@@ -81,30 +81,25 @@ def _reading_position() -> BounceMailbox:
 
 
 @contextmanager
-def _explained_session() -> Iterator[imaplib.IMAP4]:
+def _session() -> Iterator[imaplib.IMAP4]:
+    url = urlsplit(settings.BOUNCE_MAILBOX_URL)
+    host = url.hostname or ""
+    timeout = settings.EMAIL_TIMEOUT
     try:
-        with _session(urlsplit(settings.BOUNCE_MAILBOX_URL)) as session:
+        tls = ssl.create_default_context()
+        if url.scheme == "imaps":
+            session: imaplib.IMAP4 = imaplib.IMAP4_SSL(host, url.port or 993, ssl_context=tls, timeout=timeout)
+        else:
+            session = imaplib.IMAP4(host, url.port or 143, timeout)
+        with session:
+            if url.scheme == "imap+tls":
+                session.starttls(tls)
+            session.login(unquote(url.username or ""), unquote(url.password or ""))
+            _accepted(session.select(f'"{unquote(url.path).strip("/") or "INBOX"}"', readonly=True))
             yield session
     except (OSError, imaplib.IMAP4.error, UnicodeError) as error:
         cause = smtp_replies.tidy(str(error))
         raise OperatorError(f"The bounce mailbox cannot be read ({cause}). Check BOUNCE_MAILBOX_URL.") from error
-
-
-@contextmanager
-def _session(url: SplitResult) -> Iterator[imaplib.IMAP4]:
-    host = url.hostname or ""
-    tls = ssl.create_default_context()
-    timeout = settings.EMAIL_TIMEOUT
-    if url.scheme == "imaps":
-        session: imaplib.IMAP4 = imaplib.IMAP4_SSL(host, url.port or 993, ssl_context=tls, timeout=timeout)
-    else:
-        session = imaplib.IMAP4(host, url.port or 143, timeout)
-    with session:
-        if url.scheme == "imap+tls":
-            session.starttls(tls)
-        session.login(unquote(url.username or ""), unquote(url.password or ""))
-        _accepted(session.select(f'"{unquote(url.path).strip("/") or "INBOX"}"', readonly=True))
-        yield session
 
 
 def _read_new(session: imaplib.IMAP4, position: BounceMailbox) -> Iterator[Finding]:
