@@ -15,7 +15,7 @@ from digest.dashboard.action_log import HistoryAdmin, announce
 from digest.dashboard.feed_admin import FeedAdmin
 from digest.dashboard.open_forms import ChangesOnlyAdmin
 from digest.dashboard.pages import ReadOnly, SearchedAdmin
-from digest.dashboard.pins_and_notes import MAX_AT_ONCE, mark_papers, question_before
+from digest.dashboard.pins_and_notes import MAX_AT_ONCE, ask_or_mark
 from digest.dashboard.subscriber_admin import SubscriberAdmin
 from digest.dashboard.topic_admin import TopicAdmin
 from digest.labs.models import Post
@@ -84,10 +84,7 @@ class PaperAdmin(ReadOnly, SearchedAdmin):
         if queryset.count() > MAX_AT_ONCE:
             self.message_user(request, f"Choose {MAX_AT_ONCE} papers at most.", messages.ERROR)
             return None
-        if question := question_before(request, list(queryset), action):
-            return question
-        mark_papers(request, queryset, action)
-        return None
+        return ask_or_mark(request, list(queryset), action)
 
 
 class PickInline(ReadOnly, admin.TabularInline):

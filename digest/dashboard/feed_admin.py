@@ -25,7 +25,6 @@ from digest.sources.identifiers import web_link
 from digest.sources.records import SourceError
 
 MAX_FEEDS = 200
-ITEMS_SHOWN = 10
 
 
 class FeedForm(forms.ModelForm):
@@ -61,20 +60,17 @@ class FeedForm(forms.ModelForm):
         return url
 
 
+class FeedFormWithTrial(FeedForm):
+    def is_valid(self) -> bool:
+        """A trial is checked but called invalid, so that the admin saves nothing and shows the form again."""
+        return super().is_valid() and "_try" not in self.data
+
+
 class FeedAdmin(ChangesOnlyAdmin, ShortTransactionAdmin):
-    form = FeedForm
+    form = FeedFormWithTrial
     change_form_template = "admin/feed.html"
     delete_confirmation_template = delete_selected_confirmation_template = "admin/delete_feed.html"
     list_display = ["name", "url", "is_on", "last_fetch"]
-
-    def get_form(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
-        form = super().get_form(request, *args, **kwargs)
-        return type("TrialForm", (form,), {"is_valid": _check_but_never_accept}) if "_try" in request.POST else form
-
-    def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
-        context["trial"] = context["adminform"].form.trial
-        context["shown"] = f":{ITEMS_SHOWN}"
-        return super().render_change_form(request, context, *args, **kwargs)
 
     def save(self, request: HttpRequest, obj: JournalFeed, form: Any, change: bool) -> None:
         # A trial may have taken a minute since the row was read.
@@ -115,9 +111,3 @@ class FeedAdmin(ChangesOnlyAdmin, ShortTransactionAdmin):
     def last_fetch(self, feed: JournalFeed) -> str:
         state = SourceState.objects.filter(name=feed.source_name).first() or SourceState()
         return state.error or (f"{state.succeeded_at:%Y-%m-%d %H:%M} UTC" if state.succeeded_at else "Not yet")
-
-
-def _check_but_never_accept(form: FeedForm) -> bool:
-    """Check the form but call it invalid, so that after a trial the admin saves nothing and shows the form again."""
-    form.full_clean()
-    return False

@@ -19,8 +19,8 @@ from digest.jobs.monitoring.status import count_states, describe_states
 from digest.jobs.monitoring.stopped_work import faults_for_a_monitor
 from digest.outbox import local_mailbox, pausing
 from digest.outbox.models import WAITING, Delivery
-from digest.papers.catalogue import unembedded
-from digest.papers.models import EncoderState, Paper
+from digest.papers.catalogue import encoder_state, unembedded
+from digest.papers.models import Paper
 from digest.ranking.encoder import WORDS_ALONE
 from digest.rendering.wording import ago, counted, span
 
@@ -80,7 +80,7 @@ def _of_outbox() -> Line:
 
 
 def _of_model() -> Line:
-    state = EncoderState.objects.filter(model=settings.DIGEST_MODEL).first() or EncoderState()
+    state = encoder_state()
     name = "None (words alone)" if settings.DIGEST_MODEL == WORDS_ALONE else settings.DIGEST_MODEL
     device = {"cpu": "on the CPU", "cuda": "on the GPU (CUDA)"}.get(state.device, "not loaded")
     waiting = unembedded(Paper.objects.all()).count()

@@ -42,16 +42,14 @@ def mark_named_paper(request: HttpRequest) -> HttpResponse:
         ids = listed([paper.key for paper in papers[:5]])
         messages.error(request, f"{len(papers)} papers have that title, such as {ids}. Give the id of one.")
     elif papers and action in _MARKS:
-        if question := question_before(request, papers, action):
-            return question
-        mark_papers(request, papers, action)
+        return ask_or_mark(request, papers, action) or redirect("admin:index")
     else:
         messages.error(request, "No stored paper has that id, link or title. Look for it under Papers.")
     return redirect("admin:index")
 
 
-def question_before(request: HttpRequest, papers: Sequence[Paper], action: str) -> HttpResponse | None:
-    """The page that asks before pinning or hiding papers; None if there is nothing to ask, or the operator agreed."""
+def ask_or_mark(request: HttpRequest, papers: Sequence[Paper], action: str) -> HttpResponse | None:
+    """Return the page that asks first, or mark the papers if there is nothing to ask or the operator has agreed."""
     which = f"“{papers[0].title}”" if len(papers) == 1 else counted(len(papers), "paper")
     if action == "pin" and "agreed" not in request.POST and hidden_ids().filter(paper__in=papers).exists():
         effect = "Pinning a hidden paper shows it on the site again, and puts it into every reader's next digest."
@@ -60,6 +58,7 @@ def question_before(request: HttpRequest, papers: Sequence[Paper], action: str) 
         waiting = Delivery.objects.filter(state__in=WAITING, edition__picks__paper__in=papers).distinct().count()
         effect = f"This takes {which} off the site and out of all digests, including {waiting:,} that are waiting."
         return ask_first(request, f"Hide {which}?", [effect], "Hide")
+    mark_papers(request, papers, action)
     return None
 
 

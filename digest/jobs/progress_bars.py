@@ -7,15 +7,13 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from typing import TextIO
 
-from django.conf import settings
 from django.db import Error, connection
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
-from digest.papers.catalogue import LONGEST_LOOK_BACK, recent_papers, unembedded, why_not_ready
+from digest.papers.catalogue import LONGEST_LOOK_BACK, encoder_state, recent_papers, unembedded, why_not_ready
 from digest.papers.embedding import embed_all_papers
 from digest.papers.fetching import FetchReport, OnPage, due_sources
-from digest.papers.models import EncoderState
 
 SECONDS_BETWEEN_LINES = 15
 
@@ -75,8 +73,7 @@ def show_catching_up() -> None:
                 update(f"Fetching papers: {recent_papers(LONGEST_LOOK_BACK).count():,} so far", 0, None)
                 time.sleep(1)
             papers = recent_papers(LONGEST_LOOK_BACK)
-            faults = EncoderState.objects.filter(model=settings.DIGEST_MODEL).exclude(error="")
-            while (left := unembedded(papers).count()) and not faults.exists():
+            while (left := unembedded(papers).count()) and not encoder_state().error:
                 done = (total := papers.count()) - left
                 update(_embedding(done, total), done, total)
                 time.sleep(1)

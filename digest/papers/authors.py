@@ -2,9 +2,7 @@
 
 import re
 
-from digest.matching.paper_index import PaperIndex
 from digest.papers import word_index
-from digest.papers.catalogue import site_vocabulary
 from digest.papers.models import DOCUMENT_FIELDS, Paper
 from digest.papers.pinned_and_hidden import shown_papers
 from digest.text.name_matching import Fit, why_not_a_name
@@ -18,7 +16,7 @@ def author_on(paper: Paper, typed: str) -> str | None:
     """The author whom a whole name, a name with initials or a single name stands for, as the paper spells them."""
     if typed in paper.authors:
         return typed
-    return _index_of([paper]).bearers(typed).get(0, (Fit.NONE, None))[1]
+    return word_index.index_of([paper]).bearers(typed).get(0, (Fit.NONE, None))[1]
 
 
 def papers_bearing(name: str, most: int = word_index.MOST_READ) -> list[Paper]:
@@ -41,7 +39,7 @@ def papers_by(typed: str, most: int = word_index.MOST_READ) -> list[Paper]:
     if mentions == SAMPLE or (mentions and typed.isupper()):
         return []
     papers = papers_bearing(typed, most)
-    whole = sum(fit == Fit.WHOLE for fit, _ in _index_of(papers[:SAMPLE]).bearers(typed).values())
+    whole = sum(fit == Fit.WHOLE for fit, _ in word_index.index_of(papers[:SAMPLE]).bearers(typed).values())
     # A tie goes to a name of several words, which a paper may well mention.
     is_name = whole > mentions or (whole == mentions > 0 and " " in typed)
     return papers if is_name or (papers and not mentions and _could_all_be_names(typed)) else []
@@ -69,7 +67,3 @@ def _papers_with(phrase: str, parts: tuple[Part, ...]) -> int:
 
 def _words(typed: str) -> list[str]:
     return re.findall(r"[^\s.,]+", typed)
-
-
-def _index_of(papers: list[Paper]) -> PaperIndex:
-    return PaperIndex([paper.document for paper in papers], site_vocabulary().name_counts)

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from digest.interests.vocabulary import Vocabulary
 from digest.papers.configured_sources import SOURCES, enabled_sources
-from digest.papers.models import FittedSpace, Paper, SourceState
+from digest.papers.models import EncoderState, FittedSpace, Paper, SourceState
 from digest.papers.pinned_and_hidden import shown_papers
 from digest.plumbing.setbacks import Work, put_off_ids
 
@@ -48,6 +48,11 @@ def site_vocabulary() -> Vocabulary:
 @lru_cache(maxsize=1)
 def vocabulary_of(fingerprint: str | None) -> Vocabulary:
     return Vocabulary.from_json(FittedSpace.objects.values_list("vocabulary", flat=True).first() or "")
+
+
+def encoder_state() -> EncoderState:
+    """How loading the configured model last went. It is blank if no process has tried."""
+    return EncoderState.objects.filter(model=settings.DIGEST_MODEL).first() or EncoderState()
 
 
 def unembedded(papers: QuerySet[Paper]) -> QuerySet[Paper]:

@@ -1,8 +1,8 @@
 """Fetch from the sources page by page, saving the place after each, and record what goes wrong."""
 
 import logging
-from collections.abc import Callable, Collection, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from functools import partial
@@ -165,7 +165,8 @@ def _fetch(kinds: dict[str, SourceKind], window: Window | None, on_page: OnPage)
         _look_up_categories()
     for report in reports:
         if not report.error:
-            _mend(report.source)
+            with _recording_errors(report.source, "reading stored papers again"):
+                mend(report.source)
     FetchProblem.objects.filter(seen_at__lt=timezone.now() - PROBLEMS_KEPT).delete()
     return reports
 
@@ -240,19 +241,9 @@ def _look_up_categories() -> None:
     """
     unlisted = recent_papers().filter(featured_on__isnull=False, version=0, is_sample=False).order_by("-listed_on")
     if ids := list(unlisted.values_list("key", flat=True)[: arxiv_api.MAX_IDS]):
-        try:
+        with _recording_errors("arxiv", "looking up categories"):
             page = arxiv_api.look_up(settings.ARXIV_API_URL, arxiv_http(), ids)
-        except SourceError as error:
-            _record_problems("arxiv", [f"looking up categories: {error}"])
-        else:
             _record_problems("arxiv", [*page.problems, *_store(page.records, Stored(), news_since=date.max)])
-
-
-def _mend(source: str) -> None:
-    try:
-        mend(source)
-    except SourceError as error:
-        _record_problems(source, [f"reading stored papers again: {error}"])
 
 
 def look_again(paper_ids: Sequence[int]) -> None:
@@ -262,11 +253,17 @@ def look_again(paper_ids: Sequence[int]) -> None:
     papers.update(looked_up_at=timezone.now())
     for name in enabled_sources():
         source = SOURCES[name].build(Http(attempts=1))
-        try:
+        with _recording_errors(name, "looking up a liked paper"):
             for key in list(papers.filter(SOURCES[name].papers).values_list("key", flat=True)):
                 _record_problems(name, _store(source.look_up(key).records, Stored(), news_since=date.max))
-        except SourceError as error:
-            _record_problems(name, [f"looking up a liked paper: {error}"])
+
+
+@contextmanager
+def _recording_errors(source: str, doing: str) -> Iterator[None]:
+    try:
+        yield
+    except SourceError as error:
+        _record_problems(source, [f"{doing}: {error}"])
 
 
 def _record_problems(source: str, messages: Sequence[str]) -> None:

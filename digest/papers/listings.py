@@ -106,11 +106,11 @@ def list_papers(wanted: date | None, span: Span, order: Order, topic: Topic | No
     """
     # No paper is listed that late, and the week around a later day would run off the calendar.
     until = min(wanted or date.max, date(9999, 1, 1))
-    day = _latest_day(span.around(until)[1]) or _days().order_by("listed_on").first()
+    day = _days().filter(listed_on__lte=span.around(until)[1]).first() or _days().last()
     if day is None:
         return None
     if not wanted:
-        day = _days().filter(listed_on__gte=day - WEEKEND, upvotes__gt=0).order_by("-listed_on").first() or day
+        day = _days().filter(listed_on__gte=day - WEEKEND, upvotes__gt=0).first() or day
     if topic and not wanted:
         day = _nearest_day_of(topic, day)
     first, last = span.around(day)
@@ -120,8 +120,8 @@ def list_papers(wanted: date | None, span: Span, order: Order, topic: Topic | No
         day=day,
         first=first,
         last=last,
-        earlier=_days().filter(listed_on__lt=first).order_by("-listed_on").first(),
-        later=_days().filter(listed_on__gt=last).order_by("listed_on").first(),
+        earlier=_days().filter(listed_on__lt=first).first(),
+        later=_days().filter(listed_on__gt=last).last(),
         page=page,
         papers=papers_in_order(list(page)),
         has_signal=ids.has_signal,
@@ -130,16 +130,13 @@ def list_papers(wanted: date | None, span: Span, order: Order, topic: Topic | No
 
 def front_pages(topic: Topic | None) -> list[Paper]:
     """The papers on the first page of each of the latest days, which is what a feed holds."""
-    days = _days().order_by("-listed_on").distinct()[:FEED_DAYS]
+    days = _days().distinct()[:FEED_DAYS]
     return papers_in_order([pk for day in days for pk in _Ids(day, day, Order.TRENDING, topic)[:PAGE_SIZE]])
 
 
 def _days() -> QuerySet[Paper, date]:
-    return shown_papers().values_list("listed_on", flat=True)
-
-
-def _latest_day(until: date) -> date | None:
-    return _days().filter(listed_on__lte=until).order_by("-listed_on").first()
+    """The day of each paper that is shown, the latest first."""
+    return shown_papers().order_by("-listed_on").values_list("listed_on", flat=True)
 
 
 def _nearest_day_of(topic: Topic, day: date) -> date:
@@ -147,4 +144,4 @@ def _nearest_day_of(topic: Topic, day: date) -> date:
     filed = _days().filter(Exists(Filing.objects.filter(topic=topic, paper=OuterRef("pk"))))
     if filed.filter(listed_on=day).exists():
         return day
-    return filed.filter(listed_on__gte=day - TOPIC_LOOK_BACK).order_by("-listed_on").first() or day
+    return filed.filter(listed_on__gte=day - TOPIC_LOOK_BACK).first() or day

@@ -4,7 +4,6 @@ import logging
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
-from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -13,11 +12,10 @@ from django.conf import settings
 from digest.errors import OperatorError
 from digest.interests.fields import categories_named
 from digest.interests.reading import Reading
-from digest.matching.paper_index import PaperIndex
 from digest.matching.wishes import queries_of, within
 from digest.papers import word_index
 from digest.papers.authors import looks_like_a_name, papers_by
-from digest.papers.catalogue import papers_in_order, site_vocabulary
+from digest.papers.catalogue import papers_in_order
 from digest.papers.embedding import process_encoder
 from digest.papers.identity import papers_titled
 from digest.papers.meaning_index import Closeness, is_first_loading, meaning_index
@@ -171,9 +169,7 @@ def _as_read(typed: Query, reading: Reading, in_heading: list[_Hit]) -> list[int
 
 
 def _answering(query: queries.Query, ids: Sequence[int]) -> list[int]:
-    papers = papers_in_order(ids)
-    index = PaperIndex([paper.document for paper in papers], site_vocabulary().name_counts)
-    return [paper.pk for paper in compress(papers, index.select(query))]
+    return word_index.ids_answering(query, papers_in_order(ids))
 
 
 def _by_meaning_and_words(query: Query, in_heading: list[_Hit], meaning: str = "") -> list[int]:

@@ -13,7 +13,6 @@ from digest.matching.wishes import topic_listing
 from digest.papers.models import DOCUMENT_FIELDS, Filing, FilingProgress, Paper
 from digest.plumbing.jobs import Job, Queue
 from digest.plumbing.locks import lock
-from digest.text.queries import Query
 
 BATCH = 2_000
 # Raise it when words are cut in another way: all papers are then filed again.
@@ -32,7 +31,7 @@ def file_papers(papers: Sequence[Paper], topics: Sequence[Topic] | None = None) 
     filings = [
         Filing(topic=topic, paper=paper)
         for topic in topics
-        for paper in compress(papers, index.select(listing_of(topic)))
+        for paper in compress(papers, index.select(topic_listing(*categories_and_keywords(topic))))
     ]
     with transaction.atomic():
         Filing.objects.filter(paper__in=papers, topic__in=topics).delete()
@@ -54,10 +53,6 @@ def refile_next() -> bool:
             progress.next_paper = papers[-1].pk - 1 if len(papers) == BATCH else 0
             progress.save()
     return True
-
-
-def listing_of(topic: Topic) -> Query:
-    return topic_listing(*categories_and_keywords(topic))
 
 
 def _unfinished() -> list[FilingProgress]:

@@ -14,7 +14,7 @@ from django.db import connection, transaction
 from digest.matching.paper_index import PaperIndex, category_keys, words_in
 from digest.papers.catalogue import site_vocabulary
 from digest.papers.models import DOCUMENT_FIELDS, Paper
-from digest.plumbing.jobs import Job, Queue
+from digest.plumbing.jobs import Job, Queue, ShouldStop
 from digest.plumbing.locks import lock
 from digest.ranking.documents import Document
 from digest.text.name_matching import printed_forms, typed_forms
@@ -40,14 +40,23 @@ def select(query: Query, limit: int, after: int = 0) -> list[int]:
     ids = sorted(set(indexed).difference(waiting), reverse=True)
     for batch in (ids[start : start + BATCH] for start in range(0, len(ids), BATCH)):
         if len(found) < limit:
-            found += _answering(query, batch) if has_names else batch
-    return sorted([*found, *_answering(query, waiting)], reverse=True)[:limit]
+            found += ids_answering(query, _texts(batch)) if has_names else batch
+    return sorted([*found, *ids_answering(query, _texts(waiting))], reverse=True)[:limit]
 
 
 def with_all(phrases: Sequence[str], limit: int, in_heading: bool = False) -> list[int]:
     """The ids of the papers stored last that have every phrase. A heading is title and authors."""
     parts = (Part.TITLE, Part.AUTHORS) if in_heading else ANYWHERE
     return select(AllOf(tuple(Words(phrase.rstrip("*"), parts) for phrase in phrases)), limit) if phrases else []
+
+
+def index_of(papers: Sequence[Paper]) -> PaperIndex:
+    """An index of these papers in memory, which knows how common each name is in the catalogue."""
+    return PaperIndex([paper.document for paper in papers], site_vocabulary().name_counts)
+
+
+def ids_answering(query: Query, papers: Sequence[Paper]) -> list[int]:
+    return [paper.pk for paper in compress(papers, index_of(papers).select(query))] if papers else []
 
 
 def count_waiting() -> int:
@@ -88,13 +97,6 @@ def _newest_waiting(count: int) -> list[int]:
 
 def _texts(ids: Sequence[int]) -> list[Paper]:
     return list(Paper.objects.filter(pk__in=ids).only(*DOCUMENT_FIELDS).order_by("pk"))
-
-
-def _answering(query: Query, ids: Sequence[int]) -> list[int]:
-    if not (papers := _texts(ids)):
-        return []
-    index = PaperIndex([paper.document for paper in papers], site_vocabulary().name_counts)
-    return [paper.pk for paper in compress(papers, index.select(query))]
 
 
 def _tokens_of(document: Document) -> list[str]:
@@ -182,14 +184,9 @@ def _ids(sql: str, values: Sequence[str | int]) -> list[int]:
         return [pk for (pk,) in cursor.fetchall()]
 
 
-def _index_a_batch() -> bool:
+def _index_batch(_: ShouldStop) -> bool:
     with lock("catalogue"):
         return index_next()
 
 
-INDEXING = Job(
-    name="indexing papers for search",
-    queue=Queue.RANK,
-    due=lambda: _newest_waiting(1),
-    run=lambda _: _index_a_batch(),
-)
+INDEXING = Job(name="indexing papers for search", queue=Queue.RANK, due=lambda: _newest_waiting(1), run=_index_batch)

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import timedelta
 
-from django.conf import settings
 from django.db import OperationalError
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -22,9 +21,8 @@ from digest.outbox import ledger, pausing, rate_and_cap
 from digest.outbox.bounces import imap_mailbox
 from digest.outbox.mail_limits import THE_SITE
 from digest.outbox.models import LINKS, WAITING, Delivery
-from digest.papers.catalogue import why_not_ready
+from digest.papers.catalogue import encoder_state, why_not_ready
 from digest.papers.fetching import note_cut_off_fetches
-from digest.papers.models import EncoderState
 from digest.plumbing import setbacks
 from digest.plumbing.jobs import Job
 from digest.plumbing.models import Setback
@@ -40,15 +38,7 @@ def current_problems() -> list[Problem]:
     # On a full disk this cannot be written, and the disk is named instead.
     with suppress(OperationalError):
         note_cut_off_fetches()
-    problems = (
-        *low_disk(),
-        *stopped_work(),
-        *_of_errors(),
-        *_of_refusals(),
-        *_of_mail(),
-        *_of_papers(),
-        *_of_services(),
-    )
+    problems = (*low_disk(), *stopped_work(), *_of_errors(), *_of_mail(), *_of_papers(), *_of_services())
     return [problem for problem in problems if problem.text]
 
 
@@ -90,7 +80,7 @@ def _next_try(setback: Setback) -> str:
     return f"It is tried again at {setback.retry_at:%H:%M} UTC."
 
 
-def _of_refusals() -> Iterator[Problem]:
+def _of_mail() -> Iterator[Problem]:
     if pause := pausing.current():
         yield Problem("pause", pausing.describe(pause))
     failures = ledger.unheeded_failures()
@@ -101,15 +91,12 @@ def _of_refusals() -> Iterator[Problem]:
             "resend-failed, or dismiss-failed"
         )
         yield Problem("failed", text)
-
-
-def _of_mail() -> Iterator[Problem]:
     in_doubt = Delivery.objects.filter(state=State.UNKNOWN)
     if count := in_doubt.count():
         remedy = "Look in the mail server's log, then send them again or count them as sent, under Deliveries."
         yield Problem("unknown", f"{count:,} unknown in the outbox: they may or may not have arrived. {remedy}")
     deferred = Delivery.objects.filter(state=State.DEFERRED)
-    if not pausing.current() and (latest := deferred.order_by("-not_before").first()):
+    if not pause and (latest := deferred.order_by("-not_before").first()):
         text = f"{deferred.count():,} deferred in the outbox, and to be tried again. The latest: {latest.reply}"
         yield Problem("deferred", text, patience=None, needs_a_hand=False)
     yield from rates_over_their_limits()
@@ -134,8 +121,7 @@ def _of_papers() -> Iterator[Problem]:
         )
         yield Problem("first-fetch", text, patience=None, needs_a_hand=False)
     yield from (source.problem for source in health_of_sources() if source.problem)
-    for encoder in EncoderState.objects.filter(model=settings.DIGEST_MODEL):
-        yield Problem("model", encoder.error)
+    yield Problem("model", encoder_state().error)
 
 
 def _of_services() -> Iterator[Problem]:

@@ -13,14 +13,14 @@ from digest.jobs.monitoring.diagnosis import current_problems
 from digest.jobs.monitoring.stopped_work import NEVER_RUN
 from digest.outbox import pausing
 from digest.outbox.models import Delivery
-from digest.papers.catalogue import recent_papers, unembedded
+from digest.papers.catalogue import encoder_state, recent_papers, unembedded
 from digest.papers.configured_sources import all_sources
-from digest.papers.models import EncoderState, FetchProblem, Paper, SourceState
+from digest.papers.models import FetchProblem, Paper, SourceState
 from digest.told.models import Edition
 
 
 def collect_status() -> dict[str, Any]:
-    encoder = EncoderState.objects.filter(model=settings.DIGEST_MODEL).first() or EncoderState()
+    encoder = encoder_state()
     pause = pausing.current()
     return {
         "papers": Paper.objects.count(),
