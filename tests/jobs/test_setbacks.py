@@ -105,8 +105,8 @@ def test_a_record_that_cannot_be_stored_costs_only_itself(db, clock, source_serv
 def test_a_digest_that_spoils_its_batch_is_the_only_one_deferred(sample_papers, smtp, monkeypatch):
     broken, _ = make_reader("a@example.org"), make_reader("b@example.org")
     compose_all(everyone=True)
-    is_bad = lambda editions: any(one.subscriber_id == broken.pk for one in editions)  # noqa: E731
-    monkeypatch.setattr(mail, "updates_in", raising_for(mail.updates_in, is_bad))
+    is_bad = lambda batch, _: any(one.subscriber_id == broken.pk for one in batch)  # noqa: E731
+    monkeypatch.setattr(mail, "picks_to_send", raising_for(mail.picks_to_send, is_bad))
     assert drain(WRITERS) == {"deferred": 1, "sent": 1}
 
 
