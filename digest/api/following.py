@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404
 from ninja import Path, Router, Status
 
 from digest.api import shapes
-from digest.api.guards import READERS_PROBLEMS, ReaderRequest, ReaderToken, costly
+from digest.api.guards import NOTHING, READERS_PROBLEMS, ReaderRequest, ReaderToken
 from digest.api.public import stored_paper
 from digest.api.shapes import Paged, PageNumber, RowId, paged
 from digest.feedback.followed_list import row_with_key
@@ -19,9 +19,9 @@ from digest.following.typed_rows import unsaved_row, unsaved_watch
 from digest.papers.catalogue import WEEK
 from digest.watches.models import Watch
 from digest.watches.watching import catches_of, set_same_day
+from digest.web.limits import costly
 
 router = Router(auth=ReaderToken(), tags=["me"])
-NOTHING = {204: None, **READERS_PROBLEMS}
 
 
 @router.get("/following", response={200: Paged[shapes.FollowedOut], **READERS_PROBLEMS})

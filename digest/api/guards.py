@@ -1,7 +1,5 @@
-"""Tokens, rate limits, and the errors that any operation may answer with."""
+"""Tokens, and the errors that any operation may answer with."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from django.http import HttpRequest
@@ -11,10 +9,10 @@ from ninja.security import HttpBearer
 from accounts.models import Subscriber
 from digest.api.shapes import Problem
 from digest.web.askers import api_token_of
-from digest.web.limits import SLOW_DOWN, charging_for_time, is_over_limit
 
 PROBLEMS: dict[Any, Any] = dict.fromkeys((400, 404, 413, 414, 422, 429, 503), Problem)
 READERS_PROBLEMS: dict[Any, Any] = PROBLEMS | dict.fromkeys((401, 403), Problem)
+NOTHING = {204: None, **READERS_PROBLEMS}
 
 
 class ReaderRequest(HttpRequest):
@@ -31,12 +29,3 @@ class ReaderToken(HttpBearer):
         if request.method not in ("GET", "HEAD") and not found.may_write:
             raise HttpError(403, "This token may only read. Make one that may also change things.")
         return found.subscriber
-
-
-@contextmanager
-def costly(request: HttpRequest, kind: str) -> Iterator[None]:
-    """Run the block under the same limits as the page that does this work, or answer 429."""
-    if is_over_limit(request, kind):
-        raise HttpError(429, SLOW_DOWN)
-    with charging_for_time(request, kind):
-        yield

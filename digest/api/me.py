@@ -9,7 +9,7 @@ from ninja.errors import HttpError
 from accounts.models import Topic
 from accounts.validation import clean_line
 from digest.api import shapes
-from digest.api.guards import READERS_PROBLEMS, ReaderRequest, ReaderToken, costly
+from digest.api.guards import NOTHING, READERS_PROBLEMS, ReaderRequest, ReaderToken
 from digest.api.public import stored_paper
 from digest.api.shapes import Paged, PageNumber, paged
 from digest.editions.picking import picks_now
@@ -20,16 +20,12 @@ from digest.library.citations import shown_votes
 from digest.reading_list.models import Saved
 from digest.reading_list.saving import annotate, reading_list, unsave_paper
 from digest.sources.records import MAX_TITLE
+from digest.web.limits import costly
 
 router = Router(auth=ReaderToken(), tags=["me"])
-NOTHING = {204: None, **READERS_PROBLEMS}
 
 
-def _giving(shape: Any) -> dict[Any, Any]:
-    return {200: shape, **READERS_PROBLEMS}
-
-
-@router.get("/picks", response=_giving(Paged[shapes.PickOut]))
+@router.get("/picks", response={200: Paged[shapes.PickOut], **READERS_PROBLEMS})
 def picks(request: ReaderRequest, page: PageNumber = 1) -> dict[str, Any]:
     """The best papers of the last seven days that the reader has not been sent or voted on."""
     with costly(request, "preview"):
@@ -39,12 +35,12 @@ def picks(request: ReaderRequest, page: PageNumber = 1) -> dict[str, Any]:
     return paged(found, page)
 
 
-@router.get("/interests", response=_giving(shapes.InterestsOut))
+@router.get("/interests", response={200: shapes.InterestsOut, **READERS_PROBLEMS})
 def interests(request: ReaderRequest) -> dict[str, Any]:
     return preferences_of(request.auth, shapes.InterestsOut.model_fields)
 
 
-@router.patch("/interests", response=_giving(shapes.InterestsOut))
+@router.patch("/interests", response={200: shapes.InterestsOut, **READERS_PROBLEMS})
 def change_interests(request: ReaderRequest, wanted: shapes.InterestsIn) -> dict[str, Any]:
     """Change the reader's interests, topics or mutes. Each list that is given replaces the one that the reader has."""
     if wanted.topics and Topic.objects.filter(pk__in=wanted.topics).count() < len(set(wanted.topics)):
@@ -53,7 +49,7 @@ def change_interests(request: ReaderRequest, wanted: shapes.InterestsIn) -> dict
     return preferences_of(request.auth, shapes.InterestsOut.model_fields)
 
 
-@router.get("/votes", response=_giving(Paged[shapes.VoteOut]))
+@router.get("/votes", response={200: Paged[shapes.VoteOut], **READERS_PROBLEMS})
 def votes(request: ReaderRequest, liked: bool = True, page: PageNumber = 1) -> dict[str, Any]:
     """The reader's likes or, if `liked` is false, their dislikes, newest first."""
     return paged(shown_votes(request.auth, liked), page)
@@ -71,13 +67,13 @@ def undo_vote(request: ReaderRequest, paper_id: str) -> Status[None]:
     return Status(204, None)
 
 
-@router.get("/reading-list", response=_giving(Paged[shapes.SavedOut]))
+@router.get("/reading-list", response={200: Paged[shapes.SavedOut], **READERS_PROBLEMS})
 def saved(request: ReaderRequest, is_read: bool | None = None, page: PageNumber = 1) -> dict[str, Any]:
     own = reading_list(request.auth.pk)
     return paged(own if is_read is None else own.filter(is_read=is_read), page)
 
 
-@router.put("/reading-list/{path:paper_id}", response=_giving(shapes.SavedOut))
+@router.put("/reading-list/{path:paper_id}", response={200: shapes.SavedOut, **READERS_PROBLEMS})
 def save(request: ReaderRequest, paper_id: str, wanted: shapes.SavedIn) -> Saved:
     """Save a paper, mark it read or change its note. The ranker learns nothing from it."""
     return annotate(request.auth.pk, stored_paper(paper_id), wanted.is_read, wanted.note)
@@ -89,7 +85,7 @@ def unsave(request: ReaderRequest, paper_id: str) -> Status[None]:
     return Status(204, None)
 
 
-@router.get("/why", response=_giving(shapes.WhyOut))
+@router.get("/why", response={200: shapes.WhyOut, **READERS_PROBLEMS})
 def why(request: ReaderRequest, q: Query[Annotated[str, Field(min_length=1, max_length=MAX_TITLE)]]) -> Answer:
     """Why the reader did not get the paper with this link, id or title."""
     with costly(request, "preview"):

@@ -4,11 +4,12 @@ from datetime import date
 from typing import Annotated, Any
 
 from django.http import Http404, HttpRequest
+from django.shortcuts import get_object_or_404
 from ninja import Field, Query, Router
 from ninja.errors import HttpError
 
 from accounts.validation import clean_line
-from digest.api.guards import PROBLEMS, costly
+from digest.api.guards import PROBLEMS
 from digest.api.shapes import Paged, PageNumber, PaperOut, PapersOut, TopicId, TopicOut, paged
 from digest.papers import search as searching
 from digest.papers.catalogue import papers_in_order
@@ -18,6 +19,7 @@ from digest.papers.listings import Order, Span, list_papers
 from digest.papers.models import Paper
 from digest.papers.pinned_and_hidden import shown_papers
 from digest.recommend.readings import read_search
+from digest.web.limits import costly
 
 router = Router(tags=["papers"])
 
@@ -91,9 +93,7 @@ def topics(request: HttpRequest, page: PageNumber = 1) -> dict[str, Any]:
 
 
 def _listing(day: date | None, span: Span, order: Order, topic_id: int | None, page: int) -> dict[str, Any]:
-    topic = offered_topics().filter(pk=topic_id).first() if topic_id else None
-    if topic_id and topic is None:
-        raise Http404
+    topic = get_object_or_404(offered_topics(), pk=topic_id) if topic_id else None
     listing = list_papers(day, span, order, topic, str(page))
     if listing is None:
         return paged([], page) | {"first_day": None, "last_day": None, "has_trend": False}

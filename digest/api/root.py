@@ -5,6 +5,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from ninja import NinjaAPI, errors
 
 from digest.api import following, me, public
+from digest.web.limits import OverRateError
 
 # Without the page of documentation, which would load another site's scripts.
 api = NinjaAPI(title="Inbox Papers", version="1", docs_url=None, urls_namespace="api")
@@ -25,6 +26,11 @@ def _problem(request: HttpRequest, status: int, detail: str) -> HttpResponse:
 @api.exception_handler(errors.HttpError)
 def _refused(request: HttpRequest, error: errors.HttpError) -> HttpResponse:
     return _problem(request, error.status_code, str(error))
+
+
+@api.exception_handler(OverRateError)
+def _too_often(request: HttpRequest, error: OverRateError) -> HttpResponse:
+    return _problem(request, 429, str(error))
 
 
 @api.exception_handler(errors.AuthenticationError)

@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse
 
 from accounts.models import Subscriber
 from digest.following.leaving_out import Offer, accept, decline, offer_for, recent_dislikes
-from digest.web.limits import TooManyAtOnceError, charging_for_time, is_over_limit
+from digest.web.limits import TooMuchWorkError, costly
 from digest.web.reader_cookie import for_reader, reader_of
 from digest.web.redirects import go_back, posted_from
 
@@ -16,8 +16,8 @@ from digest.web.redirects import go_back, posted_from
 def offer_on_page(request: HttpRequest) -> Offer | None:
     """The offer for whoever is signed in. A busy site goes without it, since the page is for something else."""
     reader = reader_of(request)
-    if reader and (dislikes := recent_dislikes(reader)) and not is_over_limit(request, "offer"):
-        with suppress(TooManyAtOnceError), charging_for_time(request, "offer"):
+    if reader and (dislikes := recent_dislikes(reader)):
+        with suppress(TooMuchWorkError), costly(request, "offer"):
             return offer_for(reader, dislikes)
     return None
 

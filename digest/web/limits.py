@@ -42,7 +42,15 @@ _at_work: list[str] = []
 _counting = threading.Lock()
 
 
-class TooManyAtOnceError(Exception):
+class TooMuchWorkError(Exception):
+    """Its text is for the asker. Unless a view can do without the work, the door answers with 429."""
+
+
+class OverRateError(TooMuchWorkError):
+    pass
+
+
+class TooManyAtOnceError(TooMuchWorkError):
     pass
 
 
@@ -52,6 +60,20 @@ def is_over_limit(request: HttpRequest, kind: str, counts_as: int = 1) -> bool:
     The count is in this process's memory, since it is this process's CPU that the limit guards.
     """
     return _count(request, kind, counts_as) - counts_as >= A_MINUTE[kind]
+
+
+def require_allowance(request: HttpRequest, kind: str) -> None:
+    """Count the request. Raises OverRateError."""
+    if is_over_limit(request, kind):
+        raise OverRateError(SLOW_DOWN)
+
+
+@contextmanager
+def costly(request: HttpRequest, kind: str) -> Iterator[None]:
+    """Count the request, and run the block as costly work. Raises TooMuchWorkError."""
+    require_allowance(request, kind)
+    with charging_for_time(request, kind):
+        yield
 
 
 @contextmanager
@@ -76,7 +98,7 @@ def limiting_concurrent_work(request: HttpRequest) -> Iterator[None]:
     asker = asker_of(request)
     with _counting:
         if len(_at_work) >= COSTLY_AT_ONCE or _at_work.count(asker) >= COSTLY_AT_ONCE_AN_ASKER:
-            raise TooManyAtOnceError
+            raise TooManyAtOnceError(BUSY)
         _at_work.append(asker)
     try:
         yield

@@ -11,7 +11,7 @@ from digest.editions.picking import catch_up_on, matches_in
 from digest.editions.sections import counts_of, overview_of
 from digest.papers.catalogue import papers_in_order
 from digest.papers.listings import PAGE_SIZE
-from digest.web.limits import charging_for_time, is_over_limit, too_many_requests
+from digest.web.limits import charging_for_time, costly, require_allowance
 from digest.web.mail_links import missing_edition
 from digest.web.pages import notice, page
 from digest.web.voting import votes_of
@@ -25,8 +25,7 @@ def show(request: HttpRequest, token: str, number: int) -> HttpResponse:
         return missing_edition(request, token)
     if number >= len(edition.match_counts):
         raise Http404
-    if is_over_limit(request, "preview"):
-        return too_many_requests(request)
+    require_allowance(request, "preview")
     key, *_, name = counts_of(edition)[number]
     if not name:
         return notice(
@@ -57,9 +56,7 @@ def catch_up(request: HttpRequest, token: str) -> HttpResponse:
     edition = find_edition(token)
     if edition is None:
         return missing_edition(request, token)
-    if is_over_limit(request, "preview"):
-        return too_many_requests(request)
-    with charging_for_time(request, "preview"):
+    with costly(request, "preview"):
         picks = catch_up_on(edition)
     papers = [pick.paper for pick in picks or ()]
     return page(

@@ -5,7 +5,7 @@ import logging
 from django.http import HttpRequest, HttpResponse
 
 from digest.plumbing import disk
-from digest.web.limits import BUSY, ONE_MOMENT, TooManyAtOnceError
+from digest.web.limits import BUSY, ONE_MOMENT, OverRateError, TooManyAtOnceError, too_many_requests
 from digest.web.refusals import refuse_form
 
 LOCKED = "The site's database is busy with other work. Please try again in a moment."
@@ -17,6 +17,8 @@ log = logging.getLogger(__name__)
 
 def explain_overload(request: HttpRequest, error: Exception) -> HttpResponse | None:
     """The refusal for an error that comes from too much work, a locked database or a full disk; None for any other."""
+    if isinstance(error, OverRateError):
+        return too_many_requests(request)
     if isinstance(error, TooManyAtOnceError):
         return refuse_form(request, 429, ONE_MOMENT, BUSY, retry_after=5)
     if _is_from_a_lock(error):

@@ -13,7 +13,7 @@ from digest.papers.pinned_and_hidden import shown_papers
 from digest.papers.search import similar_papers
 from digest.references.bibtex_export import to_bibtex
 from digest.sources.identifiers import address_of
-from digest.web.limits import TooManyAtOnceError, is_over_limit, limiting_concurrent_work, too_many_requests
+from digest.web.limits import TooManyAtOnceError, limiting_concurrent_work, require_allowance
 from digest.web.pages import download, notice, page
 from digest.web.reader_cookie import reader_of
 from digest.web.voting import votes_of
@@ -23,8 +23,7 @@ SIMILAR_SHOWN = 6
 
 @require_safe
 def show(request: HttpRequest, key: str) -> HttpResponse:
-    if is_over_limit(request, "paper"):
-        return too_many_requests(request)
+    require_allowance(request, "paper")
     paper = paper_with_id(key, shown_papers())
     if paper is None:
         return _not_kept(request, key)

@@ -24,7 +24,7 @@ from digest.papers.search import MAX_RESULTS, Found, Query, is_meaning_starting,
 from digest.recommend.readings import read_search
 from digest.sources.identifiers import MAX_ID
 from digest.web.forms import SignUpForm
-from digest.web.limits import charging_for_time, is_over_limit, too_many_requests
+from digest.web.limits import charging_for_time, require_allowance
 from digest.web.pages import page
 from digest.web.reader_cookie import reader_of
 from digest.web.readings import shown_reading
@@ -44,8 +44,7 @@ class Author:
 def results(request: HttpRequest) -> HttpResponse:
     query = Query(clean_line(request.GET.get("q", "")))
     exact = bool(request.GET.get("exact"))
-    if is_over_limit(request, "search"):
-        return too_many_requests(request)
+    require_allowance(request, "search")
     note = _why_incomplete() or ("" if exact or query.has_operators or not query.words else _why_by_words())
     with charging_for_time(request, "search"):
         result = search(query, exact, read_search, is_subject=bool(request.GET.get("subject")))

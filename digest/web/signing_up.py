@@ -16,7 +16,6 @@ from digest.web.forms import ChoicesForm, SignUpForm
 from digest.web.front_page import front_page
 from digest.web.inbox_notice import named_address, redirect_naming
 from digest.web.limits import (
-    BUSY,
     SLOW_DOWN,
     TOO_MUCH_MAIL,
     TooManyAtOnceError,
@@ -109,8 +108,8 @@ def _preview(request: HttpRequest, form: ChoicesForm) -> tuple[dict[str, Any], i
     try:
         with charging_for_time(request, "preview"):
             picks = preview(visitor, list(Topic.objects.filter(pk__in=choices.topic_ids)))
-    except TooManyAtOnceError:
-        return {"says": BUSY}, 429
+    except TooManyAtOnceError as error:
+        return {"says": str(error)}, 429
     if picks is None:
         return {"says": "This week's papers are still being read. Subscribe now, and your digest follows them."}, 200
     readings = shown_readings(picks.interests)

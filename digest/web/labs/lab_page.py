@@ -19,7 +19,7 @@ from digest.papers.catalogue import papers_in_order
 from digest.papers.listings import PAGE_SIZE
 from digest.papers.pinned_and_hidden import shown_papers
 from digest.references.bibtex_export import to_bibtex
-from digest.web.limits import is_over_limit, too_many_requests
+from digest.web.limits import require_allowance
 from digest.web.mail_links import missing_edition
 from digest.web.pages import download, page
 from digest.web.reader_cookie import for_reader
@@ -80,8 +80,7 @@ def mark(request: HttpRequest, reader: Subscriber, lab_id: int, paper_id: int) -
 @for_reader
 def bibtex(request: HttpRequest, reader: Subscriber, lab_id: int) -> HttpResponse:
     lab = member_of(reader, lab_id).lab
-    if is_over_limit(request, "export"):
-        return too_many_requests(request)
+    require_allowance(request, "export")
     ids = sharing.shortlisted_ids(lab) if "shortlist" in request.GET else sharing.listed_paper_ids(lab)
     return download("lab.bib", "application/x-bibtex", to_bibtex(map(cite_paper, papers_in_order(ids))))
 

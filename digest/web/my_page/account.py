@@ -18,7 +18,7 @@ from digest.membership.address_change import ask_for_new_address, awaited_addres
 from digest.membership.confirming import confirm_signed_in
 from digest.rendering.links import site_link
 from digest.web.forms import AddressForm, PauseForm
-from digest.web.limits import is_over_limit, too_many_requests
+from digest.web.limits import require_allowance
 from digest.web.pages import ask_first, download, page
 from digest.web.reader_cookie import after_deletion, for_reader
 from digest.web.redirects import go_back, posted_from
@@ -98,8 +98,7 @@ def reset_feed(request: HttpRequest, reader: Subscriber) -> HttpResponse:
 @require_safe
 @for_reader
 def export(request: HttpRequest, reader: Subscriber) -> HttpResponse:
-    if is_over_limit(request, "export"):
-        return too_many_requests(request)
+    require_allowance(request, "export")
     text = json.dumps(personal_data.export(reader), cls=DjangoJSONEncoder, ensure_ascii=False, indent=2)
     return download("inbox-papers-data.json", "application/json", text)
 

@@ -1,6 +1,5 @@
 """Following: the reader's list, one of its rows, and "Never show me"."""
 
-from contextlib import suppress
 from typing import Any
 
 from django.contrib import messages
@@ -28,7 +27,7 @@ from digest.rendering.wording import listed
 from digest.watches.matching import unsaved_catch
 from digest.web.forms import by_field
 from digest.web.input_limits import SHEET_FIELDS
-from digest.web.limits import TooManyAtOnceError, charging_for_time, is_over_limit
+from digest.web.limits import TooMuchWorkError, charging_for_time, costly, is_over_limit
 from digest.web.my_page.new_rows import NewRows
 from digest.web.pages import ask_first, page
 from digest.web.reader_cookie import for_reader
@@ -154,11 +153,11 @@ def change_never(request: HttpRequest, reader: Subscriber) -> HttpResponse:
 
 def _render_list(request: HttpRequest, reader: Subscriber, new: NewRows, **context: Any) -> HttpResponse:
     parser = site_parser()
-    counted = None
-    if not is_over_limit(request, "preview"):
-        with suppress(TooManyAtOnceError), charging_for_time(request, "preview"):
-            counted = list_with_matches(reader, WEEK, parser)
-    rows, left_out = counted or list_with_matches(reader, None, parser)
+    try:
+        with costly(request, "preview"):
+            rows, left_out = list_with_matches(reader, WEEK, parser)
+    except TooMuchWorkError:
+        rows, left_out = list_with_matches(reader, None, parser)
     return page(
         request,
         "my_page/following",

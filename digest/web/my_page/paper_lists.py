@@ -17,7 +17,7 @@ from digest.references.bibtex_export import to_bibtex
 from digest.sources.identifiers import address_of
 from digest.watches.waiting import caught_for
 from digest.web.leaving_out import offer_on_page
-from digest.web.limits import charging_for_time, is_over_limit, too_many_requests
+from digest.web.limits import costly, require_allowance
 from digest.web.pages import download, page
 from digest.web.reader_cookie import for_reader
 from digest.web.readings import progress_note
@@ -27,9 +27,7 @@ from digest.web.voting import votes_of
 @require_safe
 @for_reader
 def for_you(request: HttpRequest, reader: Subscriber) -> HttpResponse:
-    if is_over_limit(request, "preview"):
-        return too_many_requests(request)
-    with charging_for_time(request, "preview"):
+    with costly(request, "preview"):
         picks = picks_now(reader)
     sections = None if picks is None else sections_of(picks)
     note = progress_note() if picks is not None and picks.is_by_words else ""
@@ -73,6 +71,5 @@ def votes(request: HttpRequest, reader: Subscriber) -> HttpResponse:
 @require_safe
 @for_reader
 def likes_as_bibtex(request: HttpRequest, reader: Subscriber) -> HttpResponse:
-    if is_over_limit(request, "export"):
-        return too_many_requests(request)
+    require_allowance(request, "export")
     return download("liked-papers.bib", "application/x-bibtex", to_bibtex(cite_likes(reader)))

@@ -14,7 +14,7 @@ from digest.feedback.preferences import add_interest, change_preferences
 from digest.papers.configured_sources import offered_topics
 from digest.papers.pinned_and_hidden import shown_papers
 from digest.web.forms import SettingsForm, by_field
-from digest.web.limits import BUSY, SLOW_DOWN, TooManyAtOnceError, charging_for_time, is_over_limit
+from digest.web.limits import TooMuchWorkError, costly
 from digest.web.pages import once_resumed, page
 from digest.web.reader_cookie import for_reader
 from digest.web.readings import shown_readings
@@ -88,14 +88,12 @@ def unfollow(request: HttpRequest, reader: Subscriber, follow_id: int) -> HttpRe
 def _readings(request: HttpRequest, interests: list[str], reader: Subscriber) -> dict[str, Any]:
     if not interests:
         return {"shown": [], "problem": ""}
-    if is_over_limit(request, "preview"):
-        return {"shown": [], "problem": SLOW_DOWN}
     try:
-        with charging_for_time(request, "preview"):
+        with costly(request, "preview"):
             # As a visitor, so that the counts include the papers that they have been sent.
             picks = preview(Subscriber(interests=interests, mutes=reader.mutes), [])
-    except TooManyAtOnceError:
-        return {"shown": [], "problem": BUSY}
+    except TooMuchWorkError as error:
+        return {"shown": [], "problem": str(error)}
     if picks is None:
         return {"shown": [], "problem": "We can show how these are read once this week's papers are ready."}
     return {"shown": shown_readings(picks.interests), "problem": ""}

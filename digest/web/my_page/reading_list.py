@@ -19,7 +19,7 @@ from digest.papers.text import plain_lines
 from digest.reading_list.saving import MAX_NOTE, annotate, cite_saved, reading_list, unsave_paper
 from digest.references.bibtex_export import to_bibtex
 from digest.references.ris_export import to_ris
-from digest.web.limits import is_over_limit, too_many_requests
+from digest.web.limits import require_allowance
 from digest.web.pages import download, page
 from digest.web.reader_cookie import HtmxRequest, for_reader
 from digest.web.redirects import posted_from
@@ -105,8 +105,7 @@ def save(request: HtmxRequest, reader: Subscriber, paper_id: int) -> HttpRespons
 @require_safe
 @for_reader
 def export(request: HttpRequest, reader: Subscriber, suffix: str) -> HttpResponse:
-    if is_over_limit(request, "export"):
-        return too_many_requests(request)
+    require_allowance(request, "export")
     if suffix == "ris":
         return download("reading-list.ris", "application/x-research-info-systems", to_ris(cite_saved(reader.pk)))
     return download("reading-list.bib", "application/x-bibtex", to_bibtex(cite_saved(reader.pk)))

@@ -8,7 +8,7 @@ from accounts.validation import clean_line
 from digest.editions.why_not import explain
 from digest.sources.identifiers import keys_in, parse_arxiv_id
 from digest.sources.records import MAX_TITLE
-from digest.web.limits import charging_for_time, is_over_limit, too_many_requests
+from digest.web.limits import costly
 from digest.web.pages import page
 from digest.web.reader_cookie import for_reader
 from digest.web.voting import votes_of
@@ -18,9 +18,7 @@ from digest.web.voting import votes_of
 @for_reader
 def why(request: HttpRequest, reader: Subscriber) -> HttpResponse:
     asked = clean_line(request.GET.get("q", ""))
-    if is_over_limit(request, "preview"):
-        return too_many_requests(request)
-    with charging_for_time(request, "preview"):
+    with costly(request, "preview"):
         answer = explain(reader, asked) if asked else None
     arxiv_id = next(filter(parse_arxiv_id, keys_in(asked)), "")
     votes = votes_of(request, [answer.paper] if answer and answer.paper else [])
