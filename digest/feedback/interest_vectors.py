@@ -50,12 +50,8 @@ def _phrase(name: str, read: Document, vector: Vector, model: str) -> Phrase:
 
 def stored_phrases(texts: Iterable[Text]) -> list[Phrase]:
     """The stored row for each text. One that is new has no vector yet."""
-    return [
-        Phrase.objects.get_or_create(fingerprint=_fingerprint(text), defaults={"title": text[0], "abstract": text[1]})[
-            0
-        ]
-        for text in texts
-    ]
+    wanted = [(_fingerprint(text), {"title": text[0], "abstract": text[1]}) for text in texts]
+    return [Phrase.objects.get_or_create(fingerprint=key, defaults=fields)[0] for key, fields in wanted]
 
 
 def forget_phrases(interests: Iterable[str]) -> None:

@@ -16,16 +16,16 @@ from digest.papers.models import Paper
 from digest.plumbing.quotas import Quota, give_back, is_used_up, may_use
 
 UNDO = "undo"
-_IS_LIKE = {"more": True, "less": False}
+IS_LIKE = {"more": True, "less": False}
 # Marks, by its id, a vote that a button has lately turned into its opposite.
 REVERSED = Quota("reversed-vote", 1, timedelta(days=1))
 
 
 def is_like(choice: str) -> bool:
     """Whether the choice is "more" and not "less". Raises ValidationError for anything else."""
-    if choice not in _IS_LIKE:
+    if choice not in IS_LIKE:
         raise ValidationError("A vote is “more” or “less”.")
-    return _IS_LIKE[choice]
+    return IS_LIKE[choice]
 
 
 def cast_vote(subscriber_id: int, paper: Paper, choice: str) -> None:

@@ -55,24 +55,21 @@ def add_row(row: Followed) -> Followed:
 
     If the list has it already, that one gains its "without" and keeps the larger of the two amounts.
     """
-    reader = locked(row.subscriber)
-    rows = list_of(reader)
+    rows = list_of(locked(row.subscriber))
     if same := _same_in(rows, row):
         amount = max(row.amount, same.amount, key=Followed.Amount.values.index)
         return change_row(same, amount, same.without + row.without)
+    _require_room(row, rows)
     row.number = 1 + max((one.number for one in rows if one.kind == row.kind), default=0)
     row.checked_to = _last_paper_id()
-    return _store(row, rows)
+    return _store(row)
 
 
 @transaction.atomic
 def change_row(row: Followed, amount: str, without: Iterable[str]) -> Followed:
     """Set the amount and the "without" of a row on the list, and return the row. Raises ValidationError."""
-    reader = locked(row.subscriber)
-    rows = list_of(reader)
-    current = next((one for one in rows if one.key == row.key), None)
-    if current is None:
-        raise ValidationError(GONE)
+    reader = row.subscriber
+    current = locked_row(reader, row.key)
     was_ranked_only = not current.is_every
     was_without = current.without
     current.amount, current.without = clean_amount(amount), clean_without(without)
@@ -80,7 +77,7 @@ def change_row(row: Followed, amount: str, without: Iterable[str]) -> Followed:
         # The papers that the next digest would have chosen from are now all wanted.
         unsent = Paper.objects.filter(listed_on__gte=next_window(reader).first_day)
         current.checked_to = unsent.aggregate(first=Min("pk", default=_last_paper_id() + 1))["first"] - 1
-    _store(current, [one for one in rows if one is not current])
+    _store(current)
     if set(was_without) - set(current.without):
         check_again(reader, [current])
     return current
@@ -122,21 +119,27 @@ def remove_stored_row(row: Followed) -> None:
     Followed.objects.filter(pk=row.pk).delete()
 
 
-def _store(row: Followed, others: list[Followed]) -> Followed:
-    has_column = row.kind in Followed.KINDS_WITH_COLUMNS
-    if has_column and not row.is_every:
-        _set_in_column(row.subscriber, row, True)
-        row.is_in_column = True
-    if row.kind == Kind.AUTHOR:
-        if not row.pk and sum(one.kind == Kind.AUTHOR for one in others) >= MAX_FOLLOWS:
+def _require_room(new: Followed, rows: list[Followed]) -> None:
+    if new.kind == Kind.AUTHOR:
+        if sum(row.kind == Kind.AUTHOR for row in rows) >= MAX_FOLLOWS:
             raise ValidationError(f"A reader may follow {MAX_FOLLOWS} authors at most.")
-    elif not (row.pk or row.is_in_column) and sum(map(_is_counted, others)) >= MAX_WATCHES:
+    elif not _goes_in_column(new) and sum(map(_is_counted, rows)) >= MAX_WATCHES:
         raise ValidationError(
             f"Besides interests and authors, a reader may follow {MAX_WATCHES} things. Remove one first."
         )
-    if row.pk or row.is_every or row.without or not has_column:
+
+
+def _store(row: Followed) -> Followed:
+    if _goes_in_column(row):
+        _set_in_column(row.subscriber, row, True)
+        row.is_in_column = True
+    if row.pk or row.without or not _goes_in_column(row):
         row.save()
     return row
+
+
+def _goes_in_column(row: Followed) -> bool:
+    return row.kind in Followed.KINDS_WITH_COLUMNS and not row.is_every
 
 
 def _is_counted(row: Followed) -> bool:

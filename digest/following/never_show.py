@@ -30,11 +30,10 @@ def _cut(text: str, pattern: re.Pattern[str]) -> list[str]:
     return [part.strip() for part in marked.split("\n") if part.strip()]
 
 
-def add_entries(reader: Subscriber, text: str) -> list[str]:
-    """Add the entries of a typed list, and return them. Raises ValidationError."""
+def add_entries(reader: Subscriber, text: str) -> None:
+    """Add the entries of a typed list. Raises ValidationError."""
     entries = require_readable(clean_mutes(entries_in(text)))
     change_preferences(reader, {"mutes": [*reader.mutes, *entries]}, since={"mutes": reader.mutes})
-    return entries
 
 
 def remove_entry(reader: Subscriber, entry: str) -> None:

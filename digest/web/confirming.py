@@ -91,9 +91,8 @@ def _describe(reader: Subscriber) -> str:
 def _pause_of(reader: Subscriber) -> list[str]:
     if reader.state != Subscriber.State.PAUSED:
         return []
-    until = (
-        f" until {long_date(reader.resumes_at.astimezone(reader.schedule.zone).date())}" if reader.resumes_at else ""
-    )
+    resumes_on = reader.resumes_at and reader.resumes_at.astimezone(reader.schedule.zone).date()
+    until = f" until {long_date(resumes_on)}" if resumes_on else ""
     return [f"Your digests stay paused{until}. You can resume them on your page."]
 
 

@@ -3,12 +3,12 @@
 from contextlib import suppress
 
 from django.contrib import messages
-from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 
 from accounts.models import Subscriber
 from digest.following.leaving_out import Offer, accept, decline, offer_for, recent_dislikes
 from digest.web.limits import TooMuchWorkError, costly
+from digest.web.pages import showing_refusal
 from digest.web.reader_cookie import for_reader, reader_of
 from digest.web.redirects import go_back, posted_from
 
@@ -30,11 +30,8 @@ def answer(request: HttpRequest, reader: Subscriber) -> HttpResponse:
         decline(reader, words)
         messages.success(request, f"We have changed nothing, and will stop asking about “{words}”.")
         return go_back(request)
-    try:
+    with showing_refusal(request):
         row = accept(reader, request.POST.get("row", ""), words)
-    except ValidationError as error:
-        messages.error(request, error.messages[0])
-    else:
         done = f"“{row.shown_name}” is now without “{words}”." if row else f"“{words}” is now under “Never show me”."
         messages.success(request, f"{done} You can change that under Following.")
     return go_back(request)

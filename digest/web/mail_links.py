@@ -7,7 +7,6 @@ cookie, so these views need no CSRF check.
 from datetime import timedelta
 
 from django.core.exceptions import ValidationError
-from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
@@ -20,12 +19,12 @@ from digest.editions.archive import all_picks_of
 from digest.editions.links import find_edition, find_pick, is_deleted, vote_path
 from digest.editions.section_kind import RowNames
 from digest.editions.sections import by_cards, counts_of, overview_of, sections_of
-from digest.feedback.votes import cast_by, is_like, press_vote, undo_press, votes_on
+from digest.feedback.votes import IS_LIKE, cast_by, press_vote, undo_press, votes_on
 from digest.plumbing.quotas import Quota, is_used_up, may_use
 from digest.reading_list.saving import save_paper, saved_among
 from digest.watches.watching import has_same_day_mail, stop_same_day_mail
 from digest.web.leaving_out import offer_on_page
-from digest.web.pages import notice, page
+from digest.web.pages import notice, page, wanted_page
 from digest.web.reader_cookie import reader_of
 from digest.web.redirects import go_back
 from digest.web.voting import votes_of
@@ -61,10 +60,9 @@ def vote(request: HttpRequest, token: str, position: str, choice: str) -> HttpRe
     pick = find_pick(token, int(position))
     if pick is None:
         return missing_edition(request, token)
-    try:
-        liked = is_like(choice)
-    except ValidationError as error:
-        raise Http404 from error
+    if choice not in IS_LIKE:
+        raise Http404
+    liked = IS_LIKE[choice]
     visitor = reader_of(request)
     voter = visitor.pk if visitor else pick.reader_id
     is_owner = visitor is not None and voter == pick.reader_id
@@ -142,7 +140,7 @@ def web_copy(request: HttpRequest, token: str) -> HttpResponse:
         return missing_edition(request, token)
     rows = RowNames([edition.subscriber_id])
     cards, others = by_cards(all_picks_of(edition, rows))
-    found = Paginator(cards, PICKS_A_PAGE).get_page(request.GET.get("page"))
+    found = wanted_page(request, cards, PICKS_A_PAGE)
     picks = list(found)
     counts = counts_of(edition, rows)
     vote_token = make_token(Purpose.VOTE, edition.pk)

@@ -1,6 +1,5 @@
 """The papers that a digest had no room for: all that matched one interest, or the best of an absence."""
 
-from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
@@ -10,10 +9,9 @@ from digest.editions.links import find_edition
 from digest.editions.picking import catch_up_on, matches_in
 from digest.editions.sections import counts_of, overview_of
 from digest.papers.catalogue import papers_in_order
-from digest.papers.listings import PAGE_SIZE
 from digest.web.limits import charging_for_time, costly, require_allowance
 from digest.web.mail_links import missing_edition
-from digest.web.pages import notice, page
+from digest.web.pages import notice, page, wanted_page
 from digest.web.voting import votes_of
 
 
@@ -34,7 +32,7 @@ def show(request: HttpRequest, token: str, number: int) -> HttpResponse:
     with charging_for_time(request, "preview"):
         ids = matches_in(edition, key)
     shown = set(edition.picks.values_list("paper", flat=True)).intersection(ids or ())
-    found = Paginator([pk for pk in ids or () if pk not in shown], PAGE_SIZE).get_page(request.GET.get("page"))
+    found = wanted_page(request, [pk for pk in ids or () if pk not in shown])
     papers = papers_in_order(list(found))
     return page(
         request,

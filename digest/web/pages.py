@@ -1,9 +1,13 @@
 """Rendering a page, and the small pages that say one thing."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from django.conf import settings
-from django.contrib.messages import get_messages
+from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.core.paginator import Page, Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.cache import patch_cache_control
@@ -11,6 +15,7 @@ from django.utils.http import content_disposition_header
 
 from accounts.models import Subscriber
 from digest.feedback.votes import PaperVotes
+from digest.papers.listings import PAGE_SIZE
 from digest.papers.summaries import summarise
 from digest.web.reader_cookie import reader_of
 
@@ -18,7 +23,7 @@ from digest.web.reader_cookie import reader_of
 def page(request: HttpRequest, template: str, status: int = 200, **context: Any) -> HttpResponse:
     shared: dict[str, Any] = {
         "reader": reader_of(request),
-        "messages": get_messages(request),
+        "messages": messages.get_messages(request),
         "summarise": summarise,
         "votes": PaperVotes(),
         "once_resumed": once_resumed,
@@ -26,6 +31,20 @@ def page(request: HttpRequest, template: str, status: int = 200, **context: Any)
     response = render(request, f"web/{template}.html", shared | context, status=status, using="jinja2")
     patch_cache_control(response, private=True)
     return response
+
+
+def wanted_page(request: HttpRequest, rows: Any, size: int = PAGE_SIZE) -> Page:
+    """The page of a list or a query that the address asks for."""
+    return Paginator(rows, size).get_page(request.GET.get("page"))
+
+
+@contextmanager
+def showing_refusal(request: HttpRequest) -> Iterator[None]:
+    """If the block raises ValidationError, the next page says why."""
+    try:
+        yield
+    except ValidationError as error:
+        messages.error(request, error.messages[0])
 
 
 def once_resumed(reader: Subscriber) -> str:

@@ -7,7 +7,6 @@ from django.views.decorators.http import require_safe
 from digest.feedback.followed_authors import followed_on
 from digest.library.citations import citation_tags, cite_paper
 from digest.papers.identity import paper_with_id
-from digest.papers.models import Paper
 from digest.papers.openalex_access import dois_of
 from digest.papers.pinned_and_hidden import shown_papers
 from digest.papers.search import similar_papers
@@ -49,7 +48,9 @@ def show(request: HttpRequest, key: str) -> HttpResponse:
 
 @require_safe
 def bibtex(request: HttpRequest, key: str) -> HttpResponse:
-    paper = _find(key)
+    paper = paper_with_id(key, shown_papers())
+    if paper is None:
+        raise Http404
     return download(f"{paper.key.replace('/', '-')}.bib", "application/x-bibtex", to_bibtex([cite_paper(paper)]))
 
 
@@ -61,10 +62,3 @@ def _not_kept(request: HttpRequest, key: str) -> HttpResponse:
     if paper_with_id(key) or not address_of(key):
         raise Http404
     return notice(request, "This site does not hold that paper", f"Its own address is {address_of(key)}", status=404)
-
-
-def _find(key: str) -> Paper:
-    paper = paper_with_id(key, shown_papers())
-    if paper is None:
-        raise Http404
-    return paper

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_safe
@@ -17,7 +16,6 @@ from digest.papers import word_index
 from digest.papers.authors import author_on
 from digest.papers.catalogue import papers_in_order, week_progress
 from digest.papers.identity import paper_with_id
-from digest.papers.listings import PAGE_SIZE
 from digest.papers.models import Paper
 from digest.papers.pinned_and_hidden import shown_papers
 from digest.papers.search import MAX_RESULTS, Found, Query, is_meaning_starting, search
@@ -25,7 +23,7 @@ from digest.recommend.readings import read_search
 from digest.sources.identifiers import MAX_ID
 from digest.web.forms import SignUpForm
 from digest.web.limits import charging_for_time, require_allowance
-from digest.web.pages import page
+from digest.web.pages import page, wanted_page
 from digest.web.reader_cookie import reader_of
 from digest.web.readings import shown_reading
 from digest.web.voting import votes_of
@@ -50,7 +48,7 @@ def results(request: HttpRequest) -> HttpResponse:
         result = search(query, exact, read_search, is_subject=bool(request.GET.get("subject")))
     if paper := not (query.is_an_id and result.ids) and paper_with_id(query.text, shown_papers()):
         return redirect("paper", paper.key)
-    found = Paginator(result.ids, PAGE_SIZE).get_page(request.GET.get("page"))
+    found = wanted_page(request, result.ids)
     papers = papers_in_order(list(found))
     row = row_for_search(query, exact, result)
     return page(

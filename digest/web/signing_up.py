@@ -112,19 +112,14 @@ def _preview(request: HttpRequest, form: ChoicesForm) -> tuple[dict[str, Any], i
         return {"says": str(error)}, 429
     if picks is None:
         return {"says": "This week's papers are still being read. Subscribe now, and your digest follows them."}, 200
-    readings = shown_readings(picks.interests)
-    still_reading = f" {progress_note()}" if picks.is_by_words else ""
+    these = "these" if picks[1:] else "this"
     if not picks:
         is_unread = any(report.reading and report.reading.unread for report in picks.interests)
         advice = "" if is_unread else " Try broader words, or a topic."
-        return {
-            "says": f"Nothing this week matches that, and we do not pad.{advice}{still_reading}",
-            "readings": readings,
-        }, 200
-    these = "these" if picks[1:] else "this"
-    says = (
-        f"{progress_note()} So far you would get {these}:"
-        if still_reading
-        else f"This week you would have got {these}:"
-    )
-    return {"says": says, "picks": picks, "readings": readings}, 200
+        still_reading = f" {progress_note()}" if picks.is_by_words else ""
+        says = f"Nothing this week matches that, and we do not pad.{advice}{still_reading}"
+    elif picks.is_by_words:
+        says = f"{progress_note()} So far you would get {these}:"
+    else:
+        says = f"This week you would have got {these}:"
+    return {"says": says, "picks": picks, "readings": shown_readings(picks.interests)}, 200

@@ -20,6 +20,16 @@ def test_a_client_is_refused_for_the_rest_of_the_minute(db, clock, client, monke
     assert ask(f"/{kind}").status_code == 200
 
 
+def test_every_costly_page_is_refused_in_the_same_words(reader, client, monkeypatch):
+    for kind in ("search", "preview", "paper", "export"):
+        monkeypatch.setitem(limits.A_MINUTE, kind, 0)
+    exports = "/me/data.json", "/me/likes.bib", "/me/saved.ris"
+    for path in ("/search?q=knots", "/api/v1/search?q=knots", "/papers/knots", "/me", "/me/why", *exports):
+        refused = client.get(path)
+        assert (refused.status_code, refused["Retry-After"]) == (429, "60")
+        assert limits.SLOW_DOWN in refused.text
+
+
 @pytest.mark.parametrize(
     ("peer", "forwarded", "expected"),
     [

@@ -4,7 +4,6 @@ from collections import defaultdict
 
 from django.contrib import messages
 from django.core.exceptions import ValidationError
-from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_safe
@@ -16,12 +15,11 @@ from digest.labs.members import start_lab
 from digest.labs.models import MAX_LAB_NAME, Member, Share
 from digest.library.citations import cite_paper
 from digest.papers.catalogue import papers_in_order
-from digest.papers.listings import PAGE_SIZE
 from digest.papers.pinned_and_hidden import shown_papers
 from digest.references.bibtex_export import to_bibtex
 from digest.web.limits import require_allowance
 from digest.web.mail_links import missing_edition
-from digest.web.pages import download, page
+from digest.web.pages import download, page, showing_refusal, wanted_page
 from digest.web.reader_cookie import for_reader
 from digest.web.redirects import go_back, posted_from
 from digest.web.voting import votes_of
@@ -51,7 +49,7 @@ def show(request: HttpRequest, reader: Subscriber, lab_id: int) -> HttpResponse:
     member = member_of(reader, lab_id)
     shortlist = sharing.shortlisted_ids(member.lab)
     others = [pk for pk in sharing.shared_paper_ids(member.lab) if pk not in shortlist]
-    found = Paginator(others, PAGE_SIZE).get_page(request.GET.get("page"))
+    found = wanted_page(request, others)
     listed = [] if found.has_previous() else papers_in_order(shortlist)
     papers = papers_in_order(list(found))
     shares = defaultdict(list)
@@ -66,13 +64,11 @@ def show(request: HttpRequest, reader: Subscriber, lab_id: int) -> HttpResponse:
 @for_reader
 def mark(request: HttpRequest, reader: Subscriber, lab_id: int, paper_id: int) -> HttpResponse:
     member = member_of(reader, lab_id)
-    try:
+    with showing_refusal(request):
         if "unshare" in request.POST:
             member.shares.filter(paper=paper_id).delete()
         else:
             sharing.set_shortlisted(member.lab, paper_id, request.POST.get("shortlist") == "1")
-    except ValidationError as error:
-        messages.error(request, error.messages[0])
     return go_back(request)
 
 

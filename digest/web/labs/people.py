@@ -17,7 +17,7 @@ from digest.labs.models import Lab, Member
 from digest.membership.signup import require_allowed
 from digest.rendering.links import site_link
 from digest.web.labs.lab_page import member_of
-from digest.web.pages import ask_first, notice, page
+from digest.web.pages import ask_first, notice, page, showing_refusal
 from digest.web.reader_cookie import for_reader, reader_of
 from digest.web.redirects import posted_from
 from digest.web.repeats import once_a_form
@@ -57,10 +57,8 @@ def change(request: HttpRequest, reader: Subscriber, lab_id: int) -> HttpRespons
         once_a_form(request, lambda: Member.objects.filter(pk=member.pk).update(feed_epoch=F("feed_epoch") + 1))
         messages.success(request, "Your feed of the lab has a new address, and the old one no longer works.")
     elif "name" in form and members.is_leader(member):
-        try:
+        with showing_refusal(request):
             Lab.objects.filter(pk=lab_id).update(name=members.clean_lab_name(form.get("name", "")))
-        except ValidationError as error:
-            messages.error(request, error.messages[0])
     return redirect("lab-people", lab_id)
 
 

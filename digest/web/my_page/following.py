@@ -4,7 +4,6 @@ from typing import Any
 
 from django.contrib import messages
 from django.core.exceptions import ValidationError
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
@@ -21,7 +20,6 @@ from digest.following.splitting_rows import offered_parts, split_row
 from digest.following.typed_rows import offered_kinds
 from digest.papers.catalogue import WEEK, papers_in_order
 from digest.papers.configured_sources import offered_topics
-from digest.papers.listings import PAGE_SIZE
 from digest.recommend.readings import site_parser
 from digest.rendering.wording import listed
 from digest.watches.matching import unsaved_catch
@@ -29,7 +27,7 @@ from digest.web.forms import by_field
 from digest.web.input_limits import SHEET_FIELDS
 from digest.web.limits import TooMuchWorkError, charging_for_time, costly, is_over_limit
 from digest.web.my_page.new_rows import NewRows
-from digest.web.pages import ask_first, page
+from digest.web.pages import ask_first, page, wanted_page
 from digest.web.reader_cookie import for_reader
 from digest.web.readings import shown_reading
 from digest.web.redirects import posted_from
@@ -95,7 +93,7 @@ def one(request: HttpRequest, reader: Subscriber, key: str) -> HttpResponse:
             error = refusal.messages[0]
     with charging_for_time(request, "preview"):
         [matched] = rows_with_matches(reader, [row], None if is_over_limit(request, "preview") else WEEK)
-        found = Paginator(matched.paper_ids or [], PAGE_SIZE).get_page(request.GET.get("page"))
+        found = wanted_page(request, matched.paper_ids or [])
         papers = papers_in_order(list(found))
         catches = [unsaved_catch(row, paper) for paper in papers]
     context = {"row": row, "matched": matched, "typed": typed, "error": error, "found": found, "catches": catches}

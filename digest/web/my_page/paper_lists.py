@@ -1,6 +1,5 @@
 """For you, past editions and votes."""
 
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 from django.views.decorators.http import require_safe
@@ -12,13 +11,12 @@ from digest.editions.picking import picks_now
 from digest.editions.sections import sections_of
 from digest.feedback.votes import cast_by
 from digest.library.citations import cite_likes, cite_vote, shown_votes
-from digest.papers.listings import PAGE_SIZE
 from digest.references.bibtex_export import to_bibtex
 from digest.sources.identifiers import address_of
 from digest.watches.waiting import caught_for
 from digest.web.leaving_out import offer_on_page
 from digest.web.limits import costly, require_allowance
-from digest.web.pages import download, page
+from digest.web.pages import download, page, wanted_page
 from digest.web.reader_cookie import for_reader
 from digest.web.readings import progress_note
 from digest.web.voting import votes_of
@@ -46,7 +44,7 @@ def for_you(request: HttpRequest, reader: Subscriber) -> HttpResponse:
 @require_safe
 @for_reader
 def editions(request: HttpRequest, reader: Subscriber) -> HttpResponse:
-    found = Paginator(past_editions(reader), PAGE_SIZE).get_page(request.GET.get("page"))
+    found = wanted_page(request, past_editions(reader))
     return page(request, "my_page/editions", found=found, token_of=web_copy_token)
 
 
@@ -54,7 +52,7 @@ def editions(request: HttpRequest, reader: Subscriber) -> HttpResponse:
 @for_reader
 def votes(request: HttpRequest, reader: Subscriber) -> HttpResponse:
     liked = request.GET.get("show") != "less"
-    found = Paginator(shown_votes(reader, liked), PAGE_SIZE).get_page(request.GET.get("page"))
+    found = wanted_page(request, shown_votes(reader, liked))
     return page(
         request,
         "my_page/votes",

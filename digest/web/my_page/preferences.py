@@ -15,7 +15,7 @@ from digest.papers.configured_sources import offered_topics
 from digest.papers.pinned_and_hidden import shown_papers
 from digest.web.forms import SettingsForm, by_field
 from digest.web.limits import TooMuchWorkError, costly
-from digest.web.pages import once_resumed, page
+from digest.web.pages import once_resumed, page, showing_refusal
 from digest.web.reader_cookie import for_reader
 from digest.web.readings import shown_readings
 from digest.web.redirects import go_back, posted_from
@@ -68,13 +68,11 @@ def keep_interest(request: HttpRequest, reader: Subscriber) -> HttpResponse:
 @for_reader
 def follow(request: HttpRequest, reader: Subscriber, paper_id: int) -> HttpResponse:
     paper = get_object_or_404(shown_papers(), pk=paper_id)
-    try:
+    with showing_refusal(request):
         followed = follow_author(reader.pk, paper, request.POST.get("name", "")[:500])
         messages.success(
             request, f"You follow {followed.name}. Their new papers will be in your digests{once_resumed(reader)}."
         )
-    except ValidationError as error:
-        messages.error(request, error.messages[0])
     return go_back(request)
 
 

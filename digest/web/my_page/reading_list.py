@@ -5,7 +5,6 @@ from urllib.parse import quote
 
 from django.contrib import messages
 from django.core.exceptions import ValidationError
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_safe
@@ -20,7 +19,7 @@ from digest.reading_list.saving import MAX_NOTE, annotate, cite_saved, reading_l
 from digest.references.bibtex_export import to_bibtex
 from digest.references.ris_export import to_ris
 from digest.web.limits import require_allowance
-from digest.web.pages import download, page
+from digest.web.pages import download, page, wanted_page
 from digest.web.reader_cookie import HtmxRequest, for_reader
 from digest.web.redirects import posted_from
 from digest.web.voting import show_buttons, votes_of
@@ -49,7 +48,7 @@ def show(request: HttpRequest, reader: Subscriber) -> HttpResponse:
     return page(
         request,
         "my_page/reading_list",
-        found=Paginator(own.filter(is_read=is_read), PAGE_SIZE).get_page(request.GET.get("page")),
+        found=wanted_page(request, own.filter(is_read=is_read)),
         is_read=is_read,
         counts={flag: own.filter(is_read=flag).count() for flag in (False, True)},
         unkept=unkept,

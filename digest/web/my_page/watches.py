@@ -1,7 +1,6 @@
 """The pages of the rows that ask for every match, by their ids."""
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.debug import sensitive_post_parameters
@@ -9,12 +8,11 @@ from django.views.decorators.debug import sensitive_post_parameters
 from accounts.models import Subscriber
 from digest.feedback.models import Followed
 from digest.following.editing import remove_stored_row
-from digest.papers.listings import PAGE_SIZE
 from digest.watches.models import Watch
 from digest.watches.watching import catches_of, set_same_day
 from digest.web.input_limits import SHEET_FIELDS
 from digest.web.my_page.following import list_page
-from digest.web.pages import ask_first, page
+from digest.web.pages import ask_first, page, wanted_page
 from digest.web.reader_cookie import for_reader
 from digest.web.voting import votes_of
 
@@ -33,7 +31,7 @@ def one(request: HttpRequest, reader: Subscriber, watch_id: int) -> HttpResponse
     if request.method == "POST":
         set_same_day(watch, request.POST.get("same_day") == "1")
         return redirect("my-following")
-    found = Paginator(catches_of(watch), PAGE_SIZE).get_page(request.GET.get("page"))
+    found = wanted_page(request, catches_of(watch))
     return page(
         request, "my_page/watch", watch=watch, found=found, votes=votes_of(request, [one.paper for one in found])
     )
