@@ -7,13 +7,12 @@ from django.views.decorators.http import require_safe
 from digest.feedback.followed_authors import followed_on
 from digest.library.citations import citation_tags, cite_paper
 from digest.papers.identity import paper_with_id
-from digest.papers.models import Paper
 from digest.papers.openalex_access import dois_of
 from digest.papers.pinned_and_hidden import shown_papers
 from digest.papers.search import similar_papers
 from digest.references.bibtex_export import to_bibtex
 from digest.sources.identifiers import address_of
-from digest.web.limits import TooManyAtOnceError, is_over_limit, limiting_concurrent_work, too_many_requests
+from digest.web.limits import TooManyAtOnceError, limiting_concurrent_work, require_allowance
 from digest.web.pages import download, notice, page
 from digest.web.reader_cookie import reader_of
 from digest.web.voting import votes_of
@@ -23,8 +22,7 @@ SIMILAR_SHOWN = 6
 
 @require_safe
 def show(request: HttpRequest, key: str) -> HttpResponse:
-    if is_over_limit(request, "paper"):
-        return too_many_requests(request)
+    require_allowance(request, "paper")
     paper = paper_with_id(key, shown_papers())
     if paper is None:
         return _not_kept(request, key)
@@ -50,7 +48,9 @@ def show(request: HttpRequest, key: str) -> HttpResponse:
 
 @require_safe
 def bibtex(request: HttpRequest, key: str) -> HttpResponse:
-    paper = _find(key)
+    paper = paper_with_id(key, shown_papers())
+    if paper is None:
+        raise Http404
     return download(f"{paper.key.replace('/', '-')}.bib", "application/x-bibtex", to_bibtex([cite_paper(paper)]))
 
 
@@ -62,10 +62,3 @@ def _not_kept(request: HttpRequest, key: str) -> HttpResponse:
     if paper_with_id(key) or not address_of(key):
         raise Http404
     return notice(request, "This site does not hold that paper", f"Its own address is {address_of(key)}", status=404)
-
-
-def _find(key: str) -> Paper:
-    paper = paper_with_id(key, shown_papers())
-    if paper is None:
-        raise Http404
-    return paper

@@ -16,7 +16,6 @@ from digest.web.forms import ChoicesForm, SignUpForm
 from digest.web.front_page import front_page
 from digest.web.inbox_notice import named_address, redirect_naming
 from digest.web.limits import (
-    BUSY,
     SLOW_DOWN,
     TOO_MUCH_MAIL,
     TooManyAtOnceError,
@@ -109,23 +108,18 @@ def _preview(request: HttpRequest, form: ChoicesForm) -> tuple[dict[str, Any], i
     try:
         with charging_for_time(request, "preview"):
             picks = preview(visitor, list(Topic.objects.filter(pk__in=choices.topic_ids)))
-    except TooManyAtOnceError:
-        return {"says": BUSY}, 429
+    except TooManyAtOnceError as error:
+        return {"says": str(error)}, 429
     if picks is None:
         return {"says": "This week's papers are still being read. Subscribe now, and your digest follows them."}, 200
-    readings = shown_readings(picks.interests)
-    still_reading = f" {progress_note()}" if picks.is_by_words else ""
+    these = "these" if picks[1:] else "this"
     if not picks:
         is_unread = any(report.reading and report.reading.unread for report in picks.interests)
         advice = "" if is_unread else " Try broader words, or a topic."
-        return {
-            "says": f"Nothing this week matches that, and we do not pad.{advice}{still_reading}",
-            "readings": readings,
-        }, 200
-    these = "these" if picks[1:] else "this"
-    says = (
-        f"{progress_note()} So far you would get {these}:"
-        if still_reading
-        else f"This week you would have got {these}:"
-    )
-    return {"says": says, "picks": picks, "readings": readings}, 200
+        still_reading = f" {progress_note()}" if picks.is_by_words else ""
+        says = f"Nothing this week matches that, and we do not pad.{advice}{still_reading}"
+    elif picks.is_by_words:
+        says = f"{progress_note()} So far you would get {these}:"
+    else:
+        says = f"This week you would have got {these}:"
+    return {"says": says, "picks": picks, "readings": shown_readings(picks.interests)}, 200

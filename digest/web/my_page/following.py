@@ -1,11 +1,9 @@
 """Following: the reader's list, one of its rows, and "Never show me"."""
 
-from contextlib import suppress
 from typing import Any
 
 from django.contrib import messages
 from django.core.exceptions import ValidationError
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
@@ -22,15 +20,14 @@ from digest.following.splitting_rows import offered_parts, split_row
 from digest.following.typed_rows import offered_kinds
 from digest.papers.catalogue import WEEK, papers_in_order
 from digest.papers.configured_sources import offered_topics
-from digest.papers.listings import PAGE_SIZE
 from digest.recommend.readings import site_parser
 from digest.rendering.wording import listed
 from digest.watches.matching import unsaved_catch
 from digest.web.forms import by_field
 from digest.web.input_limits import SHEET_FIELDS
-from digest.web.limits import TooManyAtOnceError, charging_for_time, is_over_limit
+from digest.web.limits import TooMuchWorkError, charging_for_time, costly, is_over_limit
 from digest.web.my_page.new_rows import NewRows
-from digest.web.pages import ask_first, page
+from digest.web.pages import ask_first, page, wanted_page
 from digest.web.reader_cookie import for_reader
 from digest.web.readings import shown_reading
 from digest.web.redirects import posted_from
@@ -96,7 +93,7 @@ def one(request: HttpRequest, reader: Subscriber, key: str) -> HttpResponse:
             error = refusal.messages[0]
     with charging_for_time(request, "preview"):
         [matched] = rows_with_matches(reader, [row], None if is_over_limit(request, "preview") else WEEK)
-        found = Paginator(matched.paper_ids or [], PAGE_SIZE).get_page(request.GET.get("page"))
+        found = wanted_page(request, matched.paper_ids or [])
         papers = papers_in_order(list(found))
         catches = [unsaved_catch(row, paper) for paper in papers]
     context = {"row": row, "matched": matched, "typed": typed, "error": error, "found": found, "catches": catches}
@@ -154,11 +151,11 @@ def change_never(request: HttpRequest, reader: Subscriber) -> HttpResponse:
 
 def _render_list(request: HttpRequest, reader: Subscriber, new: NewRows, **context: Any) -> HttpResponse:
     parser = site_parser()
-    counted = None
-    if not is_over_limit(request, "preview"):
-        with suppress(TooManyAtOnceError), charging_for_time(request, "preview"):
-            counted = list_with_matches(reader, WEEK, parser)
-    rows, left_out = counted or list_with_matches(reader, None, parser)
+    try:
+        with costly(request, "preview"):
+            rows, left_out = list_with_matches(reader, WEEK, parser)
+    except TooMuchWorkError:
+        rows, left_out = list_with_matches(reader, None, parser)
     return page(
         request,
         "my_page/following",

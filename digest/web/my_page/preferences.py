@@ -14,8 +14,8 @@ from digest.feedback.preferences import add_interest, change_preferences
 from digest.papers.configured_sources import offered_topics
 from digest.papers.pinned_and_hidden import shown_papers
 from digest.web.forms import SettingsForm, by_field
-from digest.web.limits import BUSY, SLOW_DOWN, TooManyAtOnceError, charging_for_time, is_over_limit
-from digest.web.pages import once_resumed, page
+from digest.web.limits import TooMuchWorkError, costly
+from digest.web.pages import once_resumed, page, showing_refusal
 from digest.web.reader_cookie import for_reader
 from digest.web.readings import shown_readings
 from digest.web.redirects import go_back, posted_from
@@ -68,13 +68,11 @@ def keep_interest(request: HttpRequest, reader: Subscriber) -> HttpResponse:
 @for_reader
 def follow(request: HttpRequest, reader: Subscriber, paper_id: int) -> HttpResponse:
     paper = get_object_or_404(shown_papers(), pk=paper_id)
-    try:
+    with showing_refusal(request):
         followed = follow_author(reader.pk, paper, request.POST.get("name", "")[:500])
         messages.success(
             request, f"You follow {followed.name}. Their new papers will be in your digests{once_resumed(reader)}."
         )
-    except ValidationError as error:
-        messages.error(request, error.messages[0])
     return go_back(request)
 
 
@@ -88,14 +86,12 @@ def unfollow(request: HttpRequest, reader: Subscriber, follow_id: int) -> HttpRe
 def _readings(request: HttpRequest, interests: list[str], reader: Subscriber) -> dict[str, Any]:
     if not interests:
         return {"shown": [], "problem": ""}
-    if is_over_limit(request, "preview"):
-        return {"shown": [], "problem": SLOW_DOWN}
     try:
-        with charging_for_time(request, "preview"):
+        with costly(request, "preview"):
             # As a visitor, so that the counts include the papers that they have been sent.
             picks = preview(Subscriber(interests=interests, mutes=reader.mutes), [])
-    except TooManyAtOnceError:
-        return {"shown": [], "problem": BUSY}
+    except TooMuchWorkError as error:
+        return {"shown": [], "problem": str(error)}
     if picks is None:
         return {"shown": [], "problem": "We can show how these are read once this week's papers are ready."}
     return {"shown": shown_readings(picks.interests), "problem": ""}

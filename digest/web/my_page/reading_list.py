@@ -5,7 +5,6 @@ from urllib.parse import quote
 
 from django.contrib import messages
 from django.core.exceptions import ValidationError
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_safe
@@ -19,8 +18,8 @@ from digest.papers.text import plain_lines
 from digest.reading_list.saving import MAX_NOTE, annotate, cite_saved, reading_list, unsave_paper
 from digest.references.bibtex_export import to_bibtex
 from digest.references.ris_export import to_ris
-from digest.web.limits import is_over_limit, too_many_requests
-from digest.web.pages import download, page
+from digest.web.limits import require_allowance
+from digest.web.pages import download, page, wanted_page
 from digest.web.reader_cookie import HtmxRequest, for_reader
 from digest.web.redirects import posted_from
 from digest.web.voting import show_buttons, votes_of
@@ -49,7 +48,7 @@ def show(request: HttpRequest, reader: Subscriber) -> HttpResponse:
     return page(
         request,
         "my_page/reading_list",
-        found=Paginator(own.filter(is_read=is_read), PAGE_SIZE).get_page(request.GET.get("page")),
+        found=wanted_page(request, own.filter(is_read=is_read)),
         is_read=is_read,
         counts={flag: own.filter(is_read=flag).count() for flag in (False, True)},
         unkept=unkept,
@@ -105,8 +104,7 @@ def save(request: HtmxRequest, reader: Subscriber, paper_id: int) -> HttpRespons
 @require_safe
 @for_reader
 def export(request: HttpRequest, reader: Subscriber, suffix: str) -> HttpResponse:
-    if is_over_limit(request, "export"):
-        return too_many_requests(request)
+    require_allowance(request, "export")
     if suffix == "ris":
         return download("reading-list.ris", "application/x-research-info-systems", to_ris(cite_saved(reader.pk)))
     return download("reading-list.bib", "application/x-bibtex", to_bibtex(cite_saved(reader.pk)))
