@@ -63,10 +63,11 @@ def test_a_move_to_postgresql_and_back_loses_nothing_and_keeps_old_links(live_si
         eventually(lambda: smtp.to("new@example.org"))
 
 
-def test_a_database_of_an_older_version_is_backed_up_as_it_is_and_restored_up_to_date(migrated_site):
-    site = migrated_site
-    site.run("import_subscribers", site.write("list.csv", "ada@example.org"), "--confirmed")
-    site.run("migrate", "editions", "0003")
+def test_a_database_of_an_older_version_is_backed_up_as_it_is_and_restored_up_to_date(site):
+    for target in (["accounts"], ["outbox"], ["editions", "0003"]):
+        site.run("migrate", *target)
+    add = "from accounts.models import Subscriber; Subscriber.objects.create(email='ada@example.org', state='active')"
+    site.run("shell", "--command", add)
     assert re.search(r"FAULT +Database: Unapplied migrations", site.run("doctor", fails=True, out=True))
     site.run("backup", "old.zip")
     site.env["DIGEST_DATA_DIR"] = str(site.folder / "new")

@@ -41,7 +41,9 @@ def test_the_wheel_runs_the_demo_and_the_site_away_from_the_checkout(site, tmp_p
         assert "Next send" in pages
         files = set(re.findall(r'"(/static/[^"]+)"', pages))
         assert {"/static/web/site.js", "/static/dashboard/dashboard.css"} < files
-        assert {browser.get(path).status_code for path in (*files, "/healthz")} == {200}
+        assert {browser.get(path).status_code for path in files} == {200}
+        # The site answers before its workers have shown life.
+        eventually(lambda: browser.get("/healthz").status_code == 200)
 
 
 def test_the_example_and_the_reference_list_every_setting():

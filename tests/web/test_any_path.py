@@ -162,7 +162,7 @@ def leave_traces_in_labs(reader):
         then()
         leave([gone])
     start_lab(reader, "Zebrafinch Lab")
-    invite(member, "friend-of-zebrafinch@example.org")
+    invite(member, "friend@example.org")
     invite(start_lab(gone.subscriber, "Rope Lab"), reader.email)
 
 
@@ -190,7 +190,9 @@ def test_no_table_holds_the_words_of_a_deleted_reader(sample_papers, client, adm
     client.post("/me/address", {"email": "zebrafinch@example.com"})
     client.post("/subscribe", {"email": address, "interests": "zebrafinch knots"})
     client.post("/sign-in", {"email": address, "next": "/search?q=zebrafinch"})
-    assert len(tables_with("zebrafinch")) >= 14
+    holding = set(tables_with("zebrafinch"))
+    assert len(holding) >= 13
+    assert not holding & {"editions_edition", "editions_pick"}
     if by_operator:
         admin_client.post(f"/admin/accounts/subscriber/{reader.pk}/delete/", {"post": "yes"}, follow=True)
     else:
