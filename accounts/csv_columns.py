@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 from accounts.csv_cells import undo_disarming
-from accounts.csv_consent import may_be_consent
+from accounts.csv_consent import is_an_export, may_be_consent, says_so_in_known_words
 from accounts.csv_words import is_empty, plain_answer, status_word, yes_or_no
 from accounts.csv_words import plain_name as plain_name
 
@@ -148,11 +148,14 @@ def assign_uses(
     names = [column for column in free if column.use == IGNORED and _holds_names(column)]
     if len(names) == 1 and not any(column.heading for column in columns) and "name" not in taken:
         names[0].use = "name"
+    is_exported = is_an_export(column.heading for column in columns)
     for column in columns:
         is_spare = column.use == IGNORED and column.number not in chosen and not column.holds_addresses
         if column.use == UNSETTLED and column.holds_addresses and "email" in chosen.values():
             column.use = IGNORED
-        elif (is_spare and may_be_consent(column.heading, column.cells)) or not _can_be_read(column, chosen):
+        elif (is_spare and may_be_consent(column.heading, column.cells, is_exported)) or not _can_be_read(
+            column, chosen
+        ):
             column.use = UNSETTLED
 
 
@@ -194,15 +197,18 @@ def _proposed_use(column: Column) -> str:
 
 
 def _can_be_read(column: Column, chosen: Collection[int]) -> bool:
-    """Whether a column that decides who gets mail is answered, for the most part, in words that its use understands."""
+    """Whether a column that may decide who gets mail is, for the most part, in words that its use understands."""
     if column.use == "answers":
         return bool(column.ticked)
+    filled = Counter({cell: count for cell, count in column.cells.items() if not is_empty(cell)})
+    # "Interest" may ask whether someone is interested.
+    if column.use == "interests" and column.number not in chosen:
+        return not (False in map(yes_or_no, filled) and says_so_in_known_words(filled))
     # These uses take any text for a yes, which is right for a date or a reason, or if the operator says so.
     takes_any_text = column.use in ("unsubscribed", "bounced", "unconfirmed")
     is_meant_so = column.number in chosen or re.search("campaign|reason", plain_name(column.heading))
     if column.use not in STATE_USES or (takes_any_text and is_meant_so):
         return True
-    filled = {cell: count for cell, count in column.cells.items() if not is_empty(cell)}
     unclear = [cell for cell in filled if not status_word(cell) and (column.use == "status" or yes_or_no(cell) is None)]
     if takes_any_text:
         return all(re.search(r"\d", cell) for cell in unclear)

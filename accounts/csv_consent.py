@@ -1,21 +1,35 @@
 """Whether a column that has no use may say who wants mail.
 
-People answer in any words, so an answer is known by its shape. A word that these lists lack costs the operator a
-question, and never costs a reader a mail.
+People answer in any words, so an answer is known by its shape. A heading that these lists lack costs the operator a
+question.
 """
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 
-from accounts.csv_words import STATUS_WORDS, is_empty, plain_answer, plain_name, status_word, yes_or_no
-
-# The stock columns of list servers' exports, whatever they hold. Like the next, these are whole headings.
-_OF_LIST_SERVERS = re.compile(
-    r".*(url|link|token|softbounces?|rate|rating|count|plan|tiers?)|(|uu|le|eu|.*(subscri.*|customer|user|gift))id|cc|"
-    r"(subscriber)?country|(gmt|dst)off|(optin|confirm)(time|ip)|attributes|activesubscription|expiry|preferdigests|"
-    r"premium|campaign|channel|devicetype|referredby|(subscription)?source(free|paid)?|activity|"
-    r"(utm|acquisition|total|last|firstpa).*"
+from accounts.csv_words import (
+    STATUS_WORDS,
+    is_empty,
+    may_be_a_refusal,
+    plain_answer,
+    plain_name,
+    status_word,
+    yes_or_no,
 )
+
+# The stock columns of list servers' exports. Like the next two, these are whole headings.
+_OF_LIST_SERVERS = re.compile(
+    r".*(url|link|token|softbounces?|rate|rating|count|plan|tiers?)|(|uu|le|eu|.*(subscri.*|customer|user|gift))id|"
+    r"(gmt|dst)off|(optin|confirm)(time|ip)|attributes|activesubscription|expiry|preferdigests|"
+    r"premium|campaign|channel|devicetype|referredby|(subscription)?source(free|paid)?|activity|"
+    r"(utm|acquisition|total|last|firstpa|numemails).*|.*(7d|30d|6mo)|(cancel|expiration|paidupgrade)date|type|"
+    r"comments|sections|bestseller|linksclicked|postviews|shares|subscriptionsgifted|revenue|stateprovince"
+)
+# A list of one's own may have a heading or two like those.
+_STOCK_COLUMNS_OF_AN_EXPORT = 4
+# Norway is "NO", and the rest say who pays.
+_SAYS_NO_OF_OTHER_THINGS = re.compile(r"(subscriber)?country|cc|.+tier|premium|activesubscription|complimentaryplan")
 _ABOUT_A_PERSON = re.compile(
     r"(whatis)?(your)?(home|work|job|research)?(notes?|comments?|remarks?|tags?|labels?|(full|middle|nick|user)?name|"
     r"initials|title|role|position|affiliation|institut(e|ion)?|organi[sz]ation|company|university|school|faculty|"
@@ -26,34 +40,44 @@ _ABOUT_A_PERSON = re.compile(
 )
 _ABOUT_MAIL = re.compile(
     r"subscri|opt(ed)?(in|out)|b(lock|lack)list|suppress|donot|bounce|consent|permission|"
-    r"newsletter|digest|mailing"
+    r"newsletter|digest|mailing|remov"
 )
-_DATE = re.compile(r"(\d{1,4}([-./ ])(\d{1,2}|[a-z]{3,9})\2\d{1,4}|[a-z]{3,9} \d{1,2},? \d{4})([ t,]+\d.{0,24})?")
+_DATE = re.compile(r"(\d{1,4}\.?([-./ ])(\d\d?|[^\W\d]{3,9})\2\d{1,4}|\w{3,9} \d\d?,? \d{4})([ t,]+\d.{0,24})?")
 _NUMBER_OR_LINK = re.compile(r"[-+(]?\d[-\d\s.,:/()%x]*|https?://\S+")
 
 
-def may_be_consent(heading: str, cells: Counter[str]) -> bool:
+def is_an_export(headings: Iterable[str]) -> bool:
+    return sum(bool(_OF_LIST_SERVERS.fullmatch(plain_name(one))) for one in headings) >= _STOCK_COLUMNS_OF_AN_EXPORT
+
+
+def may_be_consent(heading: str, cells: Counter[str], is_in_an_export: bool = False) -> bool:
     """`cells` counts the column's cells, the empty ones too."""
     name = plain_name(heading)
-    is_a_sentence = len(heading.split()) > 3
+    is_a_sentence = len(heading.partition("(")[0].split()) > 3
+    is_stock = _OF_LIST_SERVERS.fullmatch(name) and not is_a_sentence
     answers: Counter[str] = Counter()
     for cell, count in cells.items():
         answers["" if is_empty(cell) else plain_answer(cell)] += count
     has_gaps = bool(answers.pop("", 0))
-    if not answers or (_OF_LIST_SERVERS.fullmatch(name) and (not is_a_sentence or heading.endswith(" Tier"))):
+    if not answers or (is_stock and is_in_an_export) or _SAYS_NO_OF_OTHER_THINGS.fullmatch(name):
         return False
-    if _says_so_in_known_words(answers):
+    if says_so_in_known_words(answers):
         return True
     if _ABOUT_A_PERSON.fullmatch(name):
         return False
+    if any(may_be_a_refusal(cell) for cell in answers if not _NUMBER_OR_LINK.fullmatch(cell)):
+        return True
+    if is_stock and not has_gaps:
+        return False
     # A date that only some people have is a tick.
-    if all(map(_DATE.fullmatch, answers)):
-        return has_gaps
+    if dates := list(filter(_DATE.fullmatch, answers)):
+        return has_gaps or len(dates) < len(answers)
     if _ABOUT_MAIL.search(name):
         return True
     # Survey tools number the answers.
     if all(map(_NUMBER_OR_LINK.fullmatch, answers)):
-        return answers.keys() <= {"-1", "0", "1", "2"} and len(answers) + has_gaps > 1
+        are_codes = all(len(cell) == 1 for cell in answers) and max(answers.values()) > 1
+        return (are_codes or answers.keys() <= {"-1", "0", "1", "2"}) and len(answers) + has_gaps > 1
     is_a_question = is_a_sentence or any(mark in heading for mark in "?？؟")
     return is_a_question or (len(answers) + has_gaps > 1 and _are_a_choice(answers))
 
@@ -64,7 +88,7 @@ def _are_a_choice(answers: Counter[str]) -> bool:
     return answers.total() <= 3 or (commonest[0] > 1 and 2 * sum(commonest) >= answers.total())
 
 
-def _says_so_in_known_words(answers: Counter[str]) -> bool:
+def says_so_in_known_words(answers: Counter[str]) -> bool:
     known = sum(count for cell, count in answers.items() if yes_or_no(cell) is not None and not cell.isdigit())
     words = set(map(status_word, answers))
     stops_mail = words & {"unsubscribed", "opted out", "bounced", "unconfirmed"}

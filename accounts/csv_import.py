@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from accounts.csv_columns import UNSETTLED, Column
 from accounts.csv_rows import Listed, Split, read_subscriber
-from accounts.csv_states import CAUTION, Statement, deciding_cell, ignored_hint
+from accounts.csv_states import CAUTION, Statement, caption_of_leavers, deciding_cell, ignored_hint
 from accounts.csv_table import Answers, Table, UnreadableListError, read_table
 from accounts.csv_words import plain_answer
 from accounts.erasure import Cause, why_erased
@@ -43,6 +43,8 @@ class ImportPlan:
     # Notes and tags that sound as if their person had left, and further addresses in a cell.
     hints: list[str] = field(default_factory=list)
     erased_by_cause: Counter[Cause] = field(default_factory=Counter)
+    # The addresses that are unsubscribed only because the operator did not tick their answer.
+    unticked: set[str] = field(default_factory=set)
 
     @property
     def unsettled(self) -> list[Column]:
@@ -124,6 +126,7 @@ def plan_import(
                 plan.stopped.append(f"{_why(row, *stopped[address])}; they are on this site, and their mail stops")
             else:
                 plan.known += 1
+    plan.unticked = {address for address, (_, cell) in stopped.items() if cell.is_by_ticks and cell.state in LEFT}
     plan.stopped += [_why(person, *stopped[person.email]) for person in plan.new if person.email in stopped]
     return plan
 
@@ -134,12 +137,17 @@ def _read_list(
     topics = {name.casefold(): pk for pk, name in Topic.objects.values_list("pk", "name")}
     ticked = {column.key: set(map(plain_answer, column.ticked)) for column in table.columns if column.ticked}
     by_address: dict[str, Listed] = {}
+    doubt = ""
     for line, row in table.rows([column.key for column in table.columns]):
         try:
             entry = read_subscriber(row, topics, split, ticked)
         except ValidationError as error:
             plan.problems.append(f"line {line}: {error.messages[0]}")
+            if caption := caption_of_leavers(row):
+                doubt = f"Line {line} says “{caption[:80]}”, and people follow it. Remove either them or that line."
             continue
+        if doubt and entry.subscriber.state == State.ACTIVE:
+            raise UnreadableListError(doubt)
         first = by_address.setdefault(entry.subscriber.email, entry).subscriber
         if entry.unused:
             plan.hints.append(f"line {line}: {first.email} is used, and not {', '.join(entry.unused)[:200]} after it")
@@ -148,7 +156,7 @@ def _read_list(
             first.state = max(State(first.state), State(entry.subscriber.state), key=CAUTION.index)
         if first.state == entry.subscriber.state != State.ACTIVE:
             stopped[first.email] = line, deciding_cell(row, ticked)
-        elif first.state == State.ACTIVE and (hint := ignored_hint(row)):
+        elif first.state == State.ACTIVE and (hint := ignored_hint(row, first.name)):
             plan.hints.append(f"line {line}: {first.email} gets mail, although {hint}")
     return list(by_address.values())
 

@@ -9,7 +9,7 @@ from django.core.exceptions import ValidationError
 
 from accounts.csv_columns import IGNORED, STATE_USES, use_by_heading
 from accounts.csv_table import Answers, Row
-from accounts.csv_words import STATUS_WORDS, is_empty, plain_answer, status_word, yes_or_no
+from accounts.csv_words import STATUS_WORDS, is_empty, may_be_a_refusal, plain_answer, status_word, yes_or_no
 from accounts.models import Subscriber
 from accounts.states import LEFT
 
@@ -28,6 +28,8 @@ class Statement:
     state: Subscriber.State | None
     heading: str = ""
     cell: str = ""
+    # The operator's ticks gave the state, so staff may undo it.
+    is_by_ticks: bool = False
 
     def __str__(self) -> str:
         return f"“{self.heading}” says “{self.cell[:60]}”" if self.cell else f"“{self.heading}” is empty"
@@ -44,6 +46,7 @@ def state_of(row: Row, ticked: Answers | None = None) -> Subscriber.State:
 def deciding_cell(row: Row, ticked: Answers) -> Statement:
     """The cell that decides which state the row gives its person."""
     said = list(_statements(row, ticked))
+    said.sort(key=lambda one: one.is_by_ticks)
     most = max(said, key=lambda one: CAUTION.index(one.state or State.ACTIVE), default=Statement(State.ACTIVE))
     if most.state in LEFT:
         return most
@@ -55,12 +58,20 @@ def deciding_cell(row: Row, ticked: Answers) -> Statement:
     return most
 
 
-def ignored_hint(row: Row) -> Statement | None:
-    """A note or tag that decides nothing, but that the operator should see."""
+def ignored_hint(row: Row, name: str = "") -> Statement | None:
+    """A note, a tag or a remark in the person's name that decides nothing, but that the operator should see."""
     for key, cell in row.items():
-        if cell and key.startswith(IGNORED) and _SOUNDS_LIKE_LEAVING.search(cell):
+        is_a_note = cell and key.startswith(IGNORED)
+        if is_a_note and (_SOUNDS_LIKE_LEAVING.search(cell) or (" " in cell and may_be_a_refusal(cell))):
             return Statement(None, _use_and_heading(key)[1], cell)
-    return None
+    return Statement(None, "name", name) if _SOUNDS_LIKE_LEAVING.search(name) else None
+
+
+def caption_of_leavers(row: Row) -> str:
+    """The words of a row that names nobody, and seems to head a list of those who left."""
+    cells = [cell for key, cell in row.items() if cell and _use_and_heading(key)[0] not in STATE_USES]
+    caption = cells[0] if len(cells) == 1 else row.get("email", "")
+    return caption if "@" not in caption and _SOUNDS_LIKE_LEAVING.search(caption) else ""
 
 
 def _statements(row: Row, ticked: Answers) -> Iterator[Statement]:
@@ -68,7 +79,7 @@ def _statements(row: Row, ticked: Answers) -> Iterator[Statement]:
         use, heading = _use_and_heading(key)
         if key in ticked:
             otherwise = State.UNSUBSCRIBED if cell else State.PENDING
-            yield Statement(State.ACTIVE if plain_answer(cell) in ticked[key] else otherwise, heading, cell)
+            yield Statement(State.ACTIVE if plain_answer(cell) in ticked[key] else otherwise, heading, cell, True)
         elif use in STATE_USES:
             yield Statement(_state_said(use, "" if is_empty(cell) else cell), heading, cell)
 

@@ -11,6 +11,13 @@ _NO = (
 )
 _NO += "nej nei hayır nu нет ні όχι 否 いいえ 아니요 아니오 לא لا"
 _ANSWERS = {**dict.fromkeys(_YES.split(), True), **dict.fromkeys(_NO.split(), False)}
+# A refusal can be put in any words, but seldom without one of these.
+_NEGATION = re.compile(
+    r"\b(not?|nope|never|dont|nein|nicht|kein\w*|non|pas|nunca|n[aã]o|niet|nee|geen|nie|nej|ikke|inte|не|нет|ні|όχι|"
+    r"δεν|hayır|לא|لا)\b(?!-)|n['’]t\b|[不否않]|ない|ません|아니",
+    re.IGNORECASE,
+)
+_WORDS_OF_AN_ANSWER = 12
 _NOTHING = {"", "null", "none", "nan", "na", "n/a", "-", "\\n"}
 
 STATUS_WORDS = {
@@ -45,7 +52,12 @@ def is_empty(cell: str) -> bool:
 @lru_cache(maxsize=10_000)
 def yes_or_no(cell: str) -> bool | None:
     """Whether the cell says yes, or None if it says neither. “Yes, sign me up” and “No thanks” count too."""
-    return _ANSWERS.get(re.split(r",|[.!]$| (?:thanks|thank you|please)", cell[:100].lower())[0].strip())
+    answer = _ANSWERS.get(re.split(r",|[.!]$| (?:thanks|thank you|please)", cell[:100].lower())[0].strip())
+    return None if answer and may_be_a_refusal(cell) else answer
+
+
+def may_be_a_refusal(cell: str) -> bool:
+    return cell.count(" ") < _WORDS_OF_AN_ANSWER and bool(_NEGATION.search(cell))
 
 
 @lru_cache(maxsize=10_000)

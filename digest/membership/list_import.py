@@ -11,9 +11,9 @@ from django.utils import timezone
 
 from accounts.csv_import import BATCH, ImportPlan, UnsettledColumnsError, plan_import
 from accounts.csv_table import Answers
-from accounts.models import Subscriber
+from accounts.models import Removal, Subscriber
 from accounts.states import mark_as_left
-from digest.membership.by_the_operator import invite_all, pending_among
+from digest.membership.by_the_operator import invite_all, pending_among, unsubscribe_all
 from digest.membership.models import ListUpload
 from digest.plumbing.bulk_inserts import insert_objects, insert_rows
 from digest.plumbing.locks import lock
@@ -52,9 +52,17 @@ def _carry_out(plan: ImportPlan, is_inviting: bool) -> None:
         added = _add(plan.new[start : start + BATCH], plan.topic_ids)
         if is_inviting:
             invite_all(pending_among(added))
+        Removal.objects.bulk_create(
+            Removal(subscriber_id=pk, state=Subscriber.State.PENDING, left_at=left_at)
+            for pk, address, left_at in added.exclude(left_at=None).values_list("pk", "email", "left_at")
+            if left_at and address in plan.unticked
+        )
     for state, leavers in plan.leaving.items():
         for start in range(0, len(leavers), BATCH):
-            mark_as_left(leavers[start : start + BATCH], state, timezone.now())
+            batch = leavers[start : start + BATCH]
+            addresses = Subscriber.objects.filter(pk__in=batch).values_list("email", flat=True)
+            unsubscribe_all(Subscriber.objects.filter(email__in=plan.unticked.intersection(addresses)))
+            mark_as_left(batch, state, timezone.now())
 
 
 def _add(people: list[Subscriber], topic_ids: dict[str, list[int]]) -> QuerySet[Subscriber]:

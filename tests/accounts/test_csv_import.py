@@ -14,7 +14,7 @@ from accounts.csv_consent import may_be_consent
 from accounts.csv_table import UnreadableListError, read_rows
 from accounts.models import Subscriber, Topic
 from accounts.states import mark_bounced, unsubscribe
-from digest.membership.by_the_operator import delete_all, unsubscribe_all
+from digest.membership.by_the_operator import delete_all, removed_among, restore_all, unsubscribe_all
 from digest.membership.list_import import import_list
 from digest.membership.personal_data import erase
 from digest.outbox.models import Delivery
@@ -348,6 +348,15 @@ def test_a_choice_is_noticed_in_any_words(answers, count):
         ("Abgemeldet am", ["", "14.03.2026"], True),
         ("May we write to you?", ["Sure", "Rather not", "Of course", "Please don't", "Why not"], True),
         ("May we send you a link", ["yes", "no"], True),
+        ("Send link?", ["Yes", "No"], True),
+        ("Mail plan", ["Weekly", "No mail"], True),
+        ("Zusendung gewünscht", ["klar doch", "bitte nicht", "gerne", "kein Bedarf", "ok"], True),
+        ("是否愿意接收", ["愿意", "不愿意", "好的", "可以"], True),
+        ("Rundbrief", ["lieber nicht"] * 4, True),
+        ("Abgemeldet am", ["", "12. März 2025"], True),
+        ("OK to contact", ["2026-01-02", "refused", "2026-01-05", "2026-01-07"], True),
+        ("Q7", ["4", "5", "4"], True),
+        ("Campaign", ["spring", "autumn", "spring"], False),
         ("Department", ["Physics", "Biology", "Physics"], False),
         ("Your role", ["PhD", "Postdoc", "PhD", ""], False),
         ("Timestamp", ["3/14/2026 10:02:11", "15 Mar 2026", "March 16, 2026"], False),
@@ -367,6 +376,33 @@ def test_an_export_with_tiers_asks_nothing(load):
         "s2,b@example.org,inactive,premium,Yes,import,,1,No,Yes\n"
     )
     assert (plan.problems, states()) == ([], {"a@example.org": "active", "b@example.org": "unsubscribed"})
+
+
+def test_staff_can_undo_a_forgotten_tick_but_not_a_lists_own_word(load):
+    load("email\nold@example.org\nleft@example.org")
+    rows = "old@example.org,Gladly,", "new@example.org,Gladly,", "left@example.org,Gladly,yes", "ok@example.org,Sure,"
+    load("\n".join(["email,Mail?,Unsubscribed", *rows]), answers={"2": ["Sure"]})
+    assert Counter(states().values()) == {"unsubscribed": 3, "active": 1}
+    restore_all(removed_among(Subscriber.objects.all()))
+    assert [state for _, state in sorted(states().items())] == ["unsubscribed", "pending", "active", "active"]
+
+
+@pytest.mark.parametrize("caption", ["Unsubscribed - do not mail,", "Name,Opted-out email"])
+def test_people_below_a_caption_of_leavers_are_not_subscribed(load, caption):
+    with pytest.raises(UnreadableListError, match="Line 4 says"):
+        load(f"Name,Email\nAda,a@example.org\n\n{caption}\nBo,b@example.org")
+    assert states() == {}
+
+
+def test_a_refusal_outside_a_column_of_consent_is_pointed_out(load):
+    rows = (
+        "a@example.org (unsubscribed),Yes,",
+        "b@example.org,Yes,bitte keine Mails",
+        'c@example.org,"Yes, but not by mail",',
+    )
+    plan = load("\n".join(["email,Newsletter,Comments", *rows]))
+    assert [line.partition(":")[0] for line in plan.hints + plan.problems] == ["line 2", "line 3", "line 4"]
+    assert load("email,Interest\nd@example.org,Yes\ne@example.org,No", dry_run=True).unsettled
 
 
 def test_the_command_offers_the_answers_and_refuses_one_that_nobody_gave(db, tmp_path):
