@@ -7,13 +7,15 @@ from django.contrib.auth.decorators import permission_required
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from accounts.validation import clean_address
 from digest.dashboard.action_log import announce
 from digest.dashboard.pages import ask_first, wants_asking
+from digest.dashboard.shown_rows import ids_of, only_shown, seal_ids
 from digest.dashboard.subscriber_actions import UNDO_BOUNCE
-from digest.editions.due import make_everyone_due, not_served_lately
+from digest.editions.due import _make_due, not_served_lately
 from digest.editions.operator_previews import write_test
 from digest.editions.pins_and_notes import current_note
 from digest.jobs import heartbeats
@@ -62,23 +64,27 @@ def try_again_now(request: HttpRequest) -> HttpResponse:
 
 @may_send
 def settle_bounces(request: HttpRequest) -> HttpResponse:
+    bounces = pausing.unsettled_bounces()
     if answer := request.POST.get("agreed"):
         are_dead = answer == "otherwise"
-        addresses = counted(pausing.settle_bounces(are_dead), "address", "addresses")
+        shown = only_shown(request, bounces, "bounce", "bounces")
+        addresses = counted(pausing.settle_bounces(are_dead, shown), "address", "addresses")
         announce(request, "Bounces", f"{addresses} {'left as bounced' if are_dead else 'restored'}.")
         return redirect("admin:index")
-    replies = {delivery.recipient: delivery.reply for delivery in pausing.unsettled_bounces()}
+    replies = {delivery.recipient: delivery.reply for delivery in bounces}
     if not replies:
         return ask_first(request, "No bounce is left to settle", [], "")
     paragraphs = [
         "These were called unknown in the last seven days. If you know them to be good, the mail server is at fault. "
-        "Repair it first. To decide on each by itself, use the list “Bounces and complaints”.",
+        "Repair it first. If only some are dead, accept those as true in the list “Bounces and complaints”, and then "
+        "restore the rest here.",
         UNDO_BOUNCE.explanation,
         *(f"{address}: {reply}" for address, reply in list(replies.items())[:ADDRESSES_SHOWN]),
         f"There are {len(replies) - ADDRESSES_SHOWN:,} more." if len(replies) > ADDRESSES_SHOWN else "",
     ]
     question = f"Is the server right about {counted(len(replies), 'address', 'addresses')}?"
-    return ask_first(request, question, paragraphs, "No, restore them and try again", other="Yes, they are dead")
+    was = seal_ids(bounces=(delivery.pk for delivery in bounces))
+    return ask_first(request, question, paragraphs, "No, restore them and try again", "Yes, they are dead", was=was)
 
 
 @require_POST
@@ -117,30 +123,30 @@ def send_test(request: HttpRequest) -> HttpResponse:
 @may_send
 def retry_failed(request: HttpRequest) -> HttpResponse:
     failed = ledger.recent_failures()
+    worth_resending, unheeded = ledger.worth_resending(failed), ledger.unheeded_failures()
     if answer := request.POST.get("agreed"):
         done = (
-            f"{ledger.dismiss_failures():,} dismissed."
+            f"{ledger.dismiss_failures(only_shown(request, unheeded, 'failure', 'failures')):,} dismissed."
             if answer == "otherwise"
-            else f"{ledger.resend(failed):,} queued again."
+            else f"{ledger.resend(only_shown(request, worth_resending, 'message', 'messages')):,} queued again."
         )
         announce(request, "Failed mail", done)
         return redirect("admin:index")
-    count = ledger.worth_resending(failed).count()
-    question = f"Retry {counted(count, 'message')}?" if count else "There is nothing to retry"
+    to_retry, to_dismiss = ids_of(worth_resending), ids_of(unheeded)
+    question = f"Retry {counted(len(to_retry), 'message')}?" if to_retry else "There is nothing to retry"
     left_out = "Any whose address bounced, whose link expired or that a newer one has followed are left out."
     paragraphs = [f"{failed.count():,} failed in the last seven days. {left_out}", _pause_warning()]
-    dismiss = "Dismiss them" if ledger.unheeded_failures().exists() else ""
-    return ask_first(request, question, paragraphs, "Retry them" if count else "", other=dismiss)
+    buttons = "Retry them" if to_retry else "", "Dismiss them" if to_dismiss else ""
+    return ask_first(request, question, paragraphs, *buttons, was=seal_ids(messages=to_retry, failures=to_dismiss))
 
 
 @may_send
 def send_to_everyone(request: HttpRequest) -> HttpResponse:
     if "agreed" in request.POST:
-        announce(
-            request, "Send to everyone", f"Digests for {counted(make_everyone_due(), 'reader')} are being composed."
-        )
+        count = _make_due(only_shown(request, not_served_lately(), "reader", "readers"), timezone.now())
+        announce(request, "Send to everyone", f"Digests for {counted(count, 'reader')} are being composed.")
         return redirect("admin:index")
-    count = not_served_lately().count()
+    ids = ids_of(not_served_lately())
     delay = why_not_ready() or why_stale()
     paragraphs = [
         "Each active reader gets their next digest now, unless they had one within their week or day. Someone for "
@@ -149,10 +155,11 @@ def send_to_everyone(request: HttpRequest) -> HttpResponse:
         f"It will wait, because {delay}." if delay else "",
         _pause_warning(),
     ]
-    if not count:
+    if not ids:
         return ask_first(request, "There is nobody to send to just now", paragraphs[:1], "")
-    readers = counted(count, "reader")
-    return ask_first(request, f"Send a digest to {readers} now?", paragraphs, f"Send to {readers}")
+    readers = counted(len(ids), "reader")
+    question = f"Send a digest to {readers} now?"
+    return ask_first(request, question, paragraphs, f"Send to {readers}", was=seal_ids(readers=ids))
 
 
 def _pause_warning() -> str:

@@ -15,11 +15,11 @@ from digest.dashboard.action_log import HistoryAdmin, announce
 from digest.dashboard.feed_admin import FeedAdmin
 from digest.dashboard.open_forms import ChangesOnlyAdmin
 from digest.dashboard.pages import ReadOnly, SearchedAdmin
-from digest.dashboard.pins_and_notes import MAX_AT_ONCE, ask_or_mark
+from digest.dashboard.pins_and_notes import ask_or_mark
 from digest.dashboard.subscriber_admin import SubscriberAdmin
 from digest.dashboard.topic_admin import TopicAdmin
 from digest.labs.models import Post
-from digest.outbox import ledger
+from digest.outbox import ledger, pausing, refused_recipients
 from digest.outbox.bounces import undoing
 from digest.outbox.letters import message_id
 from digest.outbox.models import Delivery, Report
@@ -64,11 +64,11 @@ class PaperAdmin(ReadOnly, SearchedAdmin):
 
     @admin.action(description="Pin to the front page and to the next digests", permissions=["mark"])
     def pin(self, request: HttpRequest, queryset: QuerySet[Paper]) -> HttpResponse | None:
-        return self._mark(request, queryset, "pin")
+        return ask_or_mark(request, queryset, "pin")
 
     @admin.action(description="Hide from the site and from digests", permissions=["mark"])
     def hide(self, request: HttpRequest, queryset: QuerySet[Paper]) -> HttpResponse | None:
-        return self._mark(request, queryset, "hide")
+        return ask_or_mark(request, queryset, "hide")
 
     @admin.action(description="Unpin, or show again", permissions=["mark"])
     def unmark(self, request: HttpRequest, queryset: QuerySet[Paper]) -> None:
@@ -79,12 +79,6 @@ class PaperAdmin(ReadOnly, SearchedAdmin):
     def reinstate(self, request: HttpRequest, queryset: QuerySet[Paper]) -> None:
         papers = counted(undo_withdrawals(queryset), "paper")
         announce(request, "Papers", f"{papers} no longer marked as withdrawn, unless a source says so again.")
-
-    def _mark(self, request: HttpRequest, queryset: QuerySet[Paper], action: str) -> HttpResponse | None:
-        if queryset.count() > MAX_AT_ONCE:
-            self.message_user(request, f"Choose {MAX_AT_ONCE} papers at most.", messages.ERROR)
-            return None
-        return ask_or_mark(request, list(queryset), action)
 
 
 class PickInline(ReadOnly, admin.TabularInline):
@@ -154,6 +148,8 @@ class ReportAdmin(ReadOnly, SearchedAdmin):
 
     @admin.display(description="accepted")
     def is_accepted(self, report: Report) -> str:
+        if report.kind == Report.Kind.UNDONE and refused_recipients.is_held(report.delivery):
+            return "In doubt"
         return "Yes" if report.delivery.is_dismissed and report.kind != Report.Kind.UNDONE else ""
 
     def has_settle_permission(self, request: HttpRequest) -> bool:
@@ -163,10 +159,13 @@ class ReportAdmin(ReadOnly, SearchedAdmin):
     def undo(self, request: HttpRequest, queryset: QuerySet[Report]) -> None:
         addresses = counted(undoing.undo_reports(queryset), "address", "addresses")
         announce(request, "Bounces", f"{addresses} restored. Anyone who has unsubscribed or complained stays out.")
+        if held := len(pausing.held_among(queryset)):
+            advice = "Those in doubt are not marked as bounced. Resume sending to try them again."
+            messages.info(request, f"{counted(held, 'message')} stayed in doubt. {advice}")
 
     @admin.action(description="Accept as true", permissions=["settle"])
     def accept(self, request: HttpRequest, queryset: QuerySet[Report]) -> None:
-        announce(request, "Bounces", f"The reports on {counted(undoing.accept_reports(queryset), 'message')} accepted.")
+        announce(request, "Bounces", f"The reports on {counted(pausing.accept_reports(queryset), 'message')} accepted.")
 
 
 @admin.register(Post)

@@ -14,8 +14,9 @@ from django.utils.html import format_html
 from digest.dashboard.action_log import announce
 from digest.dashboard.open_forms import ChangesOnlyAdmin
 from digest.dashboard.short_transactions import ShortTransactionAdmin
+from digest.dashboard.shown_rows import ids_of, only_shown, seal_ids
 from digest.papers.category_checks import doubts_about_feed
-from digest.papers.feed_papers import give_categories, hide_papers_of, papers_only_from
+from digest.papers.feed_papers import give_categories, hide_papers, papers_only_from
 from digest.papers.feed_trial import Trial, try_feed
 from digest.papers.fetching import forget_sources
 from digest.papers.models import JournalFeed, SourceState
@@ -92,6 +93,8 @@ class FeedAdmin(ChangesOnlyAdmin, ShortTransactionAdmin):
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[Any, Any, set[str], Any]:
         lines = [f"{feed}, the only source of {counted(papers_only_from([feed]).count(), 'paper')}" for feed in objs]
+        # Django's two pages for deleting take no context from here, but both are given the request.
+        vars(request)["was"] = seal_ids(papers=ids_of(papers_only_from(objs)))
         return lines, {"journal feeds": len(objs)}, set(), []
 
     def delete_model(self, request: HttpRequest, obj: JournalFeed) -> None:
@@ -102,7 +105,8 @@ class FeedAdmin(ChangesOnlyAdmin, ShortTransactionAdmin):
         feeds = list(queryset)
         names = listed([feed.name for feed in feeds])
         if "hide_papers" in request.POST:
-            announce(request, names, f"{counted(hide_papers_of(feeds), 'paper')} of {names} hidden.")
+            papers = only_shown(request, papers_only_from(feeds), "paper", "papers")
+            announce(request, names, f"{counted(hide_papers(papers), 'paper')} of {names} hidden.")
         else:
             announce(request, names, f"The papers of {names} stay on the site, and recent ones may go into digests.")
         forget_sources([feed.source_name for feed in feeds])

@@ -30,7 +30,7 @@ def show(request: HttpRequest) -> HttpResponse:
         "problems": [as_allowed(problem.text) for problem in problems if problem.needs_a_hand],
         "passing": [as_allowed(problem.text) for problem in problems if not problem.needs_a_hand],
         "under_way": what_is_under_way(),
-        "has_unsettled_bounces": bool(pausing.unsettled_bounces()),
+        "has_unsettled_bounces": pausing.unsettled_bounces().exists(),
         "has_many_bounces": any(problem.key in ("pause", "bounces-rate") for problem in problems),
         "has_failures": any(problem.key == "failed" for problem in problems),
         "has_put_off": any(problem.key.startswith(("deferred", "put-off", "error", "source-")) for problem in problems),

@@ -1,11 +1,12 @@
 """The dashboard's forms for the editor's note, and for pinning and hiding papers."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from django.contrib import messages
 from django.contrib.auth.decorators import permission_required
 from django.core.exceptions import ValidationError
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils import timezone
@@ -15,6 +16,7 @@ from accounts.validation import clean_line
 from digest.dashboard.action_log import announce
 from digest.dashboard.open_forms import began_with, seal
 from digest.dashboard.pages import ask_first, wants_asking
+from digest.dashboard.shown_rows import only_shown, seal_ids
 from digest.editions import pins_and_notes
 from digest.editions.models import NOTE_LENGTH
 from digest.outbox.models import WAITING, Delivery
@@ -42,22 +44,28 @@ def mark_named_paper(request: HttpRequest) -> HttpResponse:
         ids = listed([paper.key for paper in papers[:5]])
         messages.error(request, f"{len(papers)} papers have that title, such as {ids}. Give the id of one.")
     elif papers and action in _MARKS:
-        return ask_or_mark(request, papers, action) or redirect("admin:index")
+        return ask_or_mark(request, Paper.objects.filter(pk=papers[0].pk), action) or redirect("admin:index")
     else:
         messages.error(request, "No stored paper has that id, link or title. Look for it under Papers.")
     return redirect("admin:index")
 
 
-def ask_or_mark(request: HttpRequest, papers: Sequence[Paper], action: str) -> HttpResponse | None:
+def ask_or_mark(request: HttpRequest, selected: QuerySet[Paper], action: str) -> HttpResponse | None:
     """Return the page that asks first, or mark the papers if there is nothing to ask or the operator has agreed."""
+    selected = only_shown(request, selected, "paper", "papers")
+    if selected.count() > MAX_AT_ONCE:
+        messages.error(request, f"Choose {MAX_AT_ONCE} papers at most.")
+        return None
+    papers = list(selected)
+    was = seal_ids(papers=(paper.pk for paper in papers))
     which = f"“{papers[0].title}”" if len(papers) == 1 else counted(len(papers), "paper")
     if action == "pin" and "agreed" not in request.POST and hidden_ids().filter(paper__in=papers).exists():
         effect = "Pinning a hidden paper shows it on the site again, and puts it into every reader's next digest."
-        return ask_first(request, f"Pin {which}, though hidden?", [effect], "Show and pin")
+        return ask_first(request, f"Pin {which}, though hidden?", [effect], "Show and pin", was=was)
     if action == "hide" and wants_asking(request):
         waiting = Delivery.objects.filter(state__in=WAITING, edition__picks__paper__in=papers).distinct().count()
         effect = f"This takes {which} off the site and out of all digests, including {waiting:,} that are waiting."
-        return ask_first(request, f"Hide {which}?", [effect], "Hide")
+        return ask_first(request, f"Hide {which}?", [effect], "Hide", was=was)
     mark_papers(request, papers, action)
     return None
 

@@ -13,6 +13,7 @@ from django.http import HttpRequest, HttpResponse
 from accounts import states
 from accounts.models import Subscriber
 from digest.dashboard.pages import ask_first
+from digest.dashboard.shown_rows import ids_of, only_shown, seal_ids
 from digest.membership import by_the_operator
 from digest.outbox.bounces import undoing
 from digest.rendering.wording import counted
@@ -38,15 +39,14 @@ class Action:
         return admin.action(action, description=description, permissions=["change"])
 
     def run(self, request: HttpRequest, selected: People) -> HttpResponse | None:
-        people = self.applies_to(selected)
-        count = people.count()
-        how_many = counted(count, "person", "people")
+        people = only_shown(request, self.applies_to(selected), "person", "people")
+        ids = ids_of(people)
+        how_many = counted(len(ids), "person", "people")
         if "agreed" not in request.POST:
-            left_out = selected.count() - count
+            left_out = selected.count() - len(ids)
             paragraphs = [self.explanation, f"{left_out:,} of those selected are left as they are." if left_out else ""]
-            return ask_first(
-                request, f"{self.verb} {how_many}?", paragraphs, f"{self.verb} {how_many}" if count else ""
-            )
+            words = f"{self.verb} {how_many}"
+            return ask_first(request, f"{words}?", paragraphs, words if ids else "", was=seal_ids(people=ids))
         assert request.user.pk
         with transaction.atomic():
             LogEntry.objects.log_actions(request.user.pk, people, CHANGE, f"{self.past.capitalize()}.")

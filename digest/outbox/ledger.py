@@ -142,8 +142,8 @@ def unheeded_failures() -> QuerySet[Delivery]:
     return failures.exclude(subscriber__state__in=LEFT)
 
 
-def dismiss_failures() -> int:
-    return unheeded_failures().update(is_dismissed=True)
+def dismiss_failures(failures: QuerySet[Delivery] | None = None) -> int:
+    return (unheeded_failures() if failures is None else failures).update(is_dismissed=True)
 
 
 def resend(deliveries: QuerySet[Delivery]) -> int:

@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from digest.outbox import ledger, refused_recipients, smtp_replies
 from digest.outbox.bounces import undoing
-from digest.outbox.models import WAITING, Delivery, Pause, Refusal
+from digest.outbox.models import WAITING, Delivery, Pause, Refusal, Report
 from digest.outbox.transport import Outcome
 
 IN_A_ROW = 5
@@ -58,25 +58,54 @@ def resume() -> int:
 
 
 @transaction.atomic
-def settle_bounces(are_dead: bool) -> int:
-    """Accept the bounces that are in doubt or take them back, as the operator says. Returns how many there were."""
-    count = len({delivery.recipient for delivery in unsettled_bounces()})
+def settle_bounces(are_dead: bool, chosen: QuerySet[Delivery] | None = None) -> int:
+    """Accept the unsettled bounces or take them back: all, or those chosen. Returns how many addresses they are.
+
+    A pause for refused recipients ends, unless it holds a bounce that was not chosen.
+    """
+    chosen = unsettled_bounces() if chosen is None else chosen
+    addresses = {delivery.pk: delivery.recipient for delivery in chosen.select_related("subscriber")}
+    held = refused_recipients.held_bounces()
+    reports = undoing.unsettled_reports().filter(delivery__in=chosen.values("pk"))
+    others = unsettled_bounces().exclude(pk__in=chosen.values("pk"))
+    # Read now, since settling changes what `chosen` selects.
+    refusals = [refusal.pk for refusal in refused_recipients.present_run().exclude(delivery__in=others)]
+    run = Refusal.objects.filter(pk__in=refusals)
     if are_dead:
-        refused_recipients.let_stand()
-        undoing.accept_reports(undoing.unsettled_reports())
+        refused_recipients.let_stand([delivery for delivery in held if delivery.pk in addresses])
+        undoing.accept_reports(reports)
+        run.delete()
     else:
-        undoing.undo_reports(undoing.unsettled_reports())
-        refused_recipients.take_back(refused_recipients.present_run())
+        undoing.undo_reports(reports)
+        refused_recipients.take_back(run)
         ledger.retry_deferred_now()
-    _automatic_pause().filter(is_of_recipients=True).delete()
-    return count
+    if all(delivery.pk in addresses for delivery in held):
+        _automatic_pause().filter(is_of_recipients=True).delete()
+    return len(set(addresses.values()))
 
 
-def unsettled_bounces() -> list[Delivery]:
+def unsettled_bounces() -> QuerySet[Delivery]:
     """The bounces that a pause holds, and those of the last seven days that the operator has not decided on."""
     is_held = _automatic_pause().filter(is_of_recipients=True).exists()
-    standing = Delivery.objects.filter(reports__in=undoing.unsettled_reports()).select_related("subscriber")
-    return [*(refused_recipients.held_bounces() if is_held else ()), *standing.order_by("-pk")]
+    held = Delivery.objects.filter(pk__in=[one.pk for one in refused_recipients.held_bounces()] if is_held else [])
+    ids = undoing.unsettled_reports().values("delivery").union(held.values("pk"))
+    return Delivery.objects.filter(pk__in=ids).select_related("subscriber").order_by("-pk")
+
+
+def held_among(reports: QuerySet[Report]) -> list[int]:
+    """The ids of these reports' deliveries whose bounces are in doubt."""
+    held = reports.filter(delivery__in=refused_recipients.held_bounces())
+    return list(set(held.values_list("delivery", flat=True)))
+
+
+@transaction.atomic
+def accept_reports(reports: QuerySet[Report]) -> int:
+    """Accept the reports as true, also those of bounces in doubt. Returns how many messages they are about."""
+    held = held_among(reports)
+    count = undoing.accept_reports(reports.exclude(delivery__in=held))
+    if held:
+        settle_bounces(are_dead=True, chosen=Delivery.objects.filter(pk__in=held))
+    return count + len(held)
 
 
 def bring_trial_forward() -> None:

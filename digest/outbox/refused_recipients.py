@@ -46,7 +46,12 @@ def bounce(delivery: Delivery, reply: str) -> None:
 def held_bounces() -> list[Delivery]:
     """The deliveries whose bounces were taken back, and that wait to be tried again."""
     refused = Delivery.objects.filter(state=State.DEFERRED, reply__startswith="5").select_related("subscriber")
-    return [delivery for delivery in refused.order_by("pk") if smtp_replies.is_bad_address(delivery.reply)]
+    return list(filter(is_held, refused.order_by("pk")))
+
+
+def is_held(delivery: Delivery) -> bool:
+    reply = delivery.reply
+    return delivery.state == State.DEFERRED and reply.startswith("5") and smtp_replies.is_bad_address(reply)
 
 
 @transaction.atomic
@@ -58,9 +63,9 @@ def take_back(refusals: QuerySet[Refusal]) -> None:
 
 
 @transaction.atomic
-def let_stand() -> None:
+def let_stand(held: list[Delivery]) -> None:
     """Accept the refusals as bounces, once the operator agrees that the addresses are as dead as the server says."""
-    for delivery in held_bounces():
+    for delivery in held:
         if Delivery.objects.filter(pk=delivery.pk, state=State.DEFERRED).update(state=State.FAILED):
+            delivery.reports.filter(kind=Report.Kind.UNDONE).delete()
             bounce(delivery, delivery.reply)
-    present_run().delete()

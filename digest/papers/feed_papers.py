@@ -41,7 +41,7 @@ def give_categories(feed: JournalFeed) -> int:
     return len(ids)
 
 
-def hide_papers_of(feeds: Iterable[JournalFeed]) -> int:
-    marks = [Mark(paper_id=pk, kind=Mark.Kind.HIDDEN) for pk in papers_only_from(feeds).values_list("pk", flat=True)]
+def hide_papers(papers: QuerySet[Paper]) -> int:
+    marks = [Mark(paper_id=pk, kind=Mark.Kind.HIDDEN) for pk in papers.values_list("pk", flat=True)]
     Mark.objects.bulk_create(marks, update_conflicts=True, unique_fields=["paper"], update_fields=["kind", "since"])
     return len(marks)

@@ -8,7 +8,8 @@ from digest.papers.catalogue import why_stale
 from digest.papers.embedding import embed_all_papers
 from digest.papers.fetching import fetch_due
 from digest.papers.models import FeedItem, JournalFeed, Paper
-from tests.support.factories import latest_picks, make_reader, send_digests
+from digest.papers.pinned_and_hidden import hidden_ids
+from tests.support.factories import latest_picks, make_paper, make_reader, send_digests
 from tests.support.pages import press, titles
 from tests.support.smtp import body
 from tests.support.web_server import Reply, biorxiv_reply, biorxiv_row, feed_item, feed_reply
@@ -134,3 +135,11 @@ def test_a_feed_that_is_added_again_says_that_its_papers_are_hidden(feed, add, a
 def test_a_feeds_mistyped_category_is_named(add):
     page = add(categories="q-bio.NCC, crafts")
     assert ("Did you mean q-bio.NC?" in page, "“crafts”" in page) == (True, False)
+
+
+def test_deleting_a_feed_hides_only_the_papers_that_the_question_counted(feed, admin_client):
+    counted = Paper.objects.get()
+    question = admin_client.get(f"/admin/papers/journalfeed/{feed.pk}/delete/")
+    FeedItem.objects.create(feed=feed, paper=make_paper("later", "Later", source=counted.source))
+    assert "Nothing was done about 1 paper" in press(admin_client, question, "Delete", hide_papers="on").text
+    assert list(hidden_ids()) == [counted.pk]
