@@ -15,7 +15,7 @@ from digest.dashboard.action_log import HistoryAdmin, announce
 from digest.dashboard.feed_admin import FeedAdmin
 from digest.dashboard.open_forms import ChangesOnlyAdmin
 from digest.dashboard.pages import ReadOnly, SearchedAdmin
-from digest.dashboard.pins_and_notes import ask_or_mark
+from digest.dashboard.pins_and_notes import ask_or_mark, undo_marks
 from digest.dashboard.subscriber_admin import SubscriberAdmin
 from digest.dashboard.topic_admin import TopicAdmin
 from digest.labs.models import Post
@@ -54,10 +54,17 @@ class PaperAdmin(ReadOnly, SearchedAdmin):
     list_display = ["key", "title", "venue", "listed_on", "upvotes", "is_withdrawn", "mark__kind"]
     list_filter = ["listed_on", "mark__kind", "is_withdrawn"]
     list_select_related = ["mark"]
-    actions = ["pin", "hide", "unmark", "reinstate"]
+    actions = ["pin", "hide", "unpin", "unhide", "unmark", "reinstate"]
     search_fields = ["=key", "title", "venue"]
     formfield_overrides = {URLField: {"assume_scheme": "https"}}
     ordering = ["-listed_on", "-upvotes"]
+
+    def get_actions(self, request: HttpRequest) -> dict[str, Any]:
+        """Scripts may still post `unmark`. It is not offered, since it takes off a mark that the list did not show."""
+        actions = super().get_actions(request)
+        if request.POST.get("action") != "unmark":
+            actions.pop("unmark", None)
+        return actions
 
     def has_mark_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm("papers.change_paper")
@@ -69,6 +76,14 @@ class PaperAdmin(ReadOnly, SearchedAdmin):
     @admin.action(description="Hide from the site and from digests", permissions=["mark"])
     def hide(self, request: HttpRequest, queryset: QuerySet[Paper]) -> HttpResponse | None:
         return ask_or_mark(request, queryset, "hide")
+
+    @admin.action(description="Unpin", permissions=["mark"])
+    def unpin(self, request: HttpRequest, queryset: QuerySet[Paper]) -> None:
+        undo_marks(request, queryset, "unpin")
+
+    @admin.action(description="Show again (hidden)", permissions=["mark"])
+    def unhide(self, request: HttpRequest, queryset: QuerySet[Paper]) -> None:
+        undo_marks(request, queryset, "unhide")
 
     @admin.action(description="Unpin, or show again", permissions=["mark"])
     def unmark(self, request: HttpRequest, queryset: QuerySet[Paper]) -> None:

@@ -21,7 +21,7 @@ from digest.editions import pins_and_notes
 from digest.editions.models import NOTE_LENGTH
 from digest.outbox.models import WAITING, Delivery
 from digest.papers.identity import papers_named
-from digest.papers.models import Paper
+from digest.papers.models import Mark, Paper
 from digest.papers.pinned_and_hidden import hidden_ids, unmark
 from digest.rendering.wording import counted, listed
 from digest.sources.identifiers import MAX_LINK
@@ -31,6 +31,8 @@ _MARKS: dict[str, tuple[Callable[[Paper], None], str]] = {
     "hide": (pins_and_notes.hide, "is off the site, and out of all digests that have not gone"),
     "unmark": (unmark, "is neither pinned nor hidden"),
 }
+# Each takes off only its own kind, since a pin in an old tab may have become a hiding.
+_UNDOINGS = {"unpin": (Mark.Kind.PINNED, "unpinned"), "unhide": (Mark.Kind.HIDDEN, "shown again")}
 MAX_AT_ONCE = 100
 
 
@@ -43,6 +45,8 @@ def mark_named_paper(request: HttpRequest) -> HttpResponse:
     if len(papers) > 1:
         ids = listed([paper.key for paper in papers[:5]])
         messages.error(request, f"{len(papers)} papers have that title, such as {ids}. Give the id of one.")
+    elif papers and action in _UNDOINGS:
+        undo_marks(request, Paper.objects.filter(pk=papers[0].pk), action)
     elif papers and action in _MARKS:
         return ask_or_mark(request, Paper.objects.filter(pk=papers[0].pk), action) or redirect("admin:index")
     else:
@@ -68,6 +72,15 @@ def ask_or_mark(request: HttpRequest, selected: QuerySet[Paper], action: str) ->
         return ask_first(request, f"Hide {which}?", [effect], "Hide", was=was)
     mark_papers(request, papers, action)
     return None
+
+
+def undo_marks(request: HttpRequest, papers: QuerySet[Paper], action: str) -> None:
+    kind, outcome = _UNDOINGS[action]
+    selected = list(papers.values_list("key", flat=True))
+    if count := Mark.objects.filter(paper__in=papers, kind=kind).delete()[0]:
+        announce(request, selected[0] if len(selected) == 1 else "Papers", f"{counted(count, 'paper')} {outcome}.")
+    if others := len(selected) - count:
+        messages.warning(request, f"Left unchanged, because not {kind}: {counted(others, 'paper')}.")
 
 
 def mark_papers(request: HttpRequest, papers: Iterable[Paper], action: str) -> None:

@@ -13,7 +13,7 @@ from digest.editions import pins_and_notes
 from digest.editions.models import Note
 from digest.feedback.followed_authors import follow_author
 from digest.feedback.models import Follow
-from digest.papers.models import JournalFeed
+from digest.papers.models import JournalFeed, Mark
 from tests.support.factories import make_paper, make_reader
 from tests.support.pages import press
 
@@ -130,3 +130,22 @@ def test_a_note_that_is_sent_twice_is_added_once(db, clock, admin_client):
     for _ in range(2):
         press(admin_client, page, "Add to the next edition", text="Seminar")
     assert Note.objects.count() == 1
+
+
+def test_unpinning_in_an_old_tab_leaves_a_paper_hidden(db, clock, admin_client):
+    pins_and_notes.pin(paper := make_paper("2603.00001", "Knots"))
+    page = admin_client.get("/admin/")
+    pins_and_notes.hide(paper)
+    assert "Left unchanged, because not pinned: 1 paper." in press(admin_client, page, "Unpin").text
+    assert Mark.objects.get().kind == "hidden"
+    pins_and_notes.pin(paper)
+    assert ("1 paper unpinned." in press(admin_client, page, "Unpin").text, Mark.objects.count()) == (True, 0)
+
+
+@pytest.mark.parametrize(("action", "left"), [("unpin", ["hidden"]), ("unhide", ["pinned"]), ("unmark", [])])
+def test_the_list_of_papers_takes_off_one_kind_of_mark(db, clock, admin_client, action, left):
+    pins_and_notes.pin(pinned := make_paper("2603.00001", "Knots"))
+    pins_and_notes.hide(hidden := make_paper("2603.00002", "Ropes"))
+    assert (f'value="{action}"' in admin_client.get("/admin/papers/paper/").text) == (action != "unmark")
+    admin_client.post("/admin/papers/paper/", {"action": action, "_selected_action": [pinned.pk, hidden.pk]})
+    assert [mark.kind for mark in Mark.objects.all()] == left
