@@ -117,7 +117,7 @@ class EditionAdmin(ReadOnly, SearchedAdmin):
 class DeliveryAdmin(ReadOnly, SearchedAdmin):
     list_display = ["__str__", "subscriber", "state", "attempts", "created_at", "reply"]
     list_filter = ["state", "kind"]
-    search_fields = ["subscriber__email"]
+    search_fields = ["subscriber__email", "address"]
     search_help_text = "By address or Message-ID."
     readonly_fields = ["message_id"]
     actions = ["resend", "count_as_sent"]

@@ -4,11 +4,13 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib import admin
+from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseForbidden
 from django.shortcuts import render
 from django.utils.text import smart_split
 
+from accounts.validation import clean_address
 from digest.dashboard.staff_groups import GROUPS
 
 _NOT_KEPT = ("csrfmiddlewaretoken", "agreed")
@@ -51,9 +53,17 @@ def wants_asking(request: HttpRequest) -> bool:
 
 class SearchedAdmin(admin.ModelAdmin):
     def get_search_results(self, request: HttpRequest, queryset: QuerySet, search_term: str) -> Any:
-        """Search for each word only once. Django would test every row once for each time that a word is repeated."""
-        words = dict.fromkeys(smart_split(search_term))
+        """Search for an address as it is stored, however it was pasted."""
+        # Django would test every row once for each time that a word is repeated.
+        words = dict.fromkeys(map(_as_stored, smart_split(_as_stored(search_term))))
         return super().get_search_results(request, queryset, " ".join(words))
+
+
+def _as_stored(text: str) -> str:
+    try:
+        return clean_address(text) if "@" in text else text
+    except ValidationError:
+        return text
 
 
 class ReadOnly:

@@ -11,7 +11,7 @@ from digest.outbox import local_mailbox
 from digest.outbox.models import Delivery
 from digest.papers.models import Paper
 from digest.told.models import Edition
-from tests.support.factories import make_reader, send_digests
+from tests.support.factories import make_delivery, make_reader, send_digests
 
 
 @pytest.fixture
@@ -103,3 +103,21 @@ def test_only_those_allowed_to_settle_a_message_in_doubt_can(reader, admin_clien
     )
     admin_client.post("/admin/outbox/delivery/", form)
     assert Delivery.objects.get().state == state
+
+
+@pytest.mark.parametrize("path", ["accounts/subscriber", "outbox/delivery"])
+@pytest.mark.parametrize(
+    ("stored", "typed"),
+    [
+        ("sean.o'brien@example.org", "Sean <sean.o'brien@example.org>"),
+        ("sean.o'brien@example.org", '"O’Brien, Sean" <Sean.O’Brien@example.org>;'),
+        ("sean.o'brien@example.org", "sean.o’brien@example.org"),
+        ("sean.o'brien@example.org", "mailto:sean.o'brien@example.org"),
+        ("sean.o'brien@example.org", "brien@exam"),
+        ("x@xn--mnchen-3ya.example.org", "x@münchen.example.org"),
+    ],
+)
+def test_an_address_is_found_however_it_is_pasted(db, admin_client, path, stored, typed):
+    for address in (stored, "other@example.org"):
+        make_delivery(make_reader(address))
+    assert admin_client.get(f"/admin/{path}/", {"q": typed}).context["cl"].result_count == 1
