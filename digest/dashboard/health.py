@@ -98,7 +98,7 @@ def _of_next_send() -> Line:
     active = Subscriber.objects.filter(state=Subscriber.State.ACTIVE)
     first = active.exclude(next_due_at=None).order_by("next_due_at").values_list("next_due_at", flat=True).first()
     if first is None:
-        return Line("Next send", "Nobody is subscribed yet.")
+        return Line("Next send", "No reader is active." if Subscriber.objects.exists() else "Nobody is subscribed yet.")
     readers = counted(active.filter(next_due_at__lte=max(first, now)).count(), "reader")
     if first < now + timedelta(minutes=1):
         return Line("Next send", f"Now, to {readers}.")

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from accounts.models import Topic
-from digest.interests.fields import is_mistyped_code, nearest_code
+from digest.interests.fields import category_with_code, is_mistyped_code, nearest_code
 from digest.papers import word_index
+from digest.papers.configured_sources import enabled_sources
 from digest.papers.models import JournalFeed, Paper
 from digest.papers.topic_index import categories_and_keywords
 from digest.text.queries import Category
@@ -14,12 +15,25 @@ PAPERS_READ = 5_000
 
 
 def doubts_about_topic(topic: Topic) -> Iterator[str]:
-    """A sentence for each of the topic's categories that no stored paper has."""
-    codes = dict.fromkeys(categories_and_keywords(topic)[0])
-    if empty := [code for code in codes if not word_index.select(Category(code), 1)]:
+    """A warning for each of the topic's categories that no stored paper has, or that it has only its name to go by."""
+    codes, keywords = categories_and_keywords(topic)
+    if not codes and keywords == [topic.name] and topic.keywords != topic.name:
+        yield f"With no categories or keywords, it lists only the papers that mention “{topic.name}”."
+    if empty := [code for code in dict.fromkeys(codes) if not word_index.select(Category(code), 1)]:
         newest = Paper.objects.order_by("-pk").values_list("categories", flat=True)[:PAPERS_READ]
         in_use = {code for categories in newest for code in categories}
-        yield from (f"No stored paper has the category “{code}”.{_suggestion(code, in_use)}" for code in empty)
+        yield from (_why_empty(code, in_use) for code in empty)
+
+
+def _why_empty(code: str, in_use: set[str]) -> str:
+    if not (real := category_with_code(code)):
+        return f"No stored paper has the category “{code}”.{_suggestion(code, in_use)}"
+    if "arxiv" in enabled_sources():
+        return f"{real} is an arXiv category, but no stored paper has it yet."
+    return (
+        f"{real} is an arXiv category, but papers get those only while DIGEST_SOURCES names arxiv. "
+        "Until then, the topic needs keywords to list them."
+    )
 
 
 def doubts_about_feed(feed: JournalFeed) -> Iterator[str]:

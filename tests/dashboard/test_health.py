@@ -4,6 +4,7 @@ import pytest
 from django.contrib.auth.models import User
 from django.utils import timezone
 
+from accounts.models import Subscriber
 from digest.jobs import heartbeats
 from digest.jobs.models import Heartbeat
 from digest.jobs.monitoring.alerts import alert_operator
@@ -140,3 +141,10 @@ def test_an_unknown_delivery_shows_its_message_id_and_is_found_by_it(db, clock, 
     message_id = smtp.messages[0]["Message-ID"]
     assert texts(admin_client.get("/admin/outbox/delivery/?state__exact=unknown"), ".field-message_id") == [message_id]
     assert texts(admin_client.get("/admin/outbox/delivery/", {"q": message_id}), ".field-state") == ["Unknown"]
+
+
+def test_a_list_whose_readers_have_all_bounced_is_not_called_empty(db, clock, admin_client):
+    assert "Nobody is subscribed yet." in admin_client.get("/admin/").text
+    make_reader()
+    Subscriber.objects.update(state="bounced")
+    assert "No reader is active." in admin_client.get("/admin/").text

@@ -149,8 +149,9 @@ def test_a_paper_wrongly_taken_for_withdrawn_is_put_right(db, clock, admin_clien
             ["No stored paper has the category “cond-mat.supercon”. Did you mean cond-mat.supr-con?"],
         ),
         ("biorxiv.ecolgy", ["No stored paper has the category “biorxiv.ecolgy”. Did you mean biorxiv.ecology?"]),
-        ("CS.ro, biorxiv, math.NT", ["No stored paper has the category “math.NT”."]),
-        ("", []),
+        ("CS.ro, biorxiv, math.NT", ["math.NT is an arXiv category, but no stored paper has it yet."]),
+        ("cs.cl", ["cs.CL is an arXiv category, but no stored paper has it yet."]),
+        ("", ["With no categories or keywords, it lists only the papers that mention “Knots”."]),
     ],
 )
 def test_a_topic_is_warned_of_categories_without_papers(db, clock, admin_client, categories, warnings):
@@ -158,6 +159,13 @@ def test_a_topic_is_warned_of_categories_without_papers(db, clock, admin_client,
     form = {"name": "Knots", "field": "Crafts", "description": "ropes", "categories": categories}
     assert texts(admin_client.post("/admin/accounts/topic/add/", form, follow=True), "li.warning") == warnings
     assert Topic.objects.filter(name="Knots").exists()
+
+
+def test_a_real_category_is_not_blamed_when_arxiv_is_off(db, admin_client, settings):
+    settings.DIGEST_SOURCES = ["hf"]
+    form = {"name": "Knots", "field": "Crafts", "description": "ropes", "categories": "cs.CL"}
+    [warning] = texts(admin_client.post("/admin/accounts/topic/add/", form, follow=True), "li.warning")
+    assert warning.startswith("cs.CL is an arXiv category, but papers get those only while DIGEST_SOURCES names arxiv.")
 
 
 @pytest.mark.parametrize("by", ["staff", "an import"])
