@@ -36,7 +36,16 @@ class LinesField(forms.CharField):
         return [line.strip() for line in (self.prepare_value(value) or "").splitlines() if line.strip()]
 
 
+class UnrestoredField(forms.BoundField):
+    """After Back, a browser would put old typing beside a fresh `was`, where it would count as a change."""
+
+    def build_widget_attrs(self, attrs: Any, widget: Any = None) -> Any:
+        return {"autocomplete": "off", **super().build_widget_attrs(attrs, widget)}
+
+
 class ChangesOnlyForm(forms.ModelForm):
+    bound_field_class = UnrestoredField
+
     def held_values(self) -> dict[str, Any]:
         """The stored values, by the fields' names on the page. A disabled field may hold a password's hash."""
         return {bound.html_name: _held(bound) for bound in self if not bound.field.disabled}

@@ -108,7 +108,7 @@ def write_note(request: HttpRequest) -> HttpResponse:
         pins_and_notes.withdraw_note()
         announce(request, "Editor's note", "The note is withdrawn, also from digests that are still waiting.")
     elif not 0 < len(text) <= NOTE_LENGTH:
-        messages.error(request, f"A note has 1 to {NOTE_LENGTH:,} characters. Go back to change yours.")
+        messages.error(request, f"Nothing was saved. A note has 1 to {NOTE_LENGTH:,} characters.")
     elif action == "correct" and pins_and_notes.current_note():
         pins_and_notes.correct_note(text)
         announce(request, "Editor's note", "The note is corrected. Those who have had it do not get it again.")

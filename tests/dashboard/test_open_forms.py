@@ -149,3 +149,14 @@ def test_the_list_of_papers_takes_off_one_kind_of_mark(db, clock, admin_client, 
     assert (f'value="{action}"' in admin_client.get("/admin/papers/paper/").text) == (action != "unmark")
     admin_client.post("/admin/papers/paper/", {"action": action, "_selected_action": [pinned.pk, hidden.pk]})
     assert [mark.kind for mark in Mark.objects.all()] == left
+
+
+def test_no_form_that_carries_its_first_values_lets_the_browser_restore_typing(db, clock, admin_client):
+    reader = make_reader()
+    follow_author(reader.pk, make_paper("2603.00001", "Knots", authors=["Ada Abel"]), "Ada Abel")
+    feed = JournalFeed.objects.create(name="Old", url="http://127.0.0.1:1/old")
+    rows = [reader, feed, Topic.objects.first(), User.objects.first(), Group.objects.first()]
+    for page in [admin_client.get("/admin/"), *(page_of(admin_client, row) for row in rows)]:
+        [form] = lxml.html.fromstring(page.text).xpath("//form[.//*[@name='was']]")
+        typed = form.cssselect("textarea, select, input:not([type=hidden]):not([type=submit])")
+        assert [one.name for one in typed if one.get("autocomplete", form.get("autocomplete")) != "off"] == []

@@ -405,3 +405,28 @@ def test_a_refusal_leaves_what_was_typed_and_names_its_cause(live_site, page):
     press(page, "Subscribe")
     assert page.get_by_label("Interests").input_value() == "knots " * 4_000
     audit(page)
+
+
+def test_going_back_in_the_admin_takes_back_no_colleagues_work(live_site, page):
+    live_site.run("import_subscribers", live_site.write("list.csv", f"email\n{ADDRESS}"), "--confirmed")
+    start(live_site)
+    path = f"{live_site.url}/admin/accounts/subscriber/1/change/"
+    page.goto(path)
+    page.get_by_label("Username").fill("admin")
+    page.get_by_label("Password").fill(re.search(r"password (\S+) \(shown", live_site.log.read_text())[1])
+    press(page, "Log in")
+    colleague = page.context.new_page()
+    for tab, name, weekday, is_compact in ((page, "Mine", "2", True), (colleague, "Colleague", "3", False)):
+        tab.goto(path)
+        tab.fill("[name=name]", name)
+        tab.select_option("[name=weekday]", weekday)
+        tab.set_checked("[name=is_compact]", is_compact)
+        press(tab, "Save")
+        tab.get_by_text("was changed successfully").wait_for()
+    page.go_back()
+    page.fill("[name=mutes]", "survey")
+    press(page, "Save")
+    page.get_by_text("was changed successfully").wait_for()
+    page.goto(path)
+    stored = [page.input_value(f"[name={field}]") for field in ("name", "weekday", "mutes")]
+    assert (stored, page.is_checked("[name=is_compact]")) == (["Colleague", "3", "survey"], False)
