@@ -29,9 +29,9 @@ def _why_empty(code: str, in_use: set[str]) -> str:
     if not (real := category_with_code(code)):
         return f"No stored paper has the category “{code}”.{_suggestion(code, in_use)}"
     if "arxiv" in enabled_sources():
-        return f"{real} is an arXiv category, but no stored paper has it yet."
+        return f"“{real}” is an arXiv category, but no stored paper has it yet."
     return (
-        f"{real} is an arXiv category, but papers get those only while DIGEST_SOURCES names arxiv. "
+        f"“{real}” is an arXiv category, but papers get those only while DIGEST_SOURCES names arxiv. "
         "Until then, the topic needs keywords to list them."
     )
 

@@ -149,8 +149,8 @@ def test_a_paper_wrongly_taken_for_withdrawn_is_put_right(db, clock, admin_clien
             ["No stored paper has the category “cond-mat.supercon”. Did you mean cond-mat.supr-con?"],
         ),
         ("biorxiv.ecolgy", ["No stored paper has the category “biorxiv.ecolgy”. Did you mean biorxiv.ecology?"]),
-        ("CS.ro, biorxiv, math.NT", ["math.NT is an arXiv category, but no stored paper has it yet."]),
-        ("cs.cl", ["cs.CL is an arXiv category, but no stored paper has it yet."]),
+        ("CS.ro, biorxiv, math.NT", ["“math.NT” is an arXiv category, but no stored paper has it yet."]),
+        ("cs.cl", ["“cs.CL” is an arXiv category, but no stored paper has it yet."]),
         ("", ["With no categories or keywords, it lists only the papers that mention “Knots”."]),
     ],
 )
@@ -165,7 +165,7 @@ def test_a_real_category_is_not_blamed_when_arxiv_is_off(db, admin_client, setti
     settings.DIGEST_SOURCES = ["hf"]
     form = {"name": "Knots", "field": "Crafts", "description": "ropes", "categories": "cs.CL"}
     [warning] = texts(admin_client.post("/admin/accounts/topic/add/", form, follow=True), "li.warning")
-    assert warning.startswith("cs.CL is an arXiv category, but papers get those only while DIGEST_SOURCES names arxiv.")
+    assert warning.startswith("“cs.CL” is an arXiv category, but papers get those only while DIGEST_SOURCES names")
 
 
 @pytest.mark.parametrize("by", ["staff", "an import"])
