@@ -61,10 +61,10 @@ def may_be_consent(heading: str, cells: Counter[str], is_in_an_export: bool = Fa
     has_gaps = bool(answers.pop("", 0))
     if not answers or (is_stock and is_in_an_export) or _SAYS_NO_OF_OTHER_THINGS.fullmatch(name):
         return False
+    if _ABOUT_A_PERSON.fullmatch(name):
+        return says_so_in_known_words(answers) and (has_gaps or not all(map(yes_or_no, answers)))
     if says_so_in_known_words(answers):
         return True
-    if _ABOUT_A_PERSON.fullmatch(name):
-        return False
     if any(may_be_a_refusal(cell) for cell in answers if not _NUMBER_OR_LINK.fullmatch(cell)):
         return True
     if is_stock and not has_gaps:

@@ -7,7 +7,6 @@ from django.contrib.auth.decorators import permission_required
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from accounts.validation import clean_address
@@ -15,7 +14,7 @@ from digest.dashboard.action_log import announce
 from digest.dashboard.pages import ask_first, wants_asking
 from digest.dashboard.shown_rows import ids_of, only_shown, seal_ids
 from digest.dashboard.subscriber_actions import UNDO_BOUNCE
-from digest.editions.due import _make_due, not_served_lately
+from digest.editions.due import make_everyone_due, not_served_lately
 from digest.editions.operator_previews import write_test
 from digest.editions.pins_and_notes import current_note
 from digest.jobs import heartbeats
@@ -143,7 +142,7 @@ def retry_failed(request: HttpRequest) -> HttpResponse:
 @may_send
 def send_to_everyone(request: HttpRequest) -> HttpResponse:
     if "agreed" in request.POST:
-        count = _make_due(only_shown(request, not_served_lately(), "reader", "readers"), timezone.now())
+        count = make_everyone_due(only_shown(request, not_served_lately(), "reader", "readers"))
         announce(request, "Send to everyone", f"Digests for {counted(count, 'reader')} are being composed.")
         return redirect("admin:index")
     ids = ids_of(not_served_lately())

@@ -25,6 +25,7 @@ from digest.rendering.links import site_link
 from digest.rendering.wording import counted
 from digest.told.models import Pick
 from digest.told.record import store_picks, told_picks
+from digest.told.remaking import REMADE
 from digest.watches.models import Catch
 from digest.watches.waiting import caught_for, recent_catches
 
@@ -46,7 +47,7 @@ def queue_alerts() -> int:
     now = timezone.now()
     reader = OuterRef("watch__subscriber")
     lately = Q(created_at__gt=now - BETWEEN_ALERTS) | Q(sent_at__gt=now - BETWEEN_ALERTS)
-    had_one = Delivery.objects.filter(lately, subscriber=reader, kind=Delivery.Kind.ALERT)
+    had_one = Delivery.objects.filter(lately, subscriber=reader, kind=Delivery.Kind.ALERT).exclude(reply=REMADE)
     told = told_picks().filter(delivery__subscriber=reader, paper=OuterRef("paper"))
     waiting = recent_catches(now).filter(
         ~Exists(had_one), ~Exists(told), watch__is_same_day=True, watch__subscriber__state=Subscriber.State.ACTIVE

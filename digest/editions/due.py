@@ -73,12 +73,12 @@ def not_served_lately() -> QuerySet[Subscriber]:
     return Round(timezone.now(), everyone=True, with_welcomes=False).readers()
 
 
-def make_everyone_due() -> int:
-    """Make due the readers whom `send_digests --all` would serve, for the schedule to compose.
+def make_everyone_due(readers: QuerySet[Subscriber] | None = None) -> int:
+    """Make due these readers, or all whom `send_digests --all` would serve, for the schedule to compose.
 
     Returns how many will be served.
     """
-    return _make_due(not_served_lately(), timezone.now())
+    return _make_due(not_served_lately() if readers is None else readers, timezone.now())
 
 
 def keep_put_off_due(now: datetime) -> None:

@@ -11,6 +11,7 @@ from accounts.models import Subscriber
 from digest.editions.links import matches_path
 from digest.editions.section_kind import HEADING_LENGTH, RowNames, as_heading
 from digest.editions.section_kinds import section_kinds
+from digest.papers.catalogue import WEEK
 from digest.rendering.links import path_of
 from digest.rendering.wording import short_date
 from digest.told.models import Edition, Pick
@@ -100,8 +101,11 @@ def overview_of(
     unmatched = [as_heading(one.name, RUN_IN_LENGTH) for _, one in standing if not (one.new or one.key in with_section)]
     has_only_older = bool(standing and with_section and not matched)
     if edition.first_day and edition.covers_an_absence:
-        first = short_date(edition.first_day)
-        span = f"{first} to {short_date(edition.created_at.astimezone(reader.schedule.zone).date())}"
+        zone = reader.schedule.zone
+        span = f"{short_date(edition.first_day)} to {short_date(edition.created_at.astimezone(zone).date())}"
+        # The counts are of what is new, and the days reach a little further back.
+        new_since = edition.new_since.astimezone(zone).date() if edition.new_since else edition.first_day
+        first = short_date(max(edition.first_day, new_since))
         return Overview(
             matched, unmatched, f"since {first}", is_run_in, has_only_older, span, f"/edition/{token}/catch-up"
         )
@@ -111,7 +115,8 @@ def overview_of(
 def _period_of(edition: Edition, reader: Subscriber) -> str:
     if edition.new_since is None:
         # A first digest covers a week, however often the later ones come.
-        return _PERIODS["weekly" if edition.sequence == 1 else edition.frequency][0]
+        reach = edition.created_at.date() - (edition.first_day or edition.created_at.date())
+        return _PERIODS["weekly" if edition.sequence == 1 or reach >= WEEK else edition.frequency][0]
     words, interval = _PERIODS[edition.frequency]
     if abs(edition.created_at - edition.new_since - interval) < interval / 2:
         return words

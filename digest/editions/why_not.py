@@ -164,7 +164,9 @@ def _as_followed(upcoming: _Upcoming) -> tuple[str, str]:
         start = f"It matches {_named(watches)}, but came in before you asked for every match of that."
         return "Older than that row", f"{start} {upcoming.outlook}"
     if but_for_without and not matching:
-        start = f"It would match {_named(but_for_without)}, but has what you asked to have that without."
+        unwanted = listed([f"“{words}”" for row in but_for_without for words in row.without])
+        cause = f"your “without” there ({unwanted}), or a “not” in it," if unwanted else "the “not” or “without” in it"
+        start = f"It is on the subject of {_named(but_for_without)}, but {cause} rules it out."
         return "Left out by a “without”", f"{start} {upcoming.outlook}"
     heading, text = _as_ranked(upcoming)
     return heading, f"Of what you follow, it matches {_named(matching)}. {text}" if matching else text

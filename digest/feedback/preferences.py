@@ -12,6 +12,7 @@ from digest.feedback.followed_list import check_again, drop_unlisted_rows
 from digest.feedback.interest_vectors import forget_phrases
 from digest.feedback.models import Followed
 from digest.plumbing.merging import merged
+from digest.told.remaking import remake_waiting_mail
 
 # Two lists that are each within their limit may be over it together.
 _CLEANERS = {"interests": clean_interests, "mutes": clean_mutes}
@@ -37,6 +38,9 @@ def change_preferences(reader: Subscriber, wanted: Mapping[str, Any], since: Map
     forget_phrases(set(held.get("interests", ())) - set(reader.interests))
     if wanted.keys() & {"interests", "topics"}:
         drop_unlisted_rows(reader)
+    lists = preferences_of(reader, held.keys() & {"interests", "topics", "mutes"})
+    if any(value != held[name] for name, value in lists.items()):
+        remake_waiting_mail(reader.pk)
     # What they have dropped may have been keeping papers from their watches.
     if any(set(held.get(name, ())) - set(getattr(reader, name)) for name in _CLEANERS):
         check_again(reader, Followed.objects.filter(subscriber=reader, is_every=True))

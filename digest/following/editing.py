@@ -18,6 +18,7 @@ from digest.papers.catalogue import site_vocabulary
 from digest.papers.models import Paper
 from digest.plumbing.merging import merged
 from digest.text.names import letters_of, parts_of
+from digest.told.remaking import remake_waiting_mail
 from digest.told.window import next_window
 
 Kind = Followed.Kind
@@ -71,8 +72,10 @@ def change_row(row: Followed, amount: str, without: Iterable[str]) -> Followed:
     reader = row.subscriber
     current = locked_row(reader, row.key)
     was_ranked_only = not current.is_every
-    was_without = current.without
+    was_amount, was_without = current.amount, current.without
     current.amount, current.without = clean_amount(amount), clean_without(without)
+    if (current.amount, current.without) != (was_amount, was_without):
+        remake_waiting_mail(reader.pk)
     if current.is_every and was_ranked_only:
         # The papers that the next digest would have chosen from are now all wanted.
         unsent = Paper.objects.filter(listed_on__gte=next_window(reader).first_day)
@@ -117,6 +120,7 @@ def remove_stored_row(row: Followed) -> None:
     """Delete the row with its catches. Past digests lose its name, and the sentences that hint at what a draft said."""
     forget_phrases([row.text])
     Followed.objects.filter(pk=row.pk).delete()
+    remake_waiting_mail(row.subscriber_id)
 
 
 def _require_room(new: Followed, rows: list[Followed]) -> None:

@@ -16,7 +16,7 @@ MAX_SHORTLIST = 50
 SHARES = Quota("lab-shares", 100, timedelta(days=1))
 
 
-def share(member: Member, paper: Paper, comment: str, was: str = "") -> Share:
+def share(member: Member, paper: Paper, comment: str, was: str = "", was_shared: bool = False) -> Share:
     """Share the paper, or change its comment if that differs from `was`, which the form began with.
 
     Raises ValidationError.
@@ -26,6 +26,8 @@ def share(member: Member, paper: Paper, comment: str, was: str = "") -> Share:
     standing = member.shares.filter(paper=paper).first()
     if standing and comment in (standing.comment, plain_line(was)):
         return standing
+    if not standing and was_shared and comment == plain_line(was):
+        raise ValidationError("You have taken that share back since this page was opened.")
     if not may_use(SHARES, str(member.subscriber_id)):
         raise ValidationError(f"You may share {SHARES.limit} papers a day.")
     return Share.objects.update_or_create(member=member, paper=paper, defaults={"comment": comment})[0]

@@ -35,6 +35,11 @@ def last_day_with_papers() -> date:
     return Paper.objects.aggregate(last=Max("listed_on"))["last"] or timezone.now().date()
 
 
+def papers_in_reach() -> QuerySet[Paper]:
+    """The papers that a pool may hold."""
+    return Paper.objects.filter(listed_on__gte=last_day_with_papers() - LONGEST_LOOK_BACK)
+
+
 def papers_in_order(ids: Sequence[int]) -> list[Paper]:
     papers = shown_papers().defer("vector").in_bulk(ids)
     return [papers[pk] for pk in ids if pk in papers]

@@ -3,17 +3,19 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import cache
 from itertools import compress
 from typing import TYPE_CHECKING
 
 from django.conf import settings
 from django.db.models import Q, QuerySet
+from django.utils import timezone
 
 from accounts.models import Subscriber
 from digest.feedback.models import Vote
 from digest.interests.reading import Reading
 from digest.matching.wishes import queries_of
-from digest.papers.catalogue import LONGEST_LOOK_BACK, papers_in_order, recent_papers
+from digest.papers.catalogue import LONGEST_LOOK_BACK, papers_in_order, papers_in_reach, recent_papers
 from digest.papers.models import Paper
 from digest.papers.pinned_and_hidden import hidden_ids
 from digest.ranking.documents import title_key
@@ -47,7 +49,7 @@ def pickable_papers(first_day: date) -> Iterator[Paper]:
 
     They are those since that day, and older ones with upvotes, which may yet take off.
     """
-    return _pickable(recent_papers(LONGEST_LOOK_BACK).filter(vector_model=settings.DIGEST_MODEL), first_day)
+    return _pickable(papers_in_reach().filter(vector_model=settings.DIGEST_MODEL), first_day)
 
 
 def stored_pickable_papers(first_day: date) -> Iterator[Paper]:
@@ -68,7 +70,8 @@ def still_pickable(paper_ids: Sequence[int]) -> dict[int, Paper]:
 def barred_rows(pool: "SitePool", profiles: Sequence[Profile], tastes: Sequence["StoredTaste"]) -> list[set[int]]:
     """For each profile, the rows of the pool that it must not get, whatever they are about."""
     hidden = pool.rows_of(hidden_ids())
-    told = told_to({profile.reader_id for profile in profiles}, recent_papers(LONGEST_LOOK_BACK))
+    told = told_to({profile.reader_id for profile in profiles}, papers_in_reach())
+    too_old = cache(lambda day: set((~pool.listed_since(day - LONGEST_LOOK_BACK)).nonzero()[0].tolist()))
     barred = []
     for profile, taste in zip(profiles, tastes, strict=True):
         rows = pool.rows_of(told[profile.reader_id])
@@ -76,6 +79,7 @@ def barred_rows(pool: "SitePool", profiles: Sequence[Profile], tastes: Sequence[
             since = told_picks().filter(delivery__subscriber=profile.reader_id, delivery__created_at__gte=profile.as_of)
             rows -= pool.rows_of(since.values_list("paper", flat=True))
             rows.update(row for row, paper in enumerate(pool.papers) if paper.stored_at > profile.as_of)
+        rows |= too_old((profile.made_at or timezone.now()).date())
         rows |= hidden | pool.rows_of([*taste.known_papers, *profile.without])
         if profile.only is not None:
             rows |= set(range(len(pool.papers))) - pool.rows_of(profile.only)

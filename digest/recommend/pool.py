@@ -9,7 +9,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from digest.matching.paper_index import Mask
-from digest.papers.catalogue import LONGEST_LOOK_BACK, WEEK, last_day_with_papers, recent_papers
+from digest.papers.catalogue import WEEK, last_day_with_papers, papers_in_reach
 from digest.papers.embedding import corpus_of, process_encoder
 from digest.papers.models import Paper, Popularity
 from digest.picking.pools import Pool
@@ -64,14 +64,14 @@ class SitePool(Pool):
             trend[row] = score
             if history.has_taken_off(today):
                 days[row] = today.toordinal()
-        for pk, renown in recent_papers(LONGEST_LOOK_BACK).filter(renown__isnull=False).values_list("pk", "renown"):
+        for pk, renown in papers_in_reach().filter(renown__isnull=False).values_list("pk", "renown"):
             if pk in self.rows_by_pk:
                 trend[self.rows_by_pk[pk]] = max(trend[self.rows_by_pk[pk]], renown or 0)
         self.days, self.trend = days, trend
 
     def _histories(self) -> dict[int, History]:
         counts = defaultdict(list)
-        samples = Popularity.objects.filter(paper__in=recent_papers(LONGEST_LOOK_BACK)).order_by("day")
+        samples = Popularity.objects.filter(paper__in=papers_in_reach()).order_by("day")
         for paper_id, day, *numbers in samples.values_list("paper_id", "day", "upvotes", "comments", "stars"):
             if paper_id in self.rows_by_pk:
                 counts[self.rows_by_pk[paper_id]].append(Counts(day, *numbers))

@@ -64,13 +64,12 @@ def current_pool(first_day: date) -> "SitePool":
     global pool, wide, by_words
     with building:
         by_words = None
-        today = timezone.now().date()
-        state = today, catalogue_fingerprint()
+        state = timezone.now().date(), catalogue_fingerprint()
         # A small server would lack room for two large ones.
         if wide and (wide.built_on, wide.fingerprint) != state:
             wide = None
         if needs_wide_pool(first_day):
-            wide = _up_to_date(wide, today - LONGEST_LOOK_BACK, state)
+            wide = _up_to_date(wide, last_day_with_papers() - LONGEST_LOOK_BACK, state)
             return wide
         pool = _up_to_date(pool, _start_of_usual_pool(), state)
         return pool
@@ -82,7 +81,7 @@ def _up_to_date(held: "SitePool | None", first_day: date, state: tuple[date, str
     if held and (held.built_on, held.fingerprint) == state:
         held.read_news()
         return held
-    if next(pickable_papers(first_day), None) is None:
+    if not recent_papers(LONGEST_LOOK_BACK).exists() or next(pickable_papers(first_day), None) is None:
         raise NothingToPickError
     if not gc.get_freeze_count():
         process_encoder()

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import Count, Max
 
 from digest.interests.vocabulary import learn_vocabulary
-from digest.papers.catalogue import LONGEST_LOOK_BACK, recent_papers
+from digest.papers.catalogue import papers_in_reach
 from digest.papers.embedding import corpus_of
 from digest.papers.models import FittedSpace, Paper
 from digest.plumbing.locks import lock
@@ -23,7 +23,7 @@ def catalogue_fingerprint() -> str:
 
     It changes when one is added, embedded, revised or first featured; upvotes leave it alone.
     """
-    papers = recent_papers(LONGEST_LOOK_BACK).filter(vector_model=settings.DIGEST_MODEL, is_withdrawn=False)
+    papers = papers_in_reach().filter(vector_model=settings.DIGEST_MODEL, is_withdrawn=False)
     state = FORMAT, Method(), settings.DIGEST_MODEL, papers.aggregate(Count("pk"), Max("revised_at"))
     return hashlib.sha256(repr(state).encode()).hexdigest()
 

@@ -357,6 +357,7 @@ def test_a_choice_is_noticed_in_any_words(answers, count):
         ("OK to contact", ["2026-01-02", "refused", "2026-01-05", "2026-01-07"], True),
         ("Q7", ["4", "5", "4"], True),
         ("Campaign", ["spring", "autumn", "spring"], False),
+        ("Remarks", ["checked", "checked"], False),
         ("Department", ["Physics", "Biology", "Physics"], False),
         ("Your role", ["PhD", "Postdoc", "PhD", ""], False),
         ("Timestamp", ["3/14/2026 10:02:11", "15 Mar 2026", "March 16, 2026"], False),

@@ -4,9 +4,10 @@ from datetime import timedelta
 
 import pytest
 from django.test import Client
+from django.utils import timezone
 
 from accounts.access import key_of
-from accounts.models import Topic
+from accounts.models import Subscriber, Topic
 from accounts.tokens import Purpose, make_revocable_token
 from digest.editions.alerts import queue_alerts
 from digest.editions.composing import compose_all
@@ -15,9 +16,10 @@ from digest.editions.pins_and_notes import add_note, hide, pin, withdraw_note
 from digest.editions.section_kind import SectionKind, offered
 from digest.editions.section_kinds import section_kinds
 from digest.editions.why_not import explain
+from digest.feedback.followed_list import list_of
 from digest.feedback.preferences import change_preferences
 from digest.feedback.votes import cast_vote
-from digest.following.editing import add_row, change_row
+from digest.following.editing import add_row, change_row, retype_row
 from digest.following.typed_rows import unsaved_watch
 from digest.jobs.mailing import WRITERS
 from digest.labs.members import start_lab
@@ -151,8 +153,49 @@ def test_an_interest_that_is_dropped_leaves_the_digest_that_waits(wei, best, mai
     compose_all(everyone=True)
     change_preferences(wei, {"interests": ["knots"]})
     assert "on its way" not in explain(wei, best.key).heading
+    compose_all()
     text = mail()
     assert ("On knots" in text, "alaxy" in text) == (True, False)
+
+
+@pytest.mark.parametrize("is_welcome", [False, True])
+def test_a_digest_that_waits_is_made_again_from_rows_that_were_retyped(wei, best, mail, clock, is_welcome):
+    watch = add_row(unsaved_watch(wei, "search", "wombats"))
+    clock.shift(timedelta(hours=1))
+    caught = make_paper("2603.00003", "Burrows of wombats")
+    Subscriber.objects.update(welcome_due_at=timezone.now() if is_welcome else None)
+    clock.shift(timedelta(hours=1))
+    compose_all(everyone=not is_welcome)
+    wei.refresh_from_db()
+    usual_time = wei.next_due_at
+    retype_row(watch, "wombats OR numbats", "every", [])
+    retype_row(list_of(wei)[0], "galaxy formation at dawn", "best", [])
+    compose_all()
+    text = mail()
+    assert (caught.title in text, best.key in text, "this week" in text) == (True, True, True)
+    assert list(wei.deliveries.order_by("pk").values_list("state", flat=True)) == ["cancelled", "sent"]
+    assert (wei.editions.latest("pk").is_welcome, Subscriber.objects.get().next_due_at) == (is_welcome, usual_time)
+
+
+def test_a_save_that_changes_nothing_leaves_the_waiting_digest(wei):
+    compose_all(everyone=True)
+    change_preferences(wei, {"interests": wei.interests, "mutes": [], "topics": [], "name": "Wei"})
+    change_row(list_of(wei)[0], "best", [])
+    assert wei.deliveries.get().state == "queued"
+
+
+def test_a_paper_of_a_waiting_same_day_mail_moves_to_the_digest_with_its_watch(wei, mail):
+    watch, other = same_day_watch(wei, "wombats"), same_day_watch(wei, "numbats")
+    moved, stays = make_paper("2603.00003", "Burrows of wombats"), make_paper("2603.00004", "Stripes of numbats")
+    check_next_watches()
+    queue_alerts()
+    compose_all(everyone=True)
+    change_row(watch, "every", [])
+    queue_alerts()
+    assert stays.title in mail()
+    compose_all()
+    text = mail()
+    assert (moved.title in text, other.text in text) == (True, False)
 
 
 def test_a_paper_of_a_same_day_mail_is_not_repeated_by_a_pin_or_a_bare_share(wei, ada, mail):

@@ -23,6 +23,8 @@ from digest.labs.sharing import share
 from digest.outbox.models import NEVER_SENT, WAITING, Delivery
 from digest.papers.catalogue import LONGEST_LOOK_BACK
 from digest.papers.models import Paper
+from digest.recommend import Profile, recommend
+from digest.recommend.pool_cache import current_pool
 from digest.told.window import next_digest_at, next_window
 from tests.support import NOW
 from tests.support.factories import latest_picks, make_paper, make_reader, send_digests
@@ -125,6 +127,17 @@ def test_with_nothing_changed_the_digest_holds_what_why_promised(sample_papers, 
     assert promised == asked & {pick.paper for pick in latest_picks(reader)} != set()
 
 
+def test_the_clock_alone_changes_no_pool_though_old_papers_stop_being_picked(db, clock):
+    old = make_paper("2603.00001", "Galaxy formation", listed_on=NOW.date() - timedelta(days=26))
+    make_paper("2603.00002", "On knots")
+    profile = Profile(interests=["galaxy formation"], first_day=old.listed_on, trending_dial=0)
+    seen = []
+    for _ in range(2):
+        seen.append((len(current_pool(old.listed_on).papers), [one.paper for one in recommend([profile])[0]]))
+        clock.shift(timedelta(days=5))
+    assert seen == [(2, [old]), (2, [])]
+
+
 def test_why_goes_by_the_due_days_window_and_not_todays(db, clock):
     reader = make_reader(weekday=1)
     older = make_paper("2603.00001", "Galaxy formation", listed_on=NOW.date() - timedelta(days=4))
@@ -154,12 +167,8 @@ def test_a_daily_digest_counts_only_what_is_new_and_its_web_copy_stays_as_sent(s
     clock.shift(timedelta(hours=13))
     send_digests(everyone=False)
     mail = " ".join(body(smtp.messages[-1]).split())
-    assert [words in mail for words in ("Nothing new has matched today", " new -", "Catch up", " more: ")] == [
-        True,
-        False,
-        False,
-        False,
-    ]
+    assert "Nothing new has matched your interests today" in mail
+    assert not any(words in mail for words in (" new -", "Catch up", " more: "))
     clock.shift(timedelta(hours=1))
     new = {
         make_paper(f"2603.0000{number}", f"Galaxy formation {end}").title

@@ -306,6 +306,7 @@ def test_why_knows_of_watches_and_of_their_without(sample_papers):
     walruses(2, first=1)
     headings = [explain(reader, key).heading for key in ("2603.90000", "2603.90001", "2603.90002", "sample-14")]
     assert headings == ["Older than that row", "Left out by a “without”", "It is on its way", "No match"]
+    assert "your “without” there (“herd 1”)" in explain(reader, "2603.90001").text
 
 
 @pytest.mark.parametrize(

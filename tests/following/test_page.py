@@ -69,7 +69,8 @@ def test_subjects_and_topics_stay_in_the_columns_that_programs_read(reader, clie
     add(client, kind="topic", topic=(topic := Topic.objects.first()).name)
     reader.refresh_from_db()
     assert (reader.interests, list(reader.topics.all())) == (["galaxy formation", "knots", "prime numbers"], [topic])
-    press(client, client.get(address_of(client.get(LIST), "knots")), "Save", text="braids")
+    form = client.get(address_of(client.get(LIST), "knots"))
+    assert [texts(press(client, form, "Save", text="braids"), ".notice")[0] for _ in range(2)] == ["Saved."] * 2
     change_preferences(reader, {"interests": ["braids"], "topics": []})
     assert rows(reader) == [("interest", "braids", "best", ["ropes"])]
     assert Followed.objects.count() == 1

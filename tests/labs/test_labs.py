@@ -18,6 +18,7 @@ from digest.references.reading import read_library
 from digest.told.models import Pick
 from tests.support import NOW
 from tests.support.factories import latest_picks, make_paper, make_reader, send_digests
+from tests.support.pages import press
 from tests.support.readers import sign_in
 
 
@@ -174,6 +175,15 @@ def test_sharing_again_saves_only_a_comment_that_was_changed(ada):
         browser.post(path, form | {"lab": ada.lab_id})
         comments.append(Share.objects.get().comment)
     assert comments == ["Newer", "Newer", ""]
+
+
+def test_an_old_tab_does_not_bring_back_a_share(ada):
+    paper, browser = Paper.objects.first(), browser_of(ada)
+    share(ada, paper, "Withdrawn")
+    old_tab = browser.get(f"/me/share/{paper.pk}")
+    Share.objects.all().delete()
+    assert "taken that share back" in press(browser, old_tab, "Save the comment").text
+    assert not Share.objects.exists()
 
 
 def test_a_member_gives_their_name_in_settings(wei):

@@ -136,6 +136,7 @@ def test_a_removed_watch_leaves_the_digest_that_has_not_gone(paper, mailoutbox):
     make_paper("2603.00004", "Stripes of numbats")
     compose_all(everyone=True)
     remove_stored_row(removed)
+    compose_all()
     mail = mail_to("wei", mailoutbox)
     assert ("wombats" in mail, "Watching: numbats" in mail) == (False, True)
 

@@ -67,6 +67,7 @@ def mark(request: HttpRequest, reader: Subscriber, lab_id: int, paper_id: int) -
     with showing_refusal(request):
         if "unshare" in request.POST:
             member.shares.filter(paper=paper_id).delete()
+            messages.success(request, "Your share is taken back.")
         else:
             sharing.set_shortlisted(member.lab, paper_id, request.POST.get("shortlist") == "1")
     return go_back(request)
@@ -94,11 +95,14 @@ def share(request: HttpRequest, reader: Subscriber, paper_id: int) -> HttpRespon
         if member is None:
             raise Http404
         try:
-            shared = sharing.share(member, paper, request.POST.get("comment", ""), request.POST.get("was", ""))
+            form = request.POST
+            shared = sharing.share(member, paper, form.get("comment", ""), form.get("was", ""), "was_shared" in form)
             comment = f"the comment “{shared.comment}”" if shared.comment else "no comment"
             unless = "" if shared.comment else ", unless they have had it"
             how = f"with {comment}" if member.pk in standing else f"and will be in the others' next digests{unless}"
-            messages.success(request, f"It is shared, {how}.")
+            is_reworded = standing.get(member.pk, shared.comment) != shared.comment
+            caution = " Members who have had this share in a digest are not mailed it again." if is_reworded else ""
+            messages.success(request, f"It is shared, {how}.{caution}")
             return redirect("lab", member.lab_id)
         except ValidationError as problem:
             error = problem.messages[0]

@@ -77,7 +77,11 @@ def show_sheet(request: HttpRequest, reader: Subscriber) -> HttpResponse:
 def one(request: HttpRequest, reader: Subscriber, key: str) -> HttpResponse:
     """The page of one row: the form that changes it, and what it matched last week."""
     if not (row := row_with_key(reader, key)):
-        messages.error(request, GONE)
+        # A second tap finds the row gone and its new text there.
+        if (text := clean_line(request.POST.get("text", ""))) and text in [one.text for one in list_of(reader)]:
+            messages.success(request, "Saved.")
+        else:
+            messages.error(request, GONE)
         return redirect("my-following")
     typed = {"text": row.text, "amount": row.amount, "without": "\n".join(row.without)}
     began = {name: request.POST.get(f"was_{name}", held) for name, held in typed.items()}
