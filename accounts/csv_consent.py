@@ -23,7 +23,7 @@ _OF_LIST_SERVERS = re.compile(
     r".*(url|link|token|softbounces?|rate|rating|count|plan|tiers?)|(|uu|le|eu|.*(subscri.*|customer|user|gift))id|"
     r"(gmt|dst)off|(optin|confirm)(time|ip)|attributes|activesubscription|expiry|preferdigests|"
     r"premium|campaign|channel|devicetype|referredby|(subscription)?source(free|paid)?|activity|"
-    r"(utm|acquisition|total|last|firstpa|numemails).*|.*(7d|30d|6mo)|(cancel|expiration|paidupgrade)date|type|"
+    r"(utm|acquisition|total|last(?!name)|firstpa|numemails).*|.*(7d|30d|6mo)|(cancel|expiration|paidupgrade)date|type|"
     r"comments|sections|bestseller|linksclicked|postviews|shares|subscriptionsgifted|revenue|stateprovince"
 )
 # A list of one's own may have a heading or two like those.
@@ -47,14 +47,21 @@ _NUMBER_OR_LINK = re.compile(r"[-+(]?\d[-\d\s.,:/()%x]*|https?://\S+")
 
 
 def is_an_export(headings: Iterable[str]) -> bool:
-    return sum(bool(_OF_LIST_SERVERS.fullmatch(plain_name(one))) for one in headings) >= _STOCK_COLUMNS_OF_AN_EXPORT
+    return sum(map(_is_stock, headings)) >= _STOCK_COLUMNS_OF_AN_EXPORT
+
+
+def _is_stock(heading: str) -> bool:
+    return bool(_OF_LIST_SERVERS.fullmatch(plain_name(heading))) and not _is_a_question(heading)
+
+
+def _is_a_question(heading: str) -> bool:
+    return len(heading.partition("(")[0].split()) > 3 or any(mark in heading for mark in "?？؟")
 
 
 def may_be_consent(heading: str, cells: Counter[str], is_in_an_export: bool = False) -> bool:
     """`cells` counts the column's cells, the empty ones too."""
     name = plain_name(heading)
-    is_a_sentence = len(heading.partition("(")[0].split()) > 3
-    is_stock = _OF_LIST_SERVERS.fullmatch(name) and not is_a_sentence
+    is_stock = _is_stock(heading)
     answers: Counter[str] = Counter()
     for cell, count in cells.items():
         answers["" if is_empty(cell) else plain_answer(cell)] += count
@@ -78,8 +85,7 @@ def may_be_consent(heading: str, cells: Counter[str], is_in_an_export: bool = Fa
     if all(map(_NUMBER_OR_LINK.fullmatch, answers)):
         are_codes = all(len(cell) == 1 for cell in answers) and max(answers.values()) > 1
         return (are_codes or answers.keys() <= {"-1", "0", "1", "2"}) and len(answers) + has_gaps > 1
-    is_a_question = is_a_sentence or any(mark in heading for mark in "?？؟")
-    return is_a_question or (len(answers) + has_gaps > 1 and _are_a_choice(answers))
+    return _is_a_question(heading) or (len(answers) + has_gaps > 1 and _are_a_choice(answers))
 
 
 def _are_a_choice(answers: Counter[str]) -> bool:
