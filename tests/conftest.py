@@ -2,6 +2,7 @@ import gc
 import os
 import shutil
 import subprocess
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -23,7 +24,7 @@ from tests.support.remembered_vectors import remember_vectors
 from tests.support.smtp import MailServer
 from tests.support.web_server import ScriptedServer
 
-SLOWEST_FILES = ("test_postgresql.py", "test_many_processes.py", "test_browser.py", "test_stored_data.py")
+SLOWEST_FILES = ("test_postgresql.py", "test_many_processes.py", "test_browser_mishaps.py", "test_stored_data.py")
 
 # As in the workers, since at the default much time goes on searching torch's own objects for garbage.
 gc.set_threshold(50_000)
@@ -36,6 +37,9 @@ hypothesis_settings.load_profile("seeded")
 def pytest_collection_modifyitems(items):
     """The longest files go first, so that one worker is not left with them at the end."""
     items.sort(key=lambda item: (item.path.name not in SLOWEST_FILES, item.path.parent.name != "deployment"))
+    # Of tests that share an id, the workers would silently run only one.
+    if repeated := [name for name, count in Counter(item.nodeid for item in items).items() if count > 1]:
+        raise pytest.UsageError(f"Several tests have the id {repeated[0]}.")
 
 
 @pytest.fixture(scope="session")

@@ -113,15 +113,17 @@ def token(sample_papers):
     return make_api_token(make_reader(), "Test", may_write=True)
 
 
+# Without a parameter of pytest's own, schemathesis gives the tests of all operations one id.
+@pytest.mark.parametrize("host", ["localhost"])
 @SCHEMA.parametrize()
 @hypothesis_settings(max_examples=15, suppress_health_check=list(HealthCheck), deadline=None)
-def test_every_answer_is_as_the_description_says(token, case, monkeypatch):
+def test_every_answer_is_as_the_description_says(token, host, case, monkeypatch):
     cache.clear()
     # The test's own transaction must outlast each request.
     monkeypatch.setattr(
         "django.db.backends.base.base.BaseDatabaseWrapper.close_if_unusable_or_obsolete", lambda _: None
     )
-    response = case.call(app=get_wsgi_application(), headers={"Authorization": f"Bearer {token}", "Host": "localhost"})
+    response = case.call(app=get_wsgi_application(), headers={"Authorization": f"Bearer {token}", "Host": host})
     wanted = [not_a_server_error, checks.response_schema_conformance]
     case.validate_response(response, checks=wanted + [checks.status_code_conformance] * (response.status_code != 405))
 
