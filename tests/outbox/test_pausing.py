@@ -16,6 +16,7 @@ from digest.outbox.models import Delivery
 from digest.outbox.operator_mail import send_directly
 from digest.outbox.sender import drain
 from tests.support import NOW
+from tests.support.factories import make_delivery, make_reader
 from tests.support.outbox import WRITERS, queue_for, states
 from tests.support.pages import press
 from tests.support.smtp import DROP
@@ -147,13 +148,29 @@ def test_a_list_that_really_is_dead_is_settled_in_the_admin(queue, smtp, admin_c
 
 
 def test_a_long_dead_run_pauses_until_a_live_reader_is_tried(db, clock, smtp):
-    dead = [f"dead{number}" for number in range(55)]
+    # Trials are drawn at random. Whenever the live reader comes, too few are left untried to make another run.
+    dead = [f"dead{number}" for number in range(54)]
     queue_for([*dead, "live"])
     smtp.at_recipient = to_all("550 5.1.1 No such user", dead)
     for _ in range(7):
         drain(WRITERS)
         clock.shift(timedelta(minutes=5))
-    assert (readers(), len(smtp.raw), pausing.current()) == ({"bounced": 55, "active": 1}, 1, None)
+    assert (readers(), len(smtp.raw), pausing.current()) == ({"bounced": 54, "active": 1}, 1, None)
+
+
+def test_a_second_dead_run_pauses_again_and_holds_no_live_reader_back(db, clock, smtp):
+    dead = [f"dead{number}" for number in range(55)]
+    queue_for(dead)
+    smtp.at_recipient = to_all("550 5.1.1 No such user", dead)
+    drain(WRITERS)
+    is_paused = []
+    for name in ("first", "second"):
+        # A link is tried before any digest, so nothing here is left to the draw.
+        make_delivery(make_reader(f"{name}@example.org"), Delivery.Kind.SIGN_IN)
+        clock.shift(timedelta(minutes=5))
+        drain(WRITERS)
+        is_paused.append(bool(pausing.current()))
+    assert (is_paused, readers(), len(smtp.raw)) == ([True, False], {"bounced": 55, "active": 2}, 2)
 
 
 @pytest.mark.parametrize(
