@@ -23,6 +23,12 @@ DATABASE_FILE = "inbox-papers.sqlite3"
 KEY_FILE = "secret_key"
 DEFAULT_PORT = 8000
 DEFAULT_MAIL_TIMEOUT = 60
+MAX_NAME = 60
+OAUTH_SETTINGS = (
+    *("MAIL_OAUTH_TENANT", "MAIL_OAUTH_CLIENT_ID", "MAIL_OAUTH_CLIENT_SECRET", "MAIL_OAUTH_TOKEN_URL"),
+    *("MAIL_OAUTH_SCOPE", "OIDC_ISSUER", "OIDC_CLIENT_ID", "OIDC_CLIENT_SECRET"),
+)
+ON, OFF = ("true", "yes", "on", "1"), ("false", "no", "off", "0")
 
 
 def load_dotenv() -> None:
@@ -45,6 +51,21 @@ def number(name: str, default: int | None = None, least: int = 1) -> int | None:
     if value and not (value.isascii() and value.isdecimal() and len(value) < 10 and int(value) >= least):
         raise OperatorError(f"{name} must be a whole number, {least} or more, in plain digits; or be left unset.")
     return int(value) if value else default
+
+
+def switch(name: str) -> bool:
+    """A setting that is on or off. A typo must not leave a private site open."""
+    value = text(name, "false").lower()
+    if value not in (*ON, *OFF):
+        raise OperatorError(f"{name} must be true or false.")
+    return value in ON
+
+
+def short_name(name: str, default: str) -> str:
+    value = text(name, default)
+    if len(value) > MAX_NAME or not value.isprintable():
+        raise OperatorError(f"{name} must be one line of at most {MAX_NAME} characters.")
+    return value
 
 
 def retention_days() -> int:
@@ -91,7 +112,8 @@ def isolate(folder: Path) -> None:
     """Keep this process away from the real site's database, queue and mail server."""
     os.environ.update(dict.fromkeys(("DATABASE_URL", "REDIS_URL", "EMAIL_URL", "SECRET_KEY", "SITE_URL"), ""))
     os.environ.update(dict.fromkeys(("BOUNCE_MAILBOX_URL", "OPERATOR_EMAIL", "SEND_RATE", "DAILY_CAP"), ""))
-    os.environ.update(SIGNUP_DOMAINS="", OPENALEX_API_KEY="")
+    os.environ.update(SIGNUP_DOMAINS="", OPENALEX_API_KEY="", PRIVATE_SITE="", BACKUP_DIR="", BACKUPS_KEPT="")
+    os.environ.update(dict.fromkeys(OAUTH_SETTINGS, ""))
     os.environ["DIGEST_DATA_DIR"] = os.environ["DIGEST_ISOLATED_IN"] = str(folder)
 
 

@@ -39,6 +39,7 @@ ZOTERO_URL = env.text("ZOTERO_URL", "https://api.zotero.org")
 CHAT_HOSTS = [host.lower() for host in env.names("CHAT_HOSTS")]
 METRICS_TOKEN = env.text("METRICS_TOKEN")
 
+SITE_NAME = env.short_name("SITE_NAME", "Inbox Papers")
 SITE_URL = env.site_url()
 _host = urlsplit(SITE_URL).hostname
 ALLOWED_HOSTS = [_host, "127.0.0.1", "localhost", "[::1]"]
@@ -58,6 +59,11 @@ CONTENT_POLICY = "default-src 'self'; object-src 'none'; base-uri 'none'; form-a
 CSRF_FAILURE_VIEW = "digest.web.pages.stale_form"
 DATA_UPLOAD_MAX_MEMORY_SIZE = 2_000_000
 SIGNUP_DOMAINS = env.domains("SIGNUP_DOMAINS")
+PRIVATE_SITE = env.switch("PRIVATE_SITE")
+OIDC_ISSUER = env.text("OIDC_ISSUER")
+OIDC_CLIENT_ID = env.text("OIDC_CLIENT_ID")
+OIDC_CLIENT_SECRET = env.text("OIDC_CLIENT_SECRET")
+OIDC_NAME = env.short_name("OIDC_NAME", "your institution")
 TRUSTED_PROXIES = env.networks("TRUSTED_PROXIES")
 # It holds only the counts of the per-minute limits.
 CACHES = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 20_000}}}

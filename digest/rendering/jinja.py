@@ -28,6 +28,7 @@ def create(**options: Any) -> jinja2.Environment:
     )
     environment = jinja2.Environment(**options)
     environment.globals.update(static=static, url=path_of, site_link=site_link, options=_options, now=timezone.now)
+    environment.globals.update(site_name=lambda: settings.SITE_NAME)
     environment.filters.update(
         byline=byline, counted=counted, long_date=long_date, short_date=short_date, credits=credits_of, wrap=_wrap
     )
