@@ -8,7 +8,7 @@ x-app: &app
     REDIS_URL: redis://redis:6379/0
     SECRET_KEY: ${SECRET_KEY:?set SECRET_KEY in .env}
     DIGEST_DATA_DIR: /data
-  # Only the downloaded model and, without EMAIL_URL, the local mailbox.
+  # Only the downloaded model, any daily backups and, without EMAIL_URL, the local mailbox.
   volumes: ["data:/data"]
   depends_on:
     setup: {condition: service_completed_successfully}

@@ -75,8 +75,8 @@ def deployed(arguments: argparse.Namespace, on_sqlite: bool = False) -> Iterator
 
 def store_papers(stream: Path | None, vectors: Path | None) -> None:
     from digest.demo.sample_papers import load_samples
-    from digest.jobs.first_start import migrate
     from digest.papers.embedding import embed_all_papers
+    from digest.plumbing.schema import migrate
 
     migrate()
     if stream is None:

@@ -26,7 +26,6 @@ from digest.file_ranking.reader_file import read_readers
 from digest.interests.reading import read_interests
 from digest.interests.splitting import read_box
 from digest.interests.vocabulary import Vocabulary, learn_vocabulary
-from digest.jobs.first_start import migrate
 from digest.library.citations import citation_tags, cite_paper
 from digest.library.models import Item
 from digest.matching.paper_index import PaperIndex
@@ -39,6 +38,7 @@ from digest.papers.record_merging import authors_of, merge, title_of
 from digest.papers.search import MAX_QUERY, Query
 from digest.papers.summaries import one_sentence, summarise
 from digest.papers.text import clean_text, tex_in
+from digest.plumbing.schema import migrate
 from digest.ranking.documents import Document
 from digest.references import reading, zotero_api
 from digest.references.bibtex_export import to_bibtex

@@ -173,7 +173,7 @@ def open_site(arguments: argparse.Namespace, folder: Path) -> None:
     os.environ.update(dict.fromkeys(outside, "http://127.0.0.1:9"), DIGEST_DEVICE="cpu", SITE_URL="http://localhost")
     django.setup()
     from benchmarks.catalogue import fill
-    from digest.jobs.first_start import migrate
+    from digest.plumbing.schema import migrate
     from digest.recommend.pool_cache import warm_up
 
     migrate()

@@ -36,8 +36,8 @@ def open_site(arguments: argparse.Namespace, records: Sequence[PaperRecord]) -> 
     django.setup()
     from accounts.models import Subscriber, Topic
     from benchmarks.catalogue import fill
-    from digest.jobs.first_start import migrate
     from digest.papers.models import Paper
+    from digest.plumbing.schema import migrate
 
     migrate()
     if Subscriber.objects.exists() or Paper.objects.count() not in (0, arguments.papers):

@@ -43,9 +43,9 @@ def play(arguments: argparse.Namespace) -> bool:
     from benchmarks.readership import Readership
     from digest.editions.alerts import queue_alerts
     from digest.editions.composing import compose_all
-    from digest.jobs.first_start import migrate
     from digest.jobs.mailing import WRITERS
     from digest.outbox.sender import drain
+    from digest.plumbing.schema import migrate
     from digest.watches.catching import check_next_watches
 
     start = datetime(arguments.first.year, arguments.first.month, arguments.first.day, FETCH_AT_HOUR, tzinfo=UTC)

@@ -36,7 +36,7 @@ def live_a_year(folder: Path, records: list[PaperRecord], arguments: argparse.Na
     from accounts.models import Subscriber
     from benchmarks.catalogue import fill
     from benchmarks.past import add_weeks
-    from digest.jobs.first_start import migrate
+    from digest.plumbing.schema import migrate
 
     migrate()
     fill(records, open_cache(arguments.vectors).vectors(documents({one.id: one for one in records})), arguments.papers)

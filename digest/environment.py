@@ -6,9 +6,9 @@ import secrets
 import tempfile
 import warnings
 from contextlib import suppress
-from email.utils import parseaddr
+from email.utils import parseaddr, quote
 from importlib.util import find_spec
-from ipaddress import IPv4Network, IPv6Network, ip_network
+from ipaddress import IPv4Network, IPv6Network, ip_address, ip_network
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -51,6 +51,12 @@ def number(name: str, default: int | None = None, least: int = 1) -> int | None:
     if value and not (value.isascii() and value.isdecimal() and len(value) < 10 and int(value) >= least):
         raise OperatorError(f"{name} must be a whole number, {least} or more, in plain digits; or be left unset.")
     return int(value) if value else default
+
+
+def is_local(host: str) -> bool:
+    with suppress(ValueError):
+        return (address := ip_address(host)).is_loopback or address.is_unspecified
+    return f".{host}".endswith(".localhost")
 
 
 def switch(name: str) -> bool:
@@ -97,6 +103,14 @@ def address(name: str, default: str = "") -> str:
     return value
 
 
+def sender(site_name: str, default: str) -> str:
+    """FROM_EMAIL, under the site's name if it brings none of its own."""
+    value = address("FROM_EMAIL", default)
+    name, bare = parseaddr(value)
+    shown = f'"{quote(site_name)}"' if re.search(r"[^\w ]", site_name) else site_name
+    return value if name else f"{shown} <{bare}>"
+
+
 def mailbox_url(name: str) -> str:
     with suppress(ValueError):
         url = urlsplit(text(name))
@@ -115,6 +129,10 @@ def isolate(folder: Path) -> None:
     os.environ.update(SIGNUP_DOMAINS="", OPENALEX_API_KEY="", PRIVATE_SITE="", BACKUP_DIR="", BACKUPS_KEPT="")
     os.environ.update(dict.fromkeys(OAUTH_SETTINGS, ""))
     os.environ["DIGEST_DATA_DIR"] = os.environ["DIGEST_ISOLATED_IN"] = str(folder)
+
+
+def optional_folder(name: str) -> Path | None:
+    return Path(text(name)).expanduser().resolve() if text(name) else None
 
 
 def data_dir() -> Path:

@@ -18,6 +18,8 @@ DATABASES = {"default": env.database(DIGEST_DATA_DIR)}
 REDIS_URL = env.text("REDIS_URL")
 
 RETENTION_DAYS = env.retention_days()
+BACKUP_DIR = env.optional_folder("BACKUP_DIR")
+BACKUPS_KEPT = env.number("BACKUPS_KEPT", 3) or 1
 
 DIGEST_MODEL = env.text("DIGEST_MODEL", DEFAULT_MODEL)
 # Someone who ranks by words alone wants no model downloaded.
@@ -27,6 +29,8 @@ DIGEST_MULTILINGUAL_MODEL = env.text(
 DIGEST_DEVICE = env.text("DIGEST_DEVICE", "auto").lower()
 
 DIGEST_SOURCES = [name.lower() for name in env.names("DIGEST_SOURCES", "hf,arxiv") if name.lower() != "none"]
+# Unless it is, the choice in the dashboard takes the place of the default.
+ARE_SOURCES_SET = bool(env.text("DIGEST_SOURCES"))
 ARXIV_SETS = env.names("ARXIV_SETS")
 HF_PAPERS_URL = env.text("HF_PAPERS_URL", "https://huggingface.co")
 ARXIV_OAI_URL = env.text("ARXIV_OAI_URL", "https://oaipmh.arxiv.org/oai")
@@ -68,7 +72,7 @@ TRUSTED_PROXIES = env.networks("TRUSTED_PROXIES")
 # It holds only the counts of the per-minute limits.
 CACHES = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 20_000}}}
 
-FROM_EMAIL = env.address("FROM_EMAIL", f"Inbox Papers <papers@{'localhost' if _host in env.LOCAL_HOSTS else _host}>")
+FROM_EMAIL = env.sender(SITE_NAME, f"papers@{'localhost' if _host in env.LOCAL_HOSTS else _host}")
 REPLY_TO = env.address("REPLY_TO")
 POSTAL_ADDRESS = env.text("POSTAL_ADDRESS")
 OPERATOR_EMAIL = env.address("OPERATOR_EMAIL")
@@ -84,6 +88,7 @@ INSTALLED_APPS = [
     "accounts",
     "digest",
     "digest.plumbing",
+    "digest.site_details",
     "digest.papers",
     "digest.outbox",
     "digest.told",

@@ -4,10 +4,14 @@ from django.urls import include, path, re_path
 from digest.api.root import api
 from digest.dashboard.health import healthz
 from digest.dashboard.metrics import metrics
+from digest.web import about_pages
 from digest.web.admin_login import throttled_login
 
 urlpatterns = [
     path("", include("digest.web.urls")),
+    path("about", about_pages.about, name="about"),
+    path("privacy", about_pages.privacy, name="privacy"),
+    path("logo", about_pages.logo, name="logo"),
     path("api/v1/", api.urls),
     path("metrics", metrics),
     re_path("^healthz/?$", healthz),

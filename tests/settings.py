@@ -27,7 +27,7 @@ os.environ.update(
 )
 os.environ.update(dict.fromkeys(("DIGEST_SOURCES", "ARXIV_SETS", "FROM_EMAIL", "REPLY_TO", "POSTAL_ADDRESS"), ""))
 os.environ.update(TRUSTED_PROXIES="", BOUNCE_ADDRESS="", EMAIL_TIMEOUT="", HSTS_DAYS="", RETENTION_DAYS="")
-os.environ.update(CHAT_HOSTS="", METRICS_TOKEN="")
+os.environ.update(CHAT_HOSTS="", METRICS_TOKEN="", SITE_NAME="", OIDC_NAME="")
 os.environ.update(
     DIGEST_MODEL="none", DIGEST_MULTILINGUAL_MODEL="none", DIGEST_DEVICE="cpu", SITE_URL="https://papers.example.org"
 )

@@ -20,12 +20,12 @@ from digest import environment
 from digest.backup import file_format
 from digest.backup.chat_posts import give_up_posts
 from digest.errors import OperatorError
-from digest.jobs.first_start import migrate
 from digest.outbox.models import Pause
 from digest.papers.word_index import index_newest
 from digest.plumbing.bulk_inserts import insert_rows
 from digest.plumbing.locks import lock
 from digest.plumbing.private_files import private_draft
+from digest.plumbing.schema import migrate
 
 # The old site may have given out ids after the backup, and their links and cookies must not open a newcomer's row.
 IDS_SKIPPED = 1_000_000

@@ -15,8 +15,8 @@ from django.utils import timezone
 
 from digest.backup import file_format
 from digest.errors import OperatorError
-from digest.jobs.first_start import require_own_key
 from digest.plumbing.private_files import private_draft
+from digest.plumbing.schema import require_own_key
 
 ROWS_AT_ONCE = 500
 

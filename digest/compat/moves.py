@@ -57,7 +57,7 @@ MOVES: dict[str, str | tuple[str, ...]] = {
     "digest.editions.votes": ("digest.feedback.votes", "digest.editions.links"),
     "digest.editions.votes:cast": "digest.compat.votes:cast",
     "digest.files": "digest.plumbing.private_files",
-    "digest.installation": "digest.jobs.first_start",
+    "digest.installation": ("digest.jobs.first_start", "digest.plumbing.schema"),
     "digest.jobs.stages": ("digest.compat.stages", "digest.jobs.mailing"),
     "digest.library.citing": "digest.library.citations",
     "digest.library.citing:citable_labels": "digest.library.citations:citable_votes",

@@ -91,7 +91,7 @@ def settle_bounces(request: HttpRequest) -> HttpResponse:
 def fetch_now(request: HttpRequest) -> HttpResponse:
     fetch_soon()
     if not all_sources():
-        messages.warning(request, "No source is on. Name some in DIGEST_SOURCES.")
+        messages.warning(request, "No source is on. Choose some under Sources.")
     elif "fetch" in heartbeats.silent():
         messages.warning(request, "The fetch will begin once the schedule is running.")
     else:

@@ -3,12 +3,14 @@
 import re
 from typing import Any
 
+from django.conf import settings
 from django.contrib import admin, messages
 from django.contrib.admin.models import LogEntry
 from django.contrib.auth.admin import GroupAdmin, UserAdmin
 from django.contrib.auth.models import Group, User
 from django.db.models import QuerySet, URLField
 from django.http import HttpRequest, HttpResponse
+from django.utils.functional import lazy
 
 from accounts.models import Subscriber, Topic
 from digest.dashboard.action_log import HistoryAdmin, announce
@@ -28,7 +30,7 @@ from digest.papers.pinned_and_hidden import undo_withdrawals
 from digest.rendering.wording import counted
 from digest.told.models import Edition, Pick
 
-admin.site.site_header = admin.site.site_title = "Inbox Papers"
+admin.site.site_header = admin.site.site_title = lazy(lambda: settings.SITE_NAME, str)()
 # The dashboard links to every list, and tables need the width.
 admin.site.enable_nav_sidebar = False
 admin.site.index_template = "admin/front.html"

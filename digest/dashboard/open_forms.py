@@ -26,6 +26,13 @@ def began_with(posted: Mapping[str, Any]) -> dict[str, Any]:
         return {}
 
 
+def changes_on(posted: Mapping[str, Any], held: Mapping[str, Any], wanted: Mapping[str, Any]) -> dict[str, Any]:
+    """What to store of a page's `wanted` values, given those that are `held` now. It leaves out what stays the same."""
+    began = {**held, **began_with(posted)}
+    values = {name: merged(held[name], began[name], wanted[name]) for name in held}
+    return {name: value for name, value in values.items() if value != held[name]}
+
+
 class LinesField(forms.CharField):
     widget = forms.Textarea({"rows": 4, "cols": 60})
 

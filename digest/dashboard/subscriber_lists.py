@@ -10,6 +10,7 @@ from django import forms
 from django.contrib import messages
 from django.contrib.admin.models import LogEntry
 from django.contrib.auth.decorators import permission_required
+from django.core.files.base import ContentFile
 from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.utils import timezone
@@ -23,7 +24,9 @@ from digest.dashboard.action_log import record
 from digest.dashboard.pages import admin_page
 from digest.membership.list_import import import_list
 from digest.membership.models import ListUpload
+from digest.outbox import local_mailbox
 from digest.plumbing.locks import lock
+from digest.web.input_limits import MAX_INVITED_TEXT
 from digest.web.limits import is_over_limit, limiting_concurrent_work, too_many_requests
 from digest.web.redirects import View
 
@@ -34,10 +37,22 @@ may_import = permission_required(("accounts.add_subscriber", "accounts.change_su
 
 
 class ListForm(forms.Form):
-    file = forms.FileField(label="File")
+    file = forms.FileField(label="File", required=False)
+    addresses = forms.CharField(
+        label="Or paste addresses", required=False, widget=forms.Textarea({"rows": 5}), max_length=MAX_INVITED_TEXT
+    )
     confirmed = forms.BooleanField(
         required=False, label="They have agreed to get this digest: subscribe them without an invitation"
     )
+
+    def clean(self) -> dict[str, Any]:
+        """Pasted addresses are read as a file of them would be."""
+        file, pasted = self.cleaned_data.get("file"), self.cleaned_data.get("addresses")
+        if not self.errors and bool(file) == bool(pasted):
+            self.add_error("file", f"Choose a file or paste addresses{', but not both' if file else ''}.")
+        elif pasted:
+            self.cleaned_data["file"] = ContentFile(pasted.encode(), name="the pasted addresses")
+        return self.cleaned_data
 
 
 class Choices(NamedTuple):
@@ -83,7 +98,8 @@ def preview(request: HttpRequest) -> HttpResponse:
             ListUpload.objects.filter(user_id=upload.user_id).delete()
             upload.save()
             return _show_plan(request, file.name, upload, plan)
-    return admin_page(request, "import_list", "Import subscribers", form=form, megabytes=MAX_UPLOAD_BYTES // 1_000_000)
+    context = {"form": form, "megabytes": MAX_UPLOAD_BYTES // 1_000_000, "has_mailbox": local_mailbox.is_in_use()}
+    return admin_page(request, "import_list", "Import subscribers", **context)
 
 
 @require_POST

@@ -1,7 +1,17 @@
 from django.contrib import admin
 from django.urls import path
 
-from digest.dashboard import actions, front_page, mailbox_pages, pins_and_notes, subscriber_admin, subscriber_lists
+from digest.dashboard import (
+    actions,
+    checklist,
+    details_page,
+    front_page,
+    mailbox_pages,
+    pins_and_notes,
+    sources_page,
+    subscriber_admin,
+    subscriber_lists,
+)
 
 for_staff = admin.site.admin_view
 
@@ -16,6 +26,10 @@ urlpatterns = [
     path("sending/bounces/", for_staff(actions.settle_bounces), name="settle-bounces"),
     path("sending/everyone/", for_staff(actions.send_to_everyone), name="send-to-everyone"),
     path("fetch/", for_staff(actions.fetch_now), name="fetch-now"),
+    path("sources/", for_staff(sources_page.choose), name="choose-sources"),
+    path("details/", for_staff(details_page.edit), name="site-details"),
+    path("details/invitation/", for_staff(details_page.preview_invitation), name="preview-invitation"),
+    path("checklist/", for_staff(checklist.switch), name="checklist"),
     path("mark/", for_staff(pins_and_notes.mark_named_paper), name="mark-paper"),
     path("note/", for_staff(pins_and_notes.write_note), name="note"),
     path("list/import/", for_staff(subscriber_lists.preview), name="import-list"),

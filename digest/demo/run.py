@@ -11,7 +11,6 @@ from digest.demo.sample_papers import load_file, load_samples
 from digest.editions.composing import compose_all
 from digest.editions.mail import digest_writer
 from digest.errors import OperatorError
-from digest.jobs.first_start import migrate
 from digest.jobs.mailing import WRITERS
 from digest.jobs.progress_bars import embed_with_progress, progress_bar
 from digest.membership.confirming import confirm
@@ -19,6 +18,7 @@ from digest.membership.models import Confirmation
 from digest.membership.signup import Choices, sign_up
 from digest.outbox.sender import drain
 from digest.papers.embedding import site_encoder
+from digest.plumbing.schema import migrate
 from digest.ranking.encoder import WORDS_ALONE, ModelUnavailableError
 from digest.told.models import Edition
 

@@ -20,6 +20,7 @@ def examine(send_to: str = "") -> Iterator[tuple[str, Finding]]:
     yield from database
     checks: dict[str, Check] = {
         "Disk": storage.check_disk,
+        "Backups": storage.check_backups,
         "Links": mail.check_links,
         "Mail": partial(mail.check_sending, send_to),
         "Bounces": mail.check_bounces,

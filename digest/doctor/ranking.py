@@ -11,7 +11,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from digest.doctor.findings import Finding, fault, ok, warning
-from digest.papers.configured_sources import SOURCES, all_sources, enabled_sources
+from digest.papers.configured_sources import all_sources, sources_in_settings
 from digest.ranking.encoder import WORDS_ALONE, choose_device, gpu_name, load_encoder
 from digest.sources.http import Http
 from digest.sources.records import SourceError
@@ -40,9 +40,9 @@ def check_model() -> Iterator[Finding]:
 
 
 def check_sources(has_tables: bool) -> Iterator[Finding]:
-    kinds = all_sources() if has_tables else {name: SOURCES[name] for name in enabled_sources()}
+    kinds = all_sources() if has_tables else sources_in_settings()
     if not kinds:
-        yield warning("None is on, so papers come only from import_papers. Name some in DIGEST_SOURCES.")
+        yield warning("None is on, so papers come only from import_papers. Choose some in the dashboard.")
     today = timezone.now().date()
     for kind in kinds.values():
         source: Any = kind.build(Http(attempts=1, timeout=SECONDS_FOR_A_SOURCE))

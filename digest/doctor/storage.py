@@ -7,6 +7,7 @@ from django.conf import settings
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
+from digest.backup.daily import REMEDY, daily_backups
 from digest.doctor.findings import Finding, fault, ok, warning
 from digest.plumbing import disk
 
@@ -25,6 +26,18 @@ def check_database() -> Iterator[Finding]:
         yield fault(f"Unapplied migrations: {len(unapplied)}. Make a backup, then run: inbox-papers migrate")
     else:
         yield ok(f"{connection.display_name}, with every migration applied.")
+
+
+def check_backups() -> Iterator[Finding]:
+    if not (folder := settings.BACKUP_DIR):
+        return
+    nearest = next(path for path in (folder, *folder.parents) if path.exists())
+    try:
+        tempfile.TemporaryFile(dir=nearest).close()
+    except OSError as error:
+        yield fault(f"{folder} cannot be written to ({error.strerror}). {REMEDY}.")
+    else:
+        yield ok(f"One a day goes to {folder}, which holds {len(daily_backups())} of them.")
 
 
 def check_disk() -> Iterator[Finding]:

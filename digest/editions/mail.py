@@ -150,4 +150,4 @@ def _subject(cards: Sequence[Card], size: int, others: Sequence[Pick], is_welcom
         return f"{'Welcome: ' if is_welcome else ''}{shorten(cards[0].title, SUBJECT_TITLE_LENGTH)}{more}"
     if others:
         return f"{others[0].why}: {shorten(others[0].because_of, SUBJECT_TITLE_LENGTH)}"
-    return "Welcome to Inbox Papers"
+    return f"Welcome to {settings.SITE_NAME}"

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from django.conf import settings
 from django.utils import timezone
 
 from accounts.models import Subscriber
@@ -51,6 +52,7 @@ def write_test(address: str) -> Letter:
         pins = offers_to([reader], timezone.now(), [PINS])[NOBODY]
         contents = contents_of(picks, pins, current_note(), Window(a_week_ago()))
     if not (contents and contents.is_worth_sending):
-        return Letter("Test: Inbox Papers", "Mail from your site arrives. There are no papers to show in it just now.")
+        text = "Mail from your site arrives. There are no papers to show in it just now."
+        return Letter(f"Test: {settings.SITE_NAME}", text)
     letter = write_draft(reader, contents)
     return replace(letter, subject=f"Test: {letter.subject}")

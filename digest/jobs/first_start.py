@@ -4,24 +4,15 @@ import secrets
 
 from django.conf import settings
 from django.contrib.auth.models import User
-from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
-from django.utils.crypto import salted_hmac
 
-from accounts.models import Subscriber
-from digest import environment
 from digest.errors import OperatorError
 from digest.outbox import local_mailbox
 from digest.plumbing.locks import lock
-from digest.plumbing.models import KeyPrint
+from digest.plumbing.schema import migrate, require_own_key
 
 ADMIN_NAME = "admin"
-
-
-def migrate() -> None:
-    with lock("migrate"):
-        call_command("migrate", interactive=False, verbosity=0)
 
 
 def require_schema() -> None:
@@ -34,19 +25,6 @@ def require_schema() -> None:
     if is_behind:
         migrate()
     require_own_key()
-
-
-def require_own_key() -> None:
-    """A database outside the data folder may outlast the key in it. Setting SECRET_KEY is the operator's own choice."""
-    if KeyPrint._meta.db_table not in connection.introspection.table_names():
-        return
-    keyed_hash = salted_hmac("inbox-papers.key-print", "", algorithm="sha256").hexdigest()
-    known = KeyPrint.objects.values_list("keyed_hash", flat=True).first()
-    if known == keyed_hash:
-        return
-    if known and not environment.text("SECRET_KEY") and Subscriber.objects.exists():
-        raise environment.lost_key(settings.DIGEST_DATA_DIR)
-    KeyPrint.objects.update_or_create(pk=1, defaults={"keyed_hash": keyed_hash})
 
 
 def admin_instructions() -> str:

@@ -1,5 +1,6 @@
 """All the unattended work. Each job is declared beside its code."""
 
+from digest.backup.daily import BACKING_UP
 from digest.editions.alerts import QUEUEING_ALERTS
 from digest.editions.asking_again import ASKING_AFTER_LIKED_PAPERS
 from digest.editions.composing import COMPOSING
@@ -44,5 +45,6 @@ JOBS: tuple[Job, ...] = (
     UPDATING_TRENDS,
     UPKEEP,
     DELETING_OLD_ROWS,
+    BACKING_UP,
     WARMING_UP,
 )

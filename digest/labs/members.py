@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable
 from datetime import timedelta
 
+from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet, Subquery
@@ -91,7 +92,7 @@ def write_invitation(delivery: Delivery) -> Letter:
     if invitation is None or _has_refused_mail(invitation.address):
         raise NothingLeftError
     return write_link_letter(
-        subject="An invitation to a lab on Inbox Papers",
+        subject=f"An invitation to a lab on {settings.SITE_NAME}",
         heading="Join a lab?",
         text=f"{delivery.subscriber.email} invites you to their lab, whose members share research papers.",
         button="See the invitation",

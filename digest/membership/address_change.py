@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils import timezone
@@ -55,10 +56,10 @@ def cancel_new_address(reader: Subscriber) -> None:
 
 def write_old_address(delivery: Delivery) -> Letter:
     return write_link_letter(
-        subject="Your Inbox Papers address has changed",
+        subject=f"Your {settings.SITE_NAME} address has changed",
         heading="Your address has changed",
         text=f"Your digests and sign-in links now go to {delivery.subscriber.email}, and no longer to this address.",
-        button="Open Inbox Papers",
+        button=f"Open {settings.SITE_NAME}",
         link=site_link("home"),
         small_print="The change was asked for from a browser that was signed in to your account.",
         otherwise="If that was not you, tell the people who run this site.",
@@ -67,7 +68,7 @@ def write_old_address(delivery: Delivery) -> Letter:
 
 def write_new_address(delivery: Delivery) -> Letter:
     return write_link_letter(
-        subject="Confirm your new address for Inbox Papers",
+        subject=f"Confirm your new address for {settings.SITE_NAME}",
         heading="Confirm your new address",
         text="Someone, we hope you, asked for their digest of research papers to come to this address.",
         button="Use this address",

@@ -1,7 +1,9 @@
 """The confirmation mail, and what its link does."""
 
 from collections.abc import Collection, Iterable, Sequence
+from datetime import date
 
+from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
@@ -16,30 +18,43 @@ from digest.outbox.link_letters import write_link_letter
 from digest.outbox.models import Delivery
 from digest.rendering.links import site_link
 from digest.rendering.wording import long_date
+from digest.site_details.details import current_details
+
+_OFFER = "a digest of new research papers, picked for your interests"
 
 
 def write_confirmation(delivery: Delivery) -> Letter:
-    wanted = "a digest of new research papers, picked for your interests"
+    link = site_link("confirm", make_token(Purpose.CONFIRM, delivery.confirmation.pk))
     if delivery.kind == Delivery.Kind.INVITATION:
-        subject = "You are invited to Inbox Papers"
-        heading = "You are invited"
-        text = f"The people who run this site invite you to {wanted}. Confirm, and the first follows."
-    elif delivery.subscriber.state in SUBSCRIBED:
-        subject = "Confirm a change to your Inbox Papers subscription"
+        return write_invitation_letter(link, delivery.expires_at.date())
+    if delivery.subscriber.state in SUBSCRIBED:
+        subject = f"Confirm a change to your {settings.SITE_NAME} subscription"
         heading = "Confirm a change"
         text = "Someone, we hope you, signed up with this address. It is subscribed already, so see what would change."
     else:
-        subject = "Confirm your Inbox Papers subscription"
+        subject = f"Confirm your {settings.SITE_NAME} subscription"
         heading = "Confirm your subscription"
         then = "your digests start again" if delivery.subscriber.last_sequence else "the first follows"
-        text = f"Someone, we hope you, signed up for {wanted}. Confirm, and {then}."
+        text = f"Someone, we hope you, signed up for {_OFFER}. Confirm, and {then}."
     return write_link_letter(
         subject=subject,
         heading=heading,
         text=text,
         button="Review and confirm",
-        link=site_link("confirm", make_token(Purpose.CONFIRM, delivery.confirmation.pk)),
+        link=link,
         small_print=f"The link works until {long_date(delivery.expires_at.date())}.",
+    )
+
+
+def write_invitation_letter(link: str, last_day: date) -> Letter:
+    return write_link_letter(
+        subject=f"You are invited to {settings.SITE_NAME}",
+        heading="You are invited",
+        operators_line=current_details().invitation_line,
+        text=f"The people who run {settings.SITE_NAME} invite you to {_OFFER}. Confirm, and the first follows.",
+        button="Review and confirm",
+        link=link,
+        small_print=f"The link works until {long_date(last_day)}.",
     )
 
 

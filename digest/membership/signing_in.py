@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+from django.conf import settings
 from django.db import transaction
 
 from accounts import access
@@ -43,7 +44,7 @@ def sign_out_everywhere(reader: Subscriber) -> None:
 
 def write_sign_in(delivery: Delivery) -> Letter:
     return write_link_letter(
-        subject="Sign in to Inbox Papers",
+        subject=f"Sign in to {settings.SITE_NAME}",
         heading="Sign in",
         text="Someone, we hope you, asked for a link to your page.",
         button="Open my page",

@@ -1,7 +1,7 @@
 """From a rendered letter to the message that goes out, headers and all."""
 
 from dataclasses import dataclass
-from email.utils import format_datetime
+from email.utils import format_datetime, formataddr
 from functools import cache, cached_property
 from typing import Any
 
@@ -104,7 +104,7 @@ def build_message(delivery: Delivery, letter: Letter) -> Message:
             ("alerts", stop_alerts_link) if delivery.kind == Delivery.Kind.ALERT else ("digest", unsubscribe_link)
         )
         headers |= {
-            "List-Id": f"Inbox Papers <{name}.{_domain()}>",
+            "List-Id": _list_id(settings.SITE_NAME, f"{name}.{_domain()}"),
             "List-Unsubscribe": f"<{way_out(delivery.subscriber_id)}>",
             "List-Unsubscribe-Post": "List-Unsubscribe=One-Click",
         }
@@ -113,6 +113,12 @@ def build_message(delivery: Delivery, letter: Letter) -> Message:
 
 _bare = cache(mime.bare_address)
 _named = cache(mime.named_address)
+
+
+@cache
+def _list_id(site_name: str, label: str) -> str:
+    # A long name comes back folded.
+    return formataddr((site_name, label)).replace("\n", "")
 
 
 def message_id(uid: str) -> str:

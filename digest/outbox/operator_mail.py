@@ -1,13 +1,18 @@
 """Mail to the operator, which goes past the queue, the pause and the limits, since it may be about them."""
 
-from contextlib import closing
+import hashlib
+from contextlib import closing, suppress
 from uuid import uuid4
 
-from digest.outbox import pausing
+from django.conf import settings
+from django.db import DatabaseError
+
+from digest.outbox import local_mailbox, pausing
 from digest.outbox.letters import Letter, Message
 from digest.outbox.models import Delivery
 from digest.outbox.sender import new_transport
 from digest.outbox.transport import Outcome, SetUpError
+from digest.site_details.details import change_details, current_details
 
 
 def send_directly(address: str, letter: Letter) -> Outcome:
@@ -19,4 +24,20 @@ def send_directly(address: str, letter: Letter) -> Outcome:
             return Outcome(Delivery.State.FAILED, str(error))
     if outcome.state == Delivery.State.SENT:
         pausing.note_success(was_trial=True)
+        with suppress(DatabaseError):
+            change_details(tested_mail_server=_mail_server())
     return outcome
+
+
+def has_mail_left() -> bool:
+    """Whether a real mail server has taken a test, or any other message."""
+    if local_mailbox.is_in_use():
+        return False
+    # The local mailbox gives no reply.
+    taken = Delivery.objects.filter(state=Delivery.State.SENT).exclude(reply="")
+    return current_details().tested_mail_server == _mail_server() or taken.exists()
+
+
+def _mail_server() -> str:
+    parts = settings.EMAIL_BACKEND, settings.EMAIL_HOST, settings.EMAIL_PORT, settings.EMAIL_HOST_USER
+    return hashlib.sha256(repr(parts).encode()).hexdigest()

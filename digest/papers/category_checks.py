@@ -31,7 +31,7 @@ def _why_empty(code: str, in_use: set[str]) -> str:
     if "arxiv" in enabled_sources():
         return f"“{real}” is an arXiv category, but no stored paper has it yet."
     return (
-        f"“{real}” is an arXiv category, but papers get those only while DIGEST_SOURCES names arxiv. "
+        f"“{real}” is an arXiv category, but papers get those only while arXiv is among the sources. "
         "Until then, the topic needs keywords to list them."
     )
 

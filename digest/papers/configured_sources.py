@@ -1,4 +1,4 @@
-"""The sources this site reads: those that DIGEST_SOURCES names, and the operator's feeds."""
+"""The sources this site reads: the built-in ones that the operator has chosen, and the journals' feeds."""
 
 import re
 from collections.abc import Callable
@@ -13,9 +13,13 @@ from django.db.models.functions import Lower
 
 from accounts.models import Topic
 from digest.errors import OperatorError
+from digest.interests.fields import field_name
 from digest.papers.models import JournalFeed
 from digest.papers.source_rate_limit import wait_turn
+from digest.rendering.wording import counted, listed
+from digest.site_details.details import current_details
 from digest.sources import arxiv, biorxiv, crossref, feeds
+from digest.sources.arxiv_sets import ARCHIVES, archives_in
 from digest.sources.http import Http
 from digest.sources.huggingface import HuggingFace
 from digest.sources.records import Source
@@ -40,6 +44,10 @@ def arxiv_http(http: Http | None = None) -> Http:
     """An HTTP client that keeps to arXiv's rate limit. arXiv's query API also throttles with 406."""
     turn = partial(wait_turn, "arxiv", arxiv.SECONDS_BETWEEN_REQUESTS)
     return replace(http or Http(), wait_turn=turn, busy_statuses=(*Http.busy_statuses, 406))
+
+
+def _arxiv(sets: list[str], http: Http) -> Source:
+    return arxiv.Arxiv(settings.ARXIV_OAI_URL, arxiv_http(http), sets)
 
 
 def _biorxiv(server: str, http: Http) -> Source:
@@ -67,12 +75,7 @@ SOURCES = {
         lambda http: HuggingFace(settings.HF_PAPERS_URL, http),
         Q(featured_on__isnull=False),
     ),
-    "arxiv": SourceKind(
-        "arXiv",
-        timedelta(hours=3),
-        lambda http: arxiv.Arxiv(settings.ARXIV_OAI_URL, arxiv_http(http), settings.ARXIV_SETS),
-        Q(source="arxiv"),
-    ),
+    "arxiv": SourceKind("arXiv", timedelta(hours=3), lambda http: _arxiv(arxiv_sets(), http), Q(source="arxiv")),
     **{
         server: SourceKind(label, timedelta(hours=6), partial(_biorxiv, server), Q(source=server), range(7))
         for server, label in biorxiv.SERVERS.items()
@@ -81,11 +84,23 @@ SOURCES = {
 FROM_FEEDS = Q(source=feeds.NAME)
 
 
-def enabled_sources() -> list[str]:
-    """The names of the built-in sources that are on, without the feeds: digests wait for these, and for no journal."""
+def sources_in_settings() -> dict[str, SourceKind]:
+    """The built-in sources that DIGEST_SOURCES names, or those that are on by default. It needs no database."""
     if unknown := set(settings.DIGEST_SOURCES) - set(SOURCES):
         raise OperatorError(f"DIGEST_SOURCES names {', '.join(sorted(unknown))}. Choose from {', '.join(SOURCES)}.")
-    return [name for name in SOURCES if name in settings.DIGEST_SOURCES]
+    kinds = SOURCES | {"arxiv": replace(SOURCES["arxiv"], build=partial(_arxiv, settings.ARXIV_SETS))}
+    return {name: kind for name, kind in kinds.items() if name in settings.DIGEST_SOURCES}
+
+
+def enabled_sources() -> list[str]:
+    """The names of the built-in sources that are on, without the feeds: digests wait for these, and for no journal."""
+    chosen = None if settings.ARE_SOURCES_SET else current_details().sources
+    return list(sources_in_settings()) if chosen is None else [name for name in SOURCES if name in chosen]
+
+
+def arxiv_sets() -> list[str]:
+    """The parts of arXiv that are fetched; none means all of it."""
+    return list(settings.ARXIV_SETS or current_details().arxiv_sets)
 
 
 def kind_of_feed(feed: JournalFeed) -> SourceKind:
@@ -100,5 +115,34 @@ def all_sources() -> dict[str, SourceKind]:
     return {name: SOURCES[name] for name in enabled_sources()} | feed_sources()
 
 
+def describe_sources() -> str:
+    """Such as "Hugging Face, arXiv (Mathematics and Statistics) and 3 journals"."""
+    archives = dict.fromkeys(archive for name in arxiv_sets() for archive in archives_in(name))
+    fields = listed([field_name(archive) for archive in archives]) or "all fields"
+    names = [SOURCES[name].label + (f" ({fields})" if name == "arxiv" else "") for name in enabled_sources()]
+    journals = JournalFeed.objects.filter(is_on=True).count()
+    return listed([*names, counted(journals, "journal")] if journals else names) or "imported files alone"
+
+
 def offered_topics() -> QuerySet[Topic]:
-    return Topic.objects.alias(source=Lower("needs_source")).filter(source__in=["", *enabled_sources()])
+    """The topics for which this site fetches papers."""
+    sources = enabled_sources()
+    topics = Topic.objects.alias(source=Lower("needs_source")).filter(source__in=["", *sources])
+    if "arxiv" in sources and (sets := arxiv_sets()):
+        return topics.exclude(pk__in=_topics_outside(sets, sources))
+    return topics
+
+
+def _topics_outside(sets: list[str], sources: list[str]) -> list[int]:
+    """The ids of the topics whose categories all lie in parts of arXiv that neither a set nor another source brings."""
+    archives = {archive for name in sets for archive in archives_in(name)}
+    archives |= {"cs"} if "hf" in sources else set()
+    for codes in JournalFeed.objects.filter(is_on=True).values_list("categories", flat=True):
+        archives |= _archives_of(codes)
+    left_out = ARCHIVES.keys() - archives
+    rows = Topic.objects.exclude(categories="").values_list("pk", "categories")
+    return [pk for pk, codes in rows if _archives_of(codes) <= left_out]
+
+
+def _archives_of(codes: str) -> set[str]:
+    return {code.partition(".")[0] for code in codes.lower().replace(",", " ").split()}

@@ -23,6 +23,7 @@ from digest.plumbing.jobs import Job, Queue, ShouldStop
 from digest.plumbing.locks import lock
 from digest.plumbing.models import Setback
 from digest.plumbing.setbacks import WHOLE, BackOff, describe, forget, isolate_failures, put_off, standing
+from digest.site_details.details import change_details, current_details
 from digest.sources import arxiv_api
 from digest.sources.http import Http
 from digest.sources.records import PaperRecord, Source, SourceError
@@ -113,6 +114,17 @@ def forget_sources(names: Collection[str]) -> None:
     Setback.objects.filter(work__in=names).delete()
 
 
+def choose_sources(**choices: list[str]) -> None:
+    """Store the operator's choice of `sources` or `arxiv_sets`, and have what is new in it fetched."""
+    before = enabled_sources()
+    change_details(**choices, sources_chosen_at=timezone.now())
+    added = [name for name in enabled_sources() if name not in before]
+    # One that was off for months starts afresh, and does not catch up on them.
+    long_off = SourceState.objects.filter(name__in=added, succeeded_at__lt=timezone.now() - WEEK, fetching_since=None)
+    forget_sources(list(long_off.values_list("name", flat=True)))
+    fetch_soon()
+
+
 def sources_named(name: str | None) -> dict[str, SourceKind]:
     """The sources that a name stands for.
 
@@ -173,6 +185,7 @@ def _fetch(kinds: dict[str, SourceKind], window: Window | None, on_page: OnPage)
 
 def _fetch_source(state: SourceState, kind: SourceKind, window: Window | None, on_page: OnPage) -> FetchReport:
     report = FetchReport(state.name, kind.label)
+    chosen_at = current_details().sources_chosen_at
     try:
         _read_pages(kind.build(Http()), state, window, report, on_page)
         forget(state.name, WHOLE)
@@ -191,7 +204,9 @@ def _fetch_source(state: SourceState, kind: SourceKind, window: Window | None, o
     elif window is None or _leaves_no_gap(window, state):
         state.succeeded_at = timezone.now()
     if window is None:
-        state.next_fetch_at = timezone.now() + (timedelta(0) if report.error else kind.every)
+        # A field that was chosen during the fetch is not kept waiting for hours.
+        is_whole = not report.error and chosen_at == current_details().sources_chosen_at
+        state.next_fetch_at = timezone.now() + (kind.every if is_whole else timedelta(0))
     state.save()
     return report
 

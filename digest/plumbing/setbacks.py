@@ -13,7 +13,7 @@ from django.db import InterfaceError, OperationalError
 from django.db.models import Model, QuerySet
 from django.utils import timezone
 
-from digest.errors import OperatorError, ServiceError
+from digest.errors import JobError, OperatorError, ServiceError
 from digest.plumbing.logs import scrub
 from digest.plumbing.models import Setback
 
@@ -69,7 +69,7 @@ class PrivateError(Exception):
 
 def is_fault_of_the_site(error: Exception) -> bool:
     """Whether any item would meet this error. Nothing is put off for such a fault, since it ends for all at once."""
-    return isinstance(error, SITE_WIDE_ERRORS) and not isinstance(error, ServiceError)
+    return isinstance(error, SITE_WIDE_ERRORS) and not isinstance(error, JobError)
 
 
 def isolate_failures(items: Sequence[Item], act: Callable[[Sequence[Item]], object]) -> list[tuple[Item, Exception]]:

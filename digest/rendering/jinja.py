@@ -16,6 +16,7 @@ from markupsafe import Markup, escape
 from digest.rendering.css_inlining import InliningLoader
 from digest.rendering.links import path_of, site_link
 from digest.rendering.wording import byline, counted, credits_of, field_of, long_date, short_date, signals_of, venue_of
+from digest.site_details.details import letterhead
 
 
 def create(**options: Any) -> jinja2.Environment:
@@ -28,7 +29,7 @@ def create(**options: Any) -> jinja2.Environment:
     )
     environment = jinja2.Environment(**options)
     environment.globals.update(static=static, url=path_of, site_link=site_link, options=_options, now=timezone.now)
-    environment.globals.update(site_name=lambda: settings.SITE_NAME)
+    environment.globals.update(site_name=lambda: settings.SITE_NAME, letterhead=letterhead)
     environment.filters.update(
         byline=byline, counted=counted, long_date=long_date, short_date=short_date, credits=credits_of, wrap=_wrap
     )

@@ -86,12 +86,12 @@ class _PaperFeed(Atom1Feed):
 
 def _feed(request: HttpRequest, title: str, feed_id: str, home: str, entries: Sequence[Entry]) -> HttpResponse:
     feed = _PaperFeed(
-        title=f"{plain_line(title)} · Inbox Papers",
+        title=f"{plain_line(title)} · {settings.SITE_NAME}",
         link=home,
         description=None,
         subtitle="Thank you to arXiv for use of its open access interoperability.",
         language="en",
-        author_name="Inbox Papers",
+        author_name=settings.SITE_NAME,
         feed_url=settings.SITE_URL + request.path,
         feed_guid=feed_id,
     )

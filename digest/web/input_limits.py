@@ -11,6 +11,8 @@ from digest.labs.chats import MAX_ADDRESS
 from digest.ranking.drafts import MAX_DRAFT
 from digest.reading_list.saving import MAX_NOTE
 from digest.references.reading import MAX_BYTES, TOO_LARGE
+from digest.site_details.details import LOGO_TOO_LARGE, MAX_LOGO_BYTES
+from digest.site_details.models import MAX_ABOUT
 
 MAX_HEADER = 8_000
 MAX_PATH = 1_000
@@ -41,12 +43,17 @@ LONG_FIELDS = {
     "note": MAX_NOTE,
     "addresses": MAX_INVITED_TEXT,
     "webhook": MAX_ADDRESS,
+    "about": MAX_ABOUT,
     "url": 2_000,
     "next": MAX_QUERY_STRING,
 }
 
 # By route: the bytes of the file that it takes on top of its form, and what a larger one is told.
-UPLOADS = {"my-library": (MAX_BYTES, TOO_LARGE), "import-list": (MAX_UPLOAD_BYTES, UPLOAD_TOO_LARGE)}
+UPLOADS = {
+    "my-library": (MAX_BYTES, TOO_LARGE),
+    "import-list": (MAX_UPLOAD_BYTES, UPLOAD_TOO_LARGE),
+    "site-details": (MAX_LOGO_BYTES, LOGO_TOO_LARGE),
+}
 
 
 def limit_of(field: str) -> int:

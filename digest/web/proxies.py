@@ -19,6 +19,12 @@ def client_of(request: HttpRequest) -> str:
     return str(ip_network((client, 64), strict=False) if isinstance(client, IPv6Address) else client)
 
 
+def untrusted_proxy_of(request: HttpRequest) -> str:
+    """The address of the proxy that passed the request on, if TRUSTED_PROXIES leaves it out; otherwise empty."""
+    peer = _parse(request.META.get("REMOTE_ADDR", ""))
+    return str(peer) if peer and "X-Forwarded-For" in request.headers and not _is_proxy(peer) else ""
+
+
 def came_unencrypted(request: HttpRequest) -> bool:
     scheme = request.headers.get("X-Forwarded-Proto", "").partition(",")[0].strip().lower()
     return scheme == "http" and _is_proxy(_parse(request.META.get("REMOTE_ADDR", "")))

@@ -165,7 +165,7 @@ def test_a_real_category_is_not_blamed_when_arxiv_is_off(db, admin_client, setti
     settings.DIGEST_SOURCES = ["hf"]
     form = {"name": "Knots", "field": "Crafts", "description": "ropes", "categories": "cs.CL"}
     [warning] = texts(admin_client.post("/admin/accounts/topic/add/", form, follow=True), "li.warning")
-    assert warning.startswith("“cs.CL” is an arXiv category, but papers get those only while DIGEST_SOURCES names")
+    assert warning.startswith("“cs.CL” is an arXiv category, but papers get those only while arXiv is among the")
 
 
 @pytest.mark.parametrize("by", ["staff", "an import"])

@@ -1,11 +1,13 @@
 from datetime import date, timedelta
 
 import pytest
+import time_machine
+from django.utils import timezone
 
 from digest.errors import OperatorError
 from digest.papers import configured_sources
 from digest.papers.catalogue import failing_sources, why_not_ready, why_stale
-from digest.papers.fetching import fetch_due, fetch_now, window_of
+from digest.papers.fetching import choose_sources, due_sources, fetch_due, fetch_now, window_of
 from digest.papers.models import FetchProblem, Paper, SourceState
 from digest.sources import arxiv
 from digest.sources.http import Http
@@ -53,6 +55,31 @@ def test_sources_keep_to_their_schedule_and_votes_grow(routes, clock):
     assert Paper.objects.get().upvotes == 50
 
 
+def test_the_chosen_sources_and_fields_are_fetched_at_once(routes, source_server):
+    fetch_due()
+    source_server.requests.clear()
+    choose_sources(sources=["arxiv"], arxiv_sets=["math", "physics:quant-ph"])
+    assert [report.source for report in fetch_due()] == ["arxiv"]
+    assert [request.query["set"] for request in source_server.requests] == ["math", "physics:quant-ph"]
+    assert due_sources() == []
+
+
+def test_a_field_that_is_chosen_during_a_fetch_does_not_wait_for_the_next(routes):
+    choose_sources(sources=["arxiv"], arxiv_sets=["math"])
+    with time_machine.travel(timezone.now() + timedelta(seconds=1), tick=False):
+        fetch_due(lambda _: choose_sources(arxiv_sets=["math", "stat"]))
+        assert due_sources() == ["arxiv"]
+
+
+def test_a_source_that_was_off_for_months_starts_with_the_last_week(routes, source_server, clock):
+    fetch_due()
+    choose_sources(sources=[])
+    clock.shift(timedelta(days=90))
+    choose_sources(sources=["arxiv"])
+    fetch_due()
+    assert source_server.requests[-1].query["from"] == str(timezone.now().date() - timedelta(days=7))
+
+
 def test_a_revised_old_paper_is_not_stored_as_news(routes):
     routes["/oai"] = lambda _: oai_reply(oai_record("1901.00001", submitted=["2 Jan 2019", "23 Mar 2026"]))
     fetch_due()
@@ -91,7 +118,7 @@ def test_impossible_requests_are_refused(clock, settings):
         window_of(date(2026, 3, 20), date(2026, 3, 1))
     settings.DIGEST_SOURCES = ["arvix"]
     with pytest.raises(OperatorError, match="arvix"):
-        configured_sources.enabled_sources()
+        configured_sources.sources_in_settings()
 
 
 def test_a_dated_fetch_after_downtime_does_not_hide_the_gap(routes, clock):

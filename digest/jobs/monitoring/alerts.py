@@ -53,7 +53,7 @@ def _tell(problems: list[Problem]) -> None:
 def _letter(problems: list[Problem]) -> Letter:
     closing = f"You are told of each problem once. The present state is at {settings.SITE_URL}/admin/"
     text = "\n\n".join([*(problem.text for problem in problems), closing])
-    return Letter(f"Inbox Papers: {shorten(problems[0].text, 90)}", text)
+    return Letter(f"{settings.SITE_NAME}: {shorten(problems[0].text, 90)}", text)
 
 
 ALERTING = Job(

@@ -3,6 +3,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
+from digest.backup.daily import note_backup
 from digest.backup.file_format import describe_rows
 from digest.backup.writing import write_backup
 from digest.management.base import ProductCommand
@@ -17,3 +18,4 @@ class Command(ProductCommand):
 
     def handle(self, *args: Any, file: Path, **options: Any) -> None:
         self.say(f"Wrote {describe_rows(write_backup(file))} to {file}. It holds the signing key: keep it private.")
+        note_backup()

@@ -30,5 +30,5 @@ class Command(ProductCommand):
             listener = listen("127.0.0.1", 0)
         run_demo(papers, self.stdout.write)
         self.say("\n".join(["", *welcome_lines(), "Press Ctrl-C to stop."]))
-        settings.DIGEST_SOURCES = []
+        settings.DIGEST_SOURCES, settings.ARE_SOURCES_SET = [], True
         serve(listener, whole_schedule())

@@ -26,7 +26,7 @@ class Command(ProductCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--since", type=day, metavar="DATE", help="the first day (default: a week before the last)")
         parser.add_argument("--until", type=day, metavar="DATE", help="the last day (default: today)")
-        parser.add_argument("--source", choices=[*SOURCES, FEEDS], help="default: all of DIGEST_SOURCES, and the feeds")
+        parser.add_argument("--source", choices=[*SOURCES, FEEDS], help="default: all that are on, and the feeds")
 
     def handle(self, *args: Any, since: date | None, until: date | None, source: str | None, **options: Any) -> None:
         reports = fetch_with_progress(partial(fetch_now, source, window_of(since, until)))

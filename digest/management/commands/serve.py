@@ -3,10 +3,11 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import CommandParser
 
-from digest.jobs.first_start import migrate, welcome_lines
+from digest.jobs.first_start import welcome_lines
 from digest.jobs.single_process import listen, serve, whole_schedule
 from digest.management.base import ProductCommand
-from digest.papers.configured_sources import enabled_sources
+from digest.papers.configured_sources import sources_in_settings
+from digest.plumbing.schema import migrate
 
 
 class Command(ProductCommand):
@@ -18,7 +19,7 @@ class Command(ProductCommand):
         parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: %(default)s)")
 
     def handle(self, *args: Any, host: str, port: int | None, **options: Any) -> None:
-        enabled_sources()
+        sources_in_settings()
         listener = listen(host, port)
         migrate()
         self.say("\n".join(welcome_lines()))

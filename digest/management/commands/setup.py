@@ -1,7 +1,8 @@
 from typing import Any
 
-from digest.jobs.first_start import migrate, welcome_lines
+from digest.jobs.first_start import welcome_lines
 from digest.management.base import ProductCommand
+from digest.plumbing.schema import migrate
 
 
 class Command(ProductCommand):

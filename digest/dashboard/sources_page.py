@@ -1,0 +1,70 @@
+"""Choosing the sources, and the fields of arXiv. A setting in the environment wins over either choice."""
+
+from django import forms
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth.decorators import permission_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from accounts.models import Subscriber
+from accounts.states import SUBSCRIBED
+from digest.dashboard.action_log import announce
+from digest.dashboard.open_forms import changes_on, seal
+from digest.dashboard.pages import admin_page
+from digest.interests.fields import field_name
+from digest.papers.configured_sources import SOURCES, arxiv_sets, describe_sources, enabled_sources, offered_topics
+from digest.papers.fetching import choose_sources
+from digest.rendering.wording import counted, listed
+from digest.sources.arxiv_sets import ARCHIVES, archives_in
+
+ABOUT = {
+    "hf": "a few dozen papers a day, almost all in AI, with the upvotes that Trending goes by",
+    "arxiv": "preprints in physics, mathematics, computer science and related fields",
+    "biorxiv": "preprints in biology",
+    "medrxiv": "preprints in medicine",
+}
+TOPICS_NAMED = 5
+
+
+class SourcesForm(forms.Form):
+    sources = forms.MultipleChoiceField(
+        choices=[(name, f"{kind.label}: {ABOUT.get(name, 'papers')}") for name, kind in SOURCES.items()],
+        widget=forms.CheckboxSelectMultiple,
+        required=False,
+    )
+    arxiv_sets = forms.MultipleChoiceField(
+        choices=sorted(((name, field_name(archive)) for archive, name in ARCHIVES.items()), key=lambda one: one[1]),
+        widget=forms.CheckboxSelectMultiple,
+        required=False,
+    )
+
+
+@permission_required("papers.change_sourcestate", raise_exception=True)
+def choose(request: HttpRequest) -> HttpResponse:
+    fields = [ARCHIVES[archive] for name in arxiv_sets() for archive in archives_in(name)]
+    shown = {"sources": enabled_sources(), "arxiv_sets": fields}
+    form = SourcesForm(request.POST if request.method == "POST" else None, initial=shown)
+    form.fields["sources"].disabled = settings.ARE_SOURCES_SET
+    form.fields["arxiv_sets"].disabled = bool(settings.ARXIV_SETS)
+    held = {name: value for name, value in shown.items() if not form.fields[name].disabled}
+    if form.is_valid():
+        _save(request, changes_on(request.POST, held, form.cleaned_data))
+        return redirect("admin:index")
+    return admin_page(request, "sources", "Sources", form=form, was=seal(held), sets=", ".join(settings.ARXIV_SETS))
+
+
+def _save(request: HttpRequest, changes: dict[str, list[str]]) -> None:
+    if not changes:
+        messages.info(request, f"Nothing has changed. Papers come from {describe_sources()}.")
+        return
+    offered = dict(offered_topics().values_list("pk", "name"))
+    choose_sources(**changes)
+    announce(request, "Sources", f"Papers now come from {describe_sources()}.")
+    lost = offered.keys() - set(offered_topics().values_list("pk", flat=True))
+    followed = Subscriber.topics.through.objects.filter(topic__in=lost, subscriber__state__in=SUBSCRIBED)
+    if names := sorted(offered[pk] for pk in set(followed.values_list("topic", flat=True))):
+        others = [counted(len(names) - TOPICS_NAMED, "more topic")] if len(names) > TOPICS_NAMED else []
+        readers = counted(followed.values("subscriber").distinct().count(), "reader")
+        topics = listed([*names[:TOPICS_NAMED], *others])
+        messages.warning(request, f"Few or no papers will now come for {topics}, chosen by {readers}.")

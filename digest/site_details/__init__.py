@@ -1,0 +1,1 @@
+"""What the operator has written and chosen in the dashboard."""

@@ -1,0 +1,79 @@
+"""What the privacy page says, taken from the settings and from the code that does each thing."""
+
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
+
+from django.conf import settings
+
+from digest.jobs.retention import EDITIONS_KEPT_AT_LEAST
+from digest.membership.signup import INVITATION_LIFE, LINK_LIFE
+from digest.outbox import local_mailbox
+from digest.papers.configured_sources import SOURCES, enabled_sources
+from digest.site_details.details import letterhead
+from digest.web.reader_cookie import COOKIE_LIFE
+
+
+class Service(NamedTuple):
+    name: str
+    sees: str
+
+
+def privacy_facts() -> dict[str, Any]:
+    days = settings.RETENTION_DAYS
+    return {
+        "is_private": settings.PRIVATE_SITE,
+        "has_single_sign_on": bool(settings.OIDC_ISSUER),
+        "links_days": days,
+        "editions_days": days and max(days, EDITIONS_KEPT_AT_LEAST.days),
+        "sign_up_days": LINK_LIFE.days,
+        "invitation_days": INVITATION_LIFE.days,
+        "cookie_days": COOKIE_LIFE.days,
+        "backups_kept": settings.BACKUPS_KEPT if settings.BACKUP_DIR else 0,
+        "has_local_mailbox": local_mailbox.is_in_use(),
+        "has_logo": bool(letterhead().logo_version),
+        "services": [*_of_mail(), *_of_signing_in(), *_of_papers(), *_of_own_choice()],
+    }
+
+
+def _of_mail() -> list[Service]:
+    services = []
+    if not local_mailbox.is_in_use():
+        provider = settings.MAIL_PROVIDER.replace("_", " ").title()
+        carrier = f"The mail provider {provider}" if provider else f"The mail server at {settings.EMAIL_HOST}"
+        sees = "sees your address and all that is mailed to you. A digest names your interests."
+        services.append(Service(carrier, sees))
+    if settings.BOUNCE_MAILBOX_URL:
+        sees = "receives the mail that could not be delivered to you."
+        services.append(Service(f"The mailbox at {_host_of(settings.BOUNCE_MAILBOX_URL)}", sees))
+    return services
+
+
+def _of_signing_in() -> list[Service]:
+    if not settings.OIDC_ISSUER:
+        return []
+    sees = "sees when you use it to sign in here. It learns nothing of what you read."
+    return [Service(f"The sign-in service at {_host_of(settings.OIDC_ISSUER)}", sees)]
+
+
+def _of_papers() -> list[Service]:
+    sources = enabled_sources()
+    about_likes = "is asked for news of its papers that readers here have liked, but is not told who liked them."
+    services = [Service(SOURCES[name].label, about_likes) for name in sources if name != "arxiv"]
+    if sources:
+        sees = "is asked for the abstracts that an uploaded library lacks, by the papers' ids. It is not told whose."
+        services.append(Service("arXiv", sees))
+    if settings.OPENALEX_API_KEY:
+        services.append(Service("OpenAlex", "sees the id of a paper whose citations you watch, but not who you are."))
+    return services
+
+
+def _of_own_choice() -> list[Service]:
+    return [
+        Service("Zotero", "sees this site read your library, if you connect it."),
+        Service("A lab's chat", "sees the papers that are picked for the lab, if the lab has connected one."),
+        Service("A feed reader or an assistant", "sees your picks, if you give it your private feed or an API token."),
+    ]
+
+
+def _host_of(url: str) -> str:
+    return urlsplit(url).hostname or ""
