@@ -5,6 +5,8 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from digest import environment as env
+from digest.outbox.hosted_mailboxes import allowance_of
+from digest.outbox.login import oauth_app
 from digest.plumbing.logs import ScrubbingFormatter
 from digest.ranking.encoder import DEFAULT_MODEL, DEFAULT_MULTILINGUAL_MODEL, WORDS_ALONE
 
@@ -74,11 +76,24 @@ POSTAL_ADDRESS = env.text("POSTAL_ADDRESS")
 OPERATOR_EMAIL = env.address("OPERATOR_EMAIL")
 BOUNCE_ADDRESS = env.address("BOUNCE_ADDRESS")
 BOUNCE_MAILBOX_URL = env.mailbox_url("BOUNCE_MAILBOX_URL")
-SEND_RATE = env.number("SEND_RATE")
-DAILY_CAP = env.number("DAILY_CAP")
 EMAIL_TIMEOUT = env.number("EMAIL_TIMEOUT", env.DEFAULT_MAIL_TIMEOUT)
 MAIL_PROVIDER = env.mail_provider()
-globals().update(env.mail_settings())
+_mail = env.mail_settings()
+globals().update(_mail)
+MAIL_OAUTH = oauth_app.read_app(
+    tenant=env.text("MAIL_OAUTH_TENANT"),
+    client_id=env.text("MAIL_OAUTH_CLIENT_ID"),
+    secret=env.text("MAIL_OAUTH_CLIENT_SECRET"),
+    token_url=env.text("MAIL_OAUTH_TOKEN_URL"),
+    scope=env.text("MAIL_OAUTH_SCOPE"),
+)
+oauth_app.check_logins(MAIL_OAUTH, _mail, BOUNCE_MAILBOX_URL)
+MAIL_ALLOWANCE = allowance_of(
+    _mail.get("EMAIL_HOST", ""), _mail.get("EMAIL_HOST_USER", ""), oauth_app.sends_with_token(MAIL_OAUTH, _mail)
+)
+SEND_RATE = env.number("SEND_RATE", MAIL_ALLOWANCE.a_minute)
+DAILY_CAP = env.number("DAILY_CAP", MAIL_ALLOWANCE.a_day)
+SEND_CONNECTIONS = env.number("SEND_CONNECTIONS", MAIL_ALLOWANCE.connections)
 
 INSTALLED_APPS = [
     "accounts",

@@ -7,9 +7,10 @@ from urllib.parse import urlsplit
 
 from django.conf import settings
 
-from digest.doctor.findings import Finding, fault, ok, warning
+from digest.doctor import hosted_mailbox
+from digest.doctor.findings import Finding, Grade, fault, ok, warning
 from digest.doctor.smtp_server import check_relay
-from digest.outbox import local_mailbox
+from digest.outbox import local_mailbox, remedies
 from digest.outbox.bounces import imap_mailbox
 from digest.outbox.letters import Letter
 from digest.outbox.mime import bare_address
@@ -43,10 +44,14 @@ def check_links() -> Iterator[Finding]:
 
 
 def check_sending(send_to: str) -> Iterator[Finding]:
+    relay = None
     if local_mailbox.is_in_use():
         yield warning("It stays in the local mailbox, and reaches nobody. Set EMAIL_URL.")
     elif isinstance(transport := new_transport(), SMTPTransport):
-        yield check_relay()
+        yield (relay := check_relay())
+        if relay.grade == Grade.OK:
+            yield from hosted_mailbox.check_allowance()
+            yield from hosted_mailbox.check_addresses(is_tested=bool(send_to))
     else:
         try:
             with closing(transport):
@@ -57,12 +62,22 @@ def check_sending(send_to: str) -> Iterator[Finding]:
             if not send_to:
                 yield warning("Only a message can test a provider's key. Add: --send-to ADDRESS")
         yield from map(warning, what_will_not_work(settings.MAIL_PROVIDER))
+    yield from hosted_mailbox.check_oauth_is_used()
     if send_to:
-        outcome = send_directly(send_to, Letter("Test: Inbox Papers", f"Mail from {settings.SITE_URL} arrives."))
-        is_sent = outcome.state == Delivery.State.SENT
-        yield ok("The test was taken.") if is_sent else fault(f"The test was not taken: {outcome.reply}")
+        yield _send_test(send_to, relay)
     if not (local_mailbox.is_in_use() or settings.OPERATOR_EMAIL):
         yield warning("Nobody is told of a problem that lasts. Set OPERATOR_EMAIL.")
+
+
+def _send_test(address: str, relay: Finding | None) -> Finding:
+    outcome = send_directly(address, Letter("Test: Inbox Papers", f"Mail from {settings.SITE_URL} arrives."))
+    if outcome.state == Delivery.State.SENT:
+        return ok("The test was taken.")
+    if not (known := remedies.fault_in(outcome.reply)):
+        return fault(f"The test was not taken: {outcome.reply}")
+    if relay and known.remedy in relay.text:
+        return warning("The test was not taken, for the same cause.")
+    return fault(f"The test was not taken, since {remedies.describe(known, outcome.reply)}")
 
 
 def check_bounces() -> Iterator[Finding]:

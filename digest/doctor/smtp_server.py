@@ -9,8 +9,11 @@ from contextlib import closing, contextmanager, suppress
 from django.conf import settings
 
 from digest.doctor.findings import Finding, fault, ok
-from digest.outbox import smtp_replies
+from digest.outbox import remedies, set_up_faults, smtp_replies
+from digest.outbox.login import smtp_login
+from digest.outbox.login.token_server import fetch_token
 from digest.outbox.mime import bare_address
+from digest.outbox.transport import LoginError, SetUpError
 
 SECONDS = 5
 PLAIN = "smtp"
@@ -68,21 +71,17 @@ def _why_no_greeting(where: str, mode: str, error: OSError) -> str:
 
 
 def _log_in(session: smtplib.SMTP, mode: str) -> Finding | None:
-    if not (settings.EMAIL_HOST_USER and settings.EMAIL_HOST_PASSWORD):
-        return None
-    tls_advice = _wants_tls(session, mode)
-    if not session.has_extn("auth"):
-        return fault(tls_advice or "The server takes no login. Take the user and password out of EMAIL_URL.")
-    advice = "Check both in EMAIL_URL, and percent-encode characters such as @, / and #."
     try:
-        session.login(settings.EMAIL_HOST_USER, settings.EMAIL_HOST_PASSWORD)
-    except smtplib.SMTPResponseException as error:
-        if error.smtp_code in (530, 538) and tls_advice:
-            return fault(tls_advice)
-        said = smtp_replies.of_smtp(error.smtp_code, error.smtp_error)
-        return fault(f"The user name or password was refused ({said}). {advice}")
-    except (smtplib.SMTPException, UnicodeError):
-        return fault(f"The user name or password was refused. {advice}")
+        # Always a new token, since one that was kept says nothing of the secret.
+        app = settings.MAIL_OAUTH if smtp_login.uses_token() else None
+        smtp_login.log_in(session, fetch_token(app) if app else None)
+    except SetUpError as error:
+        may_want_tls = not isinstance(error, LoginError) or error.fault == set_up_faults.NO_LOGIN_TAKEN
+        advice = (may_want_tls and _wants_tls(session, mode)) or remedies.explain(str(error))
+        return fault(advice or f"The login was refused ({error}). Check EMAIL_URL.")
+    except OSError as error:
+        said = smtp_replies.tidy(str(error))
+        return fault(f"The server did not finish the login ({said}). Try again later, or ask its administrator.")
     return None
 
 
@@ -96,10 +95,11 @@ def _name_sender_and_recipient(session: smtplib.SMTP, mode: str) -> Finding | No
     # The sender's own address need not have a mailbox.
     if code in (250, 251) or (is_sender_taken and smtp_replies.is_bad_address(said) and not settings.OPERATOR_EMAIL):
         return None
+    tls_advice = _wants_tls(session, mode) if code == 530 else ""
+    if not tls_advice and (explained := remedies.explain(said)):
+        return fault(explained)
     if code == 530:
-        advice = _wants_tls(session, mode) or "Put a user and password into EMAIL_URL."
-    elif limit := smtp_replies.sender_limit(said):
-        advice = limit.remedy
+        advice = tls_advice or set_up_faults.NO_LOGIN_GIVEN.remedy
     elif is_sender_taken:
         advice = "Check that this login may send as FROM_EMAIL, and to OPERATOR_EMAIL."
     else:
@@ -113,5 +113,6 @@ def _wants_tls(session: smtplib.SMTP, mode: str) -> str:
 
 
 def _success(where: str) -> str:
-    taken = "our login and our sender" if settings.EMAIL_HOST_PASSWORD else "our sender"
+    login = "our OAuth token" if smtp_login.uses_token() else "our login"
+    taken = f"{login} and our sender" if smtp_login.has_login() else "our sender"
     return f"{where} takes {taken}."

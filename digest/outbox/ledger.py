@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
+from django.conf import settings
 from django.db.models import Exists, OuterRef, Q, QuerySet, TextField, Value
 from django.db.models.functions import Coalesce, Concat
 from django.utils import timezone
@@ -42,15 +43,17 @@ _SETTLE = """
 
 
 @contextmanager
-def sender_slot() -> Iterator[int]:
-    """Take a numbered lock for as long as we send."""
-    for slot in range(MAX_SENDERS):
+def sender_slot() -> Iterator[int | None]:
+    """Take a numbered lock for as long as we send. Yields None if other senders use all of SEND_CONNECTIONS."""
+    for slot in range(min(settings.SEND_CONNECTIONS or MAX_SENDERS, MAX_SENDERS)):
         with lock(f"sender-{slot}", wait=False) as taken:
             if taken:
                 _give_up_on(slot)
                 yield slot
                 return
-    raise OperatorError(f"{MAX_SENDERS} senders are already running. Start fewer mail workers.")
+    if not settings.SEND_CONNECTIONS:
+        raise OperatorError(f"{MAX_SENDERS} senders are already running. Start fewer mail workers.")
+    yield None
 
 
 def settle_dead_senders() -> None:

@@ -10,7 +10,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from digest.outbox import ledger, refused_recipients, smtp_replies
+from digest.outbox import ledger, refused_recipients, remedies
 from digest.outbox.bounces import undoing
 from digest.outbox.models import WAITING, Delivery, Pause, Refusal, Report
 from digest.outbox.transport import Outcome
@@ -39,8 +39,7 @@ def describe(pause: Pause) -> str:
             "Nobody is marked as bounced yet. If the server is at fault, repair it and resume sending. If the "
             "addresses are dead, say so in the admin, or with: inbox-papers sending accept-bounces"
         )
-    limit = smtp_replies.sender_limit(pause.cause)
-    remedy = limit.remedy if limit else "Check EMAIL_URL and FROM_EMAIL, and the mail server."
+    remedy = (remedies.fault_in(pause.cause) or remedies.UNEXPLAINED).remedy
     return f"{since} ({pause.cause}). {remedy} Mail stays queued, and sending resumes when the server takes a message."
 
 
@@ -147,7 +146,7 @@ def note_set_up_refused(cause: str, claimed: Delivery | None) -> None:
     if claimed:
         ledger.settle(claimed, Outcome(State.FAILED, cause))
         Refusal.objects.create(delivery=claimed)
-    _pause_for_our_fault(cause)
+    _pause(remedies.with_its_cause(cause))
 
 
 @transaction.atomic
@@ -165,7 +164,7 @@ def settle_refusal(delivery: Delivery, outcome: Outcome) -> None:
         return
     Refusal.objects.create(delivery=delivery)
     if outcome.is_about_us:
-        _pause_for_our_fault(outcome.reply)
+        _pause(remedies.with_its_cause(outcome.reply))
     elif is_paused or _faults_in_a_row() >= IN_A_ROW:
         _pause(f"{IN_A_ROW} or more messages in a row were not taken, the last with: {outcome.reply}")
     if is_paused and outcome.state == State.UNKNOWN:
@@ -190,11 +189,6 @@ def _faults_in_a_row() -> int:
 
 def _automatic_pause() -> QuerySet[Pause]:
     return Pause.objects.exclude(next_trial_at=None)
-
-
-def _pause_for_our_fault(reply: str) -> None:
-    limit = smtp_replies.sender_limit(reply)
-    _pause(f"{limit.cause if limit else 'our login or sender was refused'}: {reply}")
 
 
 def _pause(cause: str, is_of_recipients: bool = False) -> None:

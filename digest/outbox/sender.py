@@ -57,6 +57,8 @@ def drain(writers: Writers, should_stop: Callable[[], bool] = lambda: False) -> 
     if not send_queue.due().exists():
         return Counter()
     with ledger.sender_slot() as slot, closing(new_transport()) as transport:
+        if slot is None:
+            return Counter()
         sender = _Sender(writers, transport, slot, should_stop, Counter(), set())
         while not should_stop() and sender.send_some():
             pass

@@ -6,6 +6,8 @@ What goes wrong in a recipient's is STOREDRV.Deliver.
 
 from dataclasses import dataclass
 
+from digest.outbox import set_up_faults as faults
+
 
 @dataclass(frozen=True)
 class SenderLimit:
@@ -15,9 +17,17 @@ class SenderLimit:
     cause: str
     remedy: str
 
+    @property
+    def fault(self) -> faults.Fault:
+        return faults.Fault(self.cause, self.remedy)
+
 
 # The first that fits is meant.
 SENDER_LIMITS = (
+    SenderLimit(set(), r"smtpclientauthentication is disabled", *faults.SMTP_AUTH_OFF),
+    SenderLimit({"5.7.30"}, r"basic authentication is (disabled|not supported)", *faults.SMTP.passwords_off),
+    SenderLimit({"5.7.57"}, r"^530 .*(authentication (is )?required|not authenticated)", *faults.NO_LOGIN_GIVEN),
+    SenderLimit(set(), r"^430 .*storedrv; mailbox logon failure", *faults.NO_MAILBOX_PERMISSION),
     SenderLimit(
         {"5.1.90", "5.7.232", "5.7.233", "5.7.236"},
         r"submission ?quota ?exceeded|daily (user sending|smtp relay) (limit|quota)|tenant has exceeded its daily",
@@ -34,7 +44,8 @@ SENDER_LIMITS = (
         {"5.2.252", "5.7.60"},
         r"sendasdenied",
         "the login may not send as this sender",
-        "Set FROM_EMAIL to the login's own address, or give the login Send As permission for it.",
+        "Set FROM_EMAIL to the login's own address and leave BOUNCE_ADDRESS unset, or give the login Send As "
+        "permission for them.",
     ),
     SenderLimit(
         {"5.2.253", "5.2.254", "5.2.255", "5.7.705"},

@@ -11,6 +11,8 @@ from django.core.mail.backends.smtp import EmailBackend
 
 from digest.outbox import smtp_replies
 from digest.outbox.letters import Message
+from digest.outbox.login import smtp_login, tokens
+from digest.outbox.login.token_server import Token
 from digest.outbox.models import Delivery
 from digest.outbox.transport import Outcome, SetUpError
 
@@ -23,16 +25,28 @@ _TOO_LARGE = 552
 
 class SMTPTransport:
     def __init__(self) -> None:
-        self.backend = EmailBackend()
+        # Django only connects. It knows neither tokens nor why a login fails.
+        self.backend = EmailBackend(username="", password="")
         self.step = SENDER
+        self.token: Token | None = None
 
     def open(self) -> None:
-        if self.backend.connection:
+        # A connection is given up with its token, so that no message is under way when that expires.
+        if self.backend.connection and not (self.token and self.token is not tokens.holder.get()[0]):
             return
+        self.close()
+        if smtp_login.uses_token():
+            tokens.with_token(self._connect)
+        else:
+            self._connect(None)
+
+    def _connect(self, token: Token | None) -> None:
+        self.token = token
         try:
             self.backend.open()
             self.session.ehlo_or_helo_if_needed()
-        except OSError as error:
+            smtp_login.log_in(self.session, token)
+        except (OSError, SetUpError) as error:
             self.close()
             if not isinstance(error, smtplib.SMTPResponseException):
                 raise
@@ -51,6 +65,10 @@ class SMTPTransport:
     def send(self, message: Message) -> Outcome:
         try:
             code, text = self._converse(message)
+            is_refused = code not in _ACCEPTED[self.step] and code // 100 in (4, 5)
+            if self.token and is_refused and smtp_replies.has_login_lapsed(smtp_replies.of_smtp(code, text)):
+                self._log_in_again(self.token)
+                code, text = self._converse(message)
         except OSError as error:
             self._hang_up()
             return self._lost(smtp_replies.tidy(f"{type(error).__name__}: {error}"))
@@ -59,6 +77,13 @@ class SMTPTransport:
             return Outcome(State.SENT, reply)
         self._start_afresh(code)
         return self._judge(code, reply)
+
+    def _log_in_again(self, lapsed: Token) -> None:
+        # The server has refused the message, so whatever goes wrong now cannot leave it in doubt.
+        self.step = SENDER
+        self._hang_up()
+        tokens.holder.forget(lapsed)
+        self.open()
 
     def _converse(self, message: Message) -> tuple[int, bytes]:
         """Hand the message over, and return the first reply that refuses, or the one that accepts the body."""
@@ -91,7 +116,8 @@ class SMTPTransport:
         self._hang_up()
 
     def _hang_up(self) -> None:
-        self.session.close()
+        if self.backend.connection:
+            self.session.close()
         self.close()
 
     def _lost(self, cause: str) -> Outcome:
@@ -102,9 +128,13 @@ class SMTPTransport:
             reply, answers_their_name=self.step == RECIPIENT
         )
         if code // 100 == 4:
-            # This is how a server ends a connection that was idle, or has carried enough.
             return Outcome(
-                State.DEFERRED, reply, is_drop=code == _CLOSING and self.step == SENDER, is_about_recipient=is_own
+                State.DEFERRED,
+                reply,
+                # This is how a server ends a connection that was idle, or has carried enough.
+                is_drop=code == _CLOSING and self.step == SENDER,
+                is_about_us=bool(smtp_replies.sender_limit(reply)),
+                is_about_recipient=is_own,
             )
         if code // 100 != 5:
             return self._lost(reply)

@@ -32,6 +32,7 @@ _WORDS_FOR_OTHER_CAUSES = re.compile(
 )
 # Often named only in a link.
 _BLOCKLISTS = re.compile(r"spamhaus|spamcop|barracuda(central|networks)|sorbs\.net|uceprotect|abuseat|surbl|uribl")
+_LAPSED_LOGIN = re.compile(r"^(53[045]|454) |token ?(has |is )?expired|expired ?token|session (expired|invalidated)")
 _GREYLISTING = re.compile(r"gr[ae]y[ -]?list")
 
 
@@ -60,6 +61,11 @@ def names_another_cause(reply: str) -> bool:
 def is_about_us(reply: str) -> bool:
     """Whether the reply refuses our login or sender. Many servers do so only once the recipient has been named."""
     return bool(_WORDS_FOR_US.search(_words(reply)) or {"5.1.7", "5.1.8"} & _statuses(reply) or sender_limit(reply))
+
+
+def has_login_lapsed(reply: str) -> bool:
+    """Whether a server that took our login asks for it again, as it may once a token has expired or been revoked."""
+    return bool(_LAPSED_LOGIN.search(_words(reply)))
 
 
 def sender_limit(reply: str) -> SenderLimit | None:

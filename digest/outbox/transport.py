@@ -7,6 +7,7 @@ from django.core.mail import get_connection
 
 from digest.outbox.letters import Message
 from digest.outbox.models import Delivery
+from digest.outbox.set_up_faults import Fault
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,14 @@ class Outcome:
 
 class SetUpError(Exception):
     """Raised when our login or our sender is refused. Nothing was handed over."""
+
+
+class LoginError(SetUpError):
+    """A login that failed for a known cause, with which its text begins."""
+
+    def __init__(self, fault: Fault, said: str = "") -> None:
+        super().__init__(f"{fault.cause}: {said}" if said else fault.cause)
+        self.fault = fault
 
 
 class Transport(Protocol):

@@ -91,7 +91,7 @@ def test_through_postfix_after_a_wrong_password_and_past_dead_addresses(live_sit
     relay = f"smtp+tls://papers:{{}}@127.0.0.1:{postfix_port}"
 
     refusal = live_site.run("send_digests", "--all", fails=True, EMAIL_URL=relay.format("wrong"))
-    assert "our login or sender was refused: 535" in refusal
+    assert "the user name or password was refused: 535" in refusal
 
     live_site.run("send_digests", EMAIL_URL=relay.format("secret"))
     status = live_site.status()

@@ -2,21 +2,22 @@
 
 import imaplib
 import logging
-import ssl
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
-from urllib.parse import unquote, urlsplit
+from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.utils import timezone
 
 from digest.errors import OperatorError
-from digest.outbox import smtp_replies
+from digest.outbox import remedies, smtp_replies
 from digest.outbox.bounces import parsing
 from digest.outbox.bounces.reports import Finding, read_report
+from digest.outbox.login.imap_login import accepted, opened_mailbox
 from digest.outbox.models import BounceMailbox
+from digest.outbox.transport import LoginError
 from digest.plumbing.jobs import Job, Queue, ShouldStop
 from digest.plumbing.locks import lock
 from digest.plumbing.setbacks import SITE_WIDE_ERRORS
@@ -82,21 +83,12 @@ def _reading_position() -> BounceMailbox:
 
 @contextmanager
 def _session() -> Iterator[imaplib.IMAP4]:
-    url = urlsplit(settings.BOUNCE_MAILBOX_URL)
-    host = url.hostname or ""
-    timeout = settings.EMAIL_TIMEOUT
     try:
-        tls = ssl.create_default_context()
-        if url.scheme == "imaps":
-            session: imaplib.IMAP4 = imaplib.IMAP4_SSL(host, url.port or 993, ssl_context=tls, timeout=timeout)
-        else:
-            session = imaplib.IMAP4(host, url.port or 143, timeout)
-        with session:
-            if url.scheme == "imap+tls":
-                session.starttls(tls)
-            session.login(unquote(url.username or ""), unquote(url.password or ""))
-            _accepted(session.select(f'"{unquote(url.path).strip("/") or "INBOX"}"', readonly=True))
+        with opened_mailbox() as session:
             yield session
+    except LoginError as error:
+        why = remedies.describe(error.fault, str(error))
+        raise OperatorError(f"The bounce mailbox cannot be read, since {why}") from error
     except (OSError, imaplib.IMAP4.error, UnicodeError) as error:
         cause = smtp_replies.tidy(str(error))
         raise OperatorError(f"The bounce mailbox cannot be read ({cause}). Check BOUNCE_MAILBOX_URL.") from error
@@ -108,13 +100,13 @@ def _read_new(session: imaplib.IMAP4, position: BounceMailbox) -> Iterator[Findi
         position.uid_validity = validity
         position.last_uid = 0
     since = f"{timezone.now() - OLDEST:%d-%b-%Y}"
-    found = _accepted(session.uid("SEARCH", f"UID {position.last_uid + 1}:* SINCE {since}"))
+    found = accepted(session.uid("SEARCH", f"UID {position.last_uid + 1}:* SINCE {since}"))
     # "N:*" always includes the last mail.
     new = sorted(
         uid for line in found if isinstance(line, bytes) for uid in map(int, line.split()) if uid > position.last_uid
     )
     for uid in new[:MAILS_A_VISIT]:
-        for part in _accepted(session.uid("FETCH", str(uid), f"(BODY.PEEK[]<0.{parsing.MAX_BYTES}>)")):
+        for part in accepted(session.uid("FETCH", str(uid), f"(BODY.PEEK[]<0.{parsing.MAX_BYTES}>)")):
             if isinstance(part, tuple):
                 yield _read_or_note_the_error(uid, part[1])
         position.last_uid = uid
@@ -130,13 +122,6 @@ def _read_or_note_the_error(uid: int, raw: bytes) -> Finding:
     except Exception:
         log.exception("Mail %s of the bounce mailbox could not be read", uid)
         return Finding.UNREADABLE
-
-
-def _accepted(answer: tuple[str, list]) -> list:
-    status, data = answer
-    if status != "OK":
-        raise imaplib.IMAP4.error(b" ".join(filter(None, data)).decode(errors="replace"))
-    return data
 
 
 READING_BOUNCES = Job(name="reading bounces", queue=Queue.FETCH, due=_is_due, run=_read_and_log, threads=1)
