@@ -92,7 +92,7 @@ class Door(NamedTuple):
     @property
     def needs_app_password(self) -> Fault:
         return Fault(
-            "the account's own password is not taken for mail",
+            "Google takes only a valid app password",
             f"Make an app password at myaccount.google.com/apppasswords, and put it into {self.setting}.",
         )
 

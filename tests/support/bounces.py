@@ -14,6 +14,22 @@ from benchmarks.servers import Program, eventually, free_port, is_listening
 from tests.support import missing
 
 PASSWORD = "p@ss word"
+_WITH_TOKENS = """
+auth_mechanisms = plain xoauth2
+passdb {{
+  driver = oauth2
+  mechanisms = xoauth2
+  args = {folder}/oauth2
+  default_fields = nodelay=y
+}}
+service anvil {{
+  # Otherwise each refusal would slow down the next login.
+  unix_listener anvil-auth-penalty {{
+    mode = 0
+  }}
+}}
+"""
+_TOKEN_CHECK = "introspection_mode = post\nintrospection_url = {url}\nactive_attribute = active\nactive_value = true\n"
 
 
 def _report(kind, fields, message):
@@ -37,8 +53,8 @@ def complaint_of(message, kind="abuse"):
 
 
 @contextmanager
-def dovecot():
-    """Yields a session with the mailbox of the user `bounces`."""
+def dovecot(checks_tokens_at=""):
+    """Yields a session with the mailbox of the user `bounces`. Whoever logs in with a token gets the same mailbox."""
     program = shutil.which("dovecot", path=f"{os.environ['PATH']}:/usr/sbin") or missing("Dovecot is not installed")
     user = pwd.getpwnam("nobody") if os.geteuid() == 0 else pwd.getpwuid(os.geteuid())
     group, port = grp.getgrgid(user.pw_gid).gr_name, free_port()
@@ -75,7 +91,9 @@ def dovecot():
                 port = {port}
               }}
             }}
+            {_WITH_TOKENS.format(folder=folder) if checks_tokens_at else ""}
         """)
+        (folder / "oauth2").write_text(_TOKEN_CHECK.format(url=checks_tokens_at))
         (folder / "users").write_text(f"bounces:{{PLAIN}}{PASSWORD}\n")
         as_user = {"user": user.pw_uid, "group": user.pw_gid} if os.geteuid() == 0 else {}
         with Program([program, "-F", "-c", folder / "conf"], folder / "output", **as_user):

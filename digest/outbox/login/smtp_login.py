@@ -86,7 +86,7 @@ def _raise_unless_about_login(code: int, said: str) -> None:
 
 def _why_password_is_refused(said: str) -> Fault:
     words = said.lower()
-    if "application-specific password" in words:
+    if "application-specific password" in words or "p=badcredentials" in words:
         return SMTP.needs_app_password
     if shown := _fault_shown_in(said):
         return shown
