@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from django.conf import settings
 
 from digest.doctor.findings import Finding, ok, warning
+from digest.outbox.hosted_mailboxes import MICROSOFT
 from digest.outbox.login import imap_login, oauth_app, smtp_login
 from digest.outbox.mime import bare_address
+from digest.outbox.set_up_faults import SMTP
 
 
 def check_allowance() -> Iterator[Finding]:
@@ -16,11 +18,11 @@ def check_allowance() -> Iterator[Finding]:
         ("DAILY_CAP", settings.DAILY_CAP, allowance.a_day, "messages a day"),
         ("SEND_CONNECTIONS", settings.SEND_CONNECTIONS, allowance.connections, "connections"),
     )
-    if allowance.host and (kept := [f"{ours:,} {unit}" for _, ours, _, unit in limits if ours]):
+    if allowance.a_day and (kept := [f"{ours:,} {unit}" for _, ours, _, unit in limits if ours]):
         yield ok(f"Sending keeps to these limits: {', '.join(kept)}.")
     for name, ours, theirs, unit in limits:
-        if ours and theirs and ours > theirs:
-            yield warning(f"{name} is {ours:,}, but {allowance.host} usually allows {theirs:,} {unit}. Unset it.")
+        if allowance.company and ours and theirs and ours > theirs:
+            yield warning(f"{name} is {ours:,}, but {allowance.company} usually allows {theirs:,} {unit}. Unset it.")
 
 
 def check_addresses(is_tested: bool) -> Iterator[Finding]:
@@ -31,7 +33,7 @@ def check_addresses(is_tested: bool) -> Iterator[Finding]:
     sender = bare_address(settings.FROM_EMAIL)
     if settings.BOUNCE_ADDRESS and bare_address(settings.BOUNCE_ADDRESS).lower() != mailbox.lower():
         yield warning(
-            f"{settings.MAIL_ALLOWANCE.host} may refuse or replace a BOUNCE_ADDRESS that is not the mailbox's own. "
+            f"{settings.MAIL_ALLOWANCE.company} may refuse or replace a BOUNCE_ADDRESS that is not the mailbox's own. "
             "Unset it, and bounces are still traced."
         )
     if is_tested:
@@ -43,6 +45,11 @@ def check_addresses(is_tested: bool) -> Iterator[Finding]:
         )
     elif smtp_login.uses_token():
         yield warning("Only a message can show that the app may send from the mailbox. Add: --send-to ADDRESS")
+
+
+def check_password_will_last() -> Iterator[Finding]:
+    if settings.MAIL_ALLOWANCE is MICROSOFT and settings.EMAIL_HOST_PASSWORD:
+        yield warning(f"The password still works, but Microsoft 365 is ending passwords. {SMTP.passwords_off.remedy}")
 
 
 def check_oauth_is_used() -> Iterator[Finding]:

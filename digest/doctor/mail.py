@@ -51,6 +51,7 @@ def check_sending(send_to: str) -> Iterator[Finding]:
         yield (relay := check_relay())
         if relay.grade == Grade.OK:
             yield from hosted_mailbox.check_allowance()
+            yield from hosted_mailbox.check_password_will_last()
             yield from hosted_mailbox.check_addresses(is_tested=bool(send_to))
     else:
         try:

@@ -1,6 +1,6 @@
 """Why a login fails, and what to do about it. `doctor`, `status` and the dashboard all take their words from here.
 
-A pause stores only the cause, and finds the remedy by it. So no two causes in `OF_SENDING` may be the same.
+A pause stores only the cause, and finds the remedy by it. So no cause in `OF_SENDING` may begin like another.
 """
 
 from typing import NamedTuple
@@ -13,7 +13,7 @@ class Fault(NamedTuple):
 
 
 _SET_OAUTH = "set MAIL_OAUTH_TENANT, MAIL_OAUTH_CLIENT_ID and MAIL_OAUTH_CLIENT_SECRET"
-_RECIPE = "docs/university-mail.md has the steps, and a request to send to your IT desk."
+RECIPE = "docs/university-mail.md has the steps, and a request to send to your IT desk."
 
 TOKEN_SERVER_DOWN = Fault(
     "the token server is not answering properly",
@@ -54,7 +54,7 @@ NO_MAILBOX_PERMISSION = Fault(
 SMTP_AUTH_OFF = Fault(
     "SMTP AUTH is turned off for this mailbox or its tenant",
     "Ask your IT desk to run Set-CASMailbox -SmtpClientAuthenticationDisabled $false for the mailbox. "
-    f"Logins with OAuth need that too. {_RECIPE}",
+    f"If EMAIL_URL holds a password, also change to OAuth, since Microsoft is ending passwords. {RECIPE}",
 )
 NO_LOGIN_TAKEN = Fault("the server takes no login", "Take the user and password out of EMAIL_URL, or check its port.")
 NO_LOGIN_GIVEN = Fault(
@@ -86,7 +86,7 @@ class Door(NamedTuple):
     def passwords_off(self) -> Fault:
         return Fault(
             "password login is turned off for this mailbox",
-            f"Use OAuth: take the password out of {self.setting}, and {_SET_OAUTH}. {_RECIPE}",
+            f"Use OAuth: take the password out of {self.setting}, and {_SET_OAUTH}. {RECIPE}",
         )
 
     @property

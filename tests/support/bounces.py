@@ -20,7 +20,6 @@ passdb {{
   driver = oauth2
   mechanisms = xoauth2
   args = {folder}/oauth2
-  default_fields = nodelay=y
 }}
 service anvil {{
   # Otherwise each refusal would slow down the next login.

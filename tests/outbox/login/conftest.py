@@ -1,7 +1,5 @@
 """The servers start once, and each test finds them reset."""
 
-import ssl
-
 import pytest
 
 from digest.outbox.login import tokens
@@ -15,10 +13,8 @@ def running_tenant():
 
 
 @pytest.fixture(scope="session")
-def running_exchange(running_tenant, certificate):
-    tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
-    tls.load_cert_chain(certificate)
-    with OAuthMailServer(running_tenant, tls_context=tls, require_starttls=True) as server:
+def running_exchange(running_tenant):
+    with OAuthMailServer(running_tenant) as server:
         yield server
 
 
@@ -37,6 +33,6 @@ def tenant(running_tenant, settings, monkeypatch, certificate):
 def exchange(running_exchange, tenant, settings, db, clock):
     running_exchange.reset()
     settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
-    settings.EMAIL_HOST, settings.EMAIL_PORT, settings.EMAIL_USE_TLS = "127.0.0.1", running_exchange.port, True
+    settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", running_exchange.port
     settings.EMAIL_HOST_USER, settings.EMAIL_HOST_PASSWORD = MAILBOX, ""
     return running_exchange

@@ -38,6 +38,7 @@ def test_another_token_server_needs_no_tenant(read_settings):
     own = {"MAIL_OAUTH_TOKEN_URL": "https://id.example.edu/token", "MAIL_OAUTH_CLIENT_ID": "papers"}
     app = read_settings(**own, MAIL_OAUTH_CLIENT_SECRET=SECRET, EMAIL_URL="smtp+ssl://papers@mail.example.edu")
     assert (app["MAIL_OAUTH"].token_url, app["MAIL_OAUTH"].scope) == ("https://id.example.edu/token", "")
+    assert (app["SEND_RATE"], app["MAIL_ALLOWANCE"].company) == (30, "")
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,4 @@
+import ssl
 from datetime import timedelta
 
 import pytest
@@ -13,7 +14,7 @@ from digest.outbox.models import Delivery
 from digest.outbox.sender import drain
 from digest.outbox.set_up_faults import SMTP, Fault
 from digest.plumbing import locks
-from tests.support.oauth import EXPIRED, MAILBOX, SECRET
+from tests.support.oauth import EXPIRED, MAILBOX, SECRET, OAuthMailServer
 from tests.support.outbox import WRITERS, queue_for, states
 from tests.support.web_server import Reply
 
@@ -25,6 +26,19 @@ NOT_OURS = Fault("the login may not send as this sender", "give the login Send A
 
 def after_every_body(reply):
     return {"after_body": {f"{name}@example.org": reply for name in ("a", "b", "operator")}}
+
+
+def test_the_token_goes_only_after_starttls_and_only_to_a_trusted_server(
+    exchange, tenant, settings, certificate, monkeypatch
+):
+    tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    tls.load_cert_chain(certificate)
+    with OAuthMailServer(tenant, tls_context=tls, require_starttls=True) as server:
+        settings.EMAIL_PORT, settings.EMAIL_USE_TLS = server.port, True
+        queue_for("a")
+        assert (drain(WRITERS), len(server.raw)) == ({"sent": 1}, 1)
+        monkeypatch.delenv("SSL_CERT_FILE")
+        assert ("not trusted" in check_relay().text, len(tenant.issued)) == (True, 1)
 
 
 def test_a_connection_is_replaced_before_its_token_expires(exchange, tenant, clock):
@@ -93,7 +107,7 @@ def test_a_kept_token_that_is_refused_is_renewed_once(exchange, tenant):
         ("", {"reply": EXPIRED}, {}, faults.SECRET_EXPIRED),
         ("", {"reply": Reply("Down", 503)}, {}, faults.TOKEN_SERVER_DOWN),
         ("", {}, after_every_body("430 4.2.0 STOREDRV; mailbox logon failure"), faults.NO_MAILBOX_PERMISSION),
-        ("", {}, after_every_body("554 5.2.252 SendAsDenied; not allowed to send as"), NOT_OURS),
+        ("", {}, after_every_body(f"554 5.2.252 SendAsDenied; {'1.36674:0A00, ' * 60}"), NOT_OURS),
         ("", {}, {"at_sender": "550 5.7.60 SMTP; Client does not have permissions to send as this sender"}, NOT_OURS),
     ],
 )
@@ -112,7 +126,7 @@ def test_doctor_and_status_name_the_same_fault_and_mail_waits(
     [diagnosis] = [finding.text for finding in mail.check_sending("operator@example.org") if finding.grade == "FAULT"]
     problem = collect_status()["problems"][0]
     for text in (diagnosis, problem):
-        assert (fault.cause[1:] in text, fault.remedy in text) == (True, True), text
+        assert (fault.cause[1:] in text, fault.remedy in text, len(text) < 700) == (True, True, True), text
     assert [secret for secret in (SECRET, *tenant.issued) if secret in diagnosis + problem + caplog.text] == []
 
     vars(tenant).update(healthy)
@@ -144,7 +158,8 @@ def test_doctor_says_what_only_a_message_can_show(exchange, settings):
     for words in (f"but the mailbox is {MAILBOX}", "replace a BOUNCE_ADDRESS", "usually allows 30 messages a minute"):
         assert words in said
     settings.EMAIL_HOST_PASSWORD = "left in"
-    assert "The MAIL_OAUTH_ settings are not used" in warnings()
+    said = warnings()
+    assert ("The MAIL_OAUTH_ settings are not used" in said, "is ending passwords" in said) == (True, True)
 
 
 def test_a_sender_beyond_the_allowed_connections_leaves_the_mail_to_the_others(exchange, settings, monkeypatch):
