@@ -88,8 +88,12 @@ MAIL_OAUTH = oauth_app.read_app(
     scope=env.text("MAIL_OAUTH_SCOPE"),
 )
 oauth_app.check_logins(MAIL_OAUTH, _mail, BOUNCE_MAILBOX_URL)
-_sending_app = MAIL_OAUTH if oauth_app.sends_with_token(MAIL_OAUTH, _mail) else None
-MAIL_ALLOWANCE = allowance_of(_mail.get("EMAIL_HOST", ""), _mail.get("EMAIL_HOST_USER", ""), _sending_app)
+MAIL_ALLOWANCE = allowance_of(
+    _mail.get("EMAIL_HOST", ""),
+    _mail.get("EMAIL_HOST_USER", ""),
+    uses_token=oauth_app.sends_with_token(MAIL_OAUTH, _mail),
+    has_tenant=bool(MAIL_OAUTH and MAIL_OAUTH.tenant),
+)
 SEND_RATE = env.number("SEND_RATE", MAIL_ALLOWANCE.a_minute)
 DAILY_CAP = env.number("DAILY_CAP", MAIL_ALLOWANCE.a_day)
 SEND_CONNECTIONS = env.number("SEND_CONNECTIONS", MAIL_ALLOWANCE.connections)

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass, replace
 
-from digest.outbox.login.oauth_app import OAuthApp
-
 MICROSOFT_HOSTS = ("smtp.office365.com", "smtp-legacy.office365.com", "outlook.office365.com", "outlook.office.com")
 _GMAIL_HOSTS = ("smtp.gmail.com", "smtp.googlemail.com")
 _PERSONAL_AT_GOOGLE = ("gmail.com", "googlemail.com")
@@ -29,12 +27,11 @@ GMAIL = Allowance("Gmail", a_day=500, is_one_mailbox=True)
 GOOGLE_RELAY = Allowance("Google's relay", a_day=10_000)
 
 
-def allowance_of(host: str, user: str, app: OAuthApp | None) -> Allowance:
-    """`app` is given only if the login is made with its token."""
+def allowance_of(host: str, user: str, *, uses_token: bool, has_tenant: bool) -> Allowance:
     host = host.removesuffix(".")
-    if host in MICROSOFT_HOSTS or (app and app.tenant):
+    if host in MICROSOFT_HOSTS or (uses_token and has_tenant):
         return MICROSOFT
-    if app:
+    if uses_token:
         return UNKNOWN_MAILBOX
     if host in _GMAIL_HOSTS:
         # Google takes a user name with no domain for a personal account.
