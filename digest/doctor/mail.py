@@ -1,15 +1,15 @@
 """The links in mail, the way out, and the way back for bounces."""
 
 from collections.abc import Iterator
-from contextlib import closing, suppress
-from ipaddress import ip_address
-from urllib.parse import urlsplit
+from contextlib import closing
 
 from django.conf import settings
 
 from digest.doctor import hosted_mailbox
 from digest.doctor.findings import Finding, Grade, fault, ok, warning
 from digest.doctor.smtp_server import check_relay
+from digest.environment import is_local
+from digest.jobs.monitoring.site_address import doubt_about_address, is_address_local
 from digest.outbox import local_mailbox, remedies
 from digest.outbox.bounces import imap_mailbox
 from digest.outbox.letters import Letter
@@ -26,20 +26,12 @@ PORTS_OF_REAL_SERVERS = (25, 465, 587)
 
 
 def check_links() -> Iterator[Finding]:
-    site = urlsplit(settings.SITE_URL)
     sender = bare_address(settings.FROM_EMAIL)
-    if local_mailbox.is_in_use():
+    if local_mailbox.is_in_use() or not (doubt := doubt_about_address()):
         yield ok(f"They lead to {settings.SITE_URL}.")
-    elif _is_local(site.hostname or ""):
-        text = f"Links in mail lead to {settings.SITE_URL}, and localhost is each reader's own machine."
-        yield (warning if _is_a_trial() else fault)(f"{text} For real mail, set SITE_URL to the site's public address.")
-    elif site.scheme != "https":
-        yield warning("SITE_URL is not https, so Gmail and Yahoo offer no one-click unsubscribe. Use an HTTPS proxy.")
-    elif not settings.TRUSTED_PROXIES:
-        yield warning("All visitors share one rate limit. Put your proxy's address into TRUSTED_PROXIES.")
     else:
-        yield ok(f"They lead to {settings.SITE_URL}.")
-    if not (local_mailbox.is_in_use() or _is_a_trial()) and _is_local(sender.rpartition("@")[2]):
+        yield fault(doubt) if is_address_local() and not _is_a_trial() else warning(doubt)
+    if not (local_mailbox.is_in_use() or _is_a_trial()) and is_local(sender.rpartition("@")[2]):
         yield fault(f"Mail from {sender} will be refused. Set FROM_EMAIL to an address at your own domain.")
 
 
@@ -71,7 +63,7 @@ def check_sending(send_to: str) -> Iterator[Finding]:
 
 
 def _send_test(address: str, relay: Finding | None) -> Finding:
-    outcome = send_directly(address, Letter("Test: Inbox Papers", f"Mail from {settings.SITE_URL} arrives."))
+    outcome = send_directly(address, Letter(f"Test: {settings.SITE_NAME}", f"Mail from {settings.SITE_URL} arrives."))
     if outcome.state == Delivery.State.SENT:
         return ok("The test was taken.")
     if not (known := remedies.fault_in(outcome.reply)):
@@ -91,14 +83,8 @@ def check_bounces() -> Iterator[Finding]:
         yield warning("They are not read, unless you pipe them to read_bounces. Set BOUNCE_MAILBOX_URL.")
 
 
-def _is_local(host: str) -> bool:
-    with suppress(ValueError):
-        return (address := ip_address(host)).is_loopback or address.is_unspecified
-    return f".{host}".endswith(".localhost")
-
-
 def _is_a_trial() -> bool:
     """Whether mail is only being tried out: it goes to a mail catcher nearby, with no login and no real sender."""
-    is_nearby = _is_local(settings.EMAIL_HOST) or "." not in settings.EMAIL_HOST
+    is_nearby = is_local(settings.EMAIL_HOST) or "." not in settings.EMAIL_HOST
     is_catcher = is_nearby and int(settings.EMAIL_PORT) not in PORTS_OF_REAL_SERVERS and not settings.EMAIL_HOST_USER
-    return is_catcher and _is_local(bare_address(settings.FROM_EMAIL).rpartition("@")[2])
+    return is_catcher and is_local(bare_address(settings.FROM_EMAIL).rpartition("@")[2])

@@ -117,7 +117,7 @@ def _of_papers() -> Iterator[Problem]:
     if waiting := welcomes_waiting_for_a_source().count():
         text = (
             f"The welcome digests of {counted(waiting, 'reader')} wait for a source that has never answered, for two "
-            "hours at most. To send them now, take that source out of DIGEST_SOURCES and restart."
+            "hours at most. To send them now, turn that source off, in the dashboard or in DIGEST_SOURCES."
         )
         yield Problem("first-fetch", text, patience=None, needs_a_hand=False)
     yield from (source.problem for source in health_of_sources() if source.problem)
