@@ -24,6 +24,10 @@ ABOUT = {
     "biorxiv": "preprints in biology",
     "medrxiv": "preprints in medicine",
 }
+# The archive's own name, "Physics", would seem to include all the others.
+FIELDS = {name: field_name(archive) for archive, name in ARCHIVES.items()} | {
+    "physics:physics": "Physics, the rest (optics, fluids and so on)"
+}
 TOPICS_NAMED = 5
 
 
@@ -34,7 +38,7 @@ class SourcesForm(forms.Form):
         required=False,
     )
     arxiv_sets = forms.MultipleChoiceField(
-        choices=sorted(((name, field_name(archive)) for archive, name in ARCHIVES.items()), key=lambda one: one[1]),
+        choices=sorted(FIELDS.items(), key=lambda one: one[1]),
         widget=forms.CheckboxSelectMultiple,
         required=False,
     )

@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 
 from django.conf import settings
 
+from digest.environment import is_local
 from digest.jobs.retention import EDITIONS_KEPT_AT_LEAST
 from digest.membership.signup import INVITATION_LIFE, LINK_LIFE
 from digest.outbox import local_mailbox
@@ -39,7 +40,8 @@ def _of_mail() -> list[Service]:
     services = []
     if not local_mailbox.is_in_use():
         provider = settings.MAIL_PROVIDER.replace("_", " ").title()
-        carrier = f"The mail provider {provider}" if provider else f"The mail server at {settings.EMAIL_HOST}"
+        where = "on this machine" if is_local(settings.EMAIL_HOST) else f"at {settings.EMAIL_HOST}"
+        carrier = f"The mail provider {provider}" if provider else f"The mail server {where}"
         sees = "sees your address and all that is mailed to you. A digest names your interests."
         services.append(Service(carrier, sees))
     if settings.BOUNCE_MAILBOX_URL:
