@@ -2,6 +2,7 @@
 
 from django.db.models import F
 
+from accounts.admission import is_admitted
 from accounts.models import Subscriber
 from accounts.tokens import Purpose, browser_named_in, make_revocable_token, read_revocable_token
 
@@ -19,7 +20,8 @@ def holder_of(key: str, purpose: Purpose) -> Subscriber | None:
     holder = Subscriber.objects.filter(pk=read[0], **{_EPOCHS[purpose]: read[1]})
     if purpose == Purpose.BROWSER:
         holder = holder.exclude(sign_outs__browser=browser_named_in(purpose, key))
-    return holder.first()
+    reader = holder.first()
+    return reader if reader and is_admitted(reader) else None
 
 
 def was_holder_deleted(key: str, purpose: Purpose) -> bool:

@@ -33,6 +33,8 @@ class ImportPlan:
     # The ids of those who are already here, and who the file says have left, by how.
     leaving: dict[str, list[int]] = field(default_factory=lambda: {state: [] for state in LEFT})
     known: int = 0
+    # The ids of those among the known who have not confirmed. The list gives them a place on a private site.
+    still_pending: list[int] = field(default_factory=list)
     repeated: int = 0
     # How many deleted people are not added again.
     erased: int = 0
@@ -126,6 +128,8 @@ def plan_import(
                 plan.stopped.append(f"{_why(row, *stopped[address])}; they are on this site, and their mail stops")
             else:
                 plan.known += 1
+                if existing.state == State.PENDING and row.state not in LEFT:
+                    plan.still_pending.append(existing.pk)
     plan.unticked = {address for address, (_, cell) in stopped.items() if cell.is_by_ticks and cell.state in LEFT}
     plan.stopped += [_why(person, *stopped[person.email]) for person in plan.new if person.email in stopped]
     return plan
@@ -181,5 +185,6 @@ def _settle_state(subscriber: Subscriber, confirmed: bool, now: datetime) -> Non
         subscriber.state = State.PENDING
         subscriber.consent = ""
         subscriber.confirmed_at = subscriber.resumes_at = None
+        subscriber.invited_at = now
         # Their time to confirm runs from this, however long ago they signed up elsewhere.
         subscriber.created_at = max(subscriber.created_at, now - timedelta(days=1))

@@ -67,6 +67,10 @@ class Subscriber(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
     # An import may bring an earlier `created_at` from another site.
     added_at = models.DateTimeField(default=timezone.now, editable=False)
+    # When the operator last put them on the list, which is what a private site goes by.
+    invited_at = models.DateTimeField(null=True, blank=True, editable=False)
+    # When single sign-on first showed that the address is theirs. It is no consent to mail.
+    claimed_at = models.DateTimeField(null=True, blank=True, editable=False)
     confirmed_at = models.DateTimeField(null=True, blank=True)
     consent = models.CharField(max_length=10, choices=Consent, blank=True)
     left_at = models.DateTimeField(null=True, blank=True)

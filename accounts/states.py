@@ -2,8 +2,9 @@
 
 from datetime import date, datetime, time, timedelta
 
+from django.conf import settings
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from accounts.erasure import welcome_back
@@ -24,7 +25,11 @@ def activate(subscriber: Subscriber, consent: Subscriber.Consent, now: datetime)
 
 def unsubscribe(subscriber_id: int) -> None:
     # It is now their own wish, which the operator cannot undo.
-    Removal.objects.filter(pk=subscriber_id).delete()
+    removal = Removal.objects.filter(pk=subscriber_id)
+    by_staff = removal.filter(subscriber__state=Subscriber.State.UNSUBSCRIBED, left_at=F("subscriber__left_at"))
+    # On a private site that record also keeps them out, so an old link to unsubscribe must not end it.
+    if not (settings.PRIVATE_SITE and by_staff.update(state=Subscriber.State.UNSUBSCRIBED, resumes_at=None)):
+        removal.delete()
     mark_as_left([subscriber_id], Subscriber.State.UNSUBSCRIBED, timezone.now())
 
 

@@ -22,6 +22,7 @@ class Purpose(StrEnum):
     STOP_ALERTS = "stop-alerts"
     LAB_INVITATION = "lab-invitation"
     LAB_FEED = "lab-feed"
+    SSO_LINK = "sso-link"
 
 
 class _ShortSigner(Signer):

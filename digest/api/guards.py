@@ -10,8 +10,8 @@ from accounts.models import Subscriber
 from digest.api.shapes import Problem
 from digest.web.askers import api_token_of
 
-PROBLEMS: dict[Any, Any] = dict.fromkeys((400, 404, 413, 414, 422, 429, 503), Problem)
-READERS_PROBLEMS: dict[Any, Any] = PROBLEMS | dict.fromkeys((401, 403), Problem)
+PROBLEMS: dict[Any, Any] = dict.fromkeys((400, 401, 404, 413, 414, 422, 429, 503), Problem)
+READERS_PROBLEMS: dict[Any, Any] = PROBLEMS | {403: Problem}
 NOTHING = {204: None, **READERS_PROBLEMS}
 
 

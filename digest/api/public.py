@@ -1,4 +1,4 @@
-"""The catalogue, for anyone."""
+"""The catalogue, for anyone. On a private site the door asks for a reader first."""
 
 from datetime import date
 from typing import Annotated, Any

@@ -5,7 +5,7 @@ from functools import partial
 
 from django.db import Error
 
-from digest.doctor import mail, ranking, storage, workers
+from digest.doctor import access, mail, ranking, storage, workers
 from digest.doctor.findings import Finding, Grade, fault, warning
 from digest.errors import OperatorError
 from digest.jobs.monitoring.diagnosis import current_problems
@@ -21,6 +21,7 @@ def examine(send_to: str = "") -> Iterator[tuple[str, Finding]]:
     checks: dict[str, Check] = {
         "Disk": storage.check_disk,
         "Links": mail.check_links,
+        "Access": access.check_access,
         "Mail": partial(mail.check_sending, send_to),
         "Bounces": mail.check_bounces,
         "Device": ranking.check_device,

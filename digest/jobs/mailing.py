@@ -10,6 +10,7 @@ from digest.library.zotero import write_refusal_notice
 from digest.membership.address_change import write_new_address, write_old_address
 from digest.membership.confirming import write_confirmation
 from digest.membership.signing_in import write_sign_in
+from digest.membership.sso.identities import write_link_request
 from digest.outbox.models import Delivery
 from digest.outbox.sender import Writers, drain, one_by_one
 from digest.plumbing.jobs import Job, Queue, ShouldStop
@@ -19,6 +20,7 @@ WRITERS: Writers = {
     Delivery.Kind.INVITATION: one_by_one(write_confirmation),
     Delivery.Kind.DIGEST: digest_writer,
     Delivery.Kind.SIGN_IN: one_by_one(write_sign_in),
+    Delivery.Kind.SSO_LINK: one_by_one(write_link_request),
     Delivery.Kind.NEW_ADDRESS: one_by_one(write_new_address),
     Delivery.Kind.OLD_ADDRESS: one_by_one(write_old_address),
     Delivery.Kind.ALERT: one_by_one(write_alert),

@@ -9,6 +9,7 @@ from django.db.models import Exists, OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
 from accounts import states
+from accounts.admission import require_still_allowed
 from accounts.erasure import erased_among
 from accounts.models import Subscriber
 from accounts.tokens import Purpose, make_token, read_token
@@ -56,7 +57,11 @@ def open_invitations(lab: Lab) -> QuerySet[Invitation]:
 
 @transaction.atomic
 def invite(inviter: Member, address: str) -> None:
-    """Invite a cleaned address to the inviter's lab. They learn nothing of whose it is. Raises ValidationError."""
+    """Invite a cleaned address to the inviter's lab. Raises ValidationError.
+
+    They learn nothing of whose it is, beyond whether a private site admits it.
+    """
+    require_still_allowed(address)
     now = timezone.now()
     lab = Lab.objects.select_for_update().get(pk=inviter.lab_id)
     waiting = open_invitations(lab)
@@ -64,7 +69,7 @@ def invite(inviter: Member, address: str) -> None:
         return
     if lab.members.filter(subscriber__email=address).exists():
         raise ValidationError("They are a member already.")
-    if inviter.subscriber.confirmed_at is None:
+    if not (inviter.subscriber.confirmed_at or inviter.subscriber.claimed_at):
         raise ValidationError("Confirm your own address first.")
     if lab.members.count() + waiting.count() >= MAX_MEMBERS:
         raise ValidationError(f"A lab may have {MAX_MEMBERS} members and open invitations.")
@@ -112,6 +117,7 @@ def invitee_of(invitation: Invitation, signed_in: Subscriber | None) -> Subscrib
     An account that has moved away from the address must be signed in, since its old mailbox may have a new owner.
     """
     if reader := Subscriber.objects.filter(email=invitation.address).first():
+        require_still_allowed(invitation.address)
         return reader
     moves = Delivery.objects.filter(kind=Delivery.Kind.OLD_ADDRESS, address=invitation.address)
     if signed_in and moves.filter(subscriber=signed_in).exists():
@@ -121,6 +127,7 @@ def invitee_of(invitation: Invitation, signed_in: Subscriber | None) -> Subscrib
             f"The account that had {invitation.address} has another address now. Sign in to it, and open this link "
             "again. If it is not yours, sign up with this address first."
         )
+    require_still_allowed(invitation.address)
     return None
 
 

@@ -7,6 +7,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from accounts import states
+from accounts.admission import is_admitted, require_allowed, require_still_allowed
 from accounts.erasure import welcome_back
 from accounts.models import Subscriber
 from accounts.tokens import Purpose, make_token
@@ -16,7 +17,6 @@ from digest.membership.mailed_links import queue_link, spend
 from digest.membership.models import OneTimeLink
 from digest.membership.personal_data import delete_subscribers
 from digest.membership.signing_in import sign_out_everywhere
-from digest.membership.signup import require_allowed
 from digest.outbox.ledger import withdraw
 from digest.outbox.letters import Letter
 from digest.outbox.link_letters import write_link_letter
@@ -80,23 +80,29 @@ def write_new_address(delivery: Delivery) -> Letter:
 def take_new_address(link: OneTimeLink) -> bool:
     """Spend the link, and give its reader the new address. Returns False if the link was spent already.
 
-    Raises ValidationError if the address has an account of its own.
+    Raises ValidationError if the address has an account of its own, or may no longer join.
     """
     reader = link.delivery.subscriber
     address = link.delivery.address
-    if not spend(link):
+    if not (is_admitted(reader) and spend(link)):
         return False
+    require_still_allowed(address)
     if other := Subscriber.objects.select_for_update().filter(email=address).first():
         # Anyone can leave a pending row by typing an address into the form.
-        if other.state != Subscriber.State.PENDING or Vote.objects.filter(subscriber=other).exists():
+        if (
+            other.state != Subscriber.State.PENDING
+            or other.claimed_at
+            or Vote.objects.filter(subscriber=other).exists()
+        ):
             raise ValidationError(f"{address} has its own account. Sign in with it and delete it, then try again.")
+        reader.invited_at = reader.invited_at or other.invited_at
         delete_subscribers(Subscriber.objects.filter(pk=other.pk))
     old_address = reader.email
     reader.email = address
-    reader.save(update_fields=["email"])
+    reader.save(update_fields=["email", "invited_at"])
     welcome_back(address)
-    # Whoever reads the old mailbox now must not get in.
-    sign_out_everywhere(reader)
+    # Whoever reads the old mailbox now must not get in. An identity does not depend on the address.
+    sign_out_everywhere(reader, keeps_identities=True)
     withdraw(reader.deliveries.filter(kind=Delivery.Kind.INVITATION))
     forget_invitations_to([old_address])
     if reader.state == Subscriber.State.BOUNCED:

@@ -9,6 +9,7 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
+from accounts.admission import is_admitted
 from accounts.models import Subscriber
 from accounts.validation import clean_line
 from digest.membership.models import ApiToken
@@ -46,7 +47,9 @@ def make_api_token(reader: Subscriber, name: str, may_write: bool, form_key: str
 
 def find_api_token(secret: str) -> ApiToken | None:
     token = ApiToken.objects.select_related("subscriber").filter(hashed=_hash(secret)).first()
-    if token and token.used_on != (today := timezone.now().date()):
+    if token is None or not is_admitted(token.subscriber):
+        return None
+    if token.used_on != (today := timezone.now().date()):
         ApiToken.objects.filter(pk=token.pk).update(used_on=today)
     return token
 

@@ -4,9 +4,10 @@ from datetime import timedelta
 from uuid import uuid4
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
+from accounts.admission import removed_among as removed_among
 from accounts.erasure import Cause, remember_erased
 from accounts.models import Removal, Subscriber
 from accounts.states import LEFT, SUBSCRIBED, activate, mark_as_left, next_due
@@ -37,6 +38,7 @@ def invite_all(people: QuerySet[Subscriber]) -> None:
     insert_like(invitation, ["subscriber_id", "uid"], [(pk, uuid4().hex) for pk in ids])
     for start in range(0, len(ids), BATCH):
         batch = ids[start : start + BATCH]
+        Subscriber.objects.filter(pk__in=batch).update(invited_at=timezone.now())
         new = Delivery.objects.filter(subscriber__in=batch, kind=Delivery.Kind.INVITATION, confirmation=None)
         insert_like(Confirmation(), ["delivery_id"], list(new.values_list("pk")))
 
@@ -52,11 +54,6 @@ def confirm_all(people: QuerySet[Subscriber]) -> None:
 def subscribed_among(people: QuerySet[Subscriber]) -> QuerySet[Subscriber]:
     """Those who have bounced are among them, since a bounce may be undone."""
     return people.exclude(state=Subscriber.State.UNSUBSCRIBED)
-
-
-def removed_among(people: QuerySet[Subscriber]) -> QuerySet[Subscriber]:
-    """The people whom the operator unsubscribed. Someone who left by themselves can only come back by themselves."""
-    return people.filter(state=Subscriber.State.UNSUBSCRIBED, removal__left_at=F("left_at"))
 
 
 @transaction.atomic
@@ -82,7 +79,9 @@ def restore_all(people: QuerySet[Subscriber]) -> None:
 
 def delete_all(people: QuerySet[Subscriber]) -> None:
     """Delete the people. An import can add them again, but for those who had unsubscribed by their own wish."""
-    removed = set(removed_among(people).values_list("pk", flat=True))
+    removed = set(
+        removed_among(people).exclude(removal__state=Subscriber.State.UNSUBSCRIBED).values_list("pk", flat=True)
+    )
     for person in people:
         if person.state == Subscriber.State.UNSUBSCRIBED and person.pk not in removed:
             remember_erased(person.email, Cause.UNSUBSCRIBED)

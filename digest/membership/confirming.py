@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from django.db import transaction
 from django.utils import timezone
 
+from accounts.admission import is_admitted
 from accounts.models import Subscriber, Topic
 from accounts.states import SUBSCRIBED, subscribe
 from accounts.tokens import Purpose, make_token, read_token
@@ -90,7 +91,7 @@ def confirm(confirmation: Confirmation, also: Collection[int] | None = None, is_
     reader = Subscriber.objects.select_for_update().get(pk=confirmation.delivery.subscriber_id)
     confirmation.delivery.subscriber = reader
     waiting = waiting_for(reader)
-    is_first = confirmation in waiting
+    is_first = confirmation in waiting and is_admitted(reader)
     if is_first:
         chosen = [one for one in waiting if also is None or one.pk in also or one == confirmation]
         _apply_and_subscribe(reader, chosen, is_replacing and may_replace(confirmation))

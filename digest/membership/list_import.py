@@ -57,6 +57,9 @@ def _carry_out(plan: ImportPlan, is_inviting: bool) -> None:
             for pk, address, left_at in added.exclude(left_at=None).values_list("pk", "email", "left_at")
             if left_at and address in plan.unticked
         )
+    for start in range(0, len(plan.still_pending), BATCH):
+        listed = Subscriber.objects.filter(pk__in=plan.still_pending[start : start + BATCH], invited_at=None)
+        listed.update(invited_at=timezone.now())
     for state, leavers in plan.leaving.items():
         for start in range(0, len(leavers), BATCH):
             batch = leavers[start : start + BATCH]

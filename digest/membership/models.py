@@ -21,10 +21,11 @@ class Confirmation(models.Model):
 
 
 class OneTimeLink(models.Model):
-    """A link that signs in or confirms a new address. Its delivery says which, and until when."""
+    """A link that signs in, confirms a new address or links an identity. Its delivery says which, and until when."""
 
     delivery = models.OneToOneField(Delivery, on_delete=models.CASCADE, related_name="link")
     destination = models.TextField(blank=True, default="", help_text="The page that the reader was going to.")
+    identity = models.CharField(max_length=64, blank=True, default="", help_text="A keyed hash of the one to link.")
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
     used_at = models.DateTimeField(null=True, blank=True)
 
@@ -34,6 +35,24 @@ class OneTimeLink(models.Model):
     @property
     def is_live(self) -> bool:
         return self.used_at is None and self.delivery.expires_at > timezone.now()
+
+
+class Identity(models.Model):
+    """Someone at the provider of single sign-on, and the account that they sign in to."""
+
+    subscriber = models.ForeignKey(Subscriber, on_delete=models.CASCADE, related_name="identities")
+    issuer = models.CharField(max_length=512)
+    subject = models.CharField(max_length=255)
+    label = models.CharField(max_length=100, help_text="Their address or name at the provider, when it was linked.")
+    is_confirmed_by_mail = models.BooleanField(help_text="Otherwise the provider had verified the address.")
+    linked_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        verbose_name_plural = "identities"
+        constraints = [models.UniqueConstraint(fields=["issuer", "subject"], name="one_account_an_identity")]
+
+    def __str__(self) -> str:
+        return f"identity {self.pk}"
 
 
 class ListUpload(models.Model):

@@ -70,6 +70,9 @@ def export(reader: Subscriber) -> dict[str, Any]:
         "api_tokens": list(
             ApiToken.objects.filter(subscriber=reader).values("name", "may_write", "created_at", "used_on")
         ),
+        "single_sign_on": list(
+            reader.identities.order_by("pk").values("issuer", "subject", "label", "is_confirmed_by_mail", "linked_at")
+        ),
         "editions": _editions(reader),
         "mail": list(own_mail.order_by("pk").values(*mail)),
         "sign_ups": list(sign_ups.order_by("pk").values("created_at", "used_at", "choices")),

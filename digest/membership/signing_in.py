@@ -5,6 +5,7 @@ from datetime import timedelta
 from django.db import transaction
 
 from accounts import access
+from accounts.admission import is_admitted
 from accounts.models import Subscriber
 from accounts.tokens import Purpose, make_token
 from digest.membership.mailed_links import queue_link
@@ -17,12 +18,18 @@ from digest.plumbing.quotas import is_used_up
 from digest.rendering.links import site_link
 
 LINK_LIFE = timedelta(hours=1)
-_SIGN_A_BROWSER_IN = (Delivery.Kind.SIGN_IN, Delivery.Kind.CONFIRMATION, Delivery.Kind.NEW_ADDRESS)
+_SIGN_A_BROWSER_IN = (
+    Delivery.Kind.SIGN_IN,
+    Delivery.Kind.CONFIRMATION,
+    Delivery.Kind.NEW_ADDRESS,
+    Delivery.Kind.SSO_LINK,
+)
 
 
 def ask_to_sign_in(address: str, destination: str = "") -> None:
     """Queue a sign-in link if the address is a reader's. The caller learns nothing about whether it was."""
-    if reader := Subscriber.objects.filter(email=address).first():
+    reader = Subscriber.objects.filter(email=address).first()
+    if reader and is_admitted(reader):
         queue_link(reader, Delivery.Kind.SIGN_IN, LINK_LIFE, destination=destination)
 
 
@@ -31,11 +38,14 @@ def is_site_busy() -> bool:
 
 
 @transaction.atomic
-def sign_out_everywhere(reader: Subscriber) -> None:
+def sign_out_everywhere(reader: Subscriber, keeps_identities: bool = False) -> None:
     """Sign the reader out of every browser, delete their API tokens, and withdraw the links that would sign in.
 
     Whoever was signed in could have made a token, and the links that we have mailed would sign them in again.
+    Whoever could read the mailbox could also have linked an identity of their own by mail, so those go too.
     """
+    if not keeps_identities:
+        reader.identities.filter(is_confirmed_by_mail=True).delete()
     access.revoke(reader, Purpose.BROWSER)
     reader.api_tokens.all().delete()
     withdraw(reader.deliveries.filter(kind__in=_SIGN_A_BROWSER_IN))

@@ -1,13 +1,14 @@
-"""Asking to subscribe, and who may. The operator's imports are not held to SIGNUP_DOMAINS."""
+"""Asking to subscribe. The operator's imports are not held to SIGNUP_DOMAINS."""
 
 from dataclasses import asdict, dataclass, field, fields
 from datetime import timedelta
 
 from django.conf import settings
-from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils import timezone
 
+from accounts.admission import may_join, our_domains
+from accounts.admission import require_allowed as require_allowed
 from accounts.models import DEFAULT_DIAL, Subscriber
 from digest.membership.models import Confirmation
 from digest.outbox.mail_limits import may_mail
@@ -41,26 +42,18 @@ class Choices:
 
 @transaction.atomic
 def sign_up(address: str, choices: Choices, only_adds: bool = False) -> bool:
-    """Queue a confirmation mail; False if that mailbox has had too many. Raises SiteBusyError if the site has."""
+    """Queue a confirmation mail; False if that mailbox has had too many. Raises SiteBusyError if the site has.
+
+    A private site returns True whatever it did, since anything else would tell a stranger who is on its list.
+    """
     kind = Delivery.Kind.CONFIRMATION
-    if not may_mail(address, kind):
-        return False
+    if not may_mail(address, kind) or (settings.PRIVATE_SITE and not may_join(address)):
+        return bool(settings.PRIVATE_SITE)
     subscriber, _ = Subscriber.objects.select_for_update().get_or_create(email=address)
     delivery = Delivery.objects.create(subscriber=subscriber, kind=kind, expires_at=timezone.now() + LINK_LIFE)
     Confirmation.objects.create(delivery=delivery, choices=asdict(choices), only_adds=only_adds)
     return True
 
 
-def require_allowed(address: str) -> str:
-    """Return the cleaned address if SIGNUP_DOMAINS admits it, or raise ValidationError.
-
-    A domain admits those below it, as departments often are.
-    """
-    own = f".{address.rpartition('@')[2]}"
-    if settings.SIGNUP_DOMAINS and not any(own.endswith(f".{domain}") for domain in settings.SIGNUP_DOMAINS):
-        raise ValidationError(f"Use an address at {' or '.join(settings.SIGNUP_DOMAINS)}.")
-    return address
-
-
 def describe_domains() -> str:
-    return f"This site is for addresses at {' or '.join(settings.SIGNUP_DOMAINS)}." if settings.SIGNUP_DOMAINS else ""
+    return f"This site is for addresses at {our_domains()}." if settings.SIGNUP_DOMAINS else ""

@@ -22,6 +22,8 @@ def purge_unconfirmed() -> int:
     is_old = Q(Exists(mail), created_at__lte=now - LINK_LIFE) | Q(created_at__lte=now - INVITATION_LIFE)
     is_in_use = Exists(mail.filter(Q(expires_at__gt=now) | Q(link__used_at__isnull=False)))
     forgotten = Subscriber.objects.filter(is_old, ~is_in_use, state=Subscriber.State.PENDING, confirmed_at=None)
+    # Someone who uses single sign-on has had no link. The operator may have listed an older sign-up only lately.
+    forgotten = forgotten.filter(claimed_at=None).exclude(invited_at__gt=now - LINK_LIFE)
     locked = list(forgotten.select_for_update().values_list("pk", flat=True)[:BATCH])
     # Asked again, since a sign-up may have held one of the rows while we waited for it.
     delete_subscribers(forgotten.filter(pk__in=locked))

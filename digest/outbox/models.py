@@ -29,6 +29,7 @@ class Delivery(models.Model):
         ALERT = "alert"
         ZOTERO = "zotero"
         LAB_INVITATION = "lab-invitation"
+        SSO_LINK = "sso-link", "Single sign-on"
 
     subscriber = models.ForeignKey(Subscriber, on_delete=models.CASCADE, related_name="deliveries")
     kind = models.CharField(max_length=20, choices=Kind)
@@ -139,6 +140,7 @@ WAITING = (Delivery.State.QUEUED, Delivery.State.DEFERRED)
 # These cannot wait.
 LINKS = (
     Delivery.Kind.SIGN_IN,
+    Delivery.Kind.SSO_LINK,
     Delivery.Kind.CONFIRMATION,
     Delivery.Kind.NEW_ADDRESS,
     Delivery.Kind.OLD_ADDRESS,

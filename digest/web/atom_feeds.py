@@ -12,6 +12,7 @@ from django.views.decorators.cache import cache_control
 from django.views.decorators.http import conditional_page, require_safe
 
 from accounts import access
+from accounts.admission import is_shut_out
 from accounts.models import Topic
 from accounts.tokens import Purpose, read_revocable_token
 from digest.editions.archive import latest_picks
@@ -59,7 +60,10 @@ def private(request: HttpRequest, key: str) -> HttpResponse:
 def of_lab(request: HttpRequest, key: str) -> HttpResponse:
     """The Atom feed of a lab's shared papers. Each member has an address of their own, which ends when they leave."""
     member_id, epoch = read_revocable_token(Purpose.LAB_FEED, key) or (0, 0)
-    lab = get_object_or_404(Member, pk=member_id, feed_epoch=epoch).lab
+    member = get_object_or_404(Member, pk=member_id, feed_epoch=epoch)
+    if is_shut_out(member.subscriber_id):
+        raise Http404
+    lab = member.lab
     entries: dict[int, Entry] = {}
     for share in reversed(shares_of(lab)[:PRIVATE_ENTRIES]):
         why = f"Shared by {share.member.name}" + (f": “{share.comment}”" if share.comment else "")

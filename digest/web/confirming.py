@@ -5,6 +5,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 
+from accounts.admission import is_admitted
 from accounts.models import Subscriber
 from accounts.states import SUBSCRIBED
 from accounts.tokens import Purpose, read_token
@@ -16,6 +17,7 @@ from digest.rendering.wording import long_date
 from digest.web.pages import notice, page
 from digest.web.reader_cookie import reader_of, signed_in
 from digest.web.redirects import go_back
+from digest.web.refusals import not_admitted
 from digest.web.repeats import once_a_browser
 
 
@@ -26,9 +28,16 @@ def confirm(request: HttpRequest, token: str) -> HttpResponse:
         raise Http404
     # None once it has been purged.
     confirmation = confirming.find_confirmation(token)
+    if confirmation and not is_admitted(confirmation.delivery.subscriber):
+        return not_admitted(request)
     is_done_here = confirmation is not None and request.method == "POST" and _confirm(request, confirmation)
     if confirmation is None or confirming.has_lapsed(confirmation):
-        return notice(request, "This link has expired", "Sign up again to get a new one.", status=410)
+        advice = (
+            "Sign in to subscribe, or ask for a new invitation."
+            if settings.PRIVATE_SITE
+            else "Sign up again to get a new one."
+        )
+        return notice(request, "This link has expired", advice, status=410)
     if not confirmation.used_at:
         return _question(request, confirmation)
     reader = Subscriber.objects.get(pk=confirmation.delivery.subscriber_id)

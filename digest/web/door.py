@@ -1,4 +1,7 @@
-"""Every request passes here before a view sees it: first its size, then its rate, then the length of each field."""
+"""Every request passes here before a view sees it: first its size, then its rate, then the length of each field.
+
+On a private site it then needs a reader, unless its route is open.
+"""
 
 from collections.abc import Callable
 from typing import Any
@@ -8,11 +11,13 @@ from django.core.exceptions import RequestDataTooBig
 from django.core.signals import request_started
 from django.db import OperationalError
 from django.http import Http404, HttpRequest, HttpResponse
+from django.utils.cache import patch_cache_control
 from django.utils.text import slugify
 
 from digest.web import limits
 from digest.web.input_limits import MAX_HEADER, MAX_ID, MAX_PATH, MAX_QUERY_STRING, body_limit_of, length_of, limit_of
 from digest.web.overload import explain_overload
+from digest.web.private_site import turn_away
 from digest.web.refusals import is_for_the_api, refuse, refuse_form
 
 # A form counts once more for each of these, since reading it costs by its size.
@@ -41,11 +46,16 @@ class Door:
         except OperationalError as error:
             if (refusal := explain_overload(request, error)) is None:
                 raise
-        return refusal or self.get_response(request)
+        response = refusal or self.get_response(request)
+        if settings.PRIVATE_SITE:
+            # A proxy must not hand a reader's answer to a stranger.
+            patch_cache_control(response, private=True)
+        return response
 
-    def process_view(self, request: HttpRequest, view: Any, unnamed: Any, named: dict[str, Any]) -> None:
+    def process_view(self, request: HttpRequest, view: Any, unnamed: Any, named: dict[str, Any]) -> HttpResponse | None:
         if any(isinstance(value, int) and value > MAX_ID for value in named.values()):
             raise Http404
+        return turn_away(request)
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         # The admin's own forms and filters hand their ids to the database unchecked.

@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.core import signing
 from django.core.exceptions import ValidationError
 from django.forms.renderers import Jinja2
@@ -14,13 +15,14 @@ from django.http import QueryDict
 from django.utils import timezone
 
 from accounts import validation
+from accounts.admission import is_at_our_domains, our_domains, require_allowed
 from accounts.models import DIAL_CAVEAT, MAX_PAPERS_A_DIGEST, Subscriber, Topic
 from accounts.schedule import WEEKDAYS
 from digest.feedback.preferences import preferences_of
 from digest.following.never_show import entries_in
 from digest.following.sheets import Sheet
 from digest.following.typed_rows import clean_search
-from digest.membership.signup import Choices, describe_domains, require_allowed
+from digest.membership.signup import Choices, describe_domains
 from digest.recommend.readings import site_parser
 from digest.sources.records import MAX_NAME
 from digest.web.input_limits import MAX_ID
@@ -152,7 +154,14 @@ class SignUpForm(AddressForm, ChoicesForm):
         self.fields["email"].help_text = describe_domains()
 
     def clean_email(self) -> str:
-        return require_allowed(super().clean_email())
+        address = super().clean_email()
+        if not settings.PRIVATE_SITE:
+            return require_allowed(address)
+        # Anyone can see this answer, so it goes by the domain alone. `sign_up` asks the list, and keeps quiet.
+        if not is_at_our_domains(address):
+            how = f"Use an address at {our_domains()}." if settings.SIGNUP_DOMAINS else "This site is by invitation."
+            raise ValidationError(f"{how} If you are a reader or have been invited, sign in instead.")
+        return address
 
     def clean_exact_words(self) -> str:
         return clean_search(text) if (text := self.cleaned_data["exact_words"]) else ""

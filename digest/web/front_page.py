@@ -6,17 +6,22 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
+from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
+from accounts.admission import our_domains
 from accounts.models import Topic
+from digest.membership.sso.configuration import provider_name
 from digest.papers.catalogue import failing_sources, is_fetching
 from digest.papers.configured_sources import offered_topics
 from digest.papers.listings import Listing, Order, Span, list_papers
 from digest.papers.pinned_and_hidden import pinned_papers
 from digest.rendering.wording import long_date, short_date
-from digest.web.forms import SignUpForm, by_field
+from digest.web.forms import AddressForm, SignUpForm, by_field
 from digest.web.pages import page
+from digest.web.private_site import may_browse
+from digest.web.reader_cookie import send_to_sign_in
 from digest.web.voting import votes_of
 
 
@@ -44,10 +49,14 @@ class Place:
 
 @require_safe
 def home(request: HttpRequest) -> HttpResponse:
+    if not may_browse(request) and request.GET.keys() & {"date", "by", "sort", "topic", "page"}:
+        return send_to_sign_in(request)
     return front_page(request, SignUpForm())
 
 
 def front_page(request: HttpRequest, form: Any, status: int = 200, **context: Any) -> HttpResponse:
+    if not may_browse(request):
+        return _private_front_page(request, form, status, context)
     topics = list(offered_topics())
     place = _read_place(request, topics)
     listing = list_papers(place.day, place.span, place.order, place.topic, request.GET.get("page", ""))
@@ -70,6 +79,22 @@ def front_page(request: HttpRequest, form: Any, status: int = 200, **context: An
         papers=papers,
         pins=pins,
         votes=votes_of(request, papers),
+        **{"shown": None} | context,
+    )
+
+
+def _private_front_page(request: HttpRequest, form: Any, status: int, context: dict[str, Any]) -> HttpResponse:
+    return page(
+        request,
+        "private_home",
+        status,
+        form=form,
+        sign_in_form=AddressForm(auto_id="sign_in_%s"),
+        provider=provider_name(),
+        domains=our_domains(),
+        topics=by_field(offered_topics()),
+        is_joining=request.method == "POST",
+        hides_papers=True,
         **{"shown": None} | context,
     )
 
@@ -127,5 +152,6 @@ def _notices(listing: Listing | None) -> list[str]:
 
 @require_safe
 def robots(request: HttpRequest) -> HttpResponse:
-    rules = "".join(f"Disallow: {path}\n" for path in ("/?", "/search", "/bibtex/", "/me", "/admin/", "/api/"))
+    closed = ["/"] if settings.PRIVATE_SITE else ["/?", "/search", "/bibtex/", "/me", "/admin/", "/api/", "/sso/"]
+    rules = "".join(f"Disallow: {path}\n" for path in closed)
     return HttpResponse(f"User-agent: *\n{rules}", "text/plain")

@@ -42,6 +42,9 @@ LONG_FIELDS = {
     "addresses": MAX_INVITED_TEXT,
     "webhook": MAX_ADDRESS,
     "url": 2_000,
+    # What a provider of single sign-on sends back. Entra ID's codes are long.
+    "code": 8_000,
+    "error_description": 8_000,
     "next": MAX_QUERY_STRING,
 }
 

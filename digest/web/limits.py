@@ -26,6 +26,7 @@ A_MINUTE = {
     "export": 10,
     "list": 20,
     "offer": 60,
+    "sso": 120,
 }
 SECONDS_A_REQUEST = 0.5
 # So that one slow answer, whatever held it up, never uses up a minute.

@@ -13,6 +13,7 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_safe
 
 from accounts import states
+from accounts.admission import is_shut_out
 from accounts.models import Subscriber
 from accounts.tokens import Purpose, make_token, read_token
 from digest.editions.archive import all_picks_of
@@ -27,6 +28,7 @@ from digest.web.leaving_out import offer_on_page
 from digest.web.pages import notice, page, wanted_page
 from digest.web.reader_cookie import reader_of
 from digest.web.redirects import go_back
+from digest.web.refusals import not_admitted
 from digest.web.voting import votes_of
 
 # A vote's page posts by itself only the first time, or Back and a reload would cast an undone vote again.
@@ -65,6 +67,8 @@ def vote(request: HttpRequest, token: str, position: str, choice: str) -> HttpRe
     liked = IS_LIKE[choice]
     visitor = reader_of(request)
     voter = visitor.pk if visitor else pick.reader_id
+    if is_shut_out(voter):
+        return not_admitted(request)
     is_owner = visitor is not None and voter == pick.reader_id
     link = f"{voter}/{pick.pk}/{choice}"
     if request.method == "POST":
@@ -101,6 +105,8 @@ def save(request: HttpRequest, token: str, position: str) -> HttpResponse:
         return missing_edition(request, token)
     visitor = reader_of(request)
     saver = visitor.pk if visitor else pick.reader_id
+    if is_shut_out(saver):
+        return not_admitted(request)
     link = f"{saver}/{pick.pk}/save"
     if request.method == "POST":
         try:

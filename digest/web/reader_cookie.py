@@ -66,11 +66,16 @@ def for_reader(view: View) -> View:
     def guarded(request: HtmxRequest, **arguments: Any) -> HttpResponse:
         if reader := reader_of(request):
             return view(request, reader, **arguments)
-        if request.method == "POST":
-            # The second tap on "Delete everything" still carries the cookie.
-            if not request.htmx and access.was_holder_deleted(request.COOKIES.get(COOKIE, ""), Purpose.BROWSER):
-                return after_deletion(request)
-            messages.error(request, "That was not done, because this browser is signed out.")
-        return (HttpResponseClientRedirect if request.htmx else HttpResponseRedirect)(sign_in_path(request))
+        return send_to_sign_in(request)
 
     return guarded
+
+
+def send_to_sign_in(request: HttpRequest) -> HttpResponse:
+    is_htmx = bool(HtmxDetails(request))
+    if request.method == "POST":
+        # The second tap on "Delete everything" still carries the cookie.
+        if not is_htmx and access.was_holder_deleted(request.COOKIES.get(COOKIE, ""), Purpose.BROWSER):
+            return after_deletion(request)
+        messages.error(request, "That was not done, because this browser is signed out.")
+    return (HttpResponseClientRedirect if is_htmx else HttpResponseRedirect)(sign_in_path(request))

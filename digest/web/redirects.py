@@ -27,7 +27,10 @@ def go_back(request: HttpRequest) -> HttpResponse:
 
 def sign_in_path(request: HttpRequest) -> str:
     """The path of the sign-in page, from which a mailed link leads back to the page that was wanted."""
-    wanted = request.POST.get("next") or request.get_full_path()
+    return sign_in_path_to(request.POST.get("next") or request.get_full_path())
+
+
+def sign_in_path_to(wanted: str) -> str:
     if own_path(wanted) in ("", reverse("my-page")):
         return reverse("sign-in")
     return f"{reverse('sign-in')}?{urlencode({'next': wanted})}"

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django_htmx.http import reswap
 
+from accounts.admission import NOT_ADMITTED
 from digest.web.input_limits import USUAL_FIELD
 from digest.web.pages import notice, page
 from digest.web.redirects import own_path
@@ -52,6 +53,11 @@ def refuse_form(request: HttpRequest, status: int, heading: str, why: str, retry
         request, "refused_form", status, heading=heading, why=why, action=action, fields=fields, long=USUAL_FIELD
     )
     return _to_retry(response, retry_after)
+
+
+def not_admitted(request: HttpRequest) -> HttpResponse:
+    """For the holder of a mailed link whose address has no place on a private site."""
+    return refuse(request, 403, "This link no longer works", NOT_ADMITTED)
 
 
 def api_errors_as_objects(get_response: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpRequest], HttpResponse]:

@@ -25,6 +25,8 @@ class ShownSheet:
     # How many rows must go before the rest can be stored.
     too_many: int = 0
     longest: int = MAX_INTEREST_LENGTH
+    # A private site counts nothing for a visitor.
+    hides_papers: bool = False
 
     def note_on(self, row: str) -> Note | None:
         """None for a row that is empty."""

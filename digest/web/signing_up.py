@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Any
 
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
@@ -24,6 +25,7 @@ from digest.web.limits import (
     is_over_limit,
 )
 from digest.web.pages import notice, page
+from digest.web.private_site import may_browse
 from digest.web.reader_cookie import HtmxRequest
 from digest.web.readings import progress_note, shown_readings
 from digest.web.redirects import posted_from
@@ -66,10 +68,14 @@ def _form_again(request: HttpRequest, form: SignUpForm, status: int) -> HttpResp
 
 @require_safe
 def check_your_inbox(request: HttpRequest) -> HttpResponse:
+    address = named_address(request)
+    sending = f"We are sending a link to {address}."
+    if settings.PRIVATE_SITE:
+        sending = f"If {address} may join, and has not had several links from us lately, one is on its way."
     return notice(
         request,
         "Check your inbox",
-        f"We are sending a link to {named_address(request)}. Nothing starts or changes until you confirm there.",
+        f"{sending} Nothing starts or changes until you confirm there.",
         "If that is the wrong address, go back and correct it.",
     )
 
@@ -90,13 +96,18 @@ def show_preview(request: HtmxRequest) -> HttpResponse:
 
 def _preview_and_sheet(request: HttpRequest, is_whole_page: bool) -> tuple[dict[str, Any], int]:
     form = ChoicesForm(request.POST)
-    may_count = not is_over_limit(request, "preview")
-    picks, status = _preview(request, form) if may_count else ({"says": SLOW_DOWN}, 429)
+    hides_papers = not may_browse(request)
+    may_count = not (hides_papers or is_over_limit(request, "preview"))
+    if may_count:
+        picks, status = _preview(request, form)
+    else:
+        picks, status = ({"says": ""}, 200) if hides_papers else ({"says": SLOW_DOWN}, 429)
     if not form.sheet:
         return {"preview": picks, "shown": None}, status
     sheet = form.sheet.settled() if is_whole_page else form.sheet
     profile = Profile(mutes=form.cleaned_data.get("mutes", []) if may_count else [])
-    shown = ShownSheet(sheet, notes_on(request, sheet, profile, may_count), max(0, len(sheet.texts) - MAX_INTERESTS))
+    too_many = max(0, len(sheet.texts) - MAX_INTERESTS)
+    shown = ShownSheet(sheet, notes_on(request, sheet, profile, may_count), too_many, hides_papers=hides_papers)
     return {"preview": picks, "shown": shown}, status
 
 

@@ -27,6 +27,7 @@ from digest.web.my_page import (
     why,
     zotero,
 )
+from digest.web.sso import linking, round_trip
 
 urlpatterns = [
     path("", front_page.home, name="home"),
@@ -36,15 +37,20 @@ urlpatterns = [
     path("search", search_page.results, name="search"),
     path("papers/<path:key>", paper_page.show, name="paper"),
     path("bibtex/<path:key>", paper_page.bibtex, name="bibtex"),
-    path("robots.txt", front_page.robots),
+    path("robots.txt", front_page.robots, name="robots"),
     path("sign-in", signing_in.ask, name="sign-in"),
     path("sign-in/sent", signing_in.sent, name="sign-in-sent"),
     path("sign-out", signing_in.sign_out, name="sign-out"),
+    path("sso/start", round_trip.start, name="sso-start"),
+    # Operators have registered this one with their providers.
+    path("sso/return", round_trip.come_back, name="sso-return"),
+    path("sso/link", linking.link, name="sso-link"),
+    path("sso/sent", linking.sent, name="sso-sent"),
     # These are in mail already sent and in feed readers, and must keep working.
     path("confirm/<token>", confirming.confirm, name="confirm"),
     path("unsubscribe/<token>", mail_links.unsubscribe, name="unsubscribe"),
     path("stop-alerts/<token>", mail_links.stop_alerts, name="stop-alerts"),
-    re_path(r"^vote/(?P<token>[^/]+)/(?P<position>[0-9]{1,3})/save$", mail_links.save),
+    re_path(r"^vote/(?P<token>[^/]+)/(?P<position>[0-9]{1,3})/save$", mail_links.save, name="save-from-mail"),
     re_path(r"^vote/(?P<token>[^/]+)/(?P<position>[0-9]{1,3})/(?P<choice>[a-z]{4})$", mail_links.vote, name="vote"),
     re_path(r"^vote/(?P<token>[^/]+)/(?P<position>[0-9]{1,3})/share$", lab_page.share_from_mail),
     path("join/<token>", people.join, name="join-lab"),
@@ -53,8 +59,9 @@ urlpatterns = [
     path("edition/<token>/matches/<int:number>", matches_page.show, name="matches"),
     path("edition/<token>/catch-up", matches_page.catch_up, name="catch-up"),
     path("sign-in/<token>", signing_in.follow_link, name="sign-in-link"),
+    path("sso/confirm/<token>", linking.confirm, name="sso-confirm"),
     path("new-address/<token>", signing_in.confirm_new_address, name="new-address"),
-    path("anymail/<slug:provider>/tracking/", webhooks.tracking),
+    path("anymail/<slug:provider>/tracking/", webhooks.tracking, name="mail-events"),
     path("feeds/papers.atom", atom_feeds.public, name="feed"),
     path("feeds/topics/<int:topic_id>.atom", atom_feeds.public, name="topic-feed"),
     path("feeds/private/<key>.atom", atom_feeds.private, name="private-feed"),
@@ -108,6 +115,7 @@ urlpatterns = [
     path("me/leave", account.leave, name="leave"),
     path("me/address", account.change_address, name="change-address"),
     path("me/address/cancel", account.keep_address, name="keep-address"),
+    path("me/sso/<int:identity_id>/remove", linking.remove, name="remove-identity"),
     path("me/feed/reset", account.reset_feed, name="reset-feed"),
     path("me/data.json", account.export, name="my-data"),
     path("me/delete", account.delete, name="delete-me"),

@@ -9,12 +9,12 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 
 from accounts.addresses import read_entries
+from accounts.admission import require_allowed
 from accounts.models import Subscriber
 from accounts.tokens import Purpose, make_revocable_token, read_token
 from accounts.validation import clean_address
 from digest.labs import members
 from digest.labs.models import Lab, Member
-from digest.membership.signup import require_allowed
 from digest.rendering.links import site_link
 from digest.web.labs.lab_page import member_of
 from digest.web.pages import ask_first, notice, page, showing_refusal

@@ -16,6 +16,7 @@ from accounts.tokens import Purpose
 from digest.membership import personal_data
 from digest.membership.address_change import ask_for_new_address, awaited_address, cancel_new_address
 from digest.membership.confirming import confirm_signed_in
+from digest.membership.sso.configuration import provider_name
 from digest.rendering.links import site_link
 from digest.web.forms import AddressForm, PauseForm
 from digest.web.limits import require_allowance
@@ -117,4 +118,5 @@ def _show(request: HttpRequest, reader: Subscriber, **refused: Any) -> HttpRespo
     forms = {"pause_form": PauseForm(reader), "address_form": AddressForm()} | refused
     feed = site_link("private-feed", access.key_of(reader, Purpose.FEED))
     status = 400 if refused else 200
-    return page(request, "my_page/account", status, feed=feed, awaited=awaited_address(reader), **forms)
+    sign_on = {"provider": provider_name(), "identities": reader.identities.order_by("pk")}
+    return page(request, "my_page/account", status, feed=feed, awaited=awaited_address(reader), **forms, **sign_on)

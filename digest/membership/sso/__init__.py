@@ -1,0 +1,1 @@
+"""Single sign-on for readers, by OpenID Connect."""
