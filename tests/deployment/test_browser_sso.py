@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 import httpx
 import pytest
 from django.db import connection
+from django.test.testcases import LiveServerThread
 
 from digest.jobs.mailing import WRITERS
 from digest.outbox.sender import drain
@@ -14,27 +15,39 @@ from tests.support.browsing import ADDRESS, audit, press
 from tests.support.smtp import link_in
 
 # The provider uses older parts of Authlib.
-pytestmark = pytest.mark.filterwarnings("ignore:get_jwt_config", "ignore:authlib.jose")
+pytestmark = pytest.mark.filterwarnings("ignore:get_jwt_config")
 
 
 @pytest.fixture
-def site_url(live_server, settings, monkeypatch):
-    """The site is at localhost and the provider at 127.0.0.1, so the browser takes them for two sites."""
+def site_url(transactional_db, settings):
+    """A private site in this process, which starts seconds sooner than `serve`."""
+    settings.PRIVATE_SITE, settings.SIGNUP_DOMAINS = True, ["example.org"]
+    settings.SECURE_SSL_REDIRECT = settings.SESSION_COOKIE_SECURE = settings.CSRF_COOKIE_SECURE = False
+    server = LiveServerThread("127.0.0.1", static_handler=lambda application: application)
+    server.start()
+    server.is_ready.wait()
+    settings.SITE_URL = f"http://127.0.0.1:{server.port}"
+    yield settings.SITE_URL
+    server.terminate()
+
+
+@pytest.fixture
+def provider(site_url, settings, monkeypatch):
+    """It is at localhost and the site at 127.0.0.1, so the browser takes them for two sites."""
     try:
         from oidc_provider_mock import run_server_in_thread
     except ImportError:
         missing("oidc-provider-mock is not installed")
     monkeypatch.setenv("AUTHLIB_INSECURE_TRANSPORT", "1")
-    settings.SITE_URL, settings.PRIVATE_SITE, settings.SIGNUP_DOMAINS = live_server.url, True, ["example.org"]
-    settings.SECURE_SSL_REDIRECT = settings.SESSION_COOKIE_SECURE = settings.CSRF_COOKIE_SECURE = False
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1,localhost")
     with run_server_in_thread(require_client_registration=True, require_nonce=True) as server:
-        settings.OIDC_ISSUER, settings.OIDC_NAME = f"http://127.0.0.1:{server.server_port}", "Example University"
+        settings.OIDC_ISSUER, settings.OIDC_NAME = f"http://localhost:{server.server_port}", "Example University"
         with httpx.Client(base_url=settings.OIDC_ISSUER) as provider:
-            client = provider.post("/oauth2/clients", json={"redirect_uris": [f"{live_server.url}/sso/return"]}).json()
+            client = provider.post("/oauth2/clients", json={"redirect_uris": [f"{site_url}/sso/return"]}).json()
             provider.put("/users/grace", json={"email": "grace@example.org", "email_verified": True})
             provider.put("/users/ada", json={"email": ADDRESS})
         settings.OIDC_CLIENT_ID, settings.OIDC_CLIENT_SECRET = client["client_id"], client["client_secret"]
-        yield live_server.url
+        yield
 
 
 def send_mail():
@@ -56,7 +69,7 @@ def sign_out(page, site_url):
     page.get_by_text("This browser is signed out").wait_for()
 
 
-def test_signing_on_to_a_private_site(site_url, smtp, page):
+def test_signing_on_to_a_private_site(site_url, provider, smtp, page):
     # The provider's page asks a CDN for its style.
     page.context.route(lambda url: urlsplit(url).hostname not in ("127.0.0.1", "localhost"), lambda one: one.abort())
     page.goto(site_url)

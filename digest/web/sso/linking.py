@@ -76,7 +76,7 @@ def confirm(request: HttpRequest, token: str) -> HttpResponse:
     if not (mailed and mailed.is_live):
         return give_up(request, "That link has expired, or was used already.")
     context = {"person": person, "is_someone_else": bool(arrival), "address": mailed.delivery.subscriber.email}
-    return page(request, "sso/confirm", provider=settings.OIDC_NAME, **context)
+    return page(request, "sso/confirm", 200, provider=settings.OIDC_NAME, **context)
 
 
 @posted_from("my-account")
