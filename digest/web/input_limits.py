@@ -42,18 +42,19 @@ LONG_FIELDS = {
     "addresses": MAX_INVITED_TEXT,
     "webhook": MAX_ADDRESS,
     "url": 2_000,
-    # What a provider of single sign-on sends back. Entra ID's codes are long.
-    "code": 8_000,
-    "error_description": 8_000,
     "next": MAX_QUERY_STRING,
 }
+# No form of ours has these: the provider of single sign-on sends them back. Entra ID's are long.
+PROVIDER_FIELDS = {"code": 8_000, "error_description": 8_000}
 
 # By route: the bytes of the file that it takes on top of its form, and what a larger one is told.
 UPLOADS = {"my-library": (MAX_BYTES, TOO_LARGE), "import-list": (MAX_UPLOAD_BYTES, UPLOAD_TOO_LARGE)}
 
 
 def limit_of(field: str) -> int:
-    return MAX_SHEET_TEXT if field in SHEET_FIELDS else LONG_FIELDS.get(field.removeprefix("was_"), USUAL_FIELD)
+    if field in SHEET_FIELDS:
+        return MAX_SHEET_TEXT
+    return PROVIDER_FIELDS.get(field) or LONG_FIELDS.get(field.removeprefix("was_"), USUAL_FIELD)
 
 
 def length_of(field: str, values: list[str]) -> int:

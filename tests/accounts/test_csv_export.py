@@ -20,7 +20,7 @@ AWKWARD = st.text("=+-@';\" |\\a＝", max_size=8)
 def everyone():
     rows = Subscriber.objects.order_by("email")
     return [
-        row | {"id": 0, "added_at": None, "topics": list(reader.topics.all())}
+        row | {"id": 0, "added_at": None, "invited_at": None, "topics": list(reader.topics.all())}
         for reader, row in zip(rows, rows.values(), strict=True)
     ]
 

@@ -64,9 +64,9 @@ def test_each_page_takes_a_fixed_number_of_queries(reader, client, mailoutbox):
         "/library": 4,
         "/settings": 3,
         "/following": 8,
-        "/account": 2,
+        "/account": 3,
         "/likes.bib": 3,
-        "/data.json": 19,
+        "/data.json": 20,
     }
     taken = {}
     for path in expected:

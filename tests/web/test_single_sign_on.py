@@ -7,6 +7,7 @@ import sys
 from base64 import b64encode, urlsafe_b64encode
 from copy import deepcopy
 from datetime import timedelta
+from hashlib import shake_128
 
 import pytest
 from django.db import connection
@@ -302,7 +303,7 @@ def test_two_tabs_keep_their_own_attempts(provider, client):
 def test_abandoned_attempts_do_not_pile_up(provider, client, clock):
     for _ in range(MAX_ATTEMPTS + 2):
         clock.shift(1)
-        client.get("/sso/start", {"next": "/" + "x" * (MAX_DESTINATION - 1)})
+        client.get("/sso/start", {"next": "/" + shake_128(b"hard to pack").hexdigest(MAX_DESTINATION // 2 - 1)})
     held = [cookie.value for name, cookie in client.cookies.items() if cookie.value and name.startswith("sso")]
     assert len(held) == MAX_ATTEMPTS
     assert sum(map(len, held)) < MAX_HEADER / 2
