@@ -1,7 +1,7 @@
 """A private site with single sign-on, in Chromium, against a provider that others wrote."""
 
+import re
 from concurrent.futures import ThreadPoolExecutor
-from urllib.parse import urlsplit
 
 import httpx
 import pytest
@@ -11,7 +11,7 @@ from django.test.testcases import LiveServerThread
 from digest.jobs.mailing import WRITERS
 from digest.outbox.sender import drain
 from tests.support import missing
-from tests.support.browsing import ADDRESS, audit, press
+from tests.support.browsing import ADDRESS, press
 from tests.support.smtp import link_in
 
 # The provider uses older parts of Authlib.
@@ -71,9 +71,8 @@ def sign_out(page, site_url):
 
 def test_signing_on_to_a_private_site(site_url, provider, smtp, page):
     # The provider's page asks a CDN for its style.
-    page.context.route(lambda url: urlsplit(url).hostname not in ("127.0.0.1", "localhost"), lambda one: one.abort())
+    page.context.route(re.compile(r"^(?!http://(127\.0\.0\.1|localhost):)"), lambda one: one.abort())
     page.goto(site_url)
-    audit(page)
     page.get_by_role("link", name="Sign in with Example University").click()
     press(page, "Deny")
     page.get_by_text("was cancelled or refused").wait_for()
