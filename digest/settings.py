@@ -5,6 +5,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from digest import environment as env
+from digest.membership.sso.configuration import check_sso_settings
 from digest.outbox.hosted_mailboxes import allowance_of
 from digest.outbox.login import oauth_app
 from digest.plumbing.logs import ScrubbingFormatter
@@ -69,6 +70,7 @@ PRIVATE_SITE = env.switch("PRIVATE_SITE")
 OIDC_ISSUER = env.text("OIDC_ISSUER")
 OIDC_CLIENT_ID = env.text("OIDC_CLIENT_ID")
 OIDC_CLIENT_SECRET = env.text("OIDC_CLIENT_SECRET")
+check_sso_settings(OIDC_ISSUER, OIDC_CLIENT_ID, OIDC_CLIENT_SECRET)
 OIDC_NAME = env.short_name("OIDC_NAME", "your institution")
 TRUSTED_PROXIES = env.networks("TRUSTED_PROXIES")
 # It holds only the counts of the per-minute limits.

@@ -58,7 +58,8 @@ class Action:
 UNSUBSCRIBE = Action(
     "Unsubscribe",
     "unsubscribed",
-    "They get no more digests, and keep their choices. The action “Undo unsubscribing by staff” brings them back.",
+    "They get no more digests, and keep their choices. On a private site they also lose their access. "
+    "The action “Undo unsubscribing by staff” brings them back.",
     by_the_operator.subscribed_among,
     by_the_operator.unsubscribe_all,
 )

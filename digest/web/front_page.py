@@ -20,8 +20,7 @@ from digest.papers.pinned_and_hidden import pinned_papers
 from digest.rendering.wording import long_date, short_date
 from digest.web.forms import AddressForm, SignUpForm, by_field
 from digest.web.pages import page
-from digest.web.private_site import may_browse
-from digest.web.reader_cookie import send_to_sign_in
+from digest.web.reader_cookie import may_browse, send_to_sign_in
 from digest.web.voting import votes_of
 
 

@@ -17,12 +17,13 @@ from accounts.models import Subscriber
 from digest.feedback.votes import PaperVotes
 from digest.papers.listings import PAGE_SIZE
 from digest.papers.summaries import summarise
-from digest.web.reader_cookie import reader_of
+from digest.web.reader_cookie import may_browse, reader_of
 
 
 def page(request: HttpRequest, template: str, status: int = 200, **context: Any) -> HttpResponse:
     shared: dict[str, Any] = {
         "reader": reader_of(request),
+        "may_search": may_browse(request),
         "messages": messages.get_messages(request),
         "summarise": summarise,
         "votes": PaperVotes(),

@@ -6,13 +6,15 @@ from django.urls import ResolverMatch
 from django.utils.cache import add_never_cache_headers
 
 from digest.web.askers import api_token_of
-from digest.web.reader_cookie import reader_of, send_to_sign_in
+from digest.web.reader_cookie import may_browse, send_to_sign_in
 from digest.web.refusals import is_for_the_api, refuse
 
 # By the route's name.
 OPEN_ROUTES = {
     # A visitor gets a front page without papers.
     *("home", "robots"),
+    # Mail links to both, and people read the first before they join.
+    *("privacy", "logo"),
     *("sign-in", "sign-in-sent", "sign-out", "sso-start", "sso-return", "sso-link", "sso-sent"),
     # Each needs the token of a mail, and shows no papers but that mail's.
     *("sign-in-link", "sso-confirm", "confirm", "new-address", "join-lab"),
@@ -27,11 +29,6 @@ OPEN_PATTERNS = ("admin/", "metrics", "^healthz")
 
 _NEEDS_A_TOKEN = "This site is private. Make a token on My page, and send it as “Authorization: Bearer TOKEN”."
 _SIGNED_OUT = "That was not done, because this browser is signed out. Reload the page to sign in."
-
-
-def may_browse(request: HttpRequest) -> bool:
-    """Whether the asker may see the catalogue. Staff may, since the dashboard links to it."""
-    return not settings.PRIVATE_SITE or reader_of(request) is not None or request.user.is_staff
 
 
 def is_open(route: ResolverMatch) -> bool:

@@ -37,6 +37,13 @@ def reader_of(request: HttpRequest) -> Subscriber | None:
     return reader
 
 
+def may_browse(request: HttpRequest) -> bool:
+    """Whether the asker may see the catalogue. Staff may, since the dashboard links to it."""
+    # A request that is refused early, such as for its host, has no user yet.
+    user = getattr(request, "user", None)
+    return not settings.PRIVATE_SITE or reader_of(request) is not None or bool(user and user.is_staff)
+
+
 def signed_in(response: HttpResponse, reader: Subscriber, by: Delivery | None = None) -> HttpResponse:
     """Set the cookie that signs the browser in as this reader, and return the response.
 

@@ -25,8 +25,7 @@ from digest.web.limits import (
     is_over_limit,
 )
 from digest.web.pages import notice, page
-from digest.web.private_site import may_browse
-from digest.web.reader_cookie import HtmxRequest
+from digest.web.reader_cookie import HtmxRequest, may_browse
 from digest.web.readings import progress_note, shown_readings
 from digest.web.redirects import posted_from
 from digest.web.repeats import once_a_form

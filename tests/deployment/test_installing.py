@@ -61,7 +61,7 @@ def test_every_line_of_the_example_is_understood(site):
     site.env = {name: value for name, value in site.env.items() if not any(one.startswith(f"{name}=") for one in lines)}
     code = "from django.conf import settings as s; print(s.FROM_EMAIL, s.SIGNUP_DOMAINS, s.EMAIL_USE_TLS)"
     assert site.run("shell", "-v0", "-c", code).strip() == (
-        "Inbox Papers <papers@example.org> ['example.edu', 'lab.example.org'] True"
+        "Example Lab Papers <papers@example.org> ['example.edu', 'lab.example.org'] True"
     )
 
 

@@ -35,7 +35,7 @@ OPEN = {
     *("/confirm/<token>", "/new-address/<token>", "/join/<token>", "/unsubscribe/<token>", "/stop-alerts/<token>"),
     *("/edition/<token>", "/vote/<token>/<position>/save", "/vote/<token>/<position>/<choice>"),
     *("/feeds/private/<key>.atom", "/feeds/labs/<key>.atom", "/anymail/<slug:provider>/tracking/"),
-    *("/healthz/", "/metrics", "/admin/login/"),
+    *("/healthz/", "/metrics", "/admin/login/", "/privacy", "/logo"),
 }
 OPEN_WITH_DOMAINS = {"/subscribe", "/subscribe/sent", "/preview"}
 SAMPLE_PARTS = {"<choice>": "more", "<suffix>": "bib", "<app_label>": "auth"}
