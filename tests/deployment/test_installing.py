@@ -48,7 +48,7 @@ def test_the_wheel_runs_the_demo_and_the_site_away_from_the_checkout(site, tmp_p
 
 def test_the_example_and_the_reference_list_every_setting():
     source = "".join((ROOT / "digest" / name).read_text() for name in ("settings.py", "environment.py"))
-    read = set(re.findall(r'\b(?:text|names|number|networks|address|domains|mailbox_url)\(\s*"([A-Z_]+)"', source))
+    read = set(re.findall(r'(?:\benv\.\w+|\btext|\bnumber|\baddress)\(\s*"([A-Z_]+)"', source))
     example = set(re.findall(r"^#([A-Z_]+)=", (ROOT / ".env.example").read_text(), re.MULTILINE))
     assert {name for name in example if not name.startswith(("ANYMAIL_", "POSTGRES_"))} == read
     reference = (ROOT / "docs/configuration.md").read_text()
