@@ -1,5 +1,6 @@
 """The API as a whole. Every error is an object with one sentence, in `detail`."""
 
+from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.http import Http404, HttpRequest, HttpResponse
 from ninja import NinjaAPI, errors
@@ -8,7 +9,7 @@ from digest.api import following, me, public
 from digest.web.limits import OverRateError
 
 # Without the page of documentation, which would load another site's scripts.
-api = NinjaAPI(title="Inbox Papers", version="1", docs_url=None, urls_namespace="api")
+api = NinjaAPI(title=settings.SITE_NAME, version="1", docs_url=None, urls_namespace="api")
 api.add_router("", public.router)
 api.add_router("/me", me.router)
 api.add_router("/me", following.router)

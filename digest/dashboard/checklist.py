@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 from django.conf import settings
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
+from django.http.request import split_domain_port
 from django.shortcuts import redirect
 from django.utils import timezone
 from django.views.decorators.http import require_POST
@@ -16,7 +17,8 @@ from accounts.states import SUBSCRIBED
 from digest.backup.daily import BACKING_UP, daily_backups
 from digest.dashboard.actions import may_send
 from digest.jobs.monitoring.site_address import doubt_about_address
-from digest.outbox import local_mailbox
+from digest.outbox import local_mailbox, pausing
+from digest.outbox.mime import bare_address
 from digest.outbox.models import Delivery
 from digest.outbox.operator_mail import has_mail_left
 from digest.papers.configured_sources import SOURCES, all_sources, describe_sources
@@ -51,7 +53,8 @@ def _check_mail() -> tuple[bool, str]:
     if local_mailbox.is_in_use():
         return False, "It stays in the local mailbox, and reaches nobody. Set EMAIL_URL and FROM_EMAIL, and restart."
     if has_mail_left():
-        return True, f"The mail server takes messages from {settings.FROM_EMAIL}."
+        but = ", but sending is paused now. See below" if pausing.current() else ""
+        return True, f"The mail server has taken a message from {bare_address(settings.FROM_EMAIL)}{but}."
     return False, "No message has gone through this mail server yet. Send yourself a test, and see that it arrives."
 
 
@@ -60,8 +63,10 @@ def _check_address(request: HttpRequest) -> tuple[bool, str]:
         return False, f"This page came through a proxy at {proxy}. Put that address into TRUSTED_PROXIES, and restart."
     if doubt := doubt_about_address():
         return False, doubt
-    if request.get_host().lower() != urlsplit(settings.SITE_URL).netloc:
+    if split_domain_port(request.get_host())[0].strip("[]") != urlsplit(settings.SITE_URL).hostname:
         return False, f"Links in mail lead to {settings.SITE_URL}. Open the dashboard there, to show that it works."
+    if "X-Forwarded-For" not in request.headers:
+        return False, "Your proxy does not set X-Forwarded-For, so all visitors share one rate limit. Have it do so."
     return True, f"Links in mail lead to {settings.SITE_URL}, which is where you are."
 
 

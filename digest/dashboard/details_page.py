@@ -10,15 +10,16 @@ from django.utils import timezone
 
 from accounts.validation import clean_line
 from digest.dashboard.action_log import announce
-from digest.dashboard.open_forms import changes_on, seal
+from digest.dashboard.open_forms import began_with, changes_on, seal
 from digest.dashboard.pages import admin_page, mail_page
 from digest.membership.confirming import write_invitation_letter
 from digest.membership.signup import INVITATION_LIFE
 from digest.rendering.links import site_link
-from digest.site_details.details import change_details, current_details, letterhead, logo_from, set_logo
+from digest.site_details.details import MAX_LOGO_BYTES, change_details, current_details, letterhead, logo_from, set_logo
 from digest.site_details.models import MAX_ABOUT, MAX_CONTACT, MAX_INVITATION_LINE, Logo
 
 TEXTS = ("invitation_line", "contact", "about")
+CHANGED_MEANWHILE = "This has changed since you opened the page. Save again to use yours. It now reads:"
 
 may_write = permission_required("editions.add_note", raise_exception=True)
 
@@ -59,7 +60,7 @@ class DetailsForm(forms.Form):
     remove_logo = forms.BooleanField(label="Remove the logo", required=False)
 
     def clean_logo(self) -> Logo | None:
-        return logo_from(file.read()) if (file := self.cleaned_data["logo"]) else None
+        return logo_from(file.read(MAX_LOGO_BYTES + 1)) if (file := self.cleaned_data["logo"]) else None
 
 
 @may_write
@@ -67,9 +68,15 @@ def edit(request: HttpRequest) -> HttpResponse:
     details = current_details()
     held = {name: getattr(details, name) for name in TEXTS}
     form = DetailsForm(request.POST, request.FILES) if request.method == "POST" else DetailsForm(initial=held)
+    began = {**held, **began_with(request.POST)}
+    if form.is_valid():
+        for name in TEXTS:
+            if len({began[name], held[name], form.cleaned_data[name]}) == 3:
+                form.add_error(name, f"{CHANGED_MEANWHILE} {held[name] or '(nothing)'}")
+                began[name] = held[name]
     if not form.is_valid():
         context = {"name": settings.SITE_NAME, "logo": letterhead().logo_version}
-        was = request.POST.get("was") or seal(held)
+        was = seal(began)
         return admin_page(request, "details", "Name, contact and About", form=form, was=was, **context)
     changes = changes_on(request.POST, held, form.cleaned_data)
     has_new_logo = form.cleaned_data["logo"] or form.cleaned_data["remove_logo"]

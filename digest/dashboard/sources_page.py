@@ -13,7 +13,7 @@ from digest.dashboard.action_log import announce
 from digest.dashboard.open_forms import changes_on, seal
 from digest.dashboard.pages import admin_page
 from digest.interests.fields import field_name
-from digest.papers.configured_sources import SOURCES, arxiv_sets, describe_sources, enabled_sources, offered_topics
+from digest.papers.configured_sources import SOURCES, current_choice, describe_sources, offered_topics
 from digest.papers.fetching import choose_sources
 from digest.rendering.wording import counted, listed
 from digest.sources.arxiv_sets import ARCHIVES, archives_in
@@ -46,8 +46,9 @@ class SourcesForm(forms.Form):
 
 @permission_required("papers.change_sourcestate", raise_exception=True)
 def choose(request: HttpRequest) -> HttpResponse:
-    fields = [ARCHIVES[archive] for name in arxiv_sets() for archive in archives_in(name)]
-    shown = {"sources": enabled_sources(), "arxiv_sets": fields}
+    choice = current_choice()
+    fields = [ARCHIVES[archive] for name in choice.arxiv_sets for archive in archives_in(name)]
+    shown = {"sources": choice.sources, "arxiv_sets": fields}
     form = SourcesForm(request.POST if request.method == "POST" else None, initial=shown)
     form.fields["sources"].disabled = settings.ARE_SOURCES_SET
     form.fields["arxiv_sets"].disabled = bool(settings.ARXIV_SETS)

@@ -1,5 +1,6 @@
 """Moving the subscriber list in, with a preview, and out."""
 
+import csv
 import io
 import tempfile
 from functools import wraps
@@ -16,6 +17,7 @@ from django.shortcuts import redirect
 from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
+from accounts.addresses import read_entries
 from accounts.csv_columns import IGNORED, UNSETTLED, USES
 from accounts.csv_export import export_list
 from accounts.csv_import import ImportPlan, UnsettledColumnsError
@@ -32,6 +34,7 @@ from digest.web.redirects import View
 
 ROWS_SHOWN = 10
 LINES_SHOWN = 1_000
+HOW_TO_PASTE = "Write ada@example.org or Ada Lovelace <ada@example.org>, parted by commas, semicolons or lines."
 
 may_import = permission_required(("accounts.add_subscriber", "accounts.change_subscriber"), raise_exception=True)
 
@@ -39,19 +42,27 @@ may_import = permission_required(("accounts.add_subscriber", "accounts.change_su
 class ListForm(forms.Form):
     file = forms.FileField(label="File", required=False)
     addresses = forms.CharField(
-        label="Or paste addresses", required=False, widget=forms.Textarea({"rows": 5}), max_length=MAX_INVITED_TEXT
+        label="Or paste addresses",
+        help_text=HOW_TO_PASTE,
+        required=False,
+        widget=forms.Textarea({"rows": 5}),
+        max_length=MAX_INVITED_TEXT,
     )
     confirmed = forms.BooleanField(
         required=False, label="They have agreed to get this digest: subscribe them without an invitation"
     )
 
     def clean(self) -> dict[str, Any]:
-        """Pasted addresses are read as a file of them would be."""
+        """Pasted addresses become a file with a row for each, so that each entry that is none is named."""
         file, pasted = self.cleaned_data.get("file"), self.cleaned_data.get("addresses")
         if not self.errors and bool(file) == bool(pasted):
             self.add_error("file", f"Choose a file or paste addresses{', but not both' if file else ''}.")
         elif pasted:
-            self.cleaned_data["file"] = ContentFile(pasted.encode(), name="the pasted addresses")
+            entries = read_entries(pasted)
+            if not any(entry.looks_right for entry in entries):
+                self.add_error("addresses", f"Nothing here is an address on its own. {HOW_TO_PASTE}")
+            csv.writer(table := io.StringIO()).writerows([("email", "name"), *entries])
+            self.cleaned_data["file"] = ContentFile(table.getvalue().encode(), name="the pasted addresses")
         return self.cleaned_data
 
 

@@ -3,6 +3,7 @@
 from datetime import timedelta
 from uuid import uuid4
 
+from django.conf import settings
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
@@ -52,7 +53,12 @@ def confirm_all(people: QuerySet[Subscriber]) -> None:
 
 
 def subscribed_among(people: QuerySet[Subscriber]) -> QuerySet[Subscriber]:
-    """Those who have bounced are among them, since a bounce may be undone."""
+    """Those who have bounced are among them, since a bounce may be undone.
+
+    On a private site, so are those who left by themselves, since they still have access to lose.
+    """
+    if settings.PRIVATE_SITE:
+        return people.exclude(pk__in=removed_among(people).values("pk"))
     return people.exclude(state=Subscriber.State.UNSUBSCRIBED)
 
 
@@ -61,6 +67,9 @@ def unsubscribe_all(people: QuerySet[Subscriber]) -> None:
     now = timezone.now()
     for person in people.select_for_update():
         earlier = {"state": person.state, "resumes_at": person.resumes_at, "left_at": now}
+        if person.state == Subscriber.State.UNSUBSCRIBED:
+            earlier["left_at"] = person.left_at = person.left_at or now
+            person.save(update_fields=["left_at"])
         Removal.objects.update_or_create(subscriber=person, defaults=earlier)
         mark_as_left([person.pk], Subscriber.State.UNSUBSCRIBED, now)
 

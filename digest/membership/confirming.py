@@ -11,7 +11,7 @@ from accounts.admission import is_admitted
 from accounts.models import Subscriber, Topic
 from accounts.states import SUBSCRIBED, subscribe
 from accounts.tokens import Purpose, make_token, read_token
-from digest.membership.choice_changes import Change, apply_change, plan_change
+from digest.membership.choice_changes import Change, apply_change, plan_change, rows_after
 from digest.membership.models import Confirmation
 from digest.membership.signup import Choices
 from digest.outbox.letters import Letter
@@ -89,6 +89,19 @@ def as_confirmed(confirmation: Confirmation) -> tuple[Subscriber, list[Topic]]:
     reader = confirmation.delivery.subscriber
     change = change_by(reader, [] if confirmation.used_at else waiting_for(reader))
     return change.reader, change.topics
+
+
+def asks_for_interests(confirmation: Confirmation) -> bool:
+    """Whether this is an invitation to someone of whose interests nothing is known."""
+    reader = confirmation.delivery.subscriber
+    is_open = confirmation.delivery.kind == Delivery.Kind.INVITATION and confirmation.used_at is None
+    return is_open and not reader.confirmed_at and not rows_after(change_by(reader, waiting_for(reader)))
+
+
+def add_interests(invitation: Confirmation, interests: list[str]) -> None:
+    """Have the invitation bring these interests once it is confirmed, as a sign-up does."""
+    invitation.choices = {"interests": interests}
+    invitation.save(update_fields=["choices"])
 
 
 def may_replace(confirmation: Confirmation) -> bool:

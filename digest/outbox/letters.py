@@ -1,7 +1,7 @@
 """From a rendered letter to the message that goes out, headers and all."""
 
 from dataclasses import dataclass
-from email.utils import format_datetime, formataddr
+from email.utils import format_datetime
 from functools import cache, cached_property
 from typing import Any
 
@@ -113,12 +113,7 @@ def build_message(delivery: Delivery, letter: Letter) -> Message:
 
 _bare = cache(mime.bare_address)
 _named = cache(mime.named_address)
-
-
-@cache
-def _list_id(site_name: str, label: str) -> str:
-    # A long name comes back folded.
-    return formataddr((site_name, label)).replace("\n", "")
+_list_id = cache(mime.with_name)
 
 
 def message_id(uid: str) -> str:

@@ -38,8 +38,14 @@ def bare_address(mailbox: str) -> str:
 
 
 def named_address(mailbox: str) -> str:
-    # A long name comes back folded.
-    return formataddr((parseaddr(mailbox)[0], bare_address(mailbox))).replace("\n", "")
+    return with_name(parseaddr(mailbox)[0], bare_address(mailbox))
+
+
+def with_name(name: str, address: str) -> str:
+    if name.isascii():
+        return formataddr((name, address))
+    # formataddr would make one encoded word of it, however long, where RFC 2047 allows 75 characters.
+    return f"{Header(name, 'utf-8', maxlinelen=75).encode(linesep='')} <{address}>"
 
 
 @lru_cache(maxsize=2_000)  # Many readers have the same top paper.

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 from email.utils import parseaddr
 from functools import partial
+from typing import NamedTuple
 
 from django.conf import settings
 from django.db.models import Q, QuerySet
@@ -13,13 +14,13 @@ from django.db.models.functions import Lower
 
 from accounts.models import Topic
 from digest.errors import OperatorError
-from digest.interests.fields import field_name
+from digest.interests.fields import category_with_code, field_name
 from digest.papers.models import JournalFeed
 from digest.papers.source_rate_limit import wait_turn
 from digest.rendering.wording import counted, listed
 from digest.site_details.details import current_details
 from digest.sources import arxiv, biorxiv, crossref, feeds
-from digest.sources.arxiv_sets import ARCHIVES, archives_in
+from digest.sources.arxiv_sets import ARCHIVES, archives_in, code_of, set_of
 from digest.sources.http import Http
 from digest.sources.huggingface import HuggingFace
 from digest.sources.records import Source
@@ -27,6 +28,13 @@ from digest.sources.records import Source
 # One dead journal must not keep the others waiting for minutes.
 FEED_ATTEMPTS = 2
 FEED_SECONDS = 20
+_NEAREST_ARCHIVE = {"hf": "cs", "biorxiv": "q-bio"}
+
+
+class Choice(NamedTuple):
+    sources: list[str]
+    # None of them means all of arXiv.
+    arxiv_sets: list[str]
 
 
 @dataclass(frozen=True)
@@ -75,7 +83,9 @@ SOURCES = {
         lambda http: HuggingFace(settings.HF_PAPERS_URL, http),
         Q(featured_on__isnull=False),
     ),
-    "arxiv": SourceKind("arXiv", timedelta(hours=3), lambda http: _arxiv(arxiv_sets(), http), Q(source="arxiv")),
+    "arxiv": SourceKind(
+        "arXiv", timedelta(hours=3), lambda http: _arxiv(current_choice().arxiv_sets, http), Q(source="arxiv")
+    ),
     **{
         server: SourceKind(label, timedelta(hours=6), partial(_biorxiv, server), Q(source=server), range(7))
         for server, label in biorxiv.SERVERS.items()
@@ -88,19 +98,25 @@ def sources_in_settings() -> dict[str, SourceKind]:
     """The built-in sources that DIGEST_SOURCES names, or those that are on by default. It needs no database."""
     if unknown := set(settings.DIGEST_SOURCES) - set(SOURCES):
         raise OperatorError(f"DIGEST_SOURCES names {', '.join(sorted(unknown))}. Choose from {', '.join(SOURCES)}.")
-    kinds = SOURCES | {"arxiv": replace(SOURCES["arxiv"], build=partial(_arxiv, settings.ARXIV_SETS))}
+    kinds = SOURCES | {"arxiv": replace(SOURCES["arxiv"], build=partial(_arxiv, _sets_in_settings()))}
     return {name: kind for name, kind in kinds.items() if name in settings.DIGEST_SOURCES}
 
 
 def enabled_sources() -> list[str]:
     """The names of the built-in sources that are on, without the feeds: digests wait for these, and for no journal."""
-    chosen = None if settings.ARE_SOURCES_SET else current_details().sources
-    return list(sources_in_settings()) if chosen is None else [name for name in SOURCES if name in chosen]
+    return current_choice().sources
 
 
-def arxiv_sets() -> list[str]:
-    """The parts of arXiv that are fetched; none means all of it."""
-    return list(settings.ARXIV_SETS or current_details().arxiv_sets)
+def current_choice() -> Choice:
+    """Each part comes from its setting if that is set, and otherwise from the dashboard."""
+    stored = current_details()
+    names = sources_in_settings() if settings.ARE_SOURCES_SET or stored.sources is None else stored.sources
+    return Choice([name for name in SOURCES if name in names], _sets_in_settings() or stored.arxiv_sets)
+
+
+def _sets_in_settings() -> list[str]:
+    """ARXIV_SETS may name categories as people know them. What is none is passed on, for arXiv to judge."""
+    return [set_of(code) if (code := category_with_code(name)) else name for name in settings.ARXIV_SETS]
 
 
 def kind_of_feed(feed: JournalFeed) -> SourceKind:
@@ -117,31 +133,30 @@ def all_sources() -> dict[str, SourceKind]:
 
 def describe_sources() -> str:
     """Such as "Hugging Face, arXiv (Mathematics and Statistics) and 3 journals"."""
-    archives = dict.fromkeys(archive for name in arxiv_sets() for archive in archives_in(name))
-    fields = listed([field_name(archive) for archive in archives]) or "all fields"
-    names = [SOURCES[name].label + (f" ({fields})" if name == "arxiv" else "") for name in enabled_sources()]
+    choice = current_choice()
+    fields = listed([field_name(code_of(name)) or name for name in choice.arxiv_sets]) or "all fields"
+    names = [SOURCES[name].label + (f" ({fields})" if name == "arxiv" else "") for name in choice.sources]
     journals = JournalFeed.objects.filter(is_on=True).count()
     return listed([*names, counted(journals, "journal")] if journals else names) or "imported files alone"
 
 
 def offered_topics() -> QuerySet[Topic]:
     """The topics for which this site fetches papers."""
-    sources = enabled_sources()
-    topics = Topic.objects.alias(source=Lower("needs_source")).filter(source__in=["", *sources])
-    if "arxiv" in sources and (sets := arxiv_sets()):
-        return topics.exclude(pk__in=_topics_outside(sets, sources))
-    return topics
-
-
-def _topics_outside(sets: list[str], sources: list[str]) -> list[int]:
-    """The ids of the topics whose categories all lie in parts of arXiv that neither a set nor another source brings."""
-    archives = {archive for name in sets for archive in archives_in(name)}
-    archives |= {"cs"} if "hf" in sources else set()
-    for codes in JournalFeed.objects.filter(is_on=True).values_list("categories", flat=True):
-        archives |= _archives_of(codes)
-    left_out = ARCHIVES.keys() - archives
+    choice = current_choice()
+    topics = Topic.objects.alias(source=Lower("needs_source")).filter(source__in=["", *choice.sources])
+    left_out = _archives_left_out(choice)
+    # Journals and imported files may be on anything.
+    if not (left_out and choice.sources) or JournalFeed.objects.filter(is_on=True).exists():
+        return topics
     rows = Topic.objects.exclude(categories="").values_list("pk", "categories")
-    return [pk for pk, codes in rows if _archives_of(codes) <= left_out]
+    return topics.exclude(pk__in=[pk for pk, codes in rows if _archives_of(codes) <= left_out])
+
+
+def _archives_left_out(choice: Choice) -> set[str]:
+    """arXiv's archives on whose subjects none of the chosen sources brings papers."""
+    sets = (choice.arxiv_sets or ARCHIVES.values()) if "arxiv" in choice.sources else ()
+    brought = {archive for name in sets for archive in archives_in(name)}
+    return ARCHIVES.keys() - brought - {_NEAREST_ARCHIVE.get(name) for name in choice.sources}
 
 
 def _archives_of(codes: str) -> set[str]:

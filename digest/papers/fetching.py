@@ -13,7 +13,15 @@ from django.utils import timezone
 
 from digest.errors import OperatorError
 from digest.papers.catalogue import WEEK, recent_papers
-from digest.papers.configured_sources import SOURCES, SourceKind, all_sources, arxiv_http, enabled_sources, feed_sources
+from digest.papers.configured_sources import (
+    SOURCES,
+    SourceKind,
+    all_sources,
+    arxiv_http,
+    current_choice,
+    enabled_sources,
+    feed_sources,
+)
 from digest.papers.feed_papers import note_listed
 from digest.papers.mending import mend
 from digest.papers.models import FetchProblem, Paper, SourceState
@@ -23,10 +31,10 @@ from digest.plumbing.jobs import Job, Queue, ShouldStop
 from digest.plumbing.locks import lock
 from digest.plumbing.models import Setback
 from digest.plumbing.setbacks import WHOLE, BackOff, describe, forget, isolate_failures, put_off, standing
-from digest.site_details.details import change_details, current_details
+from digest.site_details.details import change_details
 from digest.sources import arxiv_api
 from digest.sources.http import Http
-from digest.sources.records import PaperRecord, Source, SourceError
+from digest.sources.records import PaperRecord, SourceError
 
 BACK_OFF = BackOff(timedelta(minutes=5), timedelta(minutes=30))
 # A fetch that goes on for longer holds up no digest, and is shown as stuck.
@@ -117,7 +125,7 @@ def forget_sources(names: Collection[str]) -> None:
 def choose_sources(**choices: list[str]) -> None:
     """Store the operator's choice of `sources` or `arxiv_sets`, and have what is new in it fetched."""
     before = enabled_sources()
-    change_details(**choices, sources_chosen_at=timezone.now())
+    change_details(**choices)
     added = [name for name in enabled_sources() if name not in before]
     # One that was off for months starts afresh, and does not catch up on them.
     long_off = SourceState.objects.filter(name__in=added, succeeded_at__lt=timezone.now() - WEEK, fetching_since=None)
@@ -185,9 +193,9 @@ def _fetch(kinds: dict[str, SourceKind], window: Window | None, on_page: OnPage)
 
 def _fetch_source(state: SourceState, kind: SourceKind, window: Window | None, on_page: OnPage) -> FetchReport:
     report = FetchReport(state.name, kind.label)
-    chosen_at = current_details().sources_chosen_at
+    is_whole = False
     try:
-        _read_pages(kind.build(Http()), state, window, report, on_page)
+        is_whole = _read_pages(kind, state, window, report, on_page)
         forget(state.name, WHOLE)
     except (OperationalError, InterfaceError):
         raise
@@ -201,11 +209,9 @@ def _fetch_source(state: SourceState, kind: SourceKind, window: Window | None, o
     state.fetching_since = None
     if report.error:
         _record_problems(state.name, [report.error])
-    elif window is None or _leaves_no_gap(window, state):
+    elif is_whole and (window is None or _leaves_no_gap(window, state)):
         state.succeeded_at = timezone.now()
     if window is None:
-        # A field that was chosen during the fetch is not kept waiting for hours.
-        is_whole = not report.error and chosen_at == current_details().sources_chosen_at
         state.next_fetch_at = timezone.now() + (kind.every if is_whole else timedelta(0))
     state.save()
     return report
@@ -222,8 +228,11 @@ def _leaves_no_gap(window: Window, state: SourceState) -> bool:
 
 
 def _read_pages(
-    source: Source, state: SourceState, window: Window | None, report: FetchReport, on_page: OnPage
-) -> None:
+    kind: SourceKind, state: SourceState, window: Window | None, report: FetchReport, on_page: OnPage
+) -> bool:
+    """Returns False if the operator chose other sources or fields meanwhile, which ends a scheduled fetch early."""
+    choice = current_choice()
+    source = kind.build(Http())
     patient_until = timezone.now() + LONGEST_FETCH
     since = window.since if window else timezone.now().date() - WEEK
     # After downtime the checkpoint lies further back than a week.
@@ -241,6 +250,9 @@ def _read_pages(
         if timezone.now() < patient_until:
             SourceState.objects.filter(name=state.name).update(fetching_since=timezone.now())
         on_page(report)
+        if window is None and state.name in SOURCES and choice != current_choice():
+            return False
+    return True
 
 
 def _store(records: Sequence[PaperRecord], tally: Stored, news_since: date) -> list[str]:

@@ -14,7 +14,6 @@ class SiteDetails(models.Model):
     # None until they are chosen, since an empty list is a choice too.
     sources = models.JSONField(null=True)
     arxiv_sets = models.JSONField(default=list)
-    sources_chosen_at = models.DateTimeField(null=True)
     # Which mail server last took a test, as a hash.
     tested_mail_server = models.CharField(max_length=64, blank=True)
     backed_up_at = models.DateTimeField(null=True)

@@ -7,7 +7,6 @@ from django.shortcuts import get_object_or_404
 from django.utils.cache import patch_cache_control
 from django.views.decorators.http import require_safe
 
-from digest.papers.configured_sources import describe_sources
 from digest.site_details.details import current_details
 from digest.site_details.models import Logo
 from digest.web.pages import page
@@ -18,7 +17,7 @@ LOGO_KEPT = timedelta(days=30)
 
 @require_safe
 def about(request: HttpRequest) -> HttpResponse:
-    return page(request, "about", about=current_details().about, sources=describe_sources())
+    return page(request, "about", about=current_details().about)
 
 
 @require_safe

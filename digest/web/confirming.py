@@ -14,6 +14,7 @@ from digest.membership.choice_changes import rows_after
 from digest.membership.models import Confirmation
 from digest.outbox.models import Delivery
 from digest.rendering.wording import long_date
+from digest.web.forms import ChoicesForm
 from digest.web.pages import notice, page
 from digest.web.reader_cookie import reader_of, signed_in
 from digest.web.redirects import go_back
@@ -30,6 +31,11 @@ def confirm(request: HttpRequest, token: str) -> HttpResponse:
     confirmation = confirming.find_confirmation(token)
     if confirmation and not is_admitted(confirmation.delivery.subscriber):
         return not_admitted(request)
+    if confirmation and request.POST.get("interests") and confirming.asks_for_interests(confirmation):
+        form = ChoicesForm({"interests": request.POST["interests"]})
+        if not form.is_valid():
+            return _question(request, confirmation, form)
+        confirming.add_interests(confirmation, form.cleaned_data["interests"])
     is_done_here = confirmation is not None and request.method == "POST" and _confirm(request, confirmation)
     if confirmation is None or confirming.has_lapsed(confirmation):
         advice = (
@@ -61,7 +67,7 @@ def _confirm(request: HttpRequest, confirmation: Confirmation) -> bool:
     return is_done
 
 
-def _question(request: HttpRequest, confirmation: Confirmation) -> HttpResponse:
+def _question(request: HttpRequest, confirmation: Confirmation, refused: ChoicesForm | None = None) -> HttpResponse:
     reader = confirmation.delivery.subscriber
     waiting = confirming.waiting_for(reader)
     change = confirming.change_by(reader, waiting)
@@ -71,6 +77,8 @@ def _question(request: HttpRequest, confirmation: Confirmation) -> HttpResponse:
     return page(
         request,
         "confirm",
+        400 if refused else 200,
+        form=(refused or ChoicesForm()) if confirming.asks_for_interests(confirmation) else None,
         heading="Add to your interests?" if is_subscribed else "Confirm your subscription",
         paragraphs=[_describe(change.reader), *_pause_of(reader)],
         change=change,

@@ -54,7 +54,8 @@ PROVIDER_FIELDS = {"code": 8_000, "error_description": 8_000}
 UPLOADS = {
     "my-library": (MAX_BYTES, TOO_LARGE),
     "import-list": (MAX_UPLOAD_BYTES, UPLOAD_TOO_LARGE),
-    "site-details": (MAX_LOGO_BYTES, LOGO_TOO_LARGE),
+    # Far above its limit, so that the form itself can refuse a photo, and keep what was typed beside it.
+    "site-details": (20 * MAX_LOGO_BYTES, LOGO_TOO_LARGE),
 }
 
 

@@ -13,7 +13,7 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_safe
 
 from accounts import states
-from accounts.admission import is_shut_out
+from accounts.admission import is_admitted, is_shut_out
 from accounts.models import Subscriber
 from accounts.tokens import Purpose, make_token, read_token
 from digest.editions.archive import all_picks_of
@@ -49,7 +49,9 @@ def unsubscribe(request: HttpRequest, token: str) -> HttpResponse:
         if "next" in request.POST:
             return go_back(request)
     others = Subscriber.objects.exclude(state=Subscriber.State.UNSUBSCRIBED)
-    return page(request, "unsubscribe", has_left=not others.filter(pk=subscriber_id).exists())
+    has_left = not others.filter(pk=subscriber_id).exists()
+    may_return = has_left and any(map(is_admitted, Subscriber.objects.filter(pk=subscriber_id)))
+    return page(request, "unsubscribe", has_left=has_left, may_return=may_return)
 
 
 @csrf_exempt

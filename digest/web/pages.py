@@ -15,6 +15,7 @@ from django.utils.http import content_disposition_header
 
 from accounts.models import Subscriber
 from digest.feedback.votes import PaperVotes
+from digest.papers.configured_sources import describe_sources
 from digest.papers.listings import PAGE_SIZE
 from digest.papers.summaries import summarise
 from digest.web.reader_cookie import may_browse, reader_of
@@ -25,6 +26,7 @@ def page(request: HttpRequest, template: str, status: int = 200, **context: Any)
         "reader": reader_of(request),
         "may_search": may_browse(request),
         "messages": messages.get_messages(request),
+        "describe_sources": describe_sources,
         "summarise": summarise,
         "votes": PaperVotes(),
         "once_resumed": once_resumed,

@@ -51,6 +51,7 @@ def test_the_address_is_ticked_where_it_has_been_seen_to_work(admin_client, sett
     assert "a proxy at 127.0.0.1. Put that address into" in step(admin_client, "Address", **through_a_proxy)
     settings.TRUSTED_PROXIES = [ip_network("127.0.0.1")]
     assert "Open the dashboard there" in step(admin_client, "Address", host="localhost")
+    assert "does not set X-Forwarded-For" in step(admin_client, "Address", **SITE)
     assert step(admin_client, "Address", **through_a_proxy).startswith("done")
     settings.SITE_URL = "http://localhost:8000"
     assert "set SITE_URL" in step(admin_client, "Address", host="localhost:8000")
@@ -68,6 +69,15 @@ def test_pasted_addresses_are_invited_and_that_ticks_the_step(admin_client, smtp
     invite(admin_client)
     assert sorted(message["To"] for message in smtp.messages) == ["ada@example.org", "bob@example.org"]
     assert step(admin_client, "Invitations").startswith("done")
+
+
+def test_each_pasted_entry_is_read_or_named(admin_client):
+    pasted = "a@example.org, b@example.org\nc@example.org, d@example.org\nJo Roe jo@example.org"
+    preview = admin_client.post("/admin/list/import/", {"addresses": pasted}).text
+    assert "Would add 4" in preview
+    assert "Jo Roe jo@example.org" in preview
+    refusal = admin_client.post("/admin/list/import/", {"addresses": "please add jo@example.org"}).text
+    assert "Nothing here is an address on its own" in refusal
 
 
 def test_invitations_in_the_local_mailbox_tick_nothing(admin_client, local_mailbox):

@@ -1,7 +1,6 @@
 from datetime import date, timedelta
 
 import pytest
-import time_machine
 from django.utils import timezone
 
 from digest.errors import OperatorError
@@ -64,11 +63,14 @@ def test_the_chosen_sources_and_fields_are_fetched_at_once(routes, source_server
     assert due_sources() == []
 
 
-def test_a_field_that_is_chosen_during_a_fetch_does_not_wait_for_the_next(routes):
-    choose_sources(sources=["arxiv"], arxiv_sets=["math"])
-    with time_machine.travel(timezone.now() + timedelta(seconds=1), tick=False):
-        fetch_due(lambda _: choose_sources(arxiv_sets=["math", "stat"]))
-        assert due_sources() == ["arxiv"]
+def test_a_choice_during_a_fetch_ends_it_and_is_fetched_next(routes, source_server):
+    routes["/oai"] = lambda request: oai_reply(token="" if "set" in request.query else "more")
+    choose_sources(sources=["arxiv"])
+    fetch_due(lambda _: source_server.requests and choose_sources(arxiv_sets=["math"]))
+    assert SourceState.objects.get().succeeded_at is None
+    fetch_due()
+    assert [request.query.get("set") for request in source_server.requests] == [None, "math"]
+    assert SourceState.objects.get().succeeded_at
 
 
 def test_a_source_that_was_off_for_months_starts_with_the_last_week(routes, source_server, clock):

@@ -1,5 +1,6 @@
 import base64
 import re
+from email.header import decode_header, make_header
 from email.utils import parseaddr
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from digest.errors import OperatorError
 from digest.jobs.mailing import WRITERS
 from digest.membership.by_the_operator import invite_all
 from digest.membership.signing_in import ask_to_sign_in
+from digest.outbox import mime
 from digest.outbox.sender import drain
 from digest.site_details.details import current_details
 from tests.support.factories import make_reader, send_digests
@@ -94,7 +96,7 @@ def test_the_logo_is_served_as_what_it_is_and_can_be_removed(admin_client, clien
 
 @pytest.mark.parametrize(
     ("content", "said"),
-    [(b"<svg onload='go()'/>", "no PNG, JPEG or GIF"), (ONE_PIXEL + bytes(1_000_000), "A logo may be 1 MB")],
+    [(b"<svg onload='go()'/>", "no PNG, JPEG or GIF"), (ONE_PIXEL + bytes(4_000_000), "A logo may be 1 MB")],
     ids=["svg", "large"],
 )
 def test_a_bad_logo_is_refused_and_the_typing_is_kept(admin_client, content, said):
@@ -112,6 +114,23 @@ def test_about_shows_the_operators_words_as_text_and_an_old_tab_keeps_them(admin
     assert "&lt;script&gt;go()&lt;/script&gt;<br>" in page.text
     assert '<a href="https://example.org/lab"' in page.text
     assert "Contact: ada@example.org" in texts(page, "footer p")
+
+
+def test_a_text_that_two_have_changed_is_replaced_only_when_saved_again(admin_client):
+    old_tab = admin_client.get(PAGE)
+    save(admin_client, about="A colleague's paragraph")
+    question = save(admin_client, old_tab, about="Mine")
+    assert texts(question, ".errorlist li")[0].endswith("It now reads: A colleague's paragraph")
+    assert current_details().about == "A colleague's paragraph"
+    save(admin_client, question)
+    assert current_details().about == "Mine"
+
+
+def test_a_long_name_in_a_header_is_split_into_words_that_decode_to_it():
+    name = "Arbeitsgruppe für Quantenoptik und Präzisionsmessung, Köln"
+    header = mime.with_name(name, "a@example.org")
+    assert max(map(len, header.split())) <= 75
+    assert str(make_header(decode_header(header))) == f"{name} <a@example.org>"
 
 
 def test_privacy_follows_the_settings(db, client, settings, tmp_path):

@@ -9,6 +9,7 @@ from django.core.exceptions import ValidationError
 from django.http import HttpResponse
 from django.test import Client
 from django.urls import get_resolver, path, resolve
+from django.utils import timezone
 
 from accounts.access import key_of
 from accounts.admission import may_join
@@ -251,3 +252,36 @@ def test_no_form_tells_who_is_on_the_list(settings, monkeypatch, form, domain):
         answer = Client().post(form, {"email": f"{name}@{domain}"}, follow=True)
         seen.add((answer.status_code, texts(answer, "main")[0].replace(f"{name}@", "")))
     assert len(seen) == 1
+
+
+def test_an_invitation_asks_for_interests_and_keeps_the_imported_schedule(client, mailoutbox, put_on_list):
+    put_on_list("ada@other.org")
+    everyone().update(frequency="daily", hour=6, timezone="Europe/Berlin")
+    link = last_link(mailoutbox)
+    too_many = press(client, client.get(link), "Confirm", interests="\n".join(f"galaxy {n}" for n in range(300)))
+    assert (too_many.status_code, states()) == (400, {"ada@other.org": "pending"})
+    assert "galaxy 299" in too_many.text
+    done = press(client, too_many, "Confirm", interests="galaxy formation, speech recognition")
+    assert texts(done, "main li") == ["galaxy formation", "speech recognition"]
+    client.post(link, {"interests": "knot theory"})
+    ada = everyone().get()
+    assert (ada.state, ada.interests) == ("active", ["galaxy formation", "speech recognition"])
+    assert (ada.frequency, ada.hour, ada.timezone) == ("daily", 6, "Europe/Berlin")
+
+
+def test_staff_can_end_the_access_of_someone_who_left_but_not_subscribe_them_again(client):
+    reader = make_reader()
+    way_out = f"/unsubscribe/{make_token(Purpose.UNSUBSCRIBE, reader.pk)}"
+    assert "subscribe again" in client.post(way_out).text
+    by_the_operator.unsubscribe_all(by_the_operator.subscribed_among(everyone()))
+    assert not may_join(reader.email)
+    assert "subscribe again" not in client.get(way_out).text
+    by_the_operator.restore_all(by_the_operator.removed_among(everyone()))
+    assert (may_join(reader.email), states()) == (True, {reader.email: "unsubscribed"})
+
+
+def test_a_newcomer_is_offered_subscribe_on_following_once_they_follow_something(client):
+    sign_in(client, Subscriber.objects.create(email="new@other.org", invited_at=timezone.now()))
+    assert texts(client.get("/me/following"), ".standing button") == []
+    everyone().update(interests=["galaxy formation"])
+    assert "You are subscribed." in press(client, client.get("/me/following"), "Subscribe").text

@@ -53,7 +53,7 @@ def test_search_falls_back_on_words_when_the_model_cannot_be_loaded(papers, clie
 
 def test_a_papers_page_has_similar_papers_and_bibtex(with_model, papers, client, django_assert_num_queries):
     make_paper("math/0601001", "Sparse attention for transformers", "Attention in transformers, made sparse.")
-    with django_assert_num_queries(4):
+    with django_assert_num_queries(6):
         page = client.get("/papers/math/0601001")
     assert titles(page)[0] == PAPERS[1]["title"]
     assert PAPERS[0]["title"] not in titles(page)

@@ -51,6 +51,7 @@ def resume(request: HttpRequest, reader: Subscriber) -> HttpResponse:
         states.resume(reader.pk)
     else:
         change = confirm_signed_in(reader)
+        messages.success(request, "You are subscribed.")
         if change.added:
             messages.success(request, f"Added from your sign-up: {'; '.join(change.added)}.")
         for refusal in change.refused:
