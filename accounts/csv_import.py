@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from pathlib import Path
 
+from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.utils import timezone
 
@@ -68,10 +69,14 @@ class ImportPlan:
     def describe(self, is_done: bool) -> str:
         by_state = ", ".join(f"{count:,} {state}" for state, count in sorted(self.states.items()))
         erased = "".join(f" Not added, since {_WHY_ERASED[why]}: {n:,}." for why, n in self.erased_by_cause.items())
+        placed = ""
+        if settings.PRIVATE_SITE and self.still_pending:
+            placed = f" Already here, but not subscribed: {len(self.still_pending):,}. This list lets them sign in,"
+            placed += " and mails them nothing. To mail them, choose “Invite” under Subscribers."
         return (
             f"{'Added' if is_done else 'Would add'} {len(self.new):,}{f' ({by_state})' if by_state else ''}; "
             f"{self.known:,} already here, {self.leavers:,} marked as having left, "
-            f"{self.repeated:,} repeated, {len(self.problems):,} left out.{erased}"
+            f"{self.repeated:,} repeated, {len(self.problems):,} left out.{erased}{placed}"
         )
 
 

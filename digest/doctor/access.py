@@ -5,15 +5,18 @@ from collections.abc import Iterator
 from django.conf import settings
 
 from accounts.admission import our_domains
-from digest.doctor.findings import Finding, fault, ok
+from digest.doctor.findings import Finding, fault, ok, warning
 from digest.membership.sso import provider
 from digest.membership.sso.attempts import redirect_uri
+from digest.site_details.details import letterhead
 
 
 def check_access() -> Iterator[Finding]:
     if settings.PRIVATE_SITE:
         others = f" and addresses at {our_domains()}" if settings.SIGNUP_DOMAINS else ""
         yield ok(f"The site is private. Only invited people{others} can join.")
+        if not letterhead().contact:
+            yield warning("Visitors are not told whom to ask for a place. Write a contact in the dashboard.")
     if settings.OIDC_ISSUER:
         yield ok(f"Register this redirect URI with the provider of single sign-on: {redirect_uri()}")
         yield _check_provider()

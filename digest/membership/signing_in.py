@@ -6,7 +6,7 @@ from django.conf import settings
 from django.db import transaction
 
 from accounts import access
-from accounts.admission import is_admitted
+from accounts.admission import is_admitted, is_at_our_domains
 from accounts.models import Subscriber
 from accounts.tokens import Purpose, make_token
 from digest.membership.mailed_links import queue_link
@@ -29,6 +29,9 @@ _SIGN_A_BROWSER_IN = (
 
 def ask_to_sign_in(address: str, destination: str = "") -> None:
     """Queue a sign-in link if the address is a reader's. The caller learns nothing about whether it was."""
+    # A private site's front page begins with this form, so newcomers use it too. Signing in subscribes nobody.
+    if settings.PRIVATE_SITE and is_at_our_domains(address):
+        Subscriber.objects.get_or_create(email=address)
     reader = Subscriber.objects.filter(email=address).first()
     if reader and is_admitted(reader):
         queue_link(reader, Delivery.Kind.SIGN_IN, LINK_LIFE, destination=destination)

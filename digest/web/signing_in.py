@@ -51,10 +51,12 @@ def ask(request: HttpRequest) -> HttpResponse:
 
 @require_safe
 def sent(request: HttpRequest) -> HttpResponse:
+    address = named_address(request)
+    condition = f"{address} may use this site" if settings.PRIVATE_SITE else f"we know {address}"
     return notice(
         request,
         "Check your inbox",
-        f"If we know {named_address(request)}, a link is on its way. It works for an hour.",
+        f"If {condition}, a link is on its way. It works for an hour.",
         "After many requests in a day, we send no new link while an earlier one still works. Use that one.",
     )
 

@@ -285,3 +285,19 @@ def test_a_newcomer_is_offered_subscribe_on_following_once_they_follow_something
     assert texts(client.get("/me/following"), ".standing button") == []
     everyone().update(interests=["galaxy formation"])
     assert "You are subscribed." in press(client, client.get("/me/following"), "Subscribe").text
+
+
+def test_a_newcomer_at_our_domains_who_asks_to_sign_in_gets_a_link_and_no_digest(settings, client, mailoutbox):
+    settings.SIGNUP_DOMAINS = ["example.edu"]
+    for address in ("stranger@other.org", "new@example.edu"):
+        client.post("/sign-in", {"email": address})
+    assert "You are not subscribed" in client.post(last_link(mailoutbox), follow=True).text
+    assert ([mail.to for mail in mailoutbox], states()) == ([["new@example.edu"]], {"new@example.edu": "pending"})
+
+
+def test_an_import_says_whom_it_lets_in_and_deleting_says_that_there_is_no_way_back(client, tmp_path):
+    early = Subscriber.objects.create(email="early@other.org")
+    (tmp_path / "list.csv").write_text(early.email)
+    said = import_list(tmp_path / "list.csv", confirmed=False).describe(is_done=True)
+    assert "not subscribed: 1. This list lets them sign in" in said
+    assert "you could not return under that address" in sign_in(client, early).get("/me/delete").text

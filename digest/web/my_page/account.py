@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+from django.conf import settings
 from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.core.serializers.json import DjangoJSONEncoder
@@ -11,6 +12,7 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_safe
 
 from accounts import access, states
+from accounts.admission import is_at_our_domains
 from accounts.models import Subscriber
 from accounts.tokens import Purpose
 from digest.membership import personal_data
@@ -110,6 +112,8 @@ def delete(request: HttpRequest, reader: Subscriber) -> HttpResponse:
     if request.method != "POST":
         gone = "Your address, choices, votes, lists, watches, shares and editions are deleted at once and for good."
         kept = "We keep only a keyed hash of the address, so that no imported list brings it back."
+        if settings.PRIVATE_SITE and not is_at_our_domains(reader.email):
+            kept += " This site is by invitation, so you could not return under that address. Unsubscribe instead?"
         return ask_first(request, "Delete your account?", gone, kept, button="Delete everything", cancel="my-account")
     personal_data.erase(reader)
     return after_deletion(request)
@@ -119,5 +123,9 @@ def _show(request: HttpRequest, reader: Subscriber, **refused: Any) -> HttpRespo
     forms = {"pause_form": PauseForm(reader), "address_form": AddressForm()} | refused
     feed = site_link("private-feed", access.key_of(reader, Purpose.FEED))
     status = 400 if refused else 200
-    sign_on = {"provider": provider_name(), "identities": reader.identities.order_by("pk")}
+    sign_on = {
+        "provider": provider_name(),
+        "identities": reader.identities.order_by("pk"),
+        "issuer": settings.OIDC_ISSUER.rstrip("/"),
+    }
     return page(request, "my_page/account", status, feed=feed, awaited=awaited_address(reader), **forms, **sign_on)

@@ -18,6 +18,9 @@ if (when) {
   describe();
 }
 
+// On a phone, the reason why a form was refused may lie below the screen.
+document.querySelector("main form .error[role=alert]")?.scrollIntoView({ block: "nearest" });
+
 // A browser may load a link before anyone has chosen to open it.
 const vote = document.querySelector("[data-send-when-shown]");
 if (vote) {
