@@ -19,6 +19,7 @@ from digest.editions.operator_previews import write_test
 from digest.editions.pins_and_notes import current_note
 from digest.jobs import heartbeats
 from digest.outbox import ledger, local_mailbox, pausing
+from digest.outbox.bounces import imap_mailbox
 from digest.outbox.models import WAITING, Delivery
 from digest.outbox.operator_mail import send_directly
 from digest.papers.catalogue import why_not_ready, why_stale
@@ -56,6 +57,7 @@ def switch_sending(request: HttpRequest) -> HttpResponse:
 @may_send
 def try_again_now(request: HttpRequest) -> HttpResponse:
     ledger.retry_deferred_now()
+    imap_mailbox.retry_now()
     setbacks.retry_now(with_services=True)
     messages.info(request, "What was deferred or put off is due again. Reload this page to see how it went.")
     return redirect("admin:index")

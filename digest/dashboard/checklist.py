@@ -1,7 +1,7 @@
 """What is left to set up on a new site. Each step is ticked by what the site has seen, never by hand."""
 
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from urllib.parse import urlsplit
 
 from django.conf import settings
@@ -55,7 +55,7 @@ def _check_mail() -> tuple[bool, str]:
     if has_mail_left():
         but = ", but sending is paused now. See below" if pausing.current() else ""
         return True, f"The mail server has taken a message from {bare_address(settings.FROM_EMAIL)}{but}."
-    return False, "No message has gone through this mail server yet. Send yourself a test, and see that it arrives."
+    return False, "This mail server has not been tested yet. Send yourself a test, and see that it arrives."
 
 
 def _check_address(request: HttpRequest) -> tuple[bool, str]:
@@ -99,7 +99,8 @@ def _check_backups() -> tuple[bool, str]:
     if failure := setbacks.unresolved(BACKING_UP.name).first() if settings.BACKUP_DIR else None:
         return False, f"{failure.error}."
     if kept := daily_backups():
-        return True, f"The newest is {kept[-1]}. Copy that folder to another machine now and then."
+        written = ago(datetime.fromtimestamp(kept[-1].stat().st_mtime, UTC))
+        return True, f"The newest is {kept[-1]}, written {written}. Copy that folder to another machine now and then."
     if settings.BACKUP_DIR:
         return False, f"The first is still to be written to {settings.BACKUP_DIR}. Reload this page in a moment."
     made_at = current_details().backed_up_at

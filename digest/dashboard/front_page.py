@@ -38,7 +38,10 @@ def show(request: HttpRequest) -> HttpResponse:
         "has_unsettled_bounces": pausing.unsettled_bounces().exists(),
         "has_many_bounces": any(problem.key in ("pause", "bounces-rate") for problem in problems),
         "has_failures": any(problem.key == "failed" for problem in problems),
-        "has_put_off": any(problem.key.startswith(("deferred", "put-off", "error", "source-")) for problem in problems),
+        "has_put_off": any(
+            problem.key.startswith(("deferred", "put-off", "error", "source-")) or problem.key == "bounces"
+            for problem in problems
+        ),
         "lines": health_lines(),
         "steps": steps,
         "public_dashboard": "" if is_address_local() else site_link("admin:index"),

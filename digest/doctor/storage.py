@@ -31,7 +31,7 @@ def check_database() -> Iterator[Finding]:
 def check_backups() -> Iterator[Finding]:
     if not (folder := settings.BACKUP_DIR):
         return
-    nearest = next(path for path in (folder, *folder.parents) if path.exists())
+    nearest = next(path for path in (folder, *folder.parents) if path.exists() or path.is_symlink())
     try:
         tempfile.TemporaryFile(dir=nearest).close()
     except OSError as error:

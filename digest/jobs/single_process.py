@@ -20,6 +20,7 @@ from digest.errors import OperatorError
 from digest.jobs.progress_bars import show_catching_up
 from digest.jobs.workers import Worker, finish_turns
 from digest.outbox import pausing
+from digest.outbox.bounces import imap_mailbox
 from digest.plumbing.jobs import Queue
 from digest.plumbing.memory import share_freed_memory
 from digest.references.reading import MAX_BYTES
@@ -76,4 +77,5 @@ def serve(listener: socket.socket, work: Sequence[Worker]) -> NoReturn:
 def whole_schedule() -> list[Worker]:
     # A restart is how a repaired setting arrives.
     pausing.bring_trial_forward()
+    imap_mailbox.retry_now()
     return [Worker(Queue.FETCH), Worker(Queue.RANK), Worker(Queue.MAIL)]

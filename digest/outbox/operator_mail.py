@@ -30,12 +30,13 @@ def send_directly(address: str, letter: Letter) -> Outcome:
 
 
 def has_mail_left() -> bool:
-    """Whether a real mail server has taken a test, or any other message."""
+    """Whether the present mail server has taken a test or, on a site that has had none, any other message."""
     if local_mailbox.is_in_use():
         return False
+    if tested := current_details().tested_mail_server:
+        return tested == _mail_server()
     # The local mailbox gives no reply.
-    taken = Delivery.objects.filter(state=Delivery.State.SENT).exclude(reply="")
-    return current_details().tested_mail_server == _mail_server() or taken.exists()
+    return Delivery.objects.filter(state=Delivery.State.SENT).exclude(reply="").exists()
 
 
 def _mail_server() -> str:

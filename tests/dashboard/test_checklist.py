@@ -8,8 +8,10 @@ from django.utils import timezone
 
 from digest.backup.daily import back_up_today
 from digest.jobs.mailing import WRITERS
+from digest.outbox.bounces import imap_mailbox
 from digest.outbox.sender import drain
 from digest.papers.models import SourceState
+from tests.support import free_port
 from tests.support.pages import press, texts
 
 SITE = {"host": "papers.example.org"}
@@ -41,6 +43,7 @@ def test_mail_is_ticked_by_a_test_that_this_server_took(admin_client, smtp, sett
     assert step(admin_client, "Mail").startswith("to do")
     press(admin_client, admin_client.get("/admin/"), "Check the mail", address="me@example.org")
     assert step(admin_client, "Mail").startswith("done")
+    invite(admin_client)
     settings.EMAIL_PORT = 1
     press(admin_client, admin_client.get("/admin/"), "Check the mail", address="me@example.org")
     assert step(admin_client, "Mail").startswith("to do")
@@ -98,6 +101,14 @@ def test_backups_are_ticked_by_a_daily_one_or_a_recent_one_by_hand(
     settings.BACKUP_DIR = tmp_path / "backups"
     back_up_today()
     assert step(admin_client, "Backups").startswith(f"done The newest is {tmp_path}/backups/backup-")
+
+
+def test_a_bounce_mailbox_that_failed_is_tried_again_at_once_when_asked(admin_client, settings):
+    settings.BOUNCE_MAILBOX_URL = f"imap://user:password@127.0.0.1:{free_port()}"
+    imap_mailbox.read_if_due()
+    assert not imap_mailbox.READING_BOUNCES.is_due()
+    press(admin_client, admin_client.get("/admin/"), "Try again now")
+    assert imap_mailbox.READING_BOUNCES.is_due()
 
 
 def test_the_list_can_be_hidden_and_brought_back(admin_client):

@@ -58,6 +58,11 @@ def try_logging_in() -> None:
         session.noop()
 
 
+def retry_now() -> None:
+    """Make a mailbox that could not be read due, so that its error does not outlast the repair."""
+    BounceMailbox.objects.exclude(error="").update(next_read_at=timezone.now())
+
+
 def last_error() -> str:
     positions = BounceMailbox.objects.filter(name=_name()) if settings.BOUNCE_MAILBOX_URL else []
     return "".join(position.error for position in positions)
