@@ -6,12 +6,12 @@ from django.contrib.auth.models import Group, User
 from django.core.management import call_command
 from django.utils import timezone
 
+from benchmarks.servers import free_port
 from digest.backup.daily import back_up_today
 from digest.jobs.mailing import WRITERS
 from digest.outbox.bounces import imap_mailbox
 from digest.outbox.sender import drain
 from digest.papers.models import SourceState
-from tests.support import free_port
 from tests.support.pages import press, texts
 
 SITE = {"host": "papers.example.org"}
