@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from digest.errors import OperatorError
 from digest.plumbing.shared_work import shared_work
 from digest.plumbing.side_threads import start_aside
+from digest.ranking.minilm_files import awaits_download, download_minilm, minilm_folder
 from digest.sources.http_client import Call, CallError, parse_url, send
 
 DEFAULT_MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -51,7 +52,7 @@ class Encoder:
         if not (short and self.device == "cpu" and texts):
             return self._encode(texts, BATCH[self.device])
         # Padding would be half the work, so each batch holds texts of one length.
-        lengths = np.array(list(map(len, self.model.tokenizer(list(texts), truncation=True)["input_ids"])))
+        lengths = np.array(self.model.token_counts(texts))
         groups = {length: np.flatnonzero(lengths == length) for length in np.unique(lengths).tolist()}
         with _at_quick_precision():
             vectors = [
@@ -61,10 +62,22 @@ class Encoder:
         return np.concatenate(vectors)[np.argsort(np.concatenate(list(groups.values())))]
 
     def _encode(self, texts: Sequence[str], batch_size: int) -> NDArray[np.float16]:
-        vectors = self.model.encode(
+        return np.asarray(self.model.encode(texts, batch_size=batch_size), dtype=np.float16)
+
+
+@dataclass
+class LibraryModel:
+    """Any model, as sentence-transformers runs it. It answers the same two calls as `MiniLM`."""
+
+    transformer: Any
+
+    def token_counts(self, texts: Sequence[str]) -> list[int]:
+        return list(map(len, self.transformer.tokenizer(list(texts), truncation=True)["input_ids"]))
+
+    def encode(self, texts: Sequence[str], batch_size: int) -> Any:
+        return self.transformer.encode(
             list(texts), batch_size=batch_size, normalize_embeddings=True, show_progress_bar=False
         )
-        return np.asarray(vectors, dtype=np.float16)
 
 
 _loaded: dict[tuple[str, str], Encoder] = {}
@@ -105,7 +118,7 @@ def load_encoder(name: str, device_setting: str) -> Encoder:
             f"The model {name} could not be loaded ({cause}). Check the connection to huggingface.co, or to the "
             "mirror in HF_ENDPOINT. Or set DIGEST_MODEL to a folder with the model, or to none to rank by words alone."
         ) from error
-    return Encoder(name, device, _at_half_precision(model) if device == "cuda" else model)
+    return Encoder(name, device, model)
 
 
 def encoder_of(name: str, device_setting: str) -> Encoder:
@@ -114,14 +127,24 @@ def encoder_of(name: str, device_setting: str) -> Encoder:
     if wanted in _loaded:
         return _loaded[wanted]
     with shared_work(), _loading:
-        if wanted in _failures and time.monotonic() < _failures[wanted][0]:
-            raise _failures[wanted][1].with_traceback(None)
-        try:
-            _loaded[wanted] = _loaded.get(wanted) or load_encoder(*wanted)
-        except OperatorError as error:
-            _failures[wanted] = time.monotonic() + SECONDS_BEFORE_RELOADING, error
-            raise
+        _loaded[wanted] = _loaded.get(wanted) or _load_unless_failing(wanted)
     return _loaded[wanted]
+
+
+def passing_encoder(name: str) -> Encoder:
+    """Return an encoder on the CPU that the process does not keep, unless it keeps that one anyway."""
+    with shared_work(), _loading:
+        return _loaded.get((name, "cpu")) or _load_unless_failing((name, "cpu"))
+
+
+def _load_unless_failing(wanted: tuple[str, str]) -> Encoder:
+    if wanted in _failures and time.monotonic() < _failures[wanted][0]:
+        raise _failures[wanted][1].with_traceback(None)
+    try:
+        return load_encoder(*wanted)
+    except OperatorError as error:
+        _failures[wanted] = time.monotonic() + SECONDS_BEFORE_RELOADING, error
+        raise
 
 
 def is_being_loaded(name: str, device_setting: str) -> bool:
@@ -131,22 +154,47 @@ def is_being_loaded(name: str, device_setting: str) -> bool:
 def _load_model(name: str, device: str) -> Any:
     """Load the model, and go online only if it is missing: the hub's library waits minutes on a hub that is down."""
     from huggingface_hub import constants
-    from sentence_transformers import SentenceTransformer
-    from transformers.utils.logging import disable_progress_bar
 
-    disable_progress_bar()
     try:
-        return SentenceTransformer(name, device=device, local_files_only=True)
+        return _load_stored(name, device)
     except Exception:  # What an interrupted download has left fails in many ways.
         if Path(name).is_dir() or Path(name).is_absolute() or constants.HF_HUB_OFFLINE:
             raise
     host = parse_url(constants.ENDPOINT).netloc.decode()
     _require_hub(f"{constants.ENDPOINT}/{name}/resolve/main/config.json", host)
     log.info("Downloading the model %s from %s. This is done once.", name, host)
-    download = start_aside(lambda: SentenceTransformer(name, device=device))
+    download = start_aside(lambda: _download(name, device))
     if not wait([download], MINUTES_TO_DOWNLOAD * 60).done:
         raise TimeoutError(f"its download from {host} took more than {MINUTES_TO_DOWNLOAD} minutes")
     return download.result()
+
+
+def _load_stored(name: str, device: str) -> Any:
+    if device == "cpu" and (folder := minilm_folder(name)):
+        from digest.ranking.minilm import MiniLM
+
+        return MiniLM(folder)
+    if awaits_download(name):
+        # The library could only say the same, and would stay in memory.
+        raise FileNotFoundError("it is not on this machine")
+    return _load_by_library(name, device, local_files_only=True)
+
+
+def _download(name: str, device: str) -> Any:
+    if awaits_download(name):
+        download_minilm(name)
+        if device == "cpu" and minilm_folder(name):
+            return _load_stored(name, device)
+    return _load_by_library(name, device, local_files_only=False)
+
+
+def _load_by_library(name: str, device: str, local_files_only: bool) -> LibraryModel:
+    from sentence_transformers import SentenceTransformer
+    from transformers.utils.logging import disable_progress_bar
+
+    disable_progress_bar()
+    model = SentenceTransformer(name, device=device, local_files_only=local_files_only)
+    return LibraryModel(_at_half_precision(model) if device == "cuda" else model)
 
 
 def _require_hub(url: str, host: str) -> None:

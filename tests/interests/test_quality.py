@@ -15,6 +15,7 @@ from digest.demo.sample_papers import SAMPLES
 from digest.file_ranking.file_ranker import FileRanker
 from digest.file_ranking.reader_file import read_readers
 from digest.ranking.encoder import DEFAULT_MODEL
+from digest.ranking.minilm_files import minilm_folder
 from digest.ranking.parameters import Method
 from digest.ranking.vector_cache import VectorCache
 
@@ -25,7 +26,9 @@ TRUTH = {row["id"]: row for row in map(json.loads, LABELLED.read_text().splitlin
 @pytest.mark.parametrize(("model", "least_found"), [("default", 0.85), ("another", 0.8), ("none", 0.8)])
 def test_what_is_mailed_is_what_was_meant(model, least_found, request, tmp_path):
     if model == "another":
-        request.getfixturevalue("encoder").model.save(str(tmp_path))
+        request.getfixturevalue("encoder")
+        for file in minilm_folder(DEFAULT_MODEL).iterdir():
+            (tmp_path / file.name).symlink_to(file)
     elif model == "default":
         request.getfixturevalue("encoder")
     name = {"default": DEFAULT_MODEL, "another": str(tmp_path), "none": "none"}[model]
