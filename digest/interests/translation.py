@@ -3,15 +3,17 @@
 import re
 import threading
 from collections.abc import Sequence
-from functools import cache, lru_cache
-from typing import NamedTuple
+from functools import cache, partial
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
 from digest.interests.vocabulary import Vocabulary
+from digest.plumbing.idle_release import KeptWhileUsed
 from digest.plumbing.shared_work import shared_work
-from digest.ranking.encoder import WORDS_ALONE, Encoder, encoder_of
+from digest.ranking.encoder import WORDS_ALONE, Encoder, passing_encoder
 
 OTHER_SCRIPT = re.compile(
     r"[^\W\d_\x00-\u03ff\u1e00-\u1eff]+(?:[\sー・]+[^\W\d_\x00-\u03ff\u1e00-\u1eff]+)*|[α-ωά-ώ]{4,}"
@@ -31,11 +33,19 @@ CLOSE_ENOUGH = 0.6
 CLOSE_ENOUGH_FOR_A_WORD = 0.85
 
 
+def _load_language_detector() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE)
+
+
+# It takes 80 MB, and most of a second to load.
+_language_detector = KeptWhileUsed(_load_language_detector)
+
+
 def looks_foreign(text: str) -> bool:
     """Tell whether words that neither the catalogue nor the dictionary has are foreign, and not names or jargon."""
-    import py3langid  # It takes most of a second to load.
-
-    likelihoods = dict(py3langid.rank(text))
+    likelihoods = dict(_language_detector.get().rank(text))
     return bool(max(likelihoods[language] for language in LATIN_LANGUAGES) - likelihoods["en"] > LANGUAGE_MARGIN)
 
 
@@ -48,20 +58,23 @@ class _TitleWords(NamedTuple):
 
 
 class Translator:
-    """A translator into the catalogue's phrases. Its model is loaded when the first text needs it."""
+    """A translator into the catalogue's phrases. Its model is in memory only while texts need it."""
 
     def __init__(self, model: str) -> None:
         self.model = model
         self._vectors: dict[str, NDArray[np.float16]] = {}
         self._embedding = threading.Lock()
-        self._title_words = lru_cache(maxsize=1)(self._index_title_words)
+        self._encoder = KeptWhileUsed(partial(passing_encoder, model))
+        self._title_words: WeakKeyDictionary[Vocabulary, _TitleWords] = WeakKeyDictionary()
 
     def translate(self, text: str, vocabulary: Vocabulary) -> str:
         """Return the phrase of the catalogue's titles that is closest to the text. It is empty if none comes close."""
         if len(text) < 2 or not any(map(str.isalpha, vocabulary.title_phrases)):
             return ""
-        encoder = encoder_of(self.model, "cpu")
-        words, word_vectors, middle, phrases_by_word = self._title_words(vocabulary)
+        encoder = self._encoder.get()
+        if vocabulary not in self._title_words:
+            self._title_words[vocabulary] = self._index_title_words(vocabulary, encoder)
+        words, word_vectors, middle, phrases_by_word = self._title_words[vocabulary]
         [wanted] = _centred(encoder.encode([text]), middle)
         nearest = [words[place] for place in np.argsort(-(word_vectors @ wanted))[:NEAREST_WORDS]]
         each = PHRASES_COMPARED // len(nearest)
@@ -74,7 +87,7 @@ class Translator:
         return phrases[best] if cosines[best] >= least else ""
 
     @shared_work()
-    def _index_title_words(self, vocabulary: Vocabulary) -> _TitleWords:
+    def _index_title_words(self, vocabulary: Vocabulary, encoder: Encoder) -> _TitleWords:
         counts = vocabulary.title_phrases
         commonest = sorted(counts, key=lambda phrase: -counts[phrase])
         words = list(filter(str.isalpha, commonest))[:WORDS_COMPARED]
@@ -82,7 +95,7 @@ class Translator:
         for phrase in commonest:
             for word in having.keys() & phrase.split():
                 having[word].append(phrase)
-        vectors = self._vectors_of(words, encoder_of(self.model, "cpu"))
+        vectors = self._vectors_of(words, encoder)
         # What the model does not know lies near the middle, and would otherwise be near everything.
         middle = vectors.mean(0)
         return _TitleWords(words, _centred(vectors, middle), middle, having)

@@ -1,6 +1,7 @@
 """glibc keeps what each thread has freed, which in a server that refits its ranker comes to hundreds of megabytes."""
 
 import ctypes
+import gc
 
 _LIBC = ctypes.CDLL(None)
 _M_ARENA_MAX = -8
@@ -15,3 +16,13 @@ def share_freed_memory() -> None:
 def return_freed_memory() -> None:
     if hasattr(_LIBC, "malloc_trim"):
         _LIBC.malloc_trim(0)
+
+
+def free_what_is_unused() -> None:
+    """Collect the objects that refer to each other, as a model's parts do, even if they were frozen."""
+    was_frozen = gc.get_freeze_count()
+    gc.unfreeze()
+    gc.collect()
+    if was_frozen:
+        gc.freeze()
+    return_freed_memory()

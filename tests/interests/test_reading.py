@@ -8,7 +8,7 @@ from digest.interests.vocabulary import Vocabulary, learn_vocabulary
 from digest.matching.matched_words import quoted_words
 from digest.matching.paper_index import PaperIndex
 from digest.ranking.documents import Document
-from digest.ranking.encoder import DEFAULT_MULTILINGUAL_MODEL, ModelUnavailableError, encoder_of
+from digest.ranking.encoder import DEFAULT_MULTILINGUAL_MODEL, ModelUnavailableError
 from digest.text.words import stems_of
 from tests.support import missing
 
@@ -93,11 +93,11 @@ def test_an_exclusion_after_a_list_holds_for_all_but_an_interest_that_asks_for_i
 
 
 def test_other_languages_are_read_as_the_catalogues_phrases():
+    translator = Translator(DEFAULT_MULTILINGUAL_MODEL)
     try:
-        encoder_of(DEFAULT_MULTILINGUAL_MODEL, "cpu")
+        translator.translate("ondas", VOCABULARY)
     except ModelUnavailableError as error:
         missing(str(error))
-    translator = Translator(DEFAULT_MULTILINGUAL_MODEL)
     assert shown("ondas gravitacionales, чёрные дыры", translator) == [
         "Read as: gravitational waves",
         "Read as: black holes",
