@@ -55,31 +55,46 @@ class Postings:
             stream.append(0)
             lengths.append(len(stream))
         self._numbers = dict(numbers)
-        self._stream = np.asarray(stream)
-        self._texts = np.repeat(np.arange(len(lengths) - 1, dtype=np.int32), np.diff(lengths))
-        self._places = np.argsort(self._stream, kind="stable").astype(np.int32)
-        self._starts = np.append(0, np.bincount(self._stream).cumsum())
+        self._stream = np.asarray(stream).astype(np.min_scalar_type(len(numbers)))
+        del stream
+        self._texts = np.repeat(np.arange(len(lengths) - 1, dtype=np.min_scalar_type(len(lengths))), np.diff(lengths))
+        self._places, self._starts = _places_by_number(self._stream, len(numbers))
 
     def texts_with(self, words: Sequence[str]) -> NDArray[np.int32]:
         """A text's number for each time that it has these words in a row. A word that ends in a star is a beginning."""
         numbers = list(map(self._numbers_of, words))
         if not (numbers and all(numbers) and all(words)):
-            return self._texts[:0]
+            return np.zeros(0, np.int32)
         if len(numbers) == len(numbers[0]) == 1:
-            return self._texts[self._places[self._starts[numbers[0][0]] : self._starts[numbers[0][0] + 1]]]
-        places = [[self._places[self._starts[one] : self._starts[one + 1]] for one in own] for own in numbers]
+            return self._texts[self._places_of(numbers[0][0])].astype(np.int32)
+        places = [list(map(self._places_of, own)) for own in numbers]
         rarest = min(range(len(words)), key=lambda word: sum(map(len, places[word])))
         firsts = np.concatenate(places[rarest]) - rarest
         for offset, own in enumerate(numbers):
             if offset != rarest:
                 found = self._stream.take(firsts + offset, mode="clip")
                 firsts = firsts[np.isin(found, own) if own[1:] else found == own[0]]
-        return self._texts[firsts]
+        return self._texts[firsts].astype(np.int32)
+
+    def _places_of(self, number: int) -> NDArray[np.int32]:
+        return self._places[self._starts[number] : self._starts[number + 1]]
 
     def _numbers_of(self, word: str) -> list[int]:
         if word.endswith("*"):
             return [number for known, number in self._numbers.items() if known.startswith(word[:-1])]
         return [self._numbers[word]] if word in self._numbers else []
+
+
+def _places_by_number(stream: NDArray[np.integer], count: int) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+    """The places of the stream, sorted by the number at each, and where each number's places start.
+
+    Turning a sparse table over is such a sort, in a fraction of the memory and the time that `argsort` takes.
+    """
+    import scipy.sparse
+
+    cells = np.ones(len(stream), bool), stream.astype(np.int32), np.arange(len(stream) + 1, dtype=np.int32)
+    by_number = scipy.sparse.csr_matrix(cells, (len(stream), count)).tocsc()
+    return by_number.indices, by_number.indptr
 
 
 class PaperIndex:

@@ -16,6 +16,7 @@ from digest.interests.grammar import phrases_of
 from digest.interests.reading import Term
 from digest.interests.vocabulary import Vocabulary
 from digest.matching.paper_index import PaperIndex
+from digest.ranking.feature_space import BATCH
 from digest.text.words import stems_of
 
 # The papers that answer a subject most plainly show what its other papers look like.
@@ -44,7 +45,8 @@ class SubjectSigns:
         self.vocabulary = vocabulary
         self.vectors = vectors
         self.mean_vector = mean_vector
-        self.centred_lengths = (vectors - mean_vector).norm(dim=1).clamp(min=1e-9)
+        lengths = [(part - mean_vector).norm(dim=1) for part in vectors.split(BATCH)]
+        self.centred_lengths = torch.cat(lengths).clamp(min=1e-9)
         self.recent = is_recent.nonzero()[:, 0]
         self.wording = wording
 

@@ -10,7 +10,7 @@ from django.db.models import Max, QuerySet
 
 from digest.errors import OperatorError
 from digest.papers.catalogue import LONGEST_LOOK_BACK, recent_papers, unembedded
-from digest.papers.models import Embedded, EncoderState, Paper
+from digest.papers.models import DOCUMENT_FIELDS, Embedded, EncoderState, Paper
 from digest.plumbing.jobs import Job, Queue
 from digest.plumbing.locks import lock
 from digest.plumbing.setbacks import Work, putting_off_failures
@@ -104,6 +104,16 @@ def corpus_of(rows: Sequence[Embedded]) -> Corpus:
     width = len(rows[0].vector) // 2 if rows else 0
     vectors = np.frombuffer(b"".join(row.vector for row in rows), dtype="<f2").reshape(len(rows), width)
     return Corpus([row.document for row in rows], vectors)
+
+
+def stored_corpus(papers: QuerySet[Paper]) -> Corpus:
+    """The corpus of these papers, read without holding their rows, which take twice its room."""
+    documents = []
+    vectors = bytearray()
+    for paper in papers.only(*DOCUMENT_FIELDS, "vector").iterator(chunk_size=200):
+        documents.append(paper.document)
+        vectors += paper.vector
+    return Corpus(documents, np.frombuffer(vectors, "<f2").reshape(len(documents), -1 if vectors else 0))
 
 
 EMBEDDING = Job(

@@ -1,6 +1,6 @@
 """The papers that can be picked, with all that is worked out once for every reader."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import torch
@@ -19,8 +19,10 @@ class Candidates:
         self.space = space
         self.method = method
         self.device = device
-        self.features = featurise(corpus, space, method, device)
-        self.scorer = self.scorer_of(self.features)
+        features = featurise(corpus, space, method, device)
+        self.scorer = self.scorer_of(features)
+        # The scorer has the same numbers, which are half of the features.
+        self.features = replace(features, meaning=self.scorer.dense[:, : len(space.mean_vector)])
         numbers: dict[str, int] = {}
         primaries = (document.categories[0] if document.categories else "" for document in corpus.documents)
         self.fields = torch.tensor([numbers.setdefault(name, len(numbers)) for name in primaries], device=device)

@@ -1,7 +1,8 @@
 """What is learned from the catalogue once, for all readers: term weights, and what ordinary papers are like."""
 
 import io
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 
 import numpy as np
@@ -21,7 +22,7 @@ TERMS_KEPT = 192
 # Any word may be someone's interest, but pairs rarer than this are accidents of phrasing.
 RAREST_PAIR = 1 / 4_000
 # Tokenising this many documents at a time bounds its memory.
-BATCH = 2_000
+BATCH = 500
 
 Floats = NDArray[np.float32]
 
@@ -82,17 +83,27 @@ class Space:
 
 def fit_space(corpus: Corpus, method: Method) -> Space:
     sample = corpus.take(np.random.default_rng(0).permutation(len(corpus))[:MAX_SAMPLE].tolist())
-    hashes = np.concatenate([counts.indices for counts in _count_in_batches(sample.documents, method)])
-    terms, frequency = np.unique(hashes.astype(np.int64), return_counts=True)
-    kept = (terms < FIRST_PAIR) | (frequency >= max(2, len(sample) * RAREST_PAIR))
-    idf = np.log((1 + len(sample)) / (1 + np.append(frequency[kept], 0))) + 1
+    terms, frequency = _terms_worth_keeping(sample.documents, method)
+    idf = np.log((1 + len(sample)) / (1 + np.append(frequency, 0))) + 1
     # The pull toward zero keeps a catalogue of a few papers from being centred away.
     mean_vector = sample.vectors.sum(axis=0, dtype=np.float32) / np.float32(len(sample) + 10)
-    unfinished = Space(terms[kept], idf.astype(np.float32), mean_vector, np.empty((0, 0), np.float16))
+    unfinished = Space(terms, idf.astype(np.float32), mean_vector, np.empty((0, 0), np.float16))
     ordinary = sample.take(range(min(len(sample), BACKGROUND_SAMPLE)))
     words, meaning = unfinished.weigh(ordinary, method)
     both = scipy.sparse.hstack([words, scipy.sparse.csr_matrix(meaning)], format="csr")
     return replace(unfinished, background=_fit_background(both, method))
+
+
+def _terms_worth_keeping(documents: Sequence[Document], method: Method) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """Return the sorted hashes of all words and of the commoner pairs, and the number of documents that have each."""
+    hashes = np.concatenate([counts.indices.astype(np.int32) for counts in _count_in_batches(documents, method)])
+    hashes.sort()
+    # Most pairs are rare, so they are dropped before anything is counted. In sorted hashes, a common one repeats.
+    others = math.ceil(max(2, len(documents) * RAREST_PAIR)) - 1
+    is_kept = hashes < FIRST_PAIR
+    is_kept[others:] |= hashes[others:] == hashes[:-others]
+    terms = np.unique(hashes[is_kept])
+    return terms.astype(np.int64), hashes.searchsorted(terms, "right") - hashes.searchsorted(terms)
 
 
 def _fit_background(ordinary: scipy.sparse.csr_matrix, method: Method) -> NDArray[np.float16]:
@@ -105,5 +116,5 @@ def _fit_background(ordinary: scipy.sparse.csr_matrix, method: Method) -> NDArra
     return np.asarray(directions.T * np.sqrt(energy / (energy + method.background_ridge)), dtype=np.float16, order="C")
 
 
-def _count_in_batches(documents: Sequence[Document], method: Method) -> list[scipy.sparse.csr_matrix]:
-    return [count_terms(documents[start : start + BATCH], method) for start in range(0, len(documents), BATCH)]
+def _count_in_batches(documents: Sequence[Document], method: Method) -> Iterator[scipy.sparse.csr_matrix]:
+    return (count_terms(documents[start : start + BATCH], method) for start in range(0, len(documents), BATCH))

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from digest.ranking.documents import Corpus
-from digest.ranking.feature_space import TERMS_KEPT, Space
+from digest.ranking.feature_space import BATCH, TERMS_KEPT, Space
 from digest.ranking.parameters import Method
 
 # When a long document has too many terms, a pair must be this many times as heavy as a word to take its place.
@@ -52,13 +52,21 @@ def concatenate(blocks: Sequence[Features], dim: int = 0) -> Features:
 
 
 def featurise(corpus: Corpus, space: Space, method: Method, device: str) -> Features:
-    words, meaning = space.weigh(corpus, method)
-    used, columns = np.unique(words.indices, return_inverse=True)
-    compact = scipy.sparse.csr_matrix((words.data, columns, words.indptr), (len(corpus), len(used)))
-    ordinariness = compact @ space.background[used].astype(np.float32)
+    terms = np.empty((len(corpus), TERMS_KEPT), np.int32)
+    weights, meaning, ordinariness = (
+        np.empty((len(corpus), width), np.float32)
+        for width in (TERMS_KEPT, len(space.mean_vector), space.background.shape[1])
+    )
+    # The steps take several times the room of their result, so they go a batch at a time.
+    for start in range(0, len(corpus), BATCH):
+        rows = slice(start, start + BATCH)
+        words, meaning[rows] = space.weigh(Corpus(corpus.documents[rows], corpus.vectors[rows]), method)
+        used, columns = np.unique(words.indices, return_inverse=True)
+        compact = scipy.sparse.csr_matrix((words.data, columns, words.indptr), (words.shape[0], len(used)))
+        ordinariness[rows] = compact @ space.background[used].astype(np.float32)
+        terms[rows], weights[rows] = _heaviest_terms(words, space.word_count)
     ordinariness += meaning @ space.background[len(space.idf) :].astype(np.float32)
-    arrays = *_heaviest_terms(words, space.word_count), meaning, ordinariness
-    return Features(*(torch.from_numpy(array).to(device) for array in arrays))
+    return Features(*(torch.from_numpy(array).to(device) for array in (terms, weights, meaning, ordinariness)))
 
 
 def shared_columns(documents: Features) -> Tensor:

@@ -14,6 +14,8 @@ from digest.ranking.features import Features
 CPU_TABLE_WIDTH = 32
 # A rough score reads only so many of the main directions in which the candidates' vectors differ.
 ROUGH_DIRECTIONS = 96
+# torch takes 8 or 16 bytes for each cell of a mask that it sums or selects by, so a large one goes in steps.
+ROWS_A_STEP = 2_000
 
 
 @dataclass(frozen=True)
@@ -28,13 +30,14 @@ class RoughScores:
 class Scorer:
     def __init__(self, candidates: Features, term_count: int) -> None:
         is_term = candidates.weights > 0
+        terms = _selected(candidates.terms, is_term)
         # Only terms that candidates have get a row in the weight table, the commonest first.
-        frequency = torch.bincount(candidates.terms[is_term], minlength=term_count)
+        frequency = torch.bincount(terms, minlength=term_count)
         self.table_height = int((frequency > 0).sum()) + 1
         self.table_row = frequency.argsort(descending=True, stable=True).argsort().clamp(max=self.table_height - 1)
-        self.term_rows = self.table_row[candidates.terms[is_term]].int()
-        self.term_weights = candidates.weights[is_term]
-        lengths = is_term.sum(1)
+        self.term_rows = self.table_row.int().index_select(0, terms)
+        self.term_weights = _selected(candidates.weights, is_term)
+        lengths = torch.cat([part.sum(1) for part in is_term.split(ROWS_A_STEP)])
         self.term_starts = (lengths.cumsum(0) - lengths).int()
         self.dense = torch.cat([candidates.meaning, -candidates.ordinariness], 1)
 
@@ -89,6 +92,11 @@ class Scorer:
         # torch announces that this layout is in beta.
         with warnings.catch_warnings(action="ignore"):
             return torch.sparse_csr_tensor(bounds, self.term_rows, self.term_weights, shape)
+
+
+def _selected(values: Tensor, mask: Tensor) -> Tensor:
+    parts = zip(values.split(ROWS_A_STEP), mask.split(ROWS_A_STEP), strict=True)
+    return torch.cat([part[own] for part, own in parts])
 
 
 def _vectors(labels: Features, coefficients: Tensor) -> Tensor:
