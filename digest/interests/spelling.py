@@ -2,6 +2,8 @@
 
 from functools import cache
 
+import numpy as np
+from numpy.typing import NDArray
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 from spellchecker import SpellChecker
@@ -26,7 +28,7 @@ def is_well_spelled(word: str, vocabulary: Vocabulary) -> bool:
     names = vocabulary.name_counts
     if word.istitle() and (plain(word) in names.given or plain(word) in names.family):
         return True
-    return vocabulary.words.get(plain(word), 0) > STRAY_SHARE * vocabulary.papers or plain(word) in _dictionary()
+    return vocabulary.words.get(plain(word), 0) > STRAY_SHARE * vocabulary.papers or _is_in_dictionary(plain(word))
 
 
 def is_known(word: str, vocabulary: Vocabulary) -> bool:
@@ -65,7 +67,13 @@ def _near_words(word: str, vocabulary: Vocabulary) -> list[tuple[str, int]]:
     return [(other, int(slips)) for other, slips, _ in found if vocabulary.words[other] >= fewest]
 
 
+def _is_in_dictionary(word: str) -> bool:
+    """The dictionary keeps a real word that no paper has, such as "sagas", from being mended."""
+    hashes, wanted = _dictionary(), hash(word.lower())
+    return wanted in hashes[hashes.searchsorted(wanted) :][:1]
+
+
 @cache
-def _dictionary() -> SpellChecker:
-    """Load the dictionary, which keeps a real word that no paper has, such as "sagas", from being mended."""
-    return SpellChecker("en")
+def _dictionary() -> NDArray[np.int64]:
+    """The sorted hashes of its words, which take 1 MB where the words take 25."""
+    return np.sort(np.fromiter(map(hash, SpellChecker("en")), np.int64))

@@ -105,7 +105,7 @@ class Matcher:
 
     @cached_property
     def _vectors(self) -> Tensor:
-        return torch.from_numpy(self.corpus.vectors.astype(np.float32)).to(self.device)
+        return torch.from_numpy(self.corpus.vectors.astype(np.float32, copy=False)).to(self.device)
 
     @cached_property
     def _wording(self) -> Callable[[], scipy.sparse.csr_matrix]:

@@ -3,12 +3,13 @@
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import count
 
 import numpy as np
 from numpy.typing import NDArray
 
+from digest.matching.printed_names import PrintedNames
 from digest.ranking.documents import Document
 from digest.sources.records import JOURNAL
 from digest.text.name_matching import Fit, NameCounts, TypedName, printed_forms
@@ -21,8 +22,6 @@ LONGEST_ABSTRACT = 50_000
 GAP = ""
 
 Mask = NDArray[np.bool_]
-# A name, and the family names that its paper's source gave.
-Printed = tuple[str, tuple[str, ...]]
 
 
 def words_in(document: Document, part: Part) -> list[str]:
@@ -36,11 +35,6 @@ def category_keys(document: Document) -> set[str]:
     """The keys of the paper's categories and of their archives."""
     keys = {Category(code).key for code in document.categories}
     return {*keys, *(key.partition(".")[0] for key in keys), *([] if keys - {JOURNAL} else [UNCATEGORISED.key])}
-
-
-@lru_cache(maxsize=30_000)
-def _keys_of(name: str, family_names: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple({form.key for form in printed_forms(name, family_names)})
 
 
 class Postings:
@@ -134,7 +128,7 @@ class PaperIndex:
         typed = TypedName(name, self.name_counts)
         found: dict[int, tuple[Fit, str]] = {}
         for key in {form.key for form in typed.forms}:
-            for (printed, family_names), rows in self._names.get(key, ()):
+            for (printed, family_names), rows in self._names.with_key(key):
                 if fit := typed.fit_of(printed_forms(printed, family_names)):
                     found |= {row: max((fit, printed), found.get(row, (fit, printed))) for row in rows}
         return found
@@ -142,28 +136,17 @@ class PaperIndex:
     @cached_property
     def stems(self) -> Postings:
         """The stems of each paper's text. The title stands twice, and so counts double."""
-        titles = ([*stems_of(document.title), GAP] for document in self.documents)
-        abstracts = (stems_of(document.abstract[:LONGEST_ABSTRACT]) for document in self.documents)
-        return Postings(2 * title + abstract for title, abstract in zip(titles, abstracts, strict=True))
+        return Postings(
+            2 * [*stems_of(one.title), GAP] + stems_of(one.abstract[:LONGEST_ABSTRACT]) for one in self.documents
+        )
 
     @cached_property
     def _categories(self) -> Postings:
         return Postings(map(category_keys, self.documents))
 
     @cached_property
-    def _names(self) -> dict[str, list[tuple[Printed, list[int]]]]:
-        """By their keys, the printed names and their papers. A collaboration prints thousands again and again."""
-        rows: dict[tuple[str, ...], dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
-        for row, document in enumerate(self.documents):
-            by_name = rows[tuple(document.family_names)]
-            for name in document.authors:
-                by_name[name].append(row)
-        names = defaultdict(list)
-        for family_names, by_name in rows.items():
-            for name, own in by_name.items():
-                for key in _keys_of(name, family_names):
-                    names[key].append(((name, family_names), own))
-        return dict(names)
+    def _names(self) -> PrintedNames:
+        return PrintedNames(self.documents)
 
     def _words_in(self, part: Part) -> Postings:
         if part not in self._words:

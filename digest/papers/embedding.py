@@ -14,7 +14,7 @@ from digest.papers.models import DOCUMENT_FIELDS, Embedded, EncoderState, Paper
 from digest.plumbing.jobs import Job, Queue
 from digest.plumbing.locks import lock
 from digest.plumbing.setbacks import Work, putting_off_failures
-from digest.ranking.documents import Corpus
+from digest.ranking.documents import Corpus, PackedDocuments
 from digest.ranking.encoder import Encoder, encoder_of
 
 # A reader who has just confirmed waits for the batch in hand.
@@ -107,8 +107,8 @@ def corpus_of(rows: Sequence[Embedded]) -> Corpus:
 
 
 def stored_corpus(papers: QuerySet[Paper]) -> Corpus:
-    """The corpus of these papers, read without holding their rows, which take twice its room."""
-    documents = []
+    """The corpus of these papers, read without holding their rows."""
+    documents = PackedDocuments()
     vectors = bytearray()
     for paper in papers.only(*DOCUMENT_FIELDS, "vector").iterator(chunk_size=200):
         documents.append(paper.document)

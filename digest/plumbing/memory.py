@@ -2,15 +2,24 @@
 
 import ctypes
 import gc
+import os
 
 _LIBC = ctypes.CDLL(None)
 _M_ARENA_MAX = -8
+# The layers of a model share a handful. torch would keep 1,024, and nearly every batch has a shape of its own.
+KERNELS_KEPT = 32
 
 
 def share_freed_memory() -> None:
     """Make all threads share one heap, so that they reuse what others free. Call it before any thread starts."""
     if hasattr(_LIBC, "mallopt"):
         _LIBC.mallopt(_M_ARENA_MAX, 1)
+
+
+def keep_few_kernels() -> None:
+    """Have torch keep few of the kernels that it compiles for each shape of batch. Call it before torch first works."""
+    for setting in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+        os.environ.setdefault(setting, str(KERNELS_KEPT))
 
 
 def return_freed_memory() -> None:

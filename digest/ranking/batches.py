@@ -10,6 +10,8 @@ from digest.ranking.packed_readers import Readers
 
 # More would not be faster on a CPU.
 CPU_BATCH_BYTES = 250_000_000
+# A reader with so many is work enough alone, so smaller batches of them are no slower.
+MANY_LABELS = 150
 GPU_BATCH_BYTES = 8_000_000_000
 BYTES_A_LABEL = 18_000
 
@@ -40,6 +42,6 @@ def _batch_size(readers: Readers, group: Tensor, candidates: Candidates) -> int:
     interests = typed + min(votes, 2)
     a_reader = labels * BYTES_A_LABEL + labels**2 * 150 + (1 + interests) * len(candidates) * 8 + typed * 400_000
     if candidates.device == "cpu":
-        return max(1, CPU_BATCH_BYTES // a_reader)
+        return max(1, (CPU_BATCH_BYTES if labels < MANY_LABELS else CPU_BATCH_BYTES // 5) // a_reader)
     a_reader += interests * candidates.scorer.table_height * 4
     return max(1, min(GPU_BATCH_BYTES, torch.cuda.mem_get_info()[0] // 2) // a_reader)

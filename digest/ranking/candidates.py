@@ -6,6 +6,7 @@ from functools import cached_property
 import torch
 from torch import Tensor
 
+from digest.plumbing.memory import return_freed_memory
 from digest.ranking.documents import Corpus
 from digest.ranking.feature_space import Space
 from digest.ranking.features import Features, featurise
@@ -23,6 +24,8 @@ class Candidates:
         self.scorer = self.scorer_of(features)
         # The scorer has the same numbers, which are half of the features.
         self.features = replace(features, meaning=self.scorer.dense[:, : len(space.mean_vector)])
+        del features
+        return_freed_memory()
         numbers: dict[str, int] = {}
         primaries = (document.categories[0] if document.categories else "" for document in corpus.documents)
         self.fields = torch.tensor([numbers.setdefault(name, len(numbers)) for name in primaries], device=device)
@@ -33,7 +36,9 @@ class Candidates:
 
     @cached_property
     def duplicate_groups(self) -> Tensor:
-        return duplicate_groups(self.features, len(self.space.idf))
+        groups = duplicate_groups(self.features, len(self.space.idf))
+        return_freed_memory()
+        return groups
 
     def scorer_of(self, features: Features) -> Scorer:
         return Scorer(features, len(self.space.idf))

@@ -4,8 +4,7 @@ The steps are the library's own, in its order, so the vectors are the same to th
 """
 
 import json
-import os
-import weakref
+import mmap
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -90,20 +89,19 @@ class MiniLM:
 
 
 class _WordTable:
-    """Each token's vector, read from the file as it is needed. The table is most of a model, and a batch uses little."""
+    """Each token's vector, looked up in the file. The table is most of a model, and a batch uses little of it."""
 
     def __init__(self, path: Path) -> None:
-        self._file = os.open(path, os.O_RDONLY)
-        weakref.finalize(self, os.close, self._file)
+        with path.open("rb") as file:
+            self._file = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
         # A safetensors file has the length of its header, then the header in JSON, and then the numbers.
-        header_length = int.from_bytes(os.pread(self._file, 8, 0), "little")
-        entry = json.loads(os.pread(self._file, header_length, 8))[WORD_TABLE]
-        self._start: int = 8 + header_length + entry["data_offsets"][0]
+        header_end = 8 + int.from_bytes(self._file[:8], "little")
+        entry = json.loads(self._file[8:header_end])[WORD_TABLE]
+        self._table = np.ndarray(entry["shape"], "<f4", self._file, header_end + entry["data_offsets"][0])
         self.width: int = entry["shape"][1]
 
     def rows(self, tokens: NDArray[np.int64]) -> Tensor:
-        distinct, places = np.unique(tokens, return_inverse=True)
-        size = 4 * self.width
-        read = b"".join(os.pread(self._file, size, self._start + token * size) for token in distinct.tolist())
-        table = np.frombuffer(read, "<f4").reshape(len(distinct), self.width)
-        return torch.from_numpy(table[places.reshape(tokens.shape)])
+        rows = torch.from_numpy(self._table[tokens])
+        # Or the process would come to hold the whole table, page by page.
+        self._file.madvise(mmap.MADV_DONTNEED)
+        return rows

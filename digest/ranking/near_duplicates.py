@@ -12,7 +12,7 @@ from digest.ranking.features import Features
 # The heaviest terms are rare, so comparing all pairs on them stays sparse.
 COMPARED_TERMS = 48
 NEAR_DUPLICATE = 0.6
-BATCH = 500
+BATCH = 100
 
 
 def duplicate_groups(candidates: Features, term_count: int) -> Tensor:

@@ -36,6 +36,7 @@ class Scorer:
         self.table_height = int((frequency > 0).sum()) + 1
         self.table_row = frequency.argsort(descending=True, stable=True).argsort().clamp(max=self.table_height - 1)
         self.term_rows = self.table_row.int().index_select(0, terms)
+        del terms
         self.term_weights = _selected(candidates.weights, is_term)
         lengths = torch.cat([part.sum(1) for part in is_term.split(ROWS_A_STEP)])
         self.term_starts = (lengths.cumsum(0) - lengths).int()

@@ -59,7 +59,7 @@ def stored_pickable_papers(first_day: date) -> Iterator[Paper]:
 
 def _pickable(papers: QuerySet[Paper], first_day: date) -> Iterator[Paper]:
     wanted = papers.filter(Q(listed_on__gte=first_day) | Q(featured_on__isnull=False), is_withdrawn=False)
-    return (paper for paper in wanted.order_by("pk").iterator() if not is_front_matter(paper.title, paper.key))
+    return (paper for paper in wanted.order_by("pk").iterator(200) if not is_front_matter(paper.title, paper.key))
 
 
 def still_pickable(paper_ids: Sequence[int]) -> dict[int, Paper]:
@@ -78,7 +78,7 @@ def barred_rows(pool: "SitePool", profiles: Sequence[Profile], tastes: Sequence[
         if profile.as_of:
             since = told_picks().filter(delivery__subscriber=profile.reader_id, delivery__created_at__gte=profile.as_of)
             rows -= pool.rows_of(since.values_list("paper", flat=True))
-            rows.update(row for row, paper in enumerate(pool.papers) if paper.stored_at > profile.as_of)
+            rows.update((pool.stored_at > profile.as_of.timestamp()).nonzero()[0].tolist())
         rows |= too_old((profile.made_at or timezone.now()).date())
         rows |= hidden | pool.rows_of([*taste.known_papers, *profile.without])
         if profile.only is not None:

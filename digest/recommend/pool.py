@@ -1,7 +1,7 @@
 """The papers that can be picked now, ready for the matcher and the ranker."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from datetime import date
 
 import numpy as np
@@ -10,13 +10,14 @@ from django.utils import timezone
 
 from digest.matching.paper_index import Mask
 from digest.papers.catalogue import WEEK, last_day_with_papers, papers_in_reach
-from digest.papers.embedding import corpus_of, process_encoder
+from digest.papers.embedding import process_encoder
 from digest.papers.models import Paper, Popularity
 from digest.picking.pools import Pool
 from digest.plumbing.memory import return_freed_memory
 from digest.ranking.feature_space import Space
 from digest.ranking.parameters import Method
 from digest.ranking.trend_scores import Counts, History, trend_scores
+from digest.recommend.packed_papers import PackedPapers
 from digest.recommend.readings import InterestParser, site_parser
 from digest.recommend.stored_space import load_space
 
@@ -26,21 +27,23 @@ class SitePool(Pool):
     is_by_words = False
 
     def __init__(
-        self, papers: Sequence[Paper], space: Space, parser: InterestParser, first_day: date, fingerprint: str
+        self, papers: Iterable[Paper], space: Space, parser: InterestParser, first_day: date, fingerprint: str
     ) -> None:
-        self.papers = papers
+        self.papers = papers if isinstance(papers, PackedPapers) else PackedPapers(papers)
         self.parser = parser
         self.first_day = first_day
         self.built_on = timezone.now().date()
         self.fingerprint = fingerprint
-        self.paper_ids = np.array([paper.pk for paper in papers], np.int64)
-        self.rows_by_pk = {paper.pk: row for row, paper in enumerate(papers)}
-        self._listed_on = np.array([paper.listed_on.toordinal() for paper in papers], np.int64)
-        self.stored_at = np.array([paper.stored_at.timestamp() for paper in papers])
+        self.paper_ids = np.array(self.papers.column("id"), np.int64)
+        self.rows_by_pk = {pk: row for row, pk in enumerate(self.papers.column("id"))}
+        self._listed_on = np.array([day.toordinal() for day in self.papers.column("listed_on")], np.int64)
+        self.stored_at = np.array([moment.timestamp() for moment in self.papers.column("stored_at")])
+        # By row, the first day and the field of each paper that has upvotes.
+        self._debuts: dict[int, tuple[date, str]] = {}
         is_recent = self.listed_since(last_day_with_papers() - WEEK)
         device = process_encoder().device
         super().__init__(
-            corpus_of(papers), is_recent, space, parser.vocabulary, settings.DIGEST_MODEL, Method(), device
+            self.papers.corpus, is_recent, space, parser.vocabulary, settings.DIGEST_MODEL, Method(), device
         )
 
     def listed_since(self, day: date) -> Mask:
@@ -75,11 +78,10 @@ class SitePool(Pool):
         for paper_id, day, *numbers in samples.values_list("paper_id", "day", "upvotes", "comments", "stars"):
             if paper_id in self.rows_by_pk:
                 counts[self.rows_by_pk[paper_id]].append(Counts(day, *numbers))
-        papers = {row: self.papers[row] for row in counts}
-        return {
-            row: History(paper.featured_on or paper.listed_on, "".join(paper.categories[:1]), counts[row])
-            for row, paper in papers.items()
-        }
+        for row in counts.keys() - self._debuts.keys():
+            paper = self.papers[row]
+            self._debuts[row] = paper.featured_on or paper.listed_on, "".join(paper.categories[:1])
+        return {row: History(*self._debuts[row], own) for row, own in counts.items()}
 
 
 def build_pool(papers: Iterable[Paper], first_day: date, fingerprint: str) -> SitePool:
@@ -89,6 +91,6 @@ def build_pool(papers: Iterable[Paper], first_day: date, fingerprint: str) -> Si
     """
     space = load_space(fingerprint)
     return_freed_memory()
-    pool = SitePool(list(papers), space, site_parser(), first_day, fingerprint)
+    pool = SitePool(papers, space, site_parser(), first_day, fingerprint)
     pool.read_news()
     return pool

@@ -140,6 +140,7 @@ def recommend_from(
 
     picker = picker_for(pool, batch, profiles)
     groups = pool.candidates.duplicate_groups.tolist()
+    paper_at = pool.papers.lazily if rank_all else cache(pool.papers.unpack)
     found = []
     for place, choices in enumerate(picker.choose(len(pool.papers) if rank_all else None)):
         wish_list = batch.tastes[place].wish_list
@@ -151,7 +152,7 @@ def recommend_from(
             )
             own.append(
                 Recommendation(
-                    pool.papers[row], score, Pick.Reason[reason.name], because_of, groups[row], words, reference
+                    paper_at(row), score, Pick.Reason[reason.name], because_of, groups[row], words, reference
                 )
             )
         rows = dict(zip(picker.tastes[place].wishes, picker.matches_for(place), strict=True))

@@ -60,13 +60,13 @@ def family_name_first(name: str, family_names: Collection[str] = ()) -> str:
     return ", ".join(filter(None, parts_of(name, family_names)))
 
 
-@lru_cache(maxsize=100_000)
+@lru_cache(maxsize=10_000)
 def letters_of(part: str) -> str:
     """A part of a name in plain letters, without spaces or hyphens."""
     return re.sub(r"[\W_]", "", plain(part))
 
 
-@lru_cache(maxsize=100_000)
+@lru_cache(maxsize=10_000)
 def name_key(name: str) -> str:
     """The first given name and the last word of the family name, in plain letters. Most sources agree on these."""
     family, given, _ = parts_of(name)

@@ -107,13 +107,16 @@ def stems_in(written: str) -> tuple[str, ...]:
     """The stems of one written word. A function word has none, unless it is an acronym, as in "CAN bus"."""
     if plain(written) in FUNCTION_WORDS and not (len(written) > 2 and written.isupper()):
         return ()
+    words = _words_in(written)
     with _stemming:
-        return tuple(_stemmer.stemWords(_words_in(written)))
+        stems = tuple(_stemmer.stemWords(words))
+    # Most words are their own stems, and the caches then hold one copy.
+    return words if stems == words else stems
 
 
 @lru_cache(maxsize=300_000)
 def _words_in(written: str) -> tuple[str, ...]:
-    return tuple(map(_one_form, _cut(written)))
+    return tuple(written if word == written else word for word in map(_one_form, _cut(written)))
 
 
 def _cut(written: str) -> list[str]:
