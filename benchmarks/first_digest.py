@@ -12,7 +12,8 @@ import random
 import re
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
@@ -39,6 +40,15 @@ INTERESTS = "diffusion models for video, quantum error correction"
 LIBRARY = 10_000
 EMBEDDED_PLAINLY = 600
 READERS = 60
+
+
+@contextmanager
+def empty_site() -> Iterator[Sink]:
+    sources = {name: os.environ[name] for name in SOURCE_SETTINGS}
+    with tempfile.TemporaryDirectory() as folder, Sink() as sink:
+        environment.isolate(Path(folder))
+        os.environ.update(sources, DJANGO_SETTINGS_MODULE="digest.settings", EMAIL_URL=f"smtp://127.0.0.1:{sink.port}")
+        yield sink
 
 
 def post(client: httpx.Client, path: str, files: Any = None, **form: str) -> httpx.Response:
@@ -129,10 +139,7 @@ def main() -> None:
     arguments = parser.parse_args()
     library = list(load_papers(arguments.stream).values())[:LIBRARY]
     typed = [json.loads(line)["typed"] for line in arguments.typed.read_text().splitlines()]
-    sources = {name: os.environ[name] for name in SOURCE_SETTINGS}
-    with tempfile.TemporaryDirectory() as folder, Sink() as sink:
-        environment.isolate(Path(folder))
-        os.environ.update(sources, DJANGO_SETTINGS_MODULE="digest.settings", EMAIL_URL=f"smtp://127.0.0.1:{sink.port}")
+    with empty_site() as sink:
         start = time.monotonic()
         with serving() as (client, pid):
             seconds = welcome(client, sink, start)

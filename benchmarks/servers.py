@@ -31,7 +31,26 @@ def is_listening(port: int) -> bool:
 
 def peak_megabytes(pid: int) -> float:
     """The most resident memory that a process has had. Linux only."""
-    return int(Path(f"/proc/{pid}/status").read_text().partition("VmHWM:")[2].split()[0]) * 1_024 / 1e6
+    return _megabytes(pid, "VmHWM")
+
+
+def resident_megabytes(pid: int) -> float:
+    """The resident memory that a process and its children have now. Pages that they share count for each."""
+    total = _megabytes(pid, "VmRSS")
+    for status in Path("/proc").glob("[0-9]*/status"):
+        with suppress(OSError, IndexError):
+            # A child shares all of its parent's memory until it starts its own program.
+            if f"PPid:\t{pid}\n" in status.read_text() and _command(status.parent.name) != _command(pid):
+                total += _megabytes(int(status.parent.name), "VmRSS")
+    return total
+
+
+def _command(pid: int | str) -> bytes:
+    return Path(f"/proc/{pid}/cmdline").read_bytes()
+
+
+def _megabytes(pid: int, figure: str) -> float:
+    return int(Path(f"/proc/{pid}/status").read_text().partition(f"{figure}:")[2].split()[0]) * 1_024 / 1e6
 
 
 def eventually(check: Callable[[], T], seconds: float = 120, every: float = 0.1) -> T:
