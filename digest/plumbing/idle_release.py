@@ -1,8 +1,8 @@
 """Keep something large, such as a model, only while it is in use."""
 
-import threading
 import time
 from collections.abc import Callable
+from threading import Lock, Timer
 from typing import Generic, TypeVar
 
 from digest.plumbing.memory import free_what_is_unused
@@ -24,7 +24,7 @@ class KeptWhileUsed(Generic[Thing]):
         self._load = load
         self._thing: Thing | None = None
         self._asked_at = 0.0
-        self._changing = threading.Lock()
+        self._changing = Lock()
 
     def get(self) -> Thing:
         with shared_work(), self._changing:
@@ -43,6 +43,6 @@ class KeptWhileUsed(Generic[Thing]):
         free_what_is_unused()
 
     def _look_again_in(self, seconds: float) -> None:
-        timer = threading.Timer(seconds, self._release_if_idle)
+        timer = Timer(seconds, self._release_if_idle)
         timer.daemon = True
         timer.start()

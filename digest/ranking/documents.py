@@ -65,7 +65,8 @@ class PackedDocuments(Packed[Document]):
         self._packed.append(zlib.compress(json.dumps([document.title, document.abstract, *lists]).encode(), 1))
 
     def unpack(self, row: int) -> Document:
-        return Document(*json.loads(zlib.decompress(self._packed[row]).decode()))
+        title, abstract, categories, authors, family_names = json.loads(zlib.decompress(self._packed[row]).decode())
+        return Document(title, abstract, categories, authors, family_names or ())
 
     def take(self, rows: Iterable[int]) -> "PackedDocuments":
         return PackedDocuments(self._packed[row] for row in rows)

@@ -9,11 +9,12 @@ import numpy as np
 from django.db import DEFAULT_DB_ALIAS
 from django.utils.functional import SimpleLazyObject
 
-from digest.papers.models import DOCUMENT_FIELDS, Paper
+from digest.papers.models import Paper
 from digest.ranking.documents import Corpus, Packed, PackedDocuments
 
 _FIELDS = [field.attname for field in Paper._meta.concrete_fields]
-_OTHER_FIELDS = [name for name in _FIELDS if name not in (*DOCUMENT_FIELDS, "vector")]
+_TEXT_FIELDS = ("title", "abstract", "categories", "authors")
+_OTHER_FIELDS = [name for name in _FIELDS if name not in (*_TEXT_FIELDS, "vector")]
 # Many papers have the same value in each of these, so one copy of it serves them all.
 _REPEATED = ("listed_on", "published", "source", "vector_model")
 _other_values = attrgetter(*_OTHER_FIELDS)
@@ -40,12 +41,10 @@ class PackedPapers(Packed[Paper]):
     def __init__(self, papers: Iterable[Paper]) -> None:
         self._documents = PackedDocuments()
         self._others: list[tuple[Any, ...]] = []
-        self._lacks_family_names = bytearray()
         vectors = bytearray()
         first_copies: dict[object, object] = {}
         for paper in papers:
             self._documents.append(paper.document)
-            self._lacks_family_names.append(paper.family_names is None)
             values = zip(_OTHER_FIELDS, _other_values(paper), strict=True)
             self._others.append(
                 tuple(first_copies.setdefault(value, value) if name in _REPEATED else value for name, value in values)
@@ -70,8 +69,6 @@ class PackedPapers(Packed[Paper]):
     def unpack(self, row: int) -> Paper:
         document = self._documents[row]
         values = dict(zip(_OTHER_FIELDS, self._others[row], strict=True))
-        values |= {name: getattr(document, name) for name in DOCUMENT_FIELDS}
+        values |= {name: getattr(document, name) for name in _TEXT_FIELDS}
         values["vector"] = self.corpus.vectors[row].astype("<f2").tobytes()
-        if self._lacks_family_names[row]:
-            values["family_names"] = None
         return Paper.from_db(DEFAULT_DB_ALIAS, _FIELDS, [values[name] for name in _FIELDS])
