@@ -23,6 +23,8 @@ _other_values = attrgetter(*_OTHER_FIELDS)
 class _LazyPaper(SimpleLazyObject):
     """A stand-in, like Django's `request.user`. Its id is at hand, so it can be compared without being unpacked."""
 
+    pk: int
+
     def __init__(self, unpack: Callable[[], Paper], pk: int) -> None:
         super().__init__(unpack)
         vars(self)["pk"] = pk
