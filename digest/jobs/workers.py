@@ -15,6 +15,7 @@ from digest.jobs.monitoring.alerts import ALERTING
 from digest.jobs.schedule import JOBS
 from digest.plumbing import setbacks
 from digest.plumbing.jobs import Job, Queue, ShouldStop
+from digest.plumbing.memory import return_freed_memory
 
 IDLE_SECONDS = 1
 # A job that can stop is asked to after this long, so that a shutdown never waits long.
@@ -81,6 +82,9 @@ class Runner:
         except Exception as error:
             self._note_failure(error)
             return False
+        if self.job.queue in (Queue.RANK, Queue.FETCH):
+            # Their batches leave holes of every size, which would add up over a long catching-up.
+            return_freed_memory()
         if not has_more:
             self._rest(self.job.every.total_seconds())
         return has_more

@@ -6,6 +6,7 @@ import os
 
 _LIBC = ctypes.CDLL(None)
 _M_ARENA_MAX = -8
+_PR_SET_THP_DISABLE = 41
 # The layers of a model share a handful. torch would keep 1,024, and nearly every batch has a shape of its own.
 KERNELS_KEPT = 32
 
@@ -14,6 +15,9 @@ def share_freed_memory() -> None:
     """Make all threads share one heap, so that they reuse what others free. Call it before any thread starts."""
     if hasattr(_LIBC, "mallopt"):
         _LIBC.mallopt(_M_ARENA_MAX, 1)
+    if hasattr(_LIBC, "prctl"):
+        # One byte in use would keep a huge page of 2 MB resident, and the kernel would fill in what was given back.
+        _LIBC.prctl(_PR_SET_THP_DISABLE, *map(ctypes.c_ulong, (1, 0, 0, 0)))
 
 
 def keep_few_kernels() -> None:
