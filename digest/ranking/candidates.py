@@ -12,7 +12,7 @@ from digest.ranking.feature_space import Space
 from digest.ranking.features import Features, featurise
 from digest.ranking.near_duplicates import duplicate_groups
 from digest.ranking.parameters import Method
-from digest.ranking.scoring import Scorer
+from digest.ranking.scoring import Scorer, dense_part
 
 
 class Candidates:
@@ -20,11 +20,12 @@ class Candidates:
         self.space = space
         self.method = method
         self.device = device
-        features = featurise(corpus, space, method, device)
-        self.scorer = self.scorer_of(features)
-        # The scorer has the same numbers, which are half of the features.
-        self.features = replace(features, meaning=self.scorer.dense[:, : len(space.mean_vector)])
-        del features
+        self.features = featurise(corpus, space, method, device)
+        return_freed_memory()
+        dense = dense_part(self.features)
+        # The meanings are half of the features, and the scorer needs the same numbers.
+        self.features = replace(self.features, meaning=dense[:, : len(space.mean_vector)])
+        self.scorer = Scorer(self.features, len(space.idf), dense)
         return_freed_memory()
         numbers: dict[str, int] = {}
         primaries = (document.categories[0] if document.categories else "" for document in corpus.documents)

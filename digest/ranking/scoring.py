@@ -28,7 +28,8 @@ class RoughScores:
 
 
 class Scorer:
-    def __init__(self, candidates: Features, term_count: int) -> None:
+    def __init__(self, candidates: Features, term_count: int, dense: Tensor | None = None) -> None:
+        """`dense` is the candidates' `dense_part`, if that is at hand."""
         is_term = candidates.weights > 0
         terms = _selected(candidates.terms, is_term)
         # Only terms that candidates have get a row in the weight table, the commonest first.
@@ -40,7 +41,7 @@ class Scorer:
         self.term_weights = _selected(candidates.weights, is_term)
         lengths = torch.cat([part.sum(1) for part in is_term.split(ROWS_A_STEP)])
         self.term_starts = (lengths.cumsum(0) - lengths).int()
-        self.dense = torch.cat([candidates.meaning, -candidates.ordinariness], 1)
+        self.dense = dense_part(candidates) if dense is None else dense
 
     def score(self, labels: Features, coefficients: Tensor, reader: Tensor, interest: Tensor) -> Tensor:
         """Return a row of scores for each (reader, interest), from readers × interests × labels of coefficients."""
@@ -95,9 +96,18 @@ class Scorer:
             return torch.sparse_csr_tensor(bounds, self.term_rows, self.term_weights, shape)
 
 
+def dense_part(candidates: Features) -> Tensor:
+    return torch.cat([candidates.meaning, -candidates.ordinariness], 1)
+
+
 def _selected(values: Tensor, mask: Tensor) -> Tensor:
-    parts = zip(values.split(ROWS_A_STEP), mask.split(ROWS_A_STEP), strict=True)
-    return torch.cat([part[own] for part, own in parts])
+    selected = values.new_empty(int(mask.count_nonzero()))
+    done = 0
+    for part, own in zip(values.split(ROWS_A_STEP), mask.split(ROWS_A_STEP), strict=True):
+        chosen = part[own]
+        selected[done : done + len(chosen)] = chosen
+        done += len(chosen)
+    return selected
 
 
 def _vectors(labels: Features, coefficients: Tensor) -> Tensor:
