@@ -5,8 +5,10 @@ import gc
 import os
 
 _LIBC = ctypes.CDLL(None)
-_M_ARENA_MAX = -8
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 _PR_SET_THP_DISABLE = 41
+# In bytes. The model's usual blocks are just under it, and would be slower to get from the kernel each time.
+LARGEST_ON_THE_HEAP = 4 * 2**20
 # The layers of a model share a handful. torch would keep 1,024, and nearly every batch has a shape of its own.
 KERNELS_KEPT = 32
 
@@ -15,6 +17,9 @@ def share_freed_memory() -> None:
     """Make all threads share one heap, so that they reuse what others free. Call it before any thread starts."""
     if hasattr(_LIBC, "mallopt"):
         _LIBC.mallopt(_M_ARENA_MAX, 1)
+        # Left to itself, glibc comes to cut blocks of up to 32 MB from the heap, where they leave holes.
+        _LIBC.mallopt(_M_MMAP_THRESHOLD, LARGEST_ON_THE_HEAP)
+        _LIBC.mallopt(_M_TRIM_THRESHOLD, 8 * LARGEST_ON_THE_HEAP)
     if hasattr(_LIBC, "prctl"):
         # One byte in use would keep a huge page of 2 MB resident, and the kernel would fill in what was given back.
         _LIBC.prctl(_PR_SET_THP_DISABLE, *map(ctypes.c_ulong, (1, 0, 0, 0)))

@@ -30,6 +30,7 @@ class MiniLM:
         )
         self._layers: int = config["num_hidden_layers"]
         self._heads: int = config["num_attention_heads"]
+        self._inner_width: int = config["intermediate_size"]
         self._epsilon: float = config["layer_norm_eps"]
         self._has_own_normalising = modules[-1]["type"].endswith("Normalize")
         self._tokeniser = tokeniser_from(folder / "tokenizer.json", reading["max_seq_length"])
@@ -47,11 +48,14 @@ class MiniLM:
         order = np.argsort([-len(text) for text in texts])
         tokens = self._tokeniser([texts[row] for row in order])
         vectors = np.empty((len(texts), self._words.width), np.float32)
+        # The widest step of every layer and batch works in this, since fresh blocks of that size would split the heap.
+        room = torch.empty(min(batch_size, len(texts)) * max(map(len, tokens), default=0), self._inner_width)
         for start in range(0, len(texts), batch_size):
-            vectors[order[start : start + batch_size]] = self._embed(tokens[start : start + batch_size]).numpy()
+            batch = slice(start, start + batch_size)
+            vectors[order[batch]] = self._embed(tokens[batch], room).numpy()
         return vectors
 
-    def _embed(self, tokens: list[list[int]]) -> Tensor:
+    def _embed(self, tokens: list[list[int]], room: Tensor) -> Tensor:
         longest = max(map(len, tokens))
         is_token = torch.arange(longest) < torch.tensor([[len(own)] for own in tokens])
         states = self._words.rows(np.array([own + [self._padding] * (longest - len(own)) for own in tokens]))
@@ -60,21 +64,30 @@ class MiniLM:
         states = self._normalised(states, "embeddings")
         mask = None if is_token.all() else is_token[:, None, None, :].expand(-1, 1, longest, -1)
         for layer in range(self._layers):
-            states = self._layer(states, mask, f"encoder.layer.{layer}")
+            states = self._attend(states, mask, f"encoder.layer.{layer}.attention")
+            states = self._feed_forward(states, room, f"encoder.layer.{layer}")
         shares = is_token[:, :, None].to(states.dtype)
         means = (states * shares).sum(1) / shares.sum(1)
         # Normalising twice changes the last bit of some numbers.
         return functional.normalize(functional.normalize(means) if self._has_own_normalising else means)
 
-    def _layer(self, states: Tensor, mask: Tensor | None, name: str) -> Tensor:
-        attended = self._linear(self._attention(states, mask, name), f"{name}.attention.output.dense")
-        states = self._normalised(attended + states, f"{name}.attention.output")
-        widened = functional.gelu(self._linear(states, f"{name}.intermediate.dense"))
-        return self._normalised(self._linear(widened, f"{name}.output.dense") + states, f"{name}.output")
+    def _attend(self, states: Tensor, mask: Tensor | None, name: str) -> Tensor:
+        states += self._linear(self._attention(states, mask, name), f"{name}.output.dense")
+        return self._normalised(states, f"{name}.output")
+
+    def _feed_forward(self, states: Tensor, room: Tensor, name: str) -> Tensor:
+        if torch.is_autocast_enabled("cpu"):  # It does not reach a call that names its output.
+            widened = self._linear(states, f"{name}.intermediate.dense")
+        else:
+            weight, bias = (self._weights[f"{name}.intermediate.dense.{part}"] for part in ("weight", "bias"))
+            rows = states.flatten(0, 1)
+            widened = torch.addmm(bias, rows, weight.T, out=room[: len(rows)]).unflatten(0, states.shape[:2])
+        states += self._linear(torch.ops.aten.gelu_(widened), f"{name}.output.dense")
+        return self._normalised(states, f"{name}.output")
 
     def _attention(self, states: Tensor, mask: Tensor | None, name: str) -> Tensor:
         query, key, value = (
-            self._linear(states, f"{name}.attention.self.{part}").unflatten(2, (self._heads, -1)).transpose(1, 2)
+            self._linear(states, f"{name}.self.{part}").unflatten(2, (self._heads, -1)).transpose(1, 2)
             for part in ("query", "key", "value")
         )
         heads = functional.scaled_dot_product_attention(query, key, value, mask, scale=query.shape[-1] ** -0.5)
