@@ -1,4 +1,4 @@
-"""glibc keeps what each thread has freed, which in a server that refits its ranker comes to hundreds of megabytes."""
+"""glibc and torch keep memory for later use, which in a server with many threads comes to hundreds of megabytes."""
 
 import ctypes
 import gc
@@ -9,7 +9,7 @@ _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 _PR_SET_THP_DISABLE = 41
 # In bytes. The model's usual blocks are just under it, and would be slower to get from the kernel each time.
 LARGEST_ON_THE_HEAP = 4 * 2**20
-# The layers of a model share a handful. torch would keep 1,024, and nearly every batch has a shape of its own.
+# oneDNN compiles kernels for each shape of batch, and would keep 1,024. A model's layers share a handful.
 KERNELS_KEPT = 32
 
 
@@ -25,8 +25,10 @@ def share_freed_memory() -> None:
         _LIBC.prctl(_PR_SET_THP_DISABLE, *map(ctypes.c_ulong, (1, 0, 0, 0)))
 
 
-def keep_few_kernels() -> None:
-    """Have torch keep few of the kernels that it compiles for each shape of batch. Call it before torch first works."""
+def limit_torch_caches() -> None:
+    """Have torch's libraries keep little between calls. Call it before torch first works."""
+    # MKL would keep 12 MB for each thread that has ever multiplied matrices.
+    os.environ.setdefault("MKL_DISABLE_FAST_MM", "1")
     for setting in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
         os.environ.setdefault(setting, str(KERNELS_KEPT))
 

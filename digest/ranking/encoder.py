@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from digest.errors import OperatorError
-from digest.plumbing.memory import keep_few_kernels
+from digest.plumbing.memory import limit_torch_caches
 from digest.plumbing.shared_work import shared_work
 from digest.plumbing.side_threads import start_aside
 from digest.ranking.minilm_files import awaits_download, download_minilm, minilm_folder
@@ -108,7 +108,7 @@ def gpu_name() -> str:
 
 
 def load_encoder(name: str, device_setting: str) -> Encoder:
-    keep_few_kernels()
+    limit_torch_caches()
     device = choose_device(device_setting)
     if name == WORDS_ALONE:
         return Encoder(name, device)
