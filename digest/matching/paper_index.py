@@ -3,12 +3,13 @@
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import count
 
 import numpy as np
 from numpy.typing import NDArray
 
+from digest.matching.printed_names import PrintedNames
 from digest.ranking.documents import Document
 from digest.sources.records import JOURNAL
 from digest.text.name_matching import Fit, NameCounts, TypedName, printed_forms
@@ -21,8 +22,6 @@ LONGEST_ABSTRACT = 50_000
 GAP = ""
 
 Mask = NDArray[np.bool_]
-# A name, and the family names that its paper's source gave.
-Printed = tuple[str, tuple[str, ...]]
 
 
 def words_in(document: Document, part: Part) -> list[str]:
@@ -38,11 +37,6 @@ def category_keys(document: Document) -> set[str]:
     return {*keys, *(key.partition(".")[0] for key in keys), *([] if keys - {JOURNAL} else [UNCATEGORISED.key])}
 
 
-@lru_cache(maxsize=30_000)
-def _keys_of(name: str, family_names: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple({form.key for form in printed_forms(name, family_names)})
-
-
 class Postings:
     """The words of many texts, end to end, and the places at which each word stands."""
 
@@ -55,31 +49,46 @@ class Postings:
             stream.append(0)
             lengths.append(len(stream))
         self._numbers = dict(numbers)
-        self._stream = np.asarray(stream)
-        self._texts = np.repeat(np.arange(len(lengths) - 1, dtype=np.int32), np.diff(lengths))
-        self._places = np.argsort(self._stream, kind="stable").astype(np.int32)
-        self._starts = np.append(0, np.bincount(self._stream).cumsum())
+        self._stream = np.asarray(stream).astype(np.min_scalar_type(len(numbers)))
+        del stream
+        self._texts = np.repeat(np.arange(len(lengths) - 1, dtype=np.min_scalar_type(len(lengths))), np.diff(lengths))
+        self._places, self._starts = _places_by_number(self._stream, len(numbers))
 
     def texts_with(self, words: Sequence[str]) -> NDArray[np.int32]:
         """A text's number for each time that it has these words in a row. A word that ends in a star is a beginning."""
         numbers = list(map(self._numbers_of, words))
         if not (numbers and all(numbers) and all(words)):
-            return self._texts[:0]
+            return np.zeros(0, np.int32)
         if len(numbers) == len(numbers[0]) == 1:
-            return self._texts[self._places[self._starts[numbers[0][0]] : self._starts[numbers[0][0] + 1]]]
-        places = [[self._places[self._starts[one] : self._starts[one + 1]] for one in own] for own in numbers]
+            return self._texts[self._places_of(numbers[0][0])].astype(np.int32)
+        places = [list(map(self._places_of, own)) for own in numbers]
         rarest = min(range(len(words)), key=lambda word: sum(map(len, places[word])))
         firsts = np.concatenate(places[rarest]) - rarest
         for offset, own in enumerate(numbers):
             if offset != rarest:
                 found = self._stream.take(firsts + offset, mode="clip")
                 firsts = firsts[np.isin(found, own) if own[1:] else found == own[0]]
-        return self._texts[firsts]
+        return self._texts[firsts].astype(np.int32)
+
+    def _places_of(self, number: int) -> NDArray[np.int32]:
+        return self._places[self._starts[number] : self._starts[number + 1]]
 
     def _numbers_of(self, word: str) -> list[int]:
         if word.endswith("*"):
             return [number for known, number in self._numbers.items() if known.startswith(word[:-1])]
         return [self._numbers[word]] if word in self._numbers else []
+
+
+def _places_by_number(stream: NDArray[np.integer], count: int) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+    """The places of the stream, sorted by the number at each, and where each number's places start.
+
+    Turning a sparse table over is such a sort, in a fraction of the memory and the time that `argsort` takes.
+    """
+    import scipy.sparse
+
+    cells = np.ones(len(stream), bool), stream.astype(np.int32), np.arange(len(stream) + 1, dtype=np.int32)
+    by_number = scipy.sparse.csr_matrix(cells, (len(stream), count)).tocsc()
+    return by_number.indices, by_number.indptr
 
 
 class PaperIndex:
@@ -119,7 +128,7 @@ class PaperIndex:
         typed = TypedName(name, self.name_counts)
         found: dict[int, tuple[Fit, str]] = {}
         for key in {form.key for form in typed.forms}:
-            for (printed, family_names), rows in self._names.get(key, ()):
+            for (printed, family_names), rows in self._names.with_key(key):
                 if fit := typed.fit_of(printed_forms(printed, family_names)):
                     found |= {row: max((fit, printed), found.get(row, (fit, printed))) for row in rows}
         return found
@@ -127,28 +136,17 @@ class PaperIndex:
     @cached_property
     def stems(self) -> Postings:
         """The stems of each paper's text. The title stands twice, and so counts double."""
-        titles = ([*stems_of(document.title), GAP] for document in self.documents)
-        abstracts = (stems_of(document.abstract[:LONGEST_ABSTRACT]) for document in self.documents)
-        return Postings(2 * title + abstract for title, abstract in zip(titles, abstracts, strict=True))
+        return Postings(
+            2 * [*stems_of(one.title), GAP] + stems_of(one.abstract[:LONGEST_ABSTRACT]) for one in self.documents
+        )
 
     @cached_property
     def _categories(self) -> Postings:
         return Postings(map(category_keys, self.documents))
 
     @cached_property
-    def _names(self) -> dict[str, list[tuple[Printed, list[int]]]]:
-        """By their keys, the printed names and their papers. A collaboration prints thousands again and again."""
-        rows: dict[tuple[str, ...], dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
-        for row, document in enumerate(self.documents):
-            by_name = rows[tuple(document.family_names)]
-            for name in document.authors:
-                by_name[name].append(row)
-        names = defaultdict(list)
-        for family_names, by_name in rows.items():
-            for name, own in by_name.items():
-                for key in _keys_of(name, family_names):
-                    names[key].append(((name, family_names), own))
-        return dict(names)
+    def _names(self) -> PrintedNames:
+        return PrintedNames(self.documents)
 
     def _words_in(self, part: Part) -> Postings:
         if part not in self._words:

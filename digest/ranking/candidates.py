@@ -1,17 +1,18 @@
 """The papers that can be picked, with all that is worked out once for every reader."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import torch
 from torch import Tensor
 
+from digest.plumbing.memory import return_freed_memory
 from digest.ranking.documents import Corpus
 from digest.ranking.feature_space import Space
 from digest.ranking.features import Features, featurise
 from digest.ranking.near_duplicates import duplicate_groups
 from digest.ranking.parameters import Method
-from digest.ranking.scoring import Scorer
+from digest.ranking.scoring import Scorer, dense_part
 
 
 class Candidates:
@@ -20,7 +21,12 @@ class Candidates:
         self.method = method
         self.device = device
         self.features = featurise(corpus, space, method, device)
-        self.scorer = self.scorer_of(self.features)
+        return_freed_memory()
+        dense = dense_part(self.features)
+        # The meanings are half of the features, and the scorer needs the same numbers.
+        self.features = replace(self.features, meaning=dense[:, : len(space.mean_vector)])
+        self.scorer = Scorer(self.features, len(space.idf), dense)
+        return_freed_memory()
         numbers: dict[str, int] = {}
         primaries = (document.categories[0] if document.categories else "" for document in corpus.documents)
         self.fields = torch.tensor([numbers.setdefault(name, len(numbers)) for name in primaries], device=device)
@@ -31,7 +37,9 @@ class Candidates:
 
     @cached_property
     def duplicate_groups(self) -> Tensor:
-        return duplicate_groups(self.features, len(self.space.idf))
+        groups = duplicate_groups(self.features, len(self.space.idf))
+        return_freed_memory()
+        return groups
 
     def scorer_of(self, features: Features) -> Scorer:
         return Scorer(features, len(self.space.idf))
