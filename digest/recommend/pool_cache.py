@@ -71,9 +71,6 @@ def current_pool(first_day: date) -> "SitePool":
         if needs_wide_pool(first_day):
             wide = _up_to_date(wide, last_day_with_papers() - LONGEST_LOOK_BACK, state)
             return wide
-        if pool and (pool.built_on, pool.fingerprint) != state:
-            # Nor is there room for it beside the old and the new usual pool.
-            wide = None
         pool = _up_to_date(pool, _start_of_usual_pool(), state)
         return pool
 
