@@ -34,8 +34,6 @@ class ImportPlan:
     # The ids of those who are already here, and who the file says have left, by how.
     leaving: dict[str, list[int]] = field(default_factory=lambda: {state: [] for state in LEFT})
     known: int = 0
-    # The ids of those among the known who have not confirmed. The list gives them a place on a private site.
-    still_pending: list[int] = field(default_factory=list)
     repeated: int = 0
     # How many deleted people are not added again.
     erased: int = 0
@@ -48,6 +46,8 @@ class ImportPlan:
     erased_by_cause: Counter[Cause] = field(default_factory=Counter)
     # The addresses that are unsubscribed only because the operator did not tick their answer.
     unticked: set[str] = field(default_factory=set)
+    # The ids of those among the known who have not confirmed. The list gives them a place on a private site.
+    still_pending: list[int] = field(default_factory=list)
 
     @property
     def unsettled(self) -> list[Column]:
