@@ -39,7 +39,7 @@ def name(request):
 
 
 @pytest.fixture
-def source(name, source_server, settings, clock, monkeypatch):
+def source(name, db, source_server, settings, clock, monkeypatch):
     monkeypatch.setattr("digest.papers.configured_sources.wait_turn", lambda *_: Http().wait_turn())
     settings.HF_PAPERS_URL = settings.ARXIV_OAI_URL = settings.BIORXIV_URL = settings.CROSSREF_URL = source_server.url
     kind = SOURCES.get(name) or kind_of_feed(JournalFeed(url=source_server.url if name == "feed" else "issn:0036-8075"))
