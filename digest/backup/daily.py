@@ -1,12 +1,10 @@
 """A backup each day in BACKUP_DIR, of which the last few are kept."""
 
 import shutil
-from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
 
 from django.conf import settings
-from django.db import DatabaseError
 from django.utils import timezone
 
 from digest.backup.writing import write_backup
@@ -15,7 +13,6 @@ from digest.plumbing import disk
 from digest.plumbing.jobs import Job, Queue
 from digest.plumbing.locks import lock
 from digest.plumbing.schema import key_print
-from digest.site_details.details import change_details
 
 REMEDY = "Check BACKUP_DIR, and that the site's user may write there"
 
@@ -36,18 +33,11 @@ def back_up_today() -> None:
                 folder.mkdir(mode=0o700, parents=True, exist_ok=True)
                 _require_room(folder)
                 write_backup(path)
-                note_backup()
                 earlier = [one for one in daily_backups() if one != path]
                 for old in earlier[::-1][settings.BACKUPS_KEPT - 1 :]:
                     old.unlink()
         except OSError as error:
             raise JobError(f"{folder} cannot be written to ({error.strerror}). {REMEDY}") from error
-
-
-def note_backup() -> None:
-    # A database is also backed up when it is from an older version, or its disk is full.
-    with suppress(DatabaseError):
-        change_details(backed_up_at=timezone.now())
 
 
 def _name(day: str) -> str:

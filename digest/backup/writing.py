@@ -4,7 +4,8 @@ import io
 import json
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ from digest.plumbing.private_files import private_draft
 from digest.plumbing.schema import require_own_key
 
 ROWS_AT_ONCE = 500
+_MARK = "last_backup"
 
 
 def write_backup(path: Path) -> dict[str, int]:
@@ -41,6 +43,21 @@ def write_backup(path: Path) -> dict[str, int]:
         archive.writestr(file_format.MANIFEST, json.dumps(manifest | {"tables": tables}, default=file_format.encode))
         archive.writestr(file_format.SECRET_KEY, settings.SECRET_KEY)
     return {name: table["rows"] for name, table in tables.items()}
+
+
+def note_backup() -> None:
+    """Leave a mark for the dashboard. It is a file, since a backup must wait for no writer of the database."""
+    with suppress(OSError):
+        (settings.DIGEST_DATA_DIR / _MARK).touch()
+
+
+def last_noted_backup() -> datetime | None:
+    mark = settings.DIGEST_DATA_DIR / _MARK
+    return written_at(mark) if mark.exists() else None
+
+
+def written_at(path: Path) -> datetime:
+    return datetime.fromtimestamp(path.stat().st_mtime, UTC)
 
 
 def _is_backup(path: Path) -> bool:

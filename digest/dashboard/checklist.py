@@ -1,7 +1,7 @@
 """What is left to set up on a new site. Each step is ticked by what the site has seen, never by hand."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 from urllib.parse import urlsplit
 
 from django.conf import settings
@@ -15,6 +15,7 @@ from django.views.decorators.http import require_POST
 from accounts.models import Subscriber
 from accounts.states import SUBSCRIBED
 from digest.backup.daily import BACKING_UP, daily_backups
+from digest.backup.writing import last_noted_backup, written_at
 from digest.dashboard.actions import may_send
 from digest.jobs.monitoring.site_address import doubt_about_address
 from digest.outbox import local_mailbox, pausing
@@ -99,11 +100,11 @@ def _check_backups() -> tuple[bool, str]:
     if failure := setbacks.unresolved(BACKING_UP.name).first() if settings.BACKUP_DIR else None:
         return False, f"{failure.error}."
     if kept := daily_backups():
-        written = ago(datetime.fromtimestamp(kept[-1].stat().st_mtime, UTC))
+        written = ago(written_at(kept[-1]))
         return True, f"The newest is {kept[-1]}, written {written}. Copy that folder to another machine now and then."
     if settings.BACKUP_DIR:
         return False, f"The first is still to be written to {settings.BACKUP_DIR}. Reload this page in a moment."
-    made_at = current_details().backed_up_at
+    made_at = last_noted_backup()
     if made_at and timezone.now() - made_at < RECENT_BACKUP:
         return True, f"The last was made {ago(made_at)}, with: inbox-papers backup"
     return False, "None is made. Set BACKUP_DIR to a folder and restart, and the site writes one there each day."

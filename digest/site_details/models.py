@@ -16,7 +16,6 @@ class SiteDetails(models.Model):
     arxiv_sets = models.JSONField(default=list)
     # Which mail server last took a test, as a hash.
     tested_mail_server = models.CharField(max_length=64, blank=True)
-    backed_up_at = models.DateTimeField(null=True)
     is_checklist_hidden = models.BooleanField(default=False)
 
     class Meta:

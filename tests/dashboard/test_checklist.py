@@ -90,12 +90,12 @@ def test_invitations_in_the_local_mailbox_tick_nothing(admin_client, local_mailb
 
 
 def test_backups_are_ticked_by_a_daily_one_or_a_recent_one_by_hand(
-    transactional_db, admin_client, settings, tmp_path, clock
+    transactional_db, admin_client, settings, tmp_path, time_machine
 ):
     assert "Set BACKUP_DIR" in step(admin_client, "Backups")
     call_command("backup", tmp_path / "by-hand.zip")
     assert step(admin_client, "Backups").startswith("done")
-    clock.shift(timedelta(days=9))
+    time_machine.move_to(timezone.now() + timedelta(days=9))
     admin_client.force_login(User.objects.get())
     assert step(admin_client, "Backups").startswith("to do")
     settings.BACKUP_DIR = tmp_path / "backups"

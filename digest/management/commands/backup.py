@@ -3,9 +3,8 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from digest.backup.daily import note_backup
 from digest.backup.file_format import describe_rows
-from digest.backup.writing import write_backup
+from digest.backup.writing import note_backup, write_backup
 from digest.management.base import ProductCommand
 
 

@@ -29,7 +29,6 @@ class Migration(migrations.Migration):
                 ("sources", models.JSONField(null=True)),
                 ("arxiv_sets", models.JSONField(default=list)),
                 ("tested_mail_server", models.CharField(blank=True, max_length=64)),
-                ("backed_up_at", models.DateTimeField(null=True)),
                 ("is_checklist_hidden", models.BooleanField(default=False)),
             ],
             options={
