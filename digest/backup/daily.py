@@ -14,8 +14,6 @@ from digest.plumbing.jobs import Job, Queue
 from digest.plumbing.locks import lock
 from digest.plumbing.schema import key_print
 
-REMEDY = "Check BACKUP_DIR, and that the site's user may write there"
-
 
 def daily_backups() -> list[Path]:
     """This site's daily backups, oldest first."""
@@ -37,7 +35,11 @@ def back_up_today() -> None:
                 for old in earlier[::-1][settings.BACKUPS_KEPT - 1 :]:
                     old.unlink()
         except OSError as error:
-            raise JobError(f"{folder} cannot be written to ({error.strerror}). {REMEDY}") from error
+            raise JobError(why_unwritable(folder, error)) from error
+
+
+def why_unwritable(folder: Path, error: OSError) -> str:
+    return f"{folder} cannot be written to ({error.strerror}). Check BACKUP_DIR, and that the site's user may write it."
 
 
 def _name(day: str) -> str:

@@ -21,7 +21,7 @@ from digest.jobs.monitoring.site_address import doubt_about_address
 from digest.outbox import local_mailbox, pausing
 from digest.outbox.mime import bare_address
 from digest.outbox.models import Delivery
-from digest.outbox.operator_mail import has_mail_left
+from digest.outbox.operator_mail import has_mail_left, taken_by_a_server
 from digest.papers.configured_sources import SOURCES, all_sources, describe_sources
 from digest.papers.models import SourceState
 from digest.plumbing import setbacks
@@ -85,8 +85,7 @@ def _check_sources() -> tuple[bool, str]:
 
 def _check_invitations() -> tuple[bool, str]:
     readers = Subscriber.objects.filter(state__in=SUBSCRIBED).count()
-    # The local mailbox gives no reply.
-    mailed = Delivery.objects.filter(kind=Delivery.Kind.INVITATION, state=Delivery.State.SENT).exclude(reply="")
+    mailed = taken_by_a_server().filter(kind=Delivery.Kind.INVITATION)
     # The operator is often the first reader.
     if readers > 1 or mailed.exists():
         return True, f"{counted(readers, 'reader')} subscribed so far."

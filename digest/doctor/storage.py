@@ -7,7 +7,7 @@ from django.conf import settings
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
-from digest.backup.daily import REMEDY, daily_backups
+from digest.backup.daily import daily_backups, why_unwritable
 from digest.doctor.findings import Finding, fault, ok, warning
 from digest.plumbing import disk
 
@@ -35,7 +35,7 @@ def check_backups() -> Iterator[Finding]:
     try:
         tempfile.TemporaryFile(dir=nearest).close()
     except OSError as error:
-        yield fault(f"{folder} cannot be written to ({error.strerror}). {REMEDY}.")
+        yield fault(why_unwritable(folder, error))
     else:
         yield ok(f"One a day goes to {folder}, which holds {len(daily_backups())} of them.")
 

@@ -6,6 +6,7 @@ from uuid import uuid4
 
 from django.conf import settings
 from django.db import DatabaseError
+from django.db.models import QuerySet
 
 from digest.outbox import local_mailbox, pausing
 from digest.outbox.letters import Letter, Message
@@ -35,8 +36,12 @@ def has_mail_left() -> bool:
         return False
     if tested := current_details().tested_mail_server:
         return tested == _mail_server()
-    # The local mailbox gives no reply.
-    return Delivery.objects.filter(state=Delivery.State.SENT).exclude(reply="").exists()
+    return taken_by_a_server().exists()
+
+
+def taken_by_a_server() -> QuerySet[Delivery]:
+    """The sent messages, without those that went to the local mailbox, which gives no reply."""
+    return Delivery.objects.filter(state=Delivery.State.SENT).exclude(reply="")
 
 
 def _mail_server() -> str:

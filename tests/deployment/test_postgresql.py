@@ -36,12 +36,8 @@ ON_BOTH = [
     "web/test_own_name.py::test_the_logo_is_served_as_what_it_is_and_can_be_removed",
     "backup/test_daily.py",
 ]
-ON_SQLITE_ALONE = [
-    # The first two walks already take every kind of step.
-    *(f"web/test_any_path.py::test_no_order_of_steps_loses_a_choice[{seed}]" for seed in range(2, 8)),
-    # These are about forms and permissions, and not about queries.
-    *(f"dashboard/test_{name}.py" for name in ("ticking_answers", "staff_groups", "open_forms")),
-]
+# The first two walks already take every kind of step.
+ON_SQLITE_ALONE = [f"web/test_any_path.py::test_no_order_of_steps_loses_a_choice[{seed}]" for seed in range(2, 8)]
 
 
 def test_the_ledger_and_the_admin_pass_their_tests_here_too(empty_postgres_url):
