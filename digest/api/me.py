@@ -17,8 +17,6 @@ from digest.editions.why_not import Answer
 from digest.feedback.preferences import change_preferences, preferences_of
 from digest.feedback.votes import UNDO, cast_vote, record_vote
 from digest.library.citations import shown_votes
-from digest.reading_list.models import Saved
-from digest.reading_list.saving import annotate, reading_list, unsave_paper
 from digest.sources.records import MAX_TITLE
 from digest.web.any_paper import explain_any
 from digest.web.limits import costly, require_allowance
@@ -65,24 +63,6 @@ def vote(request: ReaderRequest, paper_id: str, wanted: shapes.VoteIn) -> Status
 @router.delete("/votes/{path:paper_id}", response=NOTHING)
 def undo_vote(request: ReaderRequest, paper_id: str) -> Status[None]:
     cast_vote(request.auth.pk, stored_paper(paper_id), UNDO)
-    return Status(204, None)
-
-
-@router.get("/reading-list", response={200: Paged[shapes.SavedOut], **READERS_PROBLEMS})
-def saved(request: ReaderRequest, is_read: bool | None = None, page: PageNumber = 1) -> dict[str, Any]:
-    own = reading_list(request.auth.pk)
-    return paged(own if is_read is None else own.filter(is_read=is_read), page)
-
-
-@router.put("/reading-list/{path:paper_id}", response={200: shapes.SavedOut, **READERS_PROBLEMS})
-def save(request: ReaderRequest, paper_id: str, wanted: shapes.SavedIn) -> Saved:
-    """Save a paper, mark it read or change its note. The ranker learns nothing from it."""
-    return annotate(request.auth.pk, any_paper(request, paper_id), wanted.is_read, wanted.note)
-
-
-@router.delete("/reading-list/{path:paper_id}", response=NOTHING)
-def unsave(request: ReaderRequest, paper_id: str) -> Status[None]:
-    unsave_paper(request.auth.pk, stored_paper(paper_id).pk)
     return Status(204, None)
 
 

@@ -149,7 +149,7 @@ MOVES: dict[str, str | tuple[str, ...]] = {
     "digest.web.mine.account": "digest.web.my_page.account",
     "digest.web.mine.choosing": "digest.web.my_page.preferences",
     "digest.web.mine.library": "digest.web.my_page.library",
-    "digest.web.mine.reading": "digest.web.my_page.paper_lists",
+    "digest.web.mine.reading": ("digest.web.my_page.paper_lists", "digest.web.reading_list.likes"),
     "digest.web.mine.why": "digest.web.my_page.why",
     "digest.web.pages:go_back": "digest.web.redirects:go_back",
     "digest.web.rating": "digest.web.voting",

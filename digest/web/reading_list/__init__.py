@@ -1,0 +1,1 @@
+"""“Papers” on My page: what a reader has saved, liked or imported, and their collections."""
