@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from calendar import monthrange
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from enum import StrEnum
@@ -44,13 +45,13 @@ class Order(StrEnum):
 class _Ids:
     """A listing's ids for a paginator. Few have upvotes, so most need no sorting: they come in the index's order."""
 
-    def __init__(self, first: date, last: date, order: Order, topic: Topic | None) -> None:
+    def __init__(self, first: date, last: date, order: Order, topics: Sequence[Topic]) -> None:
         papers = shown_papers().filter(listed_on__range=(first, last)).order_by("-listed_on", "-published", "-pk")
         renowned = Paper.objects.filter(listed_on__range=(first, last), renown__isnull=False)
         renown = {pk: rank or 0 for pk, rank in renowned.values_list("pk", "renown")} if order is Order.TRENDING else {}
-        if topic:
+        if topics:
             # Counting a topic's papers takes as long as fetching their ids, so all are fetched.
-            head = papers.filter(Exists(Filing.objects.filter(topic=topic, paper=OuterRef("pk"))))
+            head = papers.filter(_filed_under(topics))
             rest = papers.none()
         elif order is Order.TRENDING:
             has_signal = Q(upvotes__gt=0) | (Q(pk__in=renowned.values("pk")) if renown else Q())
@@ -98,12 +99,20 @@ class Listing:
     has_signal: bool = True
 
 
-def list_papers(wanted: date | None, span: Span, order: Order, topic: Topic | None, page_number: str) -> Listing | None:
+def list_papers(
+    wanted: date | None,
+    span: Span,
+    order: Order,
+    topic: Topic | None,
+    page_number: str,
+    own_topics: Sequence[Topic] = (),
+) -> Listing | None:
     """One page of the listing for a day, a week or a month; None if there are no papers.
 
     The span is around the latest day with papers, up to the one wanted. If none is wanted, a recent day with upvotes is
-    preferred.
+    preferred. Without a `topic`, the listing has the papers of any of `own_topics`, if there are some.
     """
+    topics = [topic] if topic else own_topics
     # No paper is listed that late, and the week around a later day would run off the calendar.
     until = min(wanted or date.max, date(9999, 1, 1))
     day = _days().filter(listed_on__lte=span.around(until)[1]).first() or _days().last()
@@ -111,10 +120,10 @@ def list_papers(wanted: date | None, span: Span, order: Order, topic: Topic | No
         return None
     if not wanted:
         day = _days().filter(listed_on__gte=day - WEEKEND, upvotes__gt=0).first() or day
-    if topic and not wanted:
-        day = _nearest_day_of(topic, day)
+    if topics and not wanted:
+        day = _nearest_day_of(topics, day)
     first, last = span.around(day)
-    ids = _Ids(first, last, order, topic)
+    ids = _Ids(first, last, order, topics)
     page: Page = Paginator(ids, PAGE_SIZE).get_page(page_number)  # type: ignore[arg-type]
     return Listing(
         day=day,
@@ -131,7 +140,8 @@ def list_papers(wanted: date | None, span: Span, order: Order, topic: Topic | No
 def front_pages(topic: Topic | None) -> list[Paper]:
     """The papers on the first page of each of the latest days, which is what a feed holds."""
     days = _days().distinct()[:FEED_DAYS]
-    return papers_in_order([pk for day in days for pk in _Ids(day, day, Order.TRENDING, topic)[:PAGE_SIZE]])
+    topics = [topic] if topic else []
+    return papers_in_order([pk for day in days for pk in _Ids(day, day, Order.TRENDING, topics)[:PAGE_SIZE]])
 
 
 def _days() -> QuerySet[Paper, date]:
@@ -139,9 +149,13 @@ def _days() -> QuerySet[Paper, date]:
     return shown_papers().filter(LISTED).order_by("-listed_on").values_list("listed_on", flat=True)
 
 
-def _nearest_day_of(topic: Topic, day: date) -> date:
-    """The given day if the topic has papers on it, or else the latest day that has, within a month."""
-    filed = _days().filter(Exists(Filing.objects.filter(topic=topic, paper=OuterRef("pk"))))
+def _filed_under(topics: Sequence[Topic]) -> Exists:
+    return Exists(Filing.objects.filter(topic__in=topics, paper=OuterRef("pk")))
+
+
+def _nearest_day_of(topics: Sequence[Topic], day: date) -> date:
+    """The given day if the topics have papers on it, or else the latest day that has, within a month."""
+    filed = _days().filter(_filed_under(topics))
     if filed.filter(listed_on=day).exists():
         return day
     return filed.filter(listed_on__gte=day - TOPIC_LOOK_BACK).first() or day

@@ -19,7 +19,8 @@ from digest.feedback.votes import PaperVotes
 from digest.papers.configured_sources import describe_sources
 from digest.papers.listings import PAGE_SIZE
 from digest.papers.summaries import marked_parts
-from digest.web.reader_cookie import may_browse, reader_of
+from digest.web.places import navigation
+from digest.web.reader_cookie import has_lab, may_browse, reader_of
 
 
 def page(request: HttpRequest, template: str, status: int = 200, **context: Any) -> HttpResponse:
@@ -32,6 +33,7 @@ def page(request: HttpRequest, template: str, status: int = 200, **context: Any)
         "marked_parts": marked_parts,
         "votes": PaperVotes(),
         "once_resumed": once_resumed,
+        "navigation": lambda: navigation(request.path, has_lab(request)),
     }
     response = render(request, f"web/{template}.html", shared | context, status=status, using="jinja2")
     patch_cache_control(response, private=True)

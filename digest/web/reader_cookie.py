@@ -16,6 +16,7 @@ from django_htmx.middleware import HtmxDetails
 from accounts import access
 from accounts.models import Subscriber
 from accounts.tokens import Purpose
+from digest.labs.models import Member
 from digest.outbox.models import Delivery
 from digest.web.redirects import View, sign_in_path
 
@@ -35,6 +36,14 @@ def reader_of(request: HttpRequest) -> Subscriber | None:
         known["reader"] = access.holder_of(request.COOKIES.get(COOKIE, ""), Purpose.BROWSER)
     reader: Subscriber | None = known["reader"]
     return reader
+
+
+def has_lab(request: HttpRequest) -> bool:
+    known = vars(request)
+    if "has_lab" not in known:
+        reader = reader_of(request)
+        known["has_lab"] = reader is not None and Member.objects.filter(subscriber=reader).exists()
+    return bool(known["has_lab"])
 
 
 def may_browse(request: HttpRequest) -> bool:
