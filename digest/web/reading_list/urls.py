@@ -1,7 +1,7 @@
 from django.urls import path, re_path
 
 from digest.web import voting
-from digest.web.reading_list import likes, list_page
+from digest.web.reading_list import collection_pages, likes, list_page
 
 urlpatterns = [
     path("me/votes", likes.votes, name="my-votes"),
@@ -12,4 +12,7 @@ urlpatterns = [
     path("me/saved", list_page.show, name="my-reading-list"),
     re_path(r"^me/saved\.(?P<suffix>bib|ris)$", list_page.export, name="export-reading-list"),
     path("me/save/<int:paper_id>", list_page.save, name="save"),
+    path("me/collections", collection_pages.show, name="my-collections"),
+    path("me/collections/<int:collection_id>", collection_pages.show, name="collection"),
+    path("me/collect", collection_pages.show, name="collect-many"),
 ]
