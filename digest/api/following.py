@@ -5,7 +5,8 @@ from typing import Any
 from django.db.models import QuerySet
 from django.http import Http404
 from django.shortcuts import get_object_or_404
-from ninja import Path, Router, Status
+from ninja import Field, Path, Router, Schema, Status
+from ninja.errors import HttpError
 
 from digest.api import shapes
 from digest.api.guards import NOTHING, READERS_PROBLEMS, ReaderRequest, ReaderToken
@@ -19,11 +20,18 @@ from digest.following.pubmed_rows import readers_trial
 from digest.following.typed_rows import unsaved_row, unsaved_watch
 from digest.papers.catalogue import WEEK
 from digest.papers.pubmed_access import MOST_A_READERS_QUERY
+from digest.recommend.more_like_these import CannotCompareError, more_like_these
 from digest.watches.models import Watch
 from digest.watches.watching import catches_of, set_same_day
 from digest.web.limits import costly
 
 router = Router(auth=ReaderToken(), tags=["me"])
+
+
+class AlikeOut(Schema):
+    paper: shapes.PaperOut
+    most_like_title: str = Field(alias="most_like.title", description="Of the collected paper that it is most like.")
+    most_like_id: str | None = Field(None, alias="most_like.key", description="Null if that is not in the catalogue.")
 
 
 @router.get("/following", response={200: Paged[shapes.FollowedOut], **READERS_PROBLEMS})
@@ -36,7 +44,10 @@ def following(request: ReaderRequest, page: PageNumber = 1) -> dict[str, Any]:
 
 @router.post("/following", response={200: shapes.FollowedOut, **READERS_PROBLEMS})
 def follow(request: ReaderRequest, wanted: shapes.FollowedIn) -> dict[str, Any]:
-    """Add a row to the reader's list. One that is there already keeps the larger of the two amounts."""
+    """Add a row to the reader's list. One that is there already keeps the larger of the two amounts.
+
+    For a collection, `text` is its name.
+    """
     paper = any_paper(request, wanted.paper_id) if wanted.paper_id else None
     if wanted.kind == Followed.Kind.PUBMED:
         # First, so that waiting for PubMed holds no place for costly work.
@@ -68,9 +79,20 @@ def unfollow(request: ReaderRequest, key: str) -> Status[None]:
     return Status(204, None)
 
 
+@router.get("/collections/{collection_id}/more", response={200: Paged[AlikeOut], **READERS_PROBLEMS})
+def more_like_a_collection(request: ReaderRequest, collection_id: Path[RowId], page: PageNumber = 1) -> dict[str, Any]:
+    """The papers of the whole catalogue that are like the collection's, best first. 503 if that cannot be told now."""
+    collection = get_object_or_404(request.auth.collections, pk=collection_id)
+    try:
+        with costly(request, "search"):
+            return paged(more_like_these(collection).found, page)
+    except CannotCompareError as error:
+        raise HttpError(503, str(error)) from error
+
+
 @router.get("/watches", response={200: Paged[shapes.WatchOut], **READERS_PROBLEMS})
 def watches(request: ReaderRequest, page: PageNumber = 1) -> dict[str, Any]:
-    """The rows of the reader's list that ask for every match, other than topics and PubMed queries."""
+    """The rows of the reader's list that ask for every match, other than topics, collections and PubMed queries."""
     return paged(_watches(request).order_by("pk"), page)
 
 
@@ -101,7 +123,7 @@ def caught(request: ReaderRequest, watch_id: Path[RowId], page: PageNumber = 1) 
 
 def _watches(request: ReaderRequest) -> QuerySet[Watch]:
     """The reader's watches, other than the kinds that programs written for these routes do not know."""
-    return Watch.objects.filter(subscriber=request.auth, topic=None).exclude(kind=Followed.Kind.PUBMED)
+    return Watch.objects.filter(subscriber=request.auth, topic=None, collection=None).exclude(kind=Followed.Kind.PUBMED)
 
 
 def _row(request: ReaderRequest, key: str) -> Followed:

@@ -8,14 +8,14 @@ from django.utils import timezone
 
 from accounts.models import Subscriber, Topic
 from digest.citing.finding import cited_of_a_visitor
-from digest.editions.section_kinds.ranked import ranked_wording
+from digest.editions.section_kinds.ranked import wording_for
 from digest.editions.sections import MatchCount
 from digest.editions.wording import add_line, say_what_is_cited
 from digest.own_papers.models import OwnPaper
 from digest.papers.catalogue import LONGEST_LOOK_BACK
 from digest.recommend import InterestReport, Profile, Recommendations, reader_profiles, recommend, visitor_profile
 from digest.recommend.pool_cache import can_preview, can_recommend
-from digest.told.models import OWN, Edition, Pick
+from digest.told.models import Edition, Pick
 from digest.told.window import Window, a_week_ago
 
 CATCH_UP_SIZE = 50
@@ -91,7 +91,7 @@ def as_picks(recommendations: Recommendations) -> Picked:
         reason = one.reason.value
         pick = Pick(position=position, reason=reason, reference=one.reference, matched_words=one.matched_words)
         pick.paper_id = one.paper.pk
-        pick.wording = ranked_wording(reason, one.because_of, one.matched_words, one.reference.startswith(OWN))
+        pick.wording = wording_for(reason, one.reference, one.because_of, one.matched_words)
         picked.append(pick)
     picked.interests = recommendations.interests
     picked.is_by_words = recommendations.is_by_words

@@ -27,7 +27,8 @@ class RowNames:
     @cached_property
     def _names(self) -> dict[int, dict[str, str]]:
         names: dict[int, dict[str, str]] = defaultdict(dict)
-        for row in Followed.objects.filter(subscriber__in=self._reader_ids).select_related("topic").defer("vectors"):
+        stored = Followed.objects.filter(subscriber__in=self._reader_ids).select_related("topic", "collection")
+        for row in stored.defer("vectors"):
             names[row.subscriber_id][row.key] = row.label
         for reader_id, interests in Subscriber.objects.filter(pk__in=self._reader_ids).values_list("pk", "interests"):
             names[reader_id].update({subject_key(text): text for text in interests})

@@ -219,12 +219,17 @@ def _as_followed(upcoming: _Upcoming) -> tuple[str, str]:
         cause = f"your “without” there ({unwanted}), or a “not” in it," if unwanted else "the “not” or “without” in it"
         start = f"It is on the subject of {_named(but_for_without)}, but {cause} rules it out."
         return "Left out by a “without”", f"{start} {upcoming.outlook}"
+    own_rows = Followed.objects.filter(subscriber=upcoming.reader).select_related("collection")
+    if not matching and (holding := list(own_rows.filter(collection__collected__saved__paper=upcoming.paper))):
+        start = f"It is in {_named(holding)}, and a collection brings only papers that it lacks."
+        return "You have collected it", f"{start} {upcoming.outlook}"
     heading, text = _as_ranked(upcoming)
     return heading, f"Of what you follow, it matches {_named(matching)}. {text}" if matching else text
 
 
 def _named(rows: Sequence[Followed]) -> str:
-    return listed([f"the author {row.label}" if row.kind == row.Kind.AUTHOR else f"“{row.label}”" for row in rows])
+    forms: dict[str, str] = {Followed.Kind.AUTHOR: "the author {}", Followed.Kind.COLLECTION: "your collection “{}”"}
+    return listed([forms.get(row.kind, "“{}”").format(row.label) for row in rows])
 
 
 def _as_ranked(upcoming: _Upcoming) -> tuple[str, str]:

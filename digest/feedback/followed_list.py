@@ -30,7 +30,7 @@ def row_with_key(reader: Subscriber, key: str) -> Followed | None:
 
 def stored_rows(reader_ids: Collection[int]) -> dict[int, list[Followed]]:
     rows = defaultdict(list)
-    for row in Followed.objects.filter(subscriber__in=reader_ids).select_related("topic").order_by("pk"):
+    for row in Followed.objects.filter(subscriber__in=reader_ids).select_related("topic", "collection").order_by("pk"):
         rows[row.subscriber_id].append(row)
     return rows
 

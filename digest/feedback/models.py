@@ -30,6 +30,10 @@ def topic_key(topic_id: int | None) -> str:
     return f"topic-{topic_id}"
 
 
+def collection_heading(name: str) -> str:
+    return f"More like “{name}”"
+
+
 class Vote(Embedded):
     """A reader's like or dislike. It has its own text and vector, so it needs nothing from the catalogue."""
 
@@ -64,6 +68,7 @@ class Followed(models.Model):
         DRAFT = "draft", "The abstract of my draft"
         CITING = "citing", "Citations of my paper"
         PUBMED = "pubmed", "A PubMed query"
+        COLLECTION = "collection", "A collection"
 
     class Amount(models.TextChoices):
         BEST = "best", "The best few"
@@ -99,6 +104,11 @@ class Followed(models.Model):
     title = models.TextField(blank=True, default="")
     authors = models.JSONField(default=list)
     categories = models.JSONField(default=list)
+    collection = models.ForeignKey(
+        "reading_list.Collection", models.CASCADE, null=True, blank=True, related_name="rows"
+    )
+    # It tells whether the collection has gained or lost papers since the row took note of them.
+    collection_state = models.BigIntegerField(default=0)
 
     # Whether the subscriber's interests or topics hold it too.
     is_in_column = False
@@ -147,6 +157,8 @@ class Followed(models.Model):
             return "your draft" + (f" no. {self.number}" if self.number > 1 else "")
         if self.kind == self.Kind.PUBMED:
             return self._query_label(QUERY_LABEL_LENGTH)
+        if self.collection:
+            return self.collection.name
         return self.topic.name if self.topic else self.text
 
     def _query_label(self, length: int) -> str:
@@ -162,11 +174,15 @@ class Followed(models.Model):
     @property
     def shown_name(self) -> str:
         """The row's name in the reader's list."""
+        if self.kind == self.Kind.COLLECTION:
+            return collection_heading(self.label)
         return {"draft": f"Close to {self.label}", "citing": f"Citing {self.label}"}.get(self.kind, self.label)
 
     @property
     def heading(self) -> str:
         """The heading that stands above the row's catches."""
+        if self.kind == self.Kind.COLLECTION:
+            return collection_heading(self.label)
         is_query = self.kind == self.Kind.PUBMED
         name = self._query_label(HEADING_LENGTH) if is_query else shorten(self.label, HEADING_LENGTH)
         return f"{_HEADINGS.get(self.kind, 'Watching:')} {name}"

@@ -22,6 +22,7 @@ from digest.plumbing.merging import merged
 from digest.text.names import letters_of, parts_of
 from digest.told.remaking import remake_waiting_mail
 from digest.told.window import next_window
+from digest.watches.changed_collections import state_of
 from digest.watches.read_citers import catch_earlier_citers
 from digest.watches.waiting import drop_passed_over
 
@@ -67,6 +68,8 @@ def add_row(row: Followed) -> Followed:
     _require_room(row, rows)
     row.number = row.number_among(rows)
     row.checked_to = last_listed_id()
+    if row.collection_id:
+        row.collection_state = state_of(row.collection_id)
     _store(row)
     if row.kind == Kind.CITING:
         catch_earlier_citers(row.subscriber_id)
@@ -203,7 +206,7 @@ def _same_in(rows: list[Followed], new: Followed) -> Followed | None:
 def _identity_of(row: Followed) -> Hashable:
     if row.kind == Kind.AUTHOR:
         return row.kind, *map(letters_of, parts_of(row.text))
-    return row.kind, row.topic_id, row.text.casefold()
+    return row.kind, row.topic_id, row.collection_id, row.text.casefold()
 
 
 def locked(reader: Subscriber) -> Subscriber:

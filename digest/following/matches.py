@@ -72,6 +72,8 @@ class Matched:
     def remarks(self) -> list[str]:
         if self.row.kind == Followed.Kind.PUBMED:
             return list((self.row.trial or self.row.progress).remarks)
+        if self.row.collection and not (self.wish.collected or self.row.collection.collected.exists()):
+            return ["The collection is empty, so it matches nothing until you put a paper in it."]
         return remarks_about(self.wish.reading) if self.wish.reading else []
 
     @property
@@ -173,7 +175,7 @@ def rows_for(reader: Subscriber, paper: Paper) -> tuple[list[Followed], list[Fol
 def try_rows(reader: Subscriber, rows: Sequence[Followed]) -> tuple[list[Matched], timedelta]:
     """All that the rows would have matched, and in how long: four weeks, or one if four would keep a page waiting."""
     own, wishes = _as_if_listed(reader, rows)
-    if not any(wish.subject or wish.draft or row.is_asked_for for row, wish in wishes):
+    if not any(wish.subject or wish.draft or row.collection_id or row.is_asked_for for row, wish in wishes):
         return [Matched(row, wish, _from_the_catalogue(wish, own.never)) for row, wish in wishes], LONGEST_LOOK_BACK
     is_quick = rows[0].is_every and recent_papers(LONGEST_LOOK_BACK).count() <= QUICK_TO_READ
     period = LONGEST_LOOK_BACK if is_quick else WEEK

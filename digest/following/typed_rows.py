@@ -16,6 +16,7 @@ from digest.papers.pubmed_access import MOST_A_READERS_QUERY, may_readers_query
 from digest.papers.search import read_query
 from digest.papers.text import plain_line
 from digest.ranking.drafts import MAX_DRAFT
+from digest.reading_list.models import Collection
 from digest.recommend.readings import site_parser
 from digest.sources.identifiers import keys_in
 from digest.sources.openalex import doi_of
@@ -45,6 +46,8 @@ def unsaved_row(
     """
     if kind == Kind.PUBMED:
         return _unsaved_query(reader, text, amount, without)
+    if kind == Kind.COLLECTION:
+        return unsaved_collection_row(_collection_named(reader, text), amount, without)
     if kind not in offered_kinds():
         raise ValidationError(f"The kind must be one of: {', '.join(offered_kinds())}.")
     row = Followed(subscriber=reader, kind=kind, text=_clean_text(kind, text, amount), without=clean_without(without))
@@ -68,6 +71,20 @@ def _unsaved_query(reader: Subscriber, text: str, amount: str, without: Iterable
     row.trial.require_at_most(MOST_A_READERS_QUERY)
     row.text = row.trial.query
     return row
+
+
+def unsaved_collection_row(collection: Collection, amount: str, without: Iterable[str] = ()) -> Followed:
+    """Raises ValidationError."""
+    row = Followed(subscriber=collection.subscriber, kind=Kind.COLLECTION, collection=collection)
+    row.amount, row.without = clean_amount(amount), clean_without(without)
+    return row
+
+
+def _collection_named(reader: Subscriber, name: str) -> Collection:
+    wanted = plain_line(name[:MAX_TEXT]).casefold()
+    if collection := next((one for one in reader.collections.all() if one.name.casefold() == wanted), None):
+        return collection
+    raise ValidationError("You have no collection of that name. It may have been renamed or deleted.")
 
 
 def unsaved_watch(reader: Subscriber, kind: str, text: str, is_same_day: bool = False) -> Followed:

@@ -12,6 +12,7 @@ from torch import Tensor
 
 from digest.interests.vocabulary import Vocabulary
 from digest.matching.authorship import papers_of
+from digest.matching.likeness import Likeness
 from digest.matching.paper_index import Mask, PaperIndex
 from digest.matching.subjects import SubjectSigns
 from digest.matching.wishes import Wish, within
@@ -32,7 +33,8 @@ STRENGTH_OF_INITIALS = 0.5
 class Matches:
     # Rows of the matcher's papers, the strongest match first.
     papers: NDArray[np.int64]
-    # From 0 to 1: the probability of being on a subject, or the closeness to a draft. A certain match has 1.
+    # From 0 to 1: the probability of being on a subject, the closeness to a draft, or its standing among the
+    # papers that are like a collection. A certain match has 1.
     strengths: NDArray[np.float32]
 
 
@@ -77,6 +79,9 @@ class Matcher:
         by_meaning: NDArray[np.float32] = (self._vectors_of(drafts) @ self._vectors.T).cpu().numpy()
         return (by_words + by_meaning) / 2
 
+    def likeness_by(self, likeness: Likeness) -> NDArray[np.float32]:
+        return likeness.of(self._wording(), self.corpus.vectors)
+
     def _match(self, wishes: Sequence[Wish]) -> list[Matches]:
         strengths = np.zeros((len(wishes), len(self.corpus)), np.float32)
         if places := [place for place, wish in enumerate(wishes) if wish.subject]:
@@ -93,6 +98,10 @@ class Matcher:
             if wish.author:
                 for row, (fit, _) in papers_of(self.index, wish.author, wish.person).items():
                     own[row] = 1 if fit == Fit.WHOLE else STRENGTH_OF_INITIALS
+            if wish.collected:
+                likeness = Likeness(wish.collected, self.space, self.method)
+                rows, standing = likeness.matches(self.likeness_by(likeness), self.corpus.documents)
+                own[rows] = standing
             if wish.without:
                 own[self.index.select(AnyOf(wish.without))] = 0
             papers = np.flatnonzero(own > 0)

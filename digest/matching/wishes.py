@@ -8,16 +8,25 @@ from numpy.typing import NDArray
 
 from digest.interests.reading import Reading, Term
 from digest.matching.namesakes import Person
-from digest.ranking.documents import Document
+from digest.ranking.documents import Corpus, Document
 from digest.text.queries import NOTHING, UNCATEGORISED, AllOf, AnyOf, Query, Words, any_category, leaves_of
 from digest.text.query_language import query_or_words
+
+
+@dataclass(frozen=True)
+class CollectedPapers:
+    # Those that likeness goes by, which are all of them unless they are very many.
+    read: Corpus
+    # Of all their titles. An imported paper may be in the catalogue under another id, and is no news then either.
+    title_hashes: frozenset[int]
 
 
 @dataclass(eq=False)
 class Wish:
     # As the reader knows it.
     name: str
-    # A paper matches if it answers `certain`, is on `subject`, is close to `draft` or is by `author`.
+    # A paper matches if it answers `certain`, is on `subject`, is close to `draft`, is by `author` or is like
+    # those `collected`.
     certain: Query = NOTHING
     subject: Term | None = None
     draft: str = ""
@@ -33,6 +42,7 @@ class Wish:
     # The text that the ranker learns from, and its embedding. An author has neither.
     example: Document | None = None
     vector: NDArray[np.floating] | None = None
+    collected: CollectedPapers | None = None
 
 
 def wish_for_subject(text: str, reading: Reading) -> Wish:
@@ -62,6 +72,14 @@ def wish_for_words(text: str) -> Wish:
     query = query_or_words(text)
     wanted = ", ".join(leaf.text for leaf in leaves_of(query, with_unwanted=False) if isinstance(leaf, Words))
     return Wish(text, certain=query, quoted=Term(wanted), example=Document(wanted or text))
+
+
+def give_papers(wish: Wish, collected: CollectedPapers) -> None:
+    """Have the wish match what is like these papers. The ranker learns from their titles and their mean vector."""
+    mean = collected.read.vectors.mean(axis=0, dtype=np.float32)
+    wish.collected = collected
+    wish.example = Document("", ". ".join(document.title for document in collected.read.documents))
+    wish.vector = mean / (np.linalg.norm(mean) + 1e-9)
 
 
 def topic_listing(categories: Sequence[str], keywords: Sequence[str]) -> Query:

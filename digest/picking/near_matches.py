@@ -12,7 +12,7 @@ LEAST_PROBABILITY = 0.01
 
 
 def takes_likes(wish: Wish) -> bool:
-    """Whether the wish is a typed subject or a topic. Exact words, drafts and authors mean just what they say."""
+    """Whether the wish is a typed subject or a topic. The other kinds mean just what they say."""
     return bool(wish.subject or wish.reading)
 
 

@@ -12,10 +12,18 @@ from digest.feedback.followed_list import merged_list, stored_rows
 from digest.feedback.interest_vectors import vectors_of
 from digest.feedback.models import Followed
 from digest.interests.reading import Reading
-from digest.matching.wishes import Wish, left_out_of_everything, wish_for_subject, wish_for_topic, wish_for_words
+from digest.matching.wishes import (
+    Wish,
+    give_papers,
+    left_out_of_everything,
+    wish_for_subject,
+    wish_for_topic,
+    wish_for_words,
+)
 from digest.papers.embedding import process_encoder
 from digest.papers.topic_index import categories_and_keywords
 from digest.ranking.drafts import Draft, as_document, embed_draft
+from digest.recommend.collected_papers import contents_of
 from digest.recommend.profiles import Profile, reader_profiles
 from digest.recommend.readings import InterestParser, site_parser
 from digest.text.queries import Query
@@ -59,7 +67,7 @@ def wish_lists(profiles: Sequence[Profile], parser: InterestParser | None = None
                 own.exclusions[row.text] = reading
                 continue
             likeness = row.kind, row.label, row.topic_id, reading, *row.without
-            if row.kind in (Kind.AUTHOR, Kind.DRAFT) or likeness not in shared:
+            if row.kind in (Kind.AUTHOR, Kind.DRAFT, Kind.COLLECTION) or likeness not in shared:
                 shared[likeness] = _wish_for(row, reading, parser)
             own.rows.append((row, shared[likeness]))
         lists.append(own)
@@ -73,10 +81,17 @@ def lists_of_readers(reader_ids: Collection[int], parser: InterestParser | None 
 
 
 def embed_wishes(rows: Sequence[tuple[Followed, Wish]], kept: Collection[Wish] = ()) -> None:
-    """Give the wishes their vectors. Those of topics, and of the subjects in `kept`, are stored for next time."""
+    """Give the wishes their vectors, and those of collections their papers.
+
+    The vectors of topics, and of the subjects in `kept`, are stored for next time.
+    """
+    collections = contents_of({row.collection_id for row, _ in rows if row.collection_id})
     texts = {}
     for row, wish in rows:
-        if wish.draft:
+        if row.collection_id:
+            if collections[row.collection_id].read:
+                give_papers(wish, collections[row.collection_id].papers)
+        elif wish.draft:
             wish.vector = draft_of(row).vector
         elif wish.example:
             is_stored = row.kind == Kind.TOPIC or (row.kind == Kind.INTEREST and wish in kept)
@@ -111,6 +126,6 @@ def _wish_for(row: Followed, reading: Reading | None, parser: InterestParser) ->
     elif row.kind == Kind.DRAFT:
         wish = Wish(row.label, draft=row.text, example=as_document(row.text))
     else:
-        # OpenAlex or PubMed says which papers answer it, so only the "without" is left to match.
+        # OpenAlex or PubMed says which papers answer it, or `embed_wishes` gives it a collection's.
         wish = Wish(row.label)
     return replace(wish, without=wish.without + left_out_of_everything(list(map(parser.unwanted, row.without))))

@@ -43,7 +43,7 @@ def caught_for(reader_ids: Collection[int], now: datetime) -> dict[int, Caught]:
     is_asked_for = Q(watch__is_every=True) | Q(watch__kind__in=Followed.KINDS_ASKED_FOR)
     own = recent_catches(now).filter(is_asked_for, watch__subscriber__in=reader_ids)
     # Of two catches of one paper, a same-day one stands, and then a draft's, which has a sentence to show.
-    rows = own.select_related("watch__topic").defer("watch__vectors", "watch__authors")
+    rows = own.select_related("watch__topic", "watch__collection").defer("watch__vectors", "watch__authors")
     catches = list(rows.order_by("-watch__is_same_day", "-sentence", "pk"))
     told = told_to(reader_ids if catches else (), own.values("paper"))
     untold = [catch for catch in catches if catch.paper_id not in told[catch.watch.subscriber_id]]

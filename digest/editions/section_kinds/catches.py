@@ -24,8 +24,8 @@ def _offer(readers: Sequence[Subscriber], made_at: datetime) -> Iterator[Pick]:
 
 def _word(picks: Sequence[Pick], _: RowNames) -> Iterator[Wording]:
     """A pick that stands has its catch as its details."""
-    stored = Followed.objects.filter(subscriber__in={pick.reader_id for pick in picks}).select_related("topic")
-    rows = stored.defer("vectors").in_bulk()
+    stored = Followed.objects.filter(subscriber__in={pick.reader_id for pick in picks})
+    rows = stored.select_related("topic", "collection").defer("vectors").in_bulk()
     found = list(Catch.objects.filter(watch__in=stored, paper__in={pick.paper_id for pick in picks}))
     # A row may have been added between the two queries.
     found = [catch for catch in found if catch.watch_id in rows]

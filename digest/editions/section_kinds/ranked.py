@@ -6,7 +6,7 @@ from functools import lru_cache
 from django.db.models import Q
 
 from digest.editions.section_kind import RowNames, SectionKind, as_heading
-from digest.feedback.models import Vote
+from digest.feedback.models import Followed, Vote, collection_heading
 from digest.own_papers.models import OwnPaper
 from digest.papers.text import shorten
 from digest.rendering.wording import by_initials
@@ -22,12 +22,23 @@ _WORDS: dict[str, tuple[str, str, str]] = {
     Reason.AUTHOR: ("Authors you follow", "You follow {}", "By an author whom you followed"),
 }
 _OWN_WORDS = "Close to your papers", "Close to your paper “{}”", "Close to a paper that you had as your own"
+_COLLECTION_WORDS = "Your collections", "Like the papers in “{}”", "Like a collection that you followed"
+_COLLECTION_ROW = f"{Followed.Kind.COLLECTION}-"
 _TRENDING = Wording("Trending", "Here because it is trending")
+
+
+def wording_for(reason: str, reference: str, name: str, matched_words: str) -> Wording:
+    """`name` is the row's, or the title of a paper that the reader liked or wrote; empty if that is gone."""
+    if reference.startswith(_COLLECTION_ROW):
+        heading, with_name, without_name = _COLLECTION_WORDS
+        if not name:
+            return Wording(heading, without_name, stands=False)
+        return Wording(collection_heading(name), with_name.format(name), because_of=name)
+    return ranked_wording(reason, name, matched_words, reference.startswith(OWN))
 
 
 @lru_cache(maxsize=8_000)  # Many readers share a topic.
 def ranked_wording(reason: str, name: str, matched_words: str, is_own: bool = False) -> Wording:
-    """`name` is the row's, or the title of a paper that the reader liked or wrote; empty if that is gone."""
     if reason == Reason.TRENDING:
         return _TRENDING
     heading, with_name, without_name = _OWN_WORDS if is_own else _WORDS[reason]
@@ -43,7 +54,7 @@ def ranked_wording(reason: str, name: str, matched_words: str, is_own: bool = Fa
 
 def _by_row(picks: Sequence[Pick], rows: RowNames) -> Iterator[Wording]:
     for pick in picks:
-        yield ranked_wording(pick.reason, rows.name_of(pick.reader_id, pick.reference), pick.matched_words)
+        yield wording_for(pick.reason, pick.reference, rows.name_of(pick.reader_id, pick.reference), pick.matched_words)
 
 
 def _by_like(picks: Sequence[Pick], _: RowNames) -> Iterator[Wording]:
@@ -58,7 +69,7 @@ def _by_like(picks: Sequence[Pick], _: RowNames) -> Iterator[Wording]:
         titles[reader_id, f"{OWN}{pk}"] = title
     for pick in picks:
         title = titles.get((pick.reader_id, pick.reference)) or pick.reference.partition(AS_WORDED)[2]
-        yield ranked_wording(pick.reason, title, "", pick.reference.startswith(OWN))
+        yield wording_for(pick.reason, pick.reference, title, "")
 
 
 INTERESTS = SectionKind(reason=Reason.INTEREST.value, word=_by_row)

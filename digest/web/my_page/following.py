@@ -1,5 +1,6 @@
 """Following: the reader's list, one of its rows, and "Never show me"."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django.contrib import messages
@@ -58,7 +59,7 @@ def list_page(request: HttpRequest, reader: Subscriber, usual_amount: Followed.A
                 context = new.trial(request)
             elif new.is_seen:
                 exclusions = new.exclusions()
-                messages.success(request, _added(add_rows(reader, new.rows(), exclusions), exclusions))
+                messages.success(request, what_was_added(add_rows(reader, new.rows(), exclusions), exclusions))
                 return redirect("my-following")
             else:
                 context = {"is_second_step": True}
@@ -136,6 +137,8 @@ def remove(request: HttpRequest, reader: Subscriber, key: str) -> HttpResponse:
     row = row_with_key(reader, key)
     if row and request.method != "POST":
         erased = "Its text and its list of papers are erased. Papers that you have saved stay."
+        if row.collection:
+            erased = "The list of what it has caught is erased. The collection and its papers stay."
         return ask_first(request, f"Stop following {_quoted(row)}?", erased, button="Remove it", cancel="my-following")
     if row:
         remove_row(row)
@@ -176,6 +179,7 @@ def _render_list(request: HttpRequest, reader: Subscriber, new: NewRows, **conte
         citation_sources=citation_sources(),
         query_limits={"queries": MAX_QUERIES, "papers": MOST_A_READERS_QUERY},
         topics=by_field(offered_topics()),
+        collection_names=sorted(reader.collections.values_list("name", flat=True), key=str.casefold),
         shown=new.shown_sheet(request, is_whole_page=True),
         rows=rows,
         gap_notice=notice_for_rows(request, rows),
@@ -191,7 +195,7 @@ def _parts_of(form: dict[str, str]) -> tuple[str, str, list[str]]:
     return clean_line(form["text"]), form["amount"], never_show.entries_in(form["without"])
 
 
-def _added(rows: list[Followed], exclusions: list[str]) -> str:
+def what_was_added(rows: list[Followed], exclusions: Sequence[str] = ()) -> str:
     followed = listed([f"{_quoted(row)} ({row.amount.label.lower()})" for row in rows])
     never = listed([f"“{text}”" for text in exclusions])
     sentences = [followed and f"You follow {followed}.", never and f"“Never show me” now has {never}."]
@@ -201,6 +205,8 @@ def _added(rows: list[Followed], exclusions: list[str]) -> str:
 def _quoted(row: Followed) -> str:
     if row.kind == Followed.Kind.CITING:
         return f"citations of {row.text}"
+    if row.kind == Followed.Kind.COLLECTION:
+        return f"your collection “{row.label}”"
     if row.kind == Followed.Kind.PUBMED:
         return f"the PubMed query “{row.label}”"
     return row.label if row.kind in (Followed.Kind.AUTHOR, Followed.Kind.DRAFT) else f"“{row.label}”"

@@ -58,6 +58,7 @@ class NewRows:
         self.kind = given.get("kind", Kind.INTEREST)
         self.text = given.get("text", "")
         self.topic = given.get("topic", "")
+        self.collection = given.get("collection", "")
         self.without = given.get("without", "")
         # The key of one paper of the author who is meant, or ANYONE.
         self.namesake = given.get("namesake", "")[:MAX_ID]
@@ -118,7 +119,8 @@ class NewRows:
             return [text for text in self.sheet.texts if text not in exclusions]
         if self.kind == Kind.INTEREST and self.may_be_a_list and len(self.text) <= MAX_TYPED_INTERESTS:
             return clean_interests(site_parser().interests_in(self.text)) or [self.text]
-        return [self.topic or self.text if self.kind == Kind.TOPIC else self.text]
+        chosen: dict[str, str] = {Kind.TOPIC: self.topic, Kind.COLLECTION: self.collection}
+        return [chosen.get(self.kind) or self.text]
 
     def trial(self, request: HttpRequest) -> dict[str, Any]:
         """The page's part that shows what the rows would have matched. Raises ValidationError."""
