@@ -60,8 +60,7 @@ for (const button of navigator.clipboard ? document.querySelectorAll("[data-copy
   });
 }
 
-const menu = document.querySelector(".menu");
-if (menu) {
+for (const menu of document.querySelectorAll(".menu")) {
   document.addEventListener("click", (event) => menu.contains(event.target) || (menu.open = false));
   menu.addEventListener("keydown", (event) => {
     if (event.key !== "Escape") return;
