@@ -1,4 +1,4 @@
-"""The papers of collections as the matcher takes them. They are read afresh each time, so a row is never out of date."""
+"""The papers of collections as the matcher takes them. They are read each time, so no row is out of date."""
 
 import zlib
 from collections import defaultdict
