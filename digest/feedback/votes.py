@@ -6,12 +6,15 @@ cast with a button stands over the uploads, and taking it back leaves their like
 
 from collections.abc import Iterable, Mapping
 from datetime import timedelta
+from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Min, OuterRef, QuerySet, Subquery
+from django.utils import timezone
 
 from digest.feedback.models import Vote
+from digest.feedback.signals import vote_recorded
 from digest.papers.models import Paper
 from digest.plumbing.quotas import Quota, give_back, is_used_up, may_use
 
@@ -43,11 +46,23 @@ def cast_vote(subscriber_id: int, paper: Paper, choice: str) -> None:
 def press_vote(subscriber_id: int, paper: Paper, choice: str) -> None:
     """Record "more" or "less", and remember for `undo_press` if that reverses a vote. Raises ValidationError."""
     liked = is_like(choice)
-    for vote_id in _ids_cast_as(cast_by(subscriber_id).filter(paper=paper), not liked):
+    _remember_reversal(cast_by(subscriber_id).filter(paper=paper), liked)
+    record_vote(subscriber_id, paper, liked)
+
+
+@transaction.atomic
+def press_again(votes: QuerySet[Vote], choice: str) -> None:
+    """As `press_vote`, for a paper that the catalogue lacks, and that has a vote already."""
+    liked = is_like(choice)
+    _remember_reversal(votes, liked)
+    votes.update(liked=liked, is_imported=False, created_at=timezone.now())
+
+
+def _remember_reversal(votes: QuerySet[Vote], liked: bool) -> None:
+    for vote_id in _ids_cast_as(votes, not liked):
         # Liking a paper again mends a slip, which must not come back.
         if not may_use(REVERSED, str(vote_id)) and liked:
             give_back((REVERSED, str(vote_id)))
-    record_vote(subscriber_id, paper, liked)
 
 
 @transaction.atomic
@@ -82,6 +97,7 @@ def record_vote(subscriber_id: int, paper: Paper, liked: bool) -> None:
         unique_fields=["subscriber", "paper"],
         update_fields=["liked", "is_imported", "created_at"],
     )
+    vote_recorded.send(Vote, reader_id=subscriber_id, paper=paper)
 
 
 @transaction.atomic
@@ -108,12 +124,14 @@ def cast_by(subscriber_id: int) -> QuerySet[Vote]:
     return Vote.objects.filter(subscriber_id=subscriber_id, is_imported=False)
 
 
-class PaperVotes(dict[int, bool]):
+class PaperVotes(dict[Any, bool]):
     """Whether the reader likes each paper that they voted on or uploaded, by its id."""
 
-    only_uploaded: frozenset[int] = frozenset()
+    only_uploaded: frozenset[Any] = frozenset()
     # Those on their reading list, and whether each has a note. Pages fill it in.
-    saved: Mapping[int, bool] = {}
+    saved: Mapping[Any, bool] = {}
+    # Their notes and collections. Only for a reader who is signed in.
+    kept: Mapping[Any, Any] = {}
     has_lab = False
 
 

@@ -19,6 +19,7 @@ from digest.papers.fetching import FETCHING
 from digest.papers.topic_index import FILING
 from digest.papers.word_index import INDEXING
 from digest.plumbing.jobs import Job
+from digest.reading_list.upkeep import KEEPING_UP_LISTS
 from digest.trends.citation_counts import COUNTING_CITATIONS
 from digest.trends.renown import UPDATING_TRENDS
 from digest.watches.catching import CHECKING
@@ -51,6 +52,7 @@ JOBS: tuple[Job, ...] = (
     ASKING_PUBMED,
     COUNTING_CITATIONS,
     UPDATING_TRENDS,
+    KEEPING_UP_LISTS,
     UPKEEP,
     DELETING_OLD_ROWS,
     BACKING_UP,

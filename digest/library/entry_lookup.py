@@ -36,7 +36,7 @@ def unsaved_likes(upload: Upload, items: Sequence[Item]) -> list[Vote]:
     by_key = papers_by_key([item.key.lower() for item in items], Paper.objects.all())
     titled = papers_titled([item.title for item in items if item.title], Paper.objects.all())
     papers = [
-        _citing_in_title(item) or by_key.get(item.key.lower()) or _by_title(item, titled.get(item.title, []))
+        _citing_in_title(item) or by_key.get(item.key.lower()) or paper_by_title(item.key, item.authors, titled.get(item.title, []))
         for item in items
     ]
     wanted = _keys_to_fetch(upload, [item for item, paper in zip(items, papers, strict=True) if not paper])
@@ -113,11 +113,11 @@ def _citing_in_title(item: Item) -> Paper | None:
     return None
 
 
-def _by_title(item: Item, papers: Sequence[Paper]) -> Paper | None:
+def paper_by_title(key: str, authors: Sequence[str], papers: Sequence[Paper]) -> Paper | None:
     """Different papers share titles, so an author must agree where both name some."""
-    if parse_arxiv_id(item.key):
+    if parse_arxiv_id(key):
         return None
-    own = _family_names(item.authors)
+    own = _family_names(authors)
     agreeing = [paper for paper in papers if not own or not paper.authors or own & _family_names(paper.authors)]
     return agreeing[0] if len(agreeing) == 1 else None
 

@@ -10,6 +10,7 @@ from django.db.models import F, Q, QuerySet
 from accounts.models import Subscriber
 from digest.errors import OperatorError
 from digest.feedback.models import Vote
+from digest.feedback.signals import likes_imported
 from digest.library.entry_lookup import unsaved_likes, why_unknown
 from digest.library.models import Item, Upload
 from digest.library.uploads import EMBEDDED_AT_ONCE, split
@@ -87,6 +88,7 @@ def _add_batch(upload: Upload) -> None:
         upload.repeated += len(titled) - len(new)
         upload.is_finished = len(items) < BATCH or upload.handled >= upload.total
         upload.save()
+        likes_imported.send(Upload, reader_id=upload.subscriber_id, items=[item for item, _ in titled])
 
 
 def _give_votes(upload: Upload, drafts: Sequence[Draft]) -> list[Vote]:

@@ -101,6 +101,8 @@ def fold_into(kept: Paper, double: Paper) -> None:
     for relation in Paper._meta.get_fields(include_hidden=True):
         if isinstance(relation, models.ManyToOneRel):
             rows = relation.related_model._default_manager  # type: ignore[union-attr]
+            if before_folding := getattr(rows.model, "before_folding", None):
+                before_folding(kept, double)
             # Where both have a row for one reader, edition, topic or day, the kept paper's stands.
             for constraint in rows.model._meta.constraints:
                 [partner] = set(constraint.fields) - {"paper"}  # type: ignore[union-attr]

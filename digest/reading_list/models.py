@@ -17,6 +17,8 @@ class Saved(models.Model):
     saved_at = models.DateTimeField(default=timezone.now)
     is_read = models.BooleanField(default=False)
     note = models.TextField(blank=True)
+    # An imported paper that is saved only to hold a note or a collection. It is neither read nor to read.
+    is_unmarked = models.BooleanField(default=False)
 
     class Meta:
         verbose_name = "saved paper"
@@ -24,6 +26,23 @@ class Saved(models.Model):
 
     def __str__(self) -> str:
         return f"saved paper {self.pk}"
+
+    def absorb(self, double: "Saved") -> None:
+        """Take over the note, the mark and the collections of another row for the same paper, and delete that."""
+        own_lines = self.note.splitlines()
+        self.note = "\n".join([*own_lines, *(line for line in double.note.splitlines() if line not in own_lines)])
+        self.is_read = self.is_read or double.is_read
+        self.is_unmarked = self.is_unmarked and double.is_unmarked
+        self.save(update_fields=["note", "is_read", "is_unmarked"])
+        double.collected.exclude(collection__in=self.collected.values("collection")).update(saved=self)
+        double.delete()
+
+    @classmethod
+    def before_folding(cls, kept: Paper, double: Paper) -> None:
+        """Two papers have proved to be one. A reader who saved both loses nothing of either."""
+        of_double = cls.objects.filter(paper=double)
+        for saved in cls.objects.filter(paper=kept, subscriber__in=of_double.values("subscriber")):
+            saved.absorb(of_double.get(subscriber=saved.subscriber_id))
 
 
 class Copy(Embedded):
@@ -35,6 +54,9 @@ class Copy(Embedded):
     year = models.PositiveSmallIntegerField(null=True)
     venue = models.CharField(max_length=MAX_NAME, blank=True)
     key = models.CharField(max_length=MAX_ID, blank=True)
+    # By these, and by the key, it finds the like that replaces its own and its paper in the catalogue.
+    title_hash = models.BigIntegerField(default=0, db_index=True)
+    zotero_key = models.CharField(max_length=20, blank=True)
 
 
 class Collection(models.Model):
@@ -58,3 +80,36 @@ class Collected(models.Model):
 
     def __str__(self) -> str:
         return f"collected paper {self.pk}"
+
+
+class EntryWords(models.Model):
+    """The folded words that an entry of a long list is searched by. Each column is words with spaces around them."""
+
+    title = models.TextField()
+    abstract = models.TextField()
+    # Of the authors, the venue and the note.
+    rest = models.TextField()
+    # Of the categories and the authors' names.
+    keys = models.TextField()
+    # The authors as printed, and the family names that the source gave.
+    names = models.JSONField()
+    cut_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        abstract = True
+
+
+class VoteWords(EntryWords):
+    vote = models.OneToOneField(Vote, primary_key=True, on_delete=models.CASCADE, related_name="words")
+
+    def __str__(self) -> str:
+        return f"words of vote {self.pk}"
+
+
+class SavedWords(EntryWords):
+    saved = models.OneToOneField(Saved, primary_key=True, on_delete=models.CASCADE, related_name="words")
+    # The words count only while the saved row has this note.
+    note = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return f"words of saved paper {self.pk}"

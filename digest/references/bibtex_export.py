@@ -65,12 +65,12 @@ def to_bibtex(references: Iterable[Reference]) -> str:
     for reference in references:
         key = _citation_key(reference)
         seen[key] += 1
-        entries.append(_entry(key if seen[key] == 1 else f"{key}-{seen[key]}", _as_paper(reference)))
+        entries.append(_entry(key if seen[key] == 1 else f"{key}-{seen[key]}", as_paper(reference)))
     text = "\n".join(entries)
     return f"@preamble{{{{{preamble}}}}}\n\n{text}" if (preamble := preamble_for(text)) else text
 
 
-def _as_paper(reference: Reference) -> PaperReference:
+def as_paper(reference: Reference) -> PaperReference:
     """Of an uploaded reference, only the venue's name is kept."""
     if isinstance(reference, PaperReference):
         return reference

@@ -7,7 +7,7 @@ from pathlib import PurePath
 
 from digest.plumbing.capped_parsing import Caps, parse_capped
 from digest.plumbing.saved_files import UnreadableFileError, text_of
-from digest.references import bibtex, csl, csv_table, endnote_xml, id_lists, pasted_list, ris, tagged
+from digest.references import bibtex, csl, csv_table, endnote_xml, id_lists, markdown, pasted_list, ris, tagged
 from digest.references.entries import MAX_ENTRIES, TOO_MANY, Entry, Reference, Unread, UnreadableLibraryError
 from digest.references.other_formats import name_of_format
 
@@ -67,6 +67,8 @@ def decode(content: bytes) -> str:
 
 def _parser_for(suffix: str, text: str) -> Parser:
     """The parser for the text's format. The content decides before the file's name, which is often .txt."""
+    if markdown.START.match(text):
+        return markdown.read
     if csl.START.match(text):
         return csl.read
     if endnote_xml.START.match(text):

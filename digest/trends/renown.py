@@ -60,7 +60,7 @@ def _admirers() -> dict[int, int]:
     likes = Vote.objects.filter(liked=True, is_imported=False, paper__isnull=False)
     also_liked = Exists(likes.filter(subscriber=OuterRef("subscriber"), paper=OuterRef("paper")))
     people: Counter[int] = Counter()
-    for rows in (likes, Saved.objects.filter(~also_liked)):
+    for rows in (likes, Saved.objects.filter(~also_liked, paper__isnull=False, is_unmarked=False)):
         people.update(dict(rows.order_by().values_list("paper").annotate(Count("paper"))))
     return {pk: count for pk, count in people.items() if count >= FEWEST_READERS}
 
