@@ -82,11 +82,13 @@ def entries_of(rows: Sequence[Row]) -> list[Entry]:
 
 
 def entry_for(reader_id: int, paper: AnyPaper) -> Entry:
-    if isinstance(paper, OutsidePaper):
-        vote = paper.vote
-    else:
-        vote = _votes().filter(subscriber_id=reader_id, paper=paper).first()
-    return Entry(paper, vote, saved_rows(reader_id, paper).first())
+    return Entry(paper, votes_of_paper(reader_id, paper).first(), saved_rows(reader_id, paper).first())
+
+
+def votes_of_paper(reader_id: int, paper: AnyPaper) -> QuerySet[Vote]:
+    """The reader's vote on the paper, if they have one."""
+    own = Vote.objects.filter(subscriber_id=reader_id)
+    return own.filter(paper=paper) if isinstance(paper, Paper) else own.filter(pk=paper.vote.pk if paper.vote else 0)
 
 
 def saved_rows(reader_id: int, paper: AnyPaper) -> QuerySet[Saved]:

@@ -60,6 +60,8 @@ class Copy(Embedded):
 
 
 class Collection(models.Model):
+    MAX_NAME = MAX_COLLECTION_NAME
+
     subscriber = models.ForeignKey(Subscriber, on_delete=models.CASCADE, related_name="collections")
     name = models.CharField(max_length=MAX_COLLECTION_NAME)
     created_at = models.DateTimeField(default=timezone.now)

@@ -10,13 +10,12 @@ from django.db.models import Q, QuerySet
 from django.db.models.functions import Lower
 
 from accounts.models import Subscriber
-from digest.feedback.models import Vote
 from digest.papers.models import Paper
 from digest.papers.pinned_and_hidden import hidden_ids
 from digest.papers.text import plain_lines
 from digest.plumbing.merging import merged
 from digest.reading_list.copies import copy_like, take_over
-from digest.reading_list.entries import AnyPaper, OutsidePaper, saved_rows
+from digest.reading_list.entries import AnyPaper, OutsidePaper, saved_rows, votes_of_paper
 from digest.reading_list.models import Saved
 
 MAX_SAVED = 5_000
@@ -35,7 +34,7 @@ class Kept:
 
 def lock_list(reader_id: int) -> None:
     """Make the reader's other changes to their list wait for this transaction."""
-    list(Subscriber.objects.filter(pk=reader_id).select_for_update().values_list("pk"))
+    list(Subscriber.objects.filter(pk=reader_id).select_for_update(no_key=True).values_list("pk"))
 
 
 def save_paper(reader_id: int, paper: AnyPaper) -> Saved:
@@ -53,13 +52,12 @@ def _save(reader_id: int, paper: AnyPaper, is_to_read: bool) -> Saved:
     lock_list(reader_id)
     if saved := saved_rows(reader_id, paper).first():
         return saved
-    votes = Vote.objects.filter(subscriber_id=reader_id)
     if isinstance(paper, Paper):
         take_over(reader_id, paper)
         if saved := saved_rows(reader_id, paper).first():
             return saved
-        vote = votes.filter(paper=paper).first()
-    elif not (vote := votes.filter(pk=paper.vote.pk).first() if paper.vote else None):
+    vote = votes_of_paper(reader_id, paper).first()
+    if vote is None and isinstance(paper, OutsidePaper):
         raise ValidationError(GONE)
     if Saved.objects.filter(subscriber_id=reader_id).count() >= MAX_SAVED:
         raise ValidationError(f"A reading list may hold {MAX_SAVED:,} papers. Remove some first.")

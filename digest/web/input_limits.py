@@ -31,7 +31,7 @@ USUAL_FIELD = 1_000
 SHEET_FIELDS = ("row", "aside", "box_row", "box_aside")
 # Twice what a box may bring, which leaves room for editing.
 MAX_SHEET_TEXT = 2 * MAX_TYPED_INTERESTS
-# In characters, by the field's name in a form or an address. `was_note`, what `note` began with, shares its limit.
+# In characters, by the field's name in a form or an address. `was_x`, what `x` began with, shares its limit.
 LONG_FIELDS = {
     "interests": MAX_TYPED_INTERESTS,
     "mutes": MAX_TYPED_MUTES,
@@ -44,6 +44,8 @@ LONG_FIELDS = {
     "text": max(MAX_DRAFT, MAX_PASTED, NOTE_LENGTH),
     "query": MAX_PASTED,
     "note": MAX_NOTE,
+    # When two papers prove to be one, their notes are joined, and the reader must be able to shorten that.
+    "was_note": 5 * MAX_NOTE,
     "addresses": MAX_INVITED_TEXT,
     "webhook": MAX_ADDRESS,
     "about": MAX_ABOUT,
@@ -66,7 +68,7 @@ UPLOADS = {
 def limit_of(field: str) -> int:
     if field in SHEET_FIELDS:
         return MAX_SHEET_TEXT
-    return PROVIDER_FIELDS.get(field) or LONG_FIELDS.get(field.removeprefix("was_"), USUAL_FIELD)
+    return PROVIDER_FIELDS.get(field) or LONG_FIELDS.get(field) or LONG_FIELDS.get(field.removeprefix("was_"), USUAL_FIELD)
 
 
 def length_of(field: str, values: list[str]) -> int:

@@ -117,7 +117,7 @@ def save(request: HttpRequest, token: str, position: str) -> HttpResponse:
         return _save_page(link)
     try:
         if "unsave" in request.POST:
-            unsave_paper(link.acts_for, pick.paper_id, shown_note="")
+            unsave_paper(link.acts_for, pick.paper, shown_note="")
         else:
             save_paper(link.acts_for, pick.paper)
     except ValidationError as error:
