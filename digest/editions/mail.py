@@ -25,7 +25,7 @@ from digest.editions.sections import (
     overview_of,
     sections_of,
 )
-from digest.labs.models import Member
+from digest.labs.meetings import Meeting, next_meetings
 from digest.outbox.letters import Letter, unsubscribe_link
 from digest.outbox.models import Delivery
 from digest.outbox.sender import NothingLeftError, Write
@@ -59,7 +59,7 @@ def digest_writer(batch: Sequence[Delivery]) -> Write:
     picks = picks_to_send(batch, names)
     settle_notes(editions.values(), readers)
     facts = facts_of({pick.paper_id for own in picks.values() for pick in own})
-    in_labs = set(Member.objects.filter(subscriber__in=readers).values_list("subscriber", flat=True))
+    meetings = next_meetings(readers)
     # Journals' papers are not asked here, since judging them takes the model.
     gaps = standing_gaps(editions.values(), names.name_of, branches_of_built_in_sources)
     sources = Sources.now() if gaps else None
@@ -71,7 +71,10 @@ def digest_writer(batch: Sequence[Delivery]) -> Write:
         counts = counts_of(edition, names)
         not_covered = describe_gaps(gaps[edition.pk], sources) if edition.pk in gaps else ""
         may_ask = is_left_to_ask(gaps.get(edition.pk, []))
-        return letter_of(reader, edition, picks[delivery.pk], facts, counts, reader.pk in in_labs, not_covered, may_ask)
+        has_lab, own_meetings = reader.pk in meetings, meetings.get(reader.pk, ())
+        return letter_of(
+            reader, edition, picks[delivery.pk], facts, counts, has_lab, not_covered, may_ask, own_meetings
+        )
 
     return write
 
@@ -85,6 +88,7 @@ def letter_of(
     has_lab: bool = False,
     not_covered: str = "",
     may_ask: bool = False,
+    meetings: Sequence[Meeting] = (),
 ) -> Letter:
     """`picks` are worded, one for each position and in their order. `not_covered` describes a welcome's gaps."""
     with_cards, others = by_cards(picks)
@@ -120,6 +124,7 @@ def letter_of(
             "size": len(with_cards),
             "left_out": len(with_cards) - count,
             "has_lab": has_lab,
+            "meetings": meetings,
             "not_covered": not_covered,
             "ask_link": may_ask and ask_link(edition),
             "site": settings.SITE_URL,

@@ -82,6 +82,12 @@ class Shortlisted(models.Model):
 
     lab = models.ForeignKey(Lab, on_delete=models.CASCADE, related_name="shortlist", db_index=False)
     paper = models.ForeignKey(Paper, on_delete=models.CASCADE, related_name="+")
+    # The papers of one day make a meeting.
+    meets_on = models.DateField(null=True)
+    presenter = models.ForeignKey(Member, null=True, on_delete=models.SET_NULL, related_name="presents")
+    is_discussed = models.BooleanField(default=False)
+    # When a member last changed one of those three.
+    planned_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["lab", "paper"], name="one_place_a_paper")]

@@ -1,18 +1,18 @@
-"""The papers that a lab's members have shared, and its shortlist."""
+"""The papers that a lab's members have shared, from which its shortlist is chosen."""
 
 from datetime import timedelta
 
 from django.core.exceptions import ValidationError
 from django.db.models import Max, QuerySet
 
-from digest.labs.models import Lab, Member, Share, Shortlisted
+from digest.labs.models import Lab, Member, Share
+from digest.labs.shortlist import put_on, take_off
 from digest.papers.models import Paper
 from digest.papers.pinned_and_hidden import hidden_ids
 from digest.papers.text import plain_line
 from digest.plumbing.quotas import Quota, may_use
 
 MAX_COMMENT = 300
-MAX_SHORTLIST = 50
 SHARES = Quota("lab-shares", 100, timedelta(days=1))
 
 
@@ -54,10 +54,10 @@ def listed_paper_ids(lab: Lab) -> list[int]:
 
 
 def set_shortlisted(lab: Lab, paper_id: int, is_on: bool) -> None:
-    """Raises ValidationError."""
+    """Do what a button on the lab's page asks. Raises ValidationError or UnseenPlanError."""
     if not is_on:
-        lab.shortlist.filter(paper=paper_id).delete()
-    elif lab.shortlist.exclude(paper=paper_id).count() >= MAX_SHORTLIST:
-        raise ValidationError(f"The shortlist may hold {MAX_SHORTLIST} papers. Take some off first.")
+        take_off(lab, paper_id)
     elif shares_of(lab).filter(paper=paper_id).exists():
-        Shortlisted.objects.get_or_create(lab=lab, paper_id=paper_id)
+        put_on(lab, paper_id)
+    elif paper_id not in shortlisted_ids(lab):
+        raise ValidationError("That paper is no longer shared with the lab. Share it, and then shortlist it.")

@@ -27,6 +27,7 @@ from digest.rendering.wording import (
     short_date,
     signals_of,
     venue_of,
+    weekday_date,
 )
 from digest.site_details.details import letterhead
 from digest.sources.identifiers import spelled
@@ -49,7 +50,7 @@ def create(**options: Any) -> jinja2.Environment:
     environment.filters.update(
         prose=_prose, venue=venue_of, field=field_of, signals=signals_of, listed=listed, day=day_of, spelled=spelled
     )
-    environment.filters.update(notes=notes_of, width_within=_width_within)
+    environment.filters.update(notes=notes_of, width_within=_width_within, weekday_date=weekday_date)
     return environment
 
 

@@ -81,6 +81,11 @@ def long_date(day: date) -> str:
     return f"{day:%A}, {day.day} {day:%B %Y}"
 
 
+def weekday_date(day: date) -> str:
+    """A day ahead with its weekday. It has its year only if that is not this one."""
+    return f"{day:%A}, {day.day} {day:%B}" + ("" if day.year == timezone.now().year else f" {day.year}")
+
+
 def short_date(day: date) -> str:
     return f"{day.day} {day:%b %Y}"
 

@@ -15,6 +15,7 @@ from digest.editions.archive import all_picks_of
 from digest.editions.links import ask_link, find_edition, is_deleted, votes_path, web_copy_token
 from digest.editions.section_kind import RowNames
 from digest.editions.sections import best_first, by_cards, counts_of, overview_of, sections_of
+from digest.labs.meetings import meetings_still_as_mailed
 from digest.told.models import Edition
 from digest.web.pages import notice, page, wanted_page
 from digest.web.pressed_buttons import pressed_in, votes_shown
@@ -37,6 +38,7 @@ def web_copy(request: HttpRequest, token: str) -> HttpResponse:
         not_covered=describe_gaps(gaps) if gaps else "",
         ask_link=ask_link(edition) if is_left_to_ask(gaps) else "",
         note=edition.note,
+        meetings=meetings_still_as_mailed(edition),
         **edition_shown(request, edition, pressed_in(request, edition), rows),
     )
 

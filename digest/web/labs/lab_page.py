@@ -1,6 +1,9 @@
 """A lab's page: its shared papers, its shortlist, and their BibTeX. Only its members get further than the address."""
 
 from collections import defaultdict
+from collections.abc import Sequence
+from itertools import groupby
+from typing import Any
 
 from django.contrib import messages
 from django.core.exceptions import ValidationError
@@ -15,6 +18,7 @@ from digest.editions.links import find_pick
 from digest.labs import sharing
 from digest.labs.members import start_lab
 from digest.labs.models import MAX_LAB_NAME, Member, Share
+from digest.labs.shortlist import UnseenPlanError, coming_entries, past_entries, today_for
 from digest.library.citations import cite_paper
 from digest.papers.catalogue import papers_in_order
 from digest.papers.identity import keys_meant, paper_named, paper_numbered
@@ -29,6 +33,9 @@ from digest.web.pages import download, page, showing_refusal, wanted_page
 from digest.web.reader_cookie import for_reader, reader_of
 from digest.web.redirects import go_back, posted_from
 from digest.web.voting import paper_or_404, votes_of
+
+# The rest of the past and discussed papers have a page of their own.
+PAST_SHOWN = 2
 
 
 def member_of(reader: Subscriber, lab_id: int) -> Member:
@@ -60,17 +67,41 @@ def show(request: HttpRequest, reader: Subscriber, lab_id: int) -> HttpResponse:
             return redirect("share", _paper_to_share(request, asked).pk)
         except NoPaperError as error:
             missing = str(error)
-    shortlist = sharing.shortlisted_ids(member.lab)
-    others = [pk for pk in sharing.shared_paper_ids(member.lab) if pk not in shortlist]
-    found = wanted_page(request, others)
-    listed = [] if found.has_previous() else papers_in_order(shortlist)
+    shortlist = set(sharing.shortlisted_ids(member.lab))
+    found = wanted_page(request, [pk for pk in sharing.shared_paper_ids(member.lab) if pk not in shortlist])
+    today = today_for(reader.schedule)
+    over = past_entries(member.lab, today)
+    coming = [] if found.has_previous() else list(coming_entries(member.lab, today))
+    latest = [] if found.has_previous() else list(over[:PAST_SHOWN])
     papers = papers_in_order(list(found))
+    return page(
+        request,
+        "labs/lab",
+        by_day=[(day, list(entries)) for day, entries in groupby(coming, key=lambda entry: entry.meets_on)],
+        past=latest,
+        past_count=over.count(),
+        papers=papers,
+        found=found,
+        asked=asked,
+        missing=missing,
+        **_for_cards(request, member, [*(entry.paper for entry in coming + latest), *papers]),
+    )
+
+
+@require_safe
+@for_reader
+def past(request: HttpRequest, reader: Subscriber, lab_id: int) -> HttpResponse:
+    member = member_of(reader, lab_id)
+    found = wanted_page(request, past_entries(member.lab, today_for(reader.schedule)))
+    return page(request, "labs/past", found=found, **_for_cards(request, member, [entry.paper for entry in found]))
+
+
+def _for_cards(request: HttpRequest, member: Member, papers: Sequence[Paper]) -> dict[str, Any]:
     shares = defaultdict(list)
-    for share in sharing.shares_of(member.lab).filter(paper__in=[*listed, *papers]).reverse():
+    for share in sharing.shares_of(member.lab).filter(paper__in=papers).reverse():
         shares[share.paper_id].append(share)
-    votes = votes_of(request, [*listed, *papers])
-    context = {"member": member, "shortlist": listed, "papers": papers, "found": found, "shares": shares}
-    return page(request, "labs/lab", 200, lab=member.lab, votes=votes, asked=asked, missing=missing, **context)
+    today = today_for(member.subscriber.schedule)
+    return {"member": member, "lab": member.lab, "today": today, "shares": shares, "votes": votes_of(request, papers)}
 
 
 def _paper_to_share(request: HttpRequest, text: str) -> Paper:
@@ -92,7 +123,10 @@ def mark(request: HttpRequest, reader: Subscriber, lab_id: int, paper_id: int) -
             member.shares.filter(paper=paper_id).delete()
             messages.success(request, "Your share is taken back.")
         else:
-            sharing.set_shortlisted(member.lab, paper_id, request.POST.get("shortlist") == "1")
+            try:
+                sharing.set_shortlisted(member.lab, paper_id, request.POST.get("shortlist") == "1")
+            except UnseenPlanError:
+                return redirect("lab-take-off", lab_id, paper_id)
     return go_back(request)
 
 

@@ -16,6 +16,7 @@ from accounts.validation import clean_address
 from digest.labs import members
 from digest.labs.models import Lab, Member
 from digest.rendering.links import site_link
+from digest.rendering.wording import counted
 from digest.web.labs.lab_page import member_of
 from digest.web.pages import ask_first, notice, page, showing_refusal
 from digest.web.reader_cookie import for_reader, reader_of
@@ -75,6 +76,8 @@ def remove(request: HttpRequest, reader: Subscriber, member_id: int) -> HttpResp
         heading = f"Leave {gone.lab.name}?" if is_own else f"Remove {gone.name} from {gone.lab.name}?"
         they = "you" if is_own else "they"
         outcome = [f"The papers and comments that {they} shared are removed from its page. The shortlist stays."]
+        if presented := gone.presents.count():
+            outcome.append(f"That leaves {counted(presented, 'paper')} on it without a presenter. No date changes.")
         if gone.lab.members.count() == 1:
             outcome = ["You are its last member, so the lab is deleted, with its open invitations."]
         elif invited := members.open_invitations(gone.lab).filter(inviter=gone).order_by("pk"):
