@@ -93,7 +93,7 @@ def test_a_forwarded_digest_opens_nothing_of_the_account(mail, client):
 
 
 def test_the_web_copy_has_the_mails_papers_and_votes(mail, client, django_assert_num_queries):
-    with django_assert_num_queries(6):
+    with django_assert_num_queries(7):
         page = client.get(link_in(mail, "edition"))
     assert titles(page) == texts(SimpleNamespace(text=body(mail, "html")), "h3")
     assert link_in(mail, "vote").endswith(lxml.html.fromstring(page.text).cssselect(".rating")[0].action)

@@ -50,7 +50,7 @@ def plan(request: HttpRequest, reader: Subscriber, lab_id: int, paper_id: int) -
         entry=entry,
         fields=fields,
         members=sorted(lab.members.select_related("subscriber"), key=lambda member: member.name.casefold()),
-        allowed_days=shortlist.allowed_days(lab),
+        last_day=shortlist.allowed_days(lab)[1],
         meeting_days=list(dict.fromkeys(coming.values_list("meets_on", flat=True))),
         error=error,
         is_date_unread=is_date_unread,
