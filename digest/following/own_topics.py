@@ -2,16 +2,18 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
+from math import log
 
 from accounts.models import Subscriber
 from digest.feedback.models import Followed, Vote
 from digest.following.matches import list_with_matches
-from digest.papers.catalogue import WEEK
+from digest.papers.catalogue import WEEK, recent_papers
 from digest.papers.models import Filing
 
 # So many of a row's best matches, or of the latest likes, say where it belongs.
 SAMPLE = 20
-# A topic that lists fewer of them than this is there by chance.
+# A topic that lists fewer of them than these is there by chance.
+FEWEST_PAPERS = 2
 LEAST_SHARE = 1 / 3
 
 
@@ -35,15 +37,17 @@ def _latest_likes(reader: Subscriber) -> list[int]:
 
 
 def _main_topics(samples: Sequence[Collection[int]]) -> set[int]:
-    """For each sample of papers, the topic that lists most of them. Of two that list as many, the narrower."""
+    """For each sample of papers, the topic that lists most of them, where a narrow topic counts for more."""
     topics_of = defaultdict(list)
     filings = Filing.objects.filter(paper__in={pk for sample in samples for pk in sample})
-    for paper_id, topic_id, keywords in filings.values_list("paper", "topic", "topic__keywords"):
-        topics_of[paper_id].append((bool(keywords), topic_id))
+    for paper_id, topic_id in filings.values_list("paper", "topic"):
+        topics_of[paper_id].append(topic_id)
+    sizes = Counter(Filing.objects.filter(paper__in=recent_papers(WEEK)).values_list("topic", flat=True))
+    rarity = {topic: log(2 + sizes.total() / size) for topic, size in sizes.items()}
     main = set()
     for sample in samples:
         counts = Counter(topic for pk in sample for topic in topics_of[pk])
-        count, (_, topic_id) = max(((count, topic) for topic, count in counts.items()), default=(0, (False, 0)))
-        if count and count >= LEAST_SHARE * len(sample):
-            main.add(topic_id)
+        least = max(FEWEST_PAPERS, LEAST_SHARE * len(sample))
+        if weights := [(count * rarity.get(topic, 1), topic) for topic, count in counts.items() if count >= least]:
+            main.add(max(weights)[1])
     return main

@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from accounts.models import Topic
+from accounts.models import Subscriber, Topic
+from digest.feedback.votes import record_vote
 from digest.papers.listings import Span
 from digest.papers.models import Paper, SourceState
 from digest.sources.records import Attention
@@ -181,3 +182,30 @@ def test_the_day_of_an_earlier_week_is_a_weekday_with_papers(some_days, client, 
     for words in filter(None, (topic, "Week", "Previous week", "Day")):
         page = client.get(address_of(page, words))
     assert titles(page) == ["Friday"]
+
+
+def own_fields(page):
+    return texts(page, ".own-fields")
+
+
+def test_a_reader_s_front_page_opens_on_their_fields_and_follows_their_list(reader, client):
+    page = client.get("/")
+    assert own_fields(page) == ["Your fields: Galaxies. Show all topics"]
+    galaxies = Topic.objects.get(name="Galaxies")
+    assert titles(page) == titles(client.get(f"/?topic={galaxies.pk}")) != []
+    reader.topics.add(Topic.objects.get(name="Robotics"))
+    page = client.get(address_of(page, "Week"))
+    assert own_fields(page) == ["Your fields: Robotics, Galaxies. Show all topics"]
+
+    everything = client.get(address_of(client.get(address_of(page, "Show all topics")), "Month"))
+    assert own_fields(client.get(address_of(everything, "Your fields"))) != own_fields(everything) == []
+    client.cookies.clear()
+    assert titles(everything) == titles(client.get("/?by=month"))
+
+
+def test_a_reader_who_follows_nothing_gets_the_field_of_their_likes_or_else_all(reader, client):
+    Subscriber.objects.update(interests=[])
+    assert own_fields(client.get("/")) == []
+    for paper in Paper.objects.filter(filings__topic__name="Robotics")[:3]:
+        record_vote(reader.pk, paper, liked=True)
+    assert own_fields(client.get("/")) == ["Your fields: Robotics. Show all topics"]

@@ -1,0 +1,33 @@
+from digest.labs.members import start_lab
+from tests.support.pages import address_of, texts
+
+PLACES = {
+    "/me": ["For you"],
+    "/me/editions": ["For you"],
+    "/me/why": ["For you"],
+    "/me/following": ["Following"],
+    "/me/watches": ["Following"],
+    "/me/saved": ["Papers", "All"],
+    "/me/votes": ["Papers", "All"],
+    "/me/collections": ["Papers", "Collections"],
+    "/me/library": ["Papers", "Import"],
+    "/me/papers": ["Papers", "Written by me"],
+    "/me/settings": ["Settings", "Digest"],
+    "/me/account": ["Settings", "Account"],
+    "/me/tokens": ["Settings", "Tokens"],
+    "/me/labs": ["Settings", "Start a lab"],
+}
+CURRENT = ".tabs [aria-current], .subtabs [aria-current]"
+
+
+def test_each_page_belongs_to_one_of_four_places(reader, client):
+    assert texts(client.get("/me"), ".tabs a") == ["For you", "Following", "Papers", "Settings"]
+    assert {path: texts(client.get(path, follow=True), CURRENT) for path in PLACES} == PLACES
+
+
+def test_a_member_has_a_fifth_place(reader, client):
+    start_lab(reader, "Stellar group")
+    page = client.get("/me/settings")
+    assert texts(page, ".tabs a") == ["For you", "Following", "Papers", "Lab", "Settings"]
+    assert address_of(page, "Start a lab") is None
+    assert texts(client.get(address_of(page, "Lab"), follow=True), CURRENT) == ["Lab"]
