@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect
-from django.views.decorators.http import require_safe
+from django.urls import reverse
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.debug import sensitive_post_parameters
+from django.views.decorators.http import require_http_methods, require_safe
 
 from accounts.validation import clean_line
 from digest.editions.known_papers import known_to
@@ -25,8 +28,9 @@ from digest.recommend.readings import read_search
 from digest.sources.identifiers import MAX_ID
 from digest.web.any_paper import NotSignedInError, paper_asked_for
 from digest.web.forms import SignUpForm
+from digest.web.held_texts import held_text, hold, with_cookie
 from digest.web.limits import charging_for_time, require_allowance
-from digest.web.pages import page, wanted_page
+from digest.web.pages import notice, page, wanted_page
 from digest.web.reader_cookie import reader_of
 from digest.web.readings import shown_reading
 from digest.web.voting import votes_of
@@ -41,9 +45,30 @@ class Author:
     is_guess: bool
 
 
-@require_safe
+# A search changes nothing, so the box needs no token, and a page that has it sets no cookie.
+@csrf_exempt
+@sensitive_post_parameters("q")
+@require_http_methods(["GET", "HEAD", "POST"])
 def results(request: HttpRequest) -> HttpResponse:
-    query = Query(clean_line(request.GET.get("q", "")))
+    given = request.POST if request.method == "POST" else request.GET
+    text = clean_line(given.get("q", ""))
+    options = {"exact": "1"} if given.get("exact") else {}
+    if len(text.split()) >= 25:
+        held = hold(request, text)
+        return with_cookie(HttpResponseRedirect(reverse("held-search", args=[held.key]), status=303), held)
+    if request.method == "POST":
+        return HttpResponseRedirect(reverse("search", query={"q": text, **options}), status=303)
+    return _results(request, Query(text))
+
+
+@require_safe
+def held_results(request: HttpRequest, key: str) -> HttpResponse:
+    if held := held_text(request, key):
+        return _results(request, Query(held.text))
+    return notice(request, "That search has gone", "A pasted text is kept for an hour. Paste it again.", status=410)
+
+
+def _results(request: HttpRequest, query: Query) -> HttpResponse:
     exact = bool(request.GET.get("exact"))
     require_allowance(request, "search")
     note = _why_incomplete() or ("" if exact or query.has_operators or not query.words else _why_by_words())

@@ -36,6 +36,7 @@ urlpatterns = [
     path("preview", signing_up.show_preview, name="preview"),
     path("ask", asking_the_operator.ask, name="ask"),
     path("search", search_page.results, name="search"),
+    path("search/<slug:key>", search_page.held_results, name="held-search"),
     path("papers/<path:key>", paper_page.show, name="paper"),
     path("bibtex/<path:key>", paper_page.bibtex, name="bibtex"),
     path("robots.txt", front_page.robots, name="robots"),

@@ -1,4 +1,5 @@
 import pytest
+from django.test import Client
 
 from accounts.models import Subscriber
 from digest.jobs.mailing import WRITERS
@@ -83,3 +84,8 @@ def test_from_another_browser_it_is_added_to_what_the_reader_has(papers, client,
     reader.refresh_from_db()
     assert (reader.interests, reader.frequency, reader.mutes) == (["galaxy formation", "knots"], "daily", ["survey"])
     assert reader.follows.get().name == "Zoë Müller"
+
+
+def test_the_box_posts_without_a_token_and_a_short_search_gets_its_address(papers):
+    answer = Client(enforce_csrf_checks=True).post("/search", {"q": " dark  matter", "exact": "1"})
+    assert (answer.status_code, answer.url, answer.cookies) == (303, "/search?q=dark+matter&exact=1", {})
