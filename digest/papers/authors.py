@@ -3,6 +3,7 @@
 import re
 
 from digest.papers import word_index
+from digest.papers.id_sets import IdSet
 from digest.papers.models import DOCUMENT_FIELDS, Paper
 from digest.papers.pinned_and_hidden import shown_papers
 from digest.text.name_matching import Fit, why_not_a_name
@@ -19,9 +20,9 @@ def author_on(paper: Paper, typed: str) -> str | None:
     return word_index.index_of([paper]).bearers(typed).get(0, (Fit.NONE, None))[1]
 
 
-def papers_bearing(name: str, most: int = word_index.MOST_READ) -> list[Paper]:
+def papers_bearing(name: str, most: int = word_index.MOST_READ, among: IdSet | None = None) -> list[Paper]:
     """The papers by anyone of that name, newest first."""
-    papers = shown_papers().filter(pk__in=word_index.select(Author(name), most))
+    papers = shown_papers().filter(pk__in=word_index.select(Author(name), most, among=among))
     return list(
         papers.only("key", "listed_on", "published", *DOCUMENT_FIELDS).order_by("-listed_on", "-published", "-pk")
     )

@@ -10,6 +10,7 @@ from django.conf import settings
 from django.utils import timezone
 from numpy.typing import NDArray
 
+from digest.papers.id_sets import IdSet
 from digest.papers.models import NEVER_LISTED, Paper
 from digest.plumbing.shared_work import shared_work
 
@@ -61,7 +62,7 @@ class MeaningIndex:
                     self._add(pk, np.frombuffer(vector, "<f2"))
             self.loaded_batch = latest
 
-    def closeness_to(self, vector: NDArray[np.floating]) -> Closeness:
+    def closeness_to(self, vector: NDArray[np.floating], among: IdSet | None = None) -> Closeness:
         query = np.asarray(vector, np.float32) / SCALE
         ids = np.asarray(self.ids[:])
         if not (len(query) and len(ids)):
@@ -70,27 +71,32 @@ class MeaningIndex:
         by_row = np.concatenate([np.vecdot(rows.astype(np.float32), query) for rows in self.blocks])
         cosines = np.zeros(ids.max() + 1, np.float32)
         # Of a paper that was embedded twice, the later row wins.
-        cosines[ids] = by_row[: len(ids)]
+        cosines[ids] = by_row[: len(ids)] if among is None else by_row[: len(ids)] * among.has(ids)
         return Closeness(cosines)
 
-    def near(self, vector: NDArray[np.floating], also: Collection[int] = ()) -> Closeness:
+    def near(self, vector: NDArray[np.floating], also: Collection[int] = (), among: IdSet | None = None) -> Closeness:
         """The vector's cosine with the papers that could be among the nearest, and those in `also`; 0 for the rest.
 
+        With `among`, the nearest are sought among those papers alone.
         The share of two vectors' numbers that have the same sign tells their cosine roughly, at a tenth of the cost.
         """
         count = len(self.ids)
         if count <= 4 * NEAR_BY_SIGNS or not len(vector):
-            return self.closeness_to(vector)
+            return self.closeness_to(vector, among)
         ids = np.frombuffer(self.ids[:count], np.int64)
         signs = self._signs_of_whole_blocks(count // BLOCK)
         unlike = np.zeros(count, np.uint16)
         for own, word in zip(signs, _signs(np.asarray(vector)[None])[:, 0], strict=True):
             unlike[: len(own)] += np.bitwise_count(own ^ word)
-        most = np.searchsorted(np.bincount(unlike).cumsum(), NEAR_BY_SIGNS + BLOCK)
+        is_wanted = None if among is None else among.has(ids)
+        most = np.searchsorted(
+            np.bincount(unlike if is_wanted is None else unlike[is_wanted]).cumsum(), NEAR_BY_SIGNS + BLOCK
+        )
+        is_near = unlike <= most if is_wanted is None else (unlike <= most) & is_wanted
         cosines = np.zeros(ids.max() + 1, np.float32)
         is_asked = np.zeros(len(cosines), bool)
         is_asked[[pk for pk in also if pk < len(cosines)]] = True
-        rows = np.flatnonzero((unlike <= most) | is_asked[ids])
+        rows = np.flatnonzero(is_near | is_asked[ids])
         by_block = np.split(rows % BLOCK, np.searchsorted(rows, np.arange(BLOCK, count, BLOCK)))
         chosen = np.concatenate([block[own] for block, own in zip(self.blocks, by_block, strict=False)])
         cosines[ids[rows]] = np.vecdot(chosen.astype(np.float32), np.asarray(vector, np.float32) / SCALE)

@@ -18,6 +18,7 @@ DOCUMENT_FIELDS = ("title", "abstract", "categories", "authors", "family_names")
 NEVER_LISTED = date.min
 # Not a range, which a database might walk its index by in place of a query's own narrower one.
 LISTED = ~Q(listed_on=NEVER_LISTED)
+WITH_CODE = ~Q(code_url="")
 
 
 class Figure(NamedTuple):
@@ -121,6 +122,7 @@ class Paper(Embedded):
                 condition=Q(published_title_hash__isnull=False),
                 name="papers_by_published_title",
             ),
+            models.Index(fields=["id", "code_url"], condition=WITH_CODE, name="papers_with_code"),
         ]
 
     @property

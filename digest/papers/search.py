@@ -15,13 +15,15 @@ from digest.interests.fields import categories_named
 from digest.interests.reading import Reading
 from digest.matching.wishes import queries_of, within
 from digest.papers import word_index
-from digest.papers.authors import looks_like_a_name, papers_by
+from digest.papers.authors import looks_like_a_name, papers_bearing, papers_by
 from digest.papers.catalogue import papers_in_order
 from digest.papers.embedding import process_encoder
+from digest.papers.id_sets import IdSet
 from digest.papers.identity import NONE_KNOWN, papers_titled
 from digest.papers.meaning_index import Closeness, is_first_loading, meaning_index
 from digest.papers.models import Paper
 from digest.papers.pinned_and_hidden import shown_papers
+from digest.papers.search_filters import NO_FILTERS, Filters
 from digest.papers.text import clean_text
 from digest.ranking.documents import title_key
 from digest.ranking.encoder import is_being_loaded
@@ -84,6 +86,8 @@ class Found:
     refusal: str = ""
     # Whether the query looks like a title, and no paper was found to have it.
     lacks_title: bool = False
+    # Whether any paper bears the name, within the filters or not.
+    is_known_author: bool = False
 
 
 class _Hit(NamedTuple):
@@ -101,41 +105,44 @@ def search(
     read: Callable[[str], Reading] | None = None,
     is_subject: bool = False,
     known: Q = NONE_KNOWN,
+    filters: Filters = NO_FILTERS,
 ) -> Found:
     """Find the papers that answer a query, best first or, in an exact search, newest first.
 
     Either way, a paper with that very title leads.
     `read` gives the reading of a query that is a subject, and not a name, a title or exact words.
     `known` says which unlisted papers the asker may find by their titles.
+    The filters apply before any list is cut short, and do not change how the query is read.
     """
     if not query.words:
         return Found([])
     titled = papers_titled([query.text], shown_papers().only("title", "title_hash"), known)[query.text]
-    found = _search(query, titled, exact, read, is_subject)
-    is_answered = titled or is_subject or (found.is_author and found.ids)
+    found = _search(query, titled, exact, read, is_subject, filters.papers())
+    is_answered = titled or is_subject or found.is_known_author
     return replace(found, lacks_title=not is_answered and query.looks_like_a_title)
 
 
 def _search(
-    query: Query, titled: Sequence[Paper], exact: bool, read: Callable[[str], Reading] | None, is_subject: bool
+    query: Query, titled: Sequence[Paper], exact: bool, read: Callable[[str], Reading] | None, is_subject: bool, among: IdSet | None
 ) -> Found:
     # The name before a title's colon may be a subject too.
     is_title = any(title_key(paper.title) == title_key(clean_text(query.text)) for paper in titled)
-    first = [paper.pk for paper in titled]
     if query.is_an_id:
-        return Found(first)
+        return Found([paper.pk for paper in titled])
+    first = [paper.pk for paper in titled if among is None or paper.pk in among]
     if exact or query.has_operators:
         try:
             asked = read_query(query.text)
         except QueryError as error:
             return Found(first, refusal="" if is_title else str(error))
-        return Found(_after(first, _exactly(asked)), read_as="" if is_title else in_words(asked))
+        return Found(_after(first, _exactly(asked, among)), read_as="" if is_title else in_words(asked))
     # A name has no meaning to speak of, so its papers stand alone.
     if not (titled or is_subject) and ((own := papers_by(query.text, MAX_RESULTS)) or looks_like_a_name(query.text)):
-        return Found([paper.pk for paper in own], is_author=True)
-    in_heading = _with_all_words_in_heading(query)
+        passing = _narrowed(own, query.text, among)
+        return Found([paper.pk for paper in passing], is_author=True, is_known_author=bool(own))
+    in_heading = _with_all_words_in_heading(query, among)
     reading = read(query.text) if read and not is_title else None
-    found = _as_read(query, reading, in_heading) if reading else _by_meaning_and_words(query, in_heading)
+    found = _as_read(query, reading, in_heading, among) if reading else _by_meaning_and_words(query, in_heading, among)
     return Found(_after(first, found), reading=reading)
 
 
@@ -162,12 +169,18 @@ def _after(first: list[int], others: list[int]) -> list[int]:
     return list(dict.fromkeys(first + others))[:MAX_RESULTS]
 
 
-def _exactly(query: queries.Query) -> list[int]:
-    return [hit.pk for hit in _newest_first(word_index.select(query, MAX_RESULTS))]
+def _narrowed(own: list[Paper], name: str, among: IdSet | None) -> list[Paper]:
+    """An author's papers that pass the filters. `own` has only the newest, so older ones may pass too."""
+    return own if among is None or not own else papers_bearing(name, MAX_RESULTS, among)
 
 
-def _with_all_words_in_heading(query: Query) -> list[_Hit]:
-    return _newest_first(word_index.select(all_words(query.text, (Part.TITLE, Part.AUTHORS)), MAX_RESULTS))
+def _exactly(query: queries.Query, among: IdSet | None) -> list[int]:
+    return [hit.pk for hit in _newest_first(word_index.select(query, MAX_RESULTS, among=among))]
+
+
+def _with_all_words_in_heading(query: Query, among: IdSet | None) -> list[_Hit]:
+    in_heading = all_words(query.text, (Part.TITLE, Part.AUTHORS))
+    return _newest_first(word_index.select(in_heading, MAX_RESULTS, among=among))
 
 
 def _newest_first(ids: Collection[int]) -> list[_Hit]:
@@ -175,20 +188,20 @@ def _newest_first(ids: Collection[int]) -> list[_Hit]:
     return sorted(map(_Hit._make, rows), reverse=True)
 
 
-def _as_read(typed: Query, reading: Reading, in_heading: list[_Hit]) -> list[int]:
+def _as_read(typed: Query, reading: Reading, in_heading: list[_Hit], among: IdSet | None) -> list[int]:
     wanted = reading.wanted
     unwanted = queries_of(reading.without)
     if wanted.text:
         query = Query(wanted.text)
         # What has the very words that were typed stays, in case they were no slip.
         if query.words != typed.words:
-            in_heading = list(dict.fromkeys(in_heading + _with_all_words_in_heading(query)))
-        found = _by_meaning_and_words(query, in_heading, wanted.spelled_out)
+            in_heading = list(dict.fromkeys(in_heading + _with_all_words_in_heading(query, among)))
+        found = _by_meaning_and_words(query, in_heading, among, wanted.spelled_out)
         if unwanted or wanted.categories:
             return _answering(AllOf((within(wanted.categories),) if wanted.categories else (), unwanted), found)
         return found
     if wanted.categories:
-        return _exactly(AllOf((any_category(wanted.categories),), unwanted))
+        return _exactly(AllOf((any_category(wanted.categories),), unwanted), among)
     # It asks for nothing, so it is more likely the start of a title, such as "Not All Layers".
     return [hit.pk for hit in in_heading]
 
@@ -197,12 +210,12 @@ def _answering(query: queries.Query, ids: Sequence[int]) -> list[int]:
     return word_index.ids_answering(query, papers_in_order(ids))
 
 
-def _by_meaning_and_words(query: Query, in_heading: list[_Hit], meaning: str = "") -> list[int]:
+def _by_meaning_and_words(query: Query, in_heading: list[_Hit], among: IdSet | None, meaning: str = "") -> list[int]:
     headed = {hit.pk for hit in in_heading}
     every_word = all_words(query.text, ANYWHERE)
-    anywhere = word_index.select(every_word, MAX_RESULTS)
+    anywhere = word_index.select(every_word, MAX_RESULTS, among=among)
     worded = {*headed, *anywhere}
-    closeness = _closeness_to(meaning or query.text, worded)
+    closeness = _closeness_to(meaning or query.text, worded, among)
     others = {*sorted(anywhere, key=closeness.of)[-SHORTLIST:], *closeness.nearest(SHORTLIST, RELATED)} - headed
     words = query.words
     # The word index gave only the newest, so an older paper may have all the words too.
@@ -220,12 +233,12 @@ def is_meaning_starting() -> bool:
     return is_being_loaded(settings.DIGEST_MODEL, settings.DIGEST_DEVICE) or is_first_loading()
 
 
-def _closeness_to(text: str, also: Collection[int]) -> Closeness:
+def _closeness_to(text: str, also: Collection[int], among: IdSet | None) -> Closeness:
     if is_meaning_starting():
         return Closeness()
     index = meaning_index()
     try:
-        return index.near(process_encoder().encode([text])[0], also) if index.blocks else Closeness()
+        return index.near(process_encoder().encode([text])[0], also, among) if index.blocks else Closeness()
     except OperatorError as error:
         log.warning("Searching by words alone: %s", error)
         return Closeness()

@@ -13,6 +13,7 @@ from django.db import connection, transaction
 
 from digest.matching.paper_index import PaperIndex, category_keys, words_in
 from digest.papers.catalogue import site_vocabulary
+from digest.papers.id_sets import IdSet
 from digest.papers.models import DOCUMENT_FIELDS, Paper
 from digest.plumbing.jobs import Job, Queue, ShouldStop
 from digest.plumbing.locks import lock
@@ -30,12 +31,12 @@ _PREFIXES = {Part.TITLE: "t_", Part.ABSTRACT: "", Part.AUTHORS: "u_"}
 _NAME, _CATEGORY, _EVERY_PAPER, _NO_PAPER = "n_", "c_", "x_every", "x_none"
 
 
-def select(query: Query, limit: int, after: int = 0) -> list[int]:
-    """The ids above `after` of the papers that answer the query, the last stored first."""
-    waiting = [pk for pk in _newest_waiting(BATCH) if pk > after]
+def select(query: Query, limit: int, after: int = 0, among: IdSet | None = None) -> list[int]:
+    """The ids above `after` of the papers that answer the query, the last stored first. Only those `among` count."""
+    waiting = [pk for pk in _newest_waiting(BATCH) if pk > after and (among is None or pk in among)]
     # The index only narrows down who may bear a name.
     has_names = any(isinstance(leaf, Author) for leaf in leaves_of(query))
-    indexed = _indexed(query, max(limit, MOST_READ) if has_names else limit, after, is_rare=has_names)
+    indexed = _indexed(query, max(limit, MOST_READ) if has_names else limit, after, among, is_rare=has_names)
     found: list[int] = []
     ids = sorted(set(indexed).difference(waiting), reverse=True)
     for batch in (ids[start : start + BATCH] for start in range(0, len(ids), BATCH)):
@@ -145,14 +146,30 @@ def _pairs(tokens: Sequence[str]) -> Iterator[str]:
             yield f"p_{zlib.crc32(f'{first} {second}'.encode()) & 0xFFFF:x}"
 
 
-def _indexed(query: Query, limit: int, after: int, is_rare: bool) -> list[int]:
+def _indexed(query: Query, limit: int, after: int, among: IdSet | None, is_rare: bool) -> list[int]:
+    wanted, values = _wanted_ids(after, among)
     if connection.vendor == "postgresql":
-        found = "SELECT paper_id FROM papers_words WHERE words @@ %s::tsquery AND paper_id > %s"
+        found = f"SELECT paper_id FROM papers_words WHERE {wanted} AND words @@ %s::tsquery"
         # The planner takes a name's many keys for common words, and would read every paper, newest first.
         sql = f"WITH found AS {'' if is_rare else 'NOT'} MATERIALIZED ({found}) SELECT * FROM found ORDER BY 1 DESC"
     else:
-        sql = "SELECT rowid FROM papers_words WHERE papers_words MATCH %s AND rowid > %s ORDER BY rowid DESC"
-    return _ids(f"{sql} LIMIT %s", [_written(query), after, limit])
+        sql = f"SELECT rowid FROM papers_words WHERE {wanted} AND papers_words MATCH %s ORDER BY rowid DESC"
+    return _ids(f"{sql} LIMIT %s", [*values, _written(query), limit])
+
+
+def _wanted_ids(after: int, among: IdSet | None) -> tuple[str, list[int | bytes]]:
+    """The condition on a paper's id, with its values. A set is sent as its bytes, so testing an id reads no table."""
+    is_postgresql = connection.vendor == "postgresql"
+    key = "paper_id" if is_postgresql else "rowid"
+    if among is None:
+        return f"{key} > %s", [after]
+    is_marked = (
+        "substring(%s FROM (paper_id - %s + 1)::int FOR 1) <> '\\x00'"
+        if is_postgresql
+        else "substr(%s, rowid - %s + 1, 1) <> x'00'"
+    )
+    values: list[int | bytes] = [max(after, among.first), among.last, among.marks.tobytes(), among.first]
+    return f"{key} > %s AND {key} < %s AND {is_marked}", values
 
 
 def _written(query: Query, is_wanted: bool = True) -> str:
@@ -188,7 +205,7 @@ def _phrase(tokens: Sequence[str]) -> str:
     return " & ".join([in_a_row, *_pairs(tokens)])
 
 
-def _ids(sql: str, values: Sequence[str | int]) -> list[int]:
+def _ids(sql: str, values: Sequence[str | int | bytes]) -> list[int]:
     with connection.cursor() as cursor:
         cursor.execute(sql, values)
         return [pk for (pk,) in cursor.fetchall()]

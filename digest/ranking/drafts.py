@@ -14,6 +14,7 @@ from digest.ranking.encoder import Encoder
 from digest.text.words import words_of
 
 MAX_DRAFT = 5_000
+FEWEST_DRAFT_WORDS = 25
 # A paper that scores this much is worth telling of. `python -m benchmarks.drafts` shows what each value gives.
 THRESHOLD = 0.36
 THRESHOLD_BY_WORDS = 0.14
@@ -32,6 +33,10 @@ class Draft:
     whole: NDArray[np.float32]
     # Of the text and its sentences together, which papers are compared with.
     vector: NDArray[np.float32]
+
+    @property
+    def has_meaning(self) -> bool:
+        return len(self.vector) > 0
 
 
 def threshold_for(has_meaning: bool) -> float:
@@ -53,18 +58,33 @@ def embed_draft(text: str, encoder: Encoder) -> Draft:
 
 def closest_sentence(draft: Draft, sentences: Sequence[str], encoder: Encoder) -> str:
     """Return the sentence that is closest in meaning, of the few that share the most words with the draft."""
+    return closest_sentences(draft, [sentences], encoder)[0]
+
+
+def closest_sentences(draft: Draft, papers: Sequence[Sequence[str]], encoder: Encoder) -> list[str]:
+    """Return `closest_sentence` for the sentences of each paper. They are embedded together, which is quicker."""
     words = _long_words(draft.text)
-    likeliest = sorted(filter(None, sentences[:MOST_SENTENCES]), key=lambda one: -len(words & _long_words(one)))
-    compared = likeliest[:SENTENCES_COMPARED]
-    if not compared:
-        return ""
-    closeness = [_vector_of(sentence, encoder) @ draft.whole for sentence in compared]
-    return textwrap.shorten(compared[int(np.argmax(closeness))], LONGEST_SENTENCE, placeholder="…")
+    compared = [
+        sorted(filter(None, own[:MOST_SENTENCES]), key=lambda one: -len(words & _long_words(one)))[:SENTENCES_COMPARED]
+        for own in papers
+    ]
+    vectors = _vectors_of([sentence for own in compared for sentence in own], encoder)
+    closest = (max(own, key=lambda one: float(vectors[one] @ draft.whole), default="") for own in compared)
+    return [textwrap.shorten(sentence, LONGEST_SENTENCE, placeholder="…") for sentence in closest]
+
+
+def _vectors_of(sentences: Sequence[str], encoder: Encoder) -> dict[str, NDArray[np.float16]]:
+    places = {sentence: _place_for(sentence, encoder) for sentence in sentences}
+    if new := [sentence for sentence, place in places.items() if not place]:
+        for sentence, vector in zip(new, encoder.encode(new), strict=True):
+            places[sentence].append(vector.copy())
+    return {sentence: place[0] for sentence, place in places.items()}
 
 
 @lru_cache(SENTENCES_KEPT)
-def _vector_of(sentence: str, encoder: Encoder) -> NDArray[np.float16]:
-    return np.asarray(encoder.encode([sentence])[0])
+def _place_for(sentence: str, encoder: Encoder) -> list[NDArray[np.float16]]:
+    """Where the sentence's vector is kept. It is empty until that has been worked out."""
+    return []
 
 
 def _sentences(draft: str) -> list[str]:

@@ -1,0 +1,86 @@
+"""Tell a pasted abstract from a long search, and undo what a PDF or a TeX file has done to it."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+
+from digest.papers.catalogue import site_vocabulary
+from digest.papers.identity import papers_titled
+from digest.papers.pinned_and_hidden import shown_papers
+from digest.papers.sentences import sentences_of
+from digest.papers.text import clean_text, plain_line
+from digest.ranking.drafts import FEWEST_DRAFT_WORDS
+from digest.sources.identifiers import keys_in
+from digest.text.words import FUNCTION_WORDS, words_of
+
+# For scripts without spaces: 100 Chinese characters.
+BYTES_OF_A_LONG_TEXT = 300
+LONGEST_TITLE = 50
+# Of an abstract's words about a third are function words, and of a reference's about a tenth.
+FUNCTION_WORDS_IN_PROSE = 0.18
+# A query has an operator for every few words, and an abstract a quotation or two at most.
+WORDS_AN_OPERATOR = 6
+FEWEST_NUMBERED_LINES = 5
+
+_QUOTED = re.compile(r'["“][^"“”]{0,400}["”]')
+_OPERATOR = re.compile(r"\b(?:OR|AND|NOT|ANDNOT)\b|[a-z]{3}\*|\b(?:ti|abs?|au|cat|all):\S|\w\[[A-Za-z/ ]+\]|\s-[a-z]")
+_TEX_COMMENT = re.compile(r"^[ \t]*%.*$", re.MULTILINE)
+_TEX_POINTER = re.compile(r"~?\\(?:cite[a-z]{0,6}|c?ref|eqref|label)\*?(?:\[[^\[\]]{0,80}\]){0,2}\{[^{}]{0,300}\}")
+_TEX_FRAME = re.compile(r"\\(?:begin|end)\{abstract\}|\\maketitle")
+_HEADING = re.compile(r"^(?:Abstract|A ?BSTRACT)(?: ?[:.—–-]+ ?| (?=[A-Z][a-z ]))")
+# A PDF marks a break in a word with one of these, where it does not use a hyphen.
+_SOFT_HYPHEN = re.compile("[\u00ad\ufffe\x02]\\s*")
+# A box of one line has turned each line's end into a space. "Pre- and post-training" has no broken word.
+_BROKEN_WORD = re.compile(r"(?<![^\W\d_])([^\W\d_]{2,30})[-‐] (?!(?:and|or|to|vs|versus)\b)([^\W\d_]{2,30})")
+_LINE_NUMBER = re.compile(r"[0-9]{1,4}")
+
+
+def is_long(text: str) -> bool:
+    """Whether the text could be someone's draft, and so must be in no address."""
+    return len(text.split()) >= FEWEST_DRAFT_WORDS or len(text.encode(errors="replace")) > BYTES_OF_A_LONG_TEXT
+
+
+def looks_like_an_abstract(text: str) -> bool:
+    """Whether a long text is neither a query with operators, nor a title, nor a reference that has an id."""
+    line = plain_line(text)
+    unquoted, quotations = _QUOTED.subn(" ", line)
+    if WORDS_AN_OPERATOR * (quotations + len(_OPERATOR.findall(unquoted))) >= len(unquoted.split()):
+        return False
+    words = line.split()
+    if keys_in(line) and sum(word in FUNCTION_WORDS for word in words) < FUNCTION_WORDS_IN_PROSE * len(words):
+        return False
+    if len(words) > LONGEST_TITLE:
+        return True
+    has_sentences = line.endswith((".", "。")) or len(sentences_of(line)) > 2
+    return has_sentences and not papers_titled([line], shown_papers().only("title", "title_hash"))[line]
+
+
+def clean_abstract(pasted: str) -> str:
+    """The abstract as one line of plain text, as the catalogue has its own."""
+    text = _TEX_COMMENT.sub("", pasted) if "\n" in pasted.strip() else pasted
+    text = _TEX_FRAME.sub(" ", _TEX_POINTER.sub("", _SOFT_HYPHEN.sub("", text)))
+    text = re.sub("[ﬀ-ﬆ]", lambda ligature: unicodedata.normalize("NFKC", ligature[0]), text)
+    text = _HEADING.sub("", " ".join(_without_line_numbers(plain_line(text).split())))
+    known = site_vocabulary().words
+    return clean_text(_BROKEN_WORD.sub(lambda broken: _mended(broken[1], broken[2], known), text))
+
+
+def _without_line_numbers(words: list[str]) -> list[str]:
+    """A manuscript under review numbers its lines: the longest run of numbers that count up, if it is long."""
+    runs: dict[int, list[int]] = {}
+    for place, word in enumerate(words):
+        if _LINE_NUMBER.fullmatch(word):
+            run = [*runs.get(int(word) - 1, []), place]
+            runs[int(word)] = max(runs.get(int(word), []), run, key=len)
+    longest = max(runs.values(), key=len, default=[])
+    return words if len(longest) < FEWEST_NUMBERED_LINES else [w for at, w in enumerate(words) if at not in longest]
+
+
+def _mended(start: str, end: str, known: Mapping[str, int]) -> str:
+    """One word, as in "represen- tation", unless papers know only its halves, as in "self- supervised"."""
+
+    def is_known(word: str) -> bool:
+        return word.lower() in known or " ".join(words_of(word)) in known
+
+    is_compound = not is_known(start + end) and (end[0].isupper() or (is_known(start) and is_known(end)))
+    return f"{start}-{end}" if is_compound else start + end

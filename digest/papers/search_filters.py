@@ -1,0 +1,124 @@
+"""Narrow a search by date, by field and to papers with code."""
+
+import re
+import sys
+from calendar import monthrange
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date
+from difflib import get_close_matches
+from functools import reduce
+from typing import Any
+
+import numpy as np
+from django.db import connection
+from django.db.models import QuerySet
+from numpy.typing import NDArray
+
+from accounts.models import Topic
+from accounts.validation import clean_line
+from digest.interests.fields import categories_named
+from digest.papers import word_index
+from digest.papers.id_sets import IdSet
+from digest.papers.models import NEVER_LISTED, WITH_CODE, Filing, Paper
+from digest.papers.text import shorten
+from digest.text.queries import Category, any_category
+
+MAX_FILTER = 100
+FIRST_DAY = date(1000, 1, 1)
+_DATE = re.compile(r"([1-9][0-9]{3})(?:[-/. ]([0-9]{1,2})(?:[-/. ]([0-9]{1,2}))?)?")
+
+
+class FilterError(ValueError):
+    """Its message is for the asker. `name` is that of the filter at fault."""
+
+    def __init__(self, name: str, message: str) -> None:
+        super().__init__(message)
+        self.name = name
+
+
+@dataclass(frozen=True)
+class Field:
+    """The papers that any of some topics list, or else those of some categories."""
+
+    name: str
+    topic_ids: tuple[int, ...] = ()
+    categories: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Filters:
+    # Both days count. A paper's day is the one on its card.
+    since: date | None = None
+    until: date | None = None
+    field: Field | None = None
+    with_code: bool = False
+
+    def papers(self) -> IdSet | None:
+        """The papers that pass, or None if no filter is set. Each filter reads one index, and no paper's row."""
+        passing = []
+        if self.since or self.until:
+            days = self.since or FIRST_DAY, self.until or date.max
+            listed = Paper.objects.filter(listed_on__range=days)
+            unlisted = Paper.objects.filter(listed_on=NEVER_LISTED, published__range=days)
+            passing.append(IdSet.of(np.concatenate([_numbers(listed, "pk"), _numbers(unlisted, "pk")])))
+        if self.field and self.field.topic_ids:
+            passing.append(IdSet.of(_numbers(Filing.objects.filter(topic__in=self.field.topic_ids), "paper_id")))
+        elif self.field:
+            passing.append(IdSet.of(word_index.select(any_category(self.field.categories), sys.maxsize)))
+        if self.with_code:
+            passing.append(IdSet.of(_numbers(Paper.objects.filter(WITH_CODE), "pk")))
+        return reduce(IdSet.intersection, passing) if passing else None
+
+
+NO_FILTERS = Filters()
+
+
+def read_filters(since: str = "", until: str = "", field: str = "", with_code: bool = False) -> Filters:
+    """The filters as they were typed, of which any may be empty. Raises FilterError."""
+    since, until, field = map(clean_line, (since, until, field))
+    first = _days_of(since, "since")[0] if since else None
+    last = _days_of(until, "until")[1] if until else None
+    if first and last and first > last:
+        raise FilterError("until", f"The dates are the wrong way round: {since} comes after {until}.")
+    return Filters(first, last, _field_named(field) if field else None, with_code)
+
+
+def _days_of(text: str, name: str) -> tuple[date, date]:
+    """The first and the last day of a year, a month or a day."""
+    if parts := _DATE.fullmatch(text):
+        year, month, day = parts.groups()
+        with suppress(ValueError):
+            first = date(int(year), int(month or 1), int(day or 1))
+            last_month = int(month or 12)
+            return first, date(first.year, last_month, int(day or monthrange(first.year, last_month)[1]))
+    advice = "Give a year, a month or a day, such as 2025, 2025-03 or 2025-03-14."
+    raise FilterError(name, f"We cannot read “{shorten(text, 30)}” as a date. {advice}")
+
+
+def _field_named(text: str) -> Field:
+    """A heading of the list of topics, one topic, or a category by its code or its name."""
+    wanted = text.casefold()
+    topics = list(Topic.objects.only("name", "field"))
+    if under := [topic for topic in topics if topic.field.casefold() == wanted]:
+        return Field(under[0].field, tuple(topic.pk for topic in under))
+    if topic := next((topic for topic in topics if topic.name.casefold() == wanted), None):
+        return Field(topic.name, (topic.pk,))
+    if categories := categories_named(text):
+        return Field(text, categories=categories)
+    # Such as bioRxiv's, or one that the operator has given to a journal.
+    if re.fullmatch(r"[A-Za-z][A-Za-z_.-]*", text) and word_index.select(Category(text), 1):
+        return Field(text, categories=(text,))
+    names = {name.casefold(): name for topic in topics for name in (topic.field, topic.name)}
+    alike = get_close_matches(wanted[:MAX_FILTER], names, n=1, cutoff=0.75)
+    advice = f"Did you mean “{names[alike[0]]}”?" if alike else "Give one of the site's topics, or a code like cs.CL."
+    raise FilterError("field", f"This site has no field called “{shorten(text, 60)}”. {advice}")
+
+
+def _numbers(rows: QuerySet[Any], column: str) -> NDArray[np.int64]:
+    """One column of numbers. The database joins them into one text, since a Python row for each is far slower."""
+    sql, values = rows.order_by().values_list(column).query.sql_with_params()
+    joined = "string_agg(number::text, ',')" if connection.vendor == "postgresql" else "group_concat(number)"
+    with connection.cursor() as cursor:
+        cursor.execute(f"WITH found (number) AS ({sql}) SELECT {joined} FROM found", values)
+        return np.fromstring(cursor.fetchone()[0] or "", np.int64, sep=",")
