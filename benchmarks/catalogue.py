@@ -7,11 +7,12 @@ from itertools import islice
 import numpy as np
 from django.conf import settings
 from django.db import connection, transaction
+from django.db.models import F
 from django.utils import timezone
 from numpy.typing import NDArray
 
 from accounts.models import Topic
-from digest.papers.models import Figure, Paper, Popularity
+from digest.papers.models import WITH_CODE, Figure, Paper, Popularity
 from digest.papers.text import clean_text
 from digest.papers.topic_index import file_papers, refile_next
 from digest.papers.word_index import index_newest
@@ -20,15 +21,21 @@ from digest.sources.records import PaperRecord
 
 FEATURED_ONE_IN = 40
 DAYS_OF_VOTES = 14
+# Added to each number of a vector, so that the copies of a paper differ.
+NOISE = 0.01
+# As many as in a week of arXiv.
+WITH_CODE_ONE_IN = 15
 # About as many of arXiv's papers have a page and a licence that allows a figure.
 SHARE_WITH_A_FIGURE = 0.4
 FIGURE_SIZES = ((1000, 260), (1000, 330), (1000, 420), (1000, 480), (800, 500), (560, 500))
 
 
-def fill(records: Sequence[PaperRecord], vectors: NDArray[np.float16], count: int, days: int = 365) -> None:
+def fill(
+    records: Sequence[PaperRecord], vectors: NDArray[np.float16], count: int, days: int = 365, noise: float = NOISE
+) -> None:
     while refile_next():
         pass
-    papers = made_up_papers(records, vectors, count, days)
+    papers = made_up_papers(records, vectors, count, days, noise)
     topics = list(Topic.objects.all())
     today = timezone.now().date()
     while batch := list(islice(papers, 2_000)):
@@ -54,8 +61,15 @@ def give_figures() -> None:
         Paper.objects.filter(pk__in=own.tolist()).update(figure_details=figure._asdict())
 
 
+def give_code() -> None:
+    """Give some of the stored papers a link to their code, unless some have one."""
+    if not Paper.objects.filter(WITH_CODE).exists():
+        chosen = Paper.objects.alias(rest=F("pk") % WITH_CODE_ONE_IN).filter(rest=0)
+        chosen.update(code_url="https://example.org/code")
+
+
 def made_up_papers(
-    records: Sequence[PaperRecord], vectors: NDArray[np.float16], count: int, span: int
+    records: Sequence[PaperRecord], vectors: NDArray[np.float16], count: int, span: int, noise: float = NOISE
 ) -> Iterator[Paper]:
     chance = np.random.default_rng(0)
     today = timezone.now().date()
@@ -65,7 +79,7 @@ def made_up_papers(
         row = number % len(records)
         day = days[number * len(days) // count]
         title, abstract, authors = texts[row]
-        vector = vectors[row] + chance.normal(scale=0.01, size=vectors.shape[1])
+        vector = vectors[row] + chance.normal(scale=noise, size=vectors.shape[1])
         is_featured = number % FEATURED_ONE_IN == 0
         yield Paper(
             key=f"{2501 + number // 90_000}.{number % 90_000:05}",

@@ -6,7 +6,7 @@ import random
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -15,6 +15,7 @@ import django
 import httpx
 import numpy as np
 
+from benchmarks.related import as_from_a_pdf
 from benchmarks.servers import free_port, peak_megabytes
 from benchmarks.tasks import documents, load_papers, open_cache
 from digest import environment
@@ -35,7 +36,7 @@ def open_site(arguments: argparse.Namespace, records: Sequence[PaperRecord]) -> 
     os.environ.update(DIGEST_SOURCES="none", DIGEST_DEVICE="cpu", TRUSTED_PROXIES="127.0.0.1")
     django.setup()
     from accounts.models import Subscriber, Topic
-    from benchmarks.catalogue import fill
+    from benchmarks.catalogue import fill, give_code
     from digest.papers.models import Paper
     from digest.plumbing.schema import migrate
 
@@ -45,6 +46,7 @@ def open_site(arguments: argparse.Namespace, records: Sequence[PaperRecord]) -> 
     if not Paper.objects.exists():
         vectors = open_cache(arguments.vectors).vectors(documents({one.id: one for one in records}))
         fill(records, vectors, arguments.papers)
+    give_code()
     return list(Topic.objects.filter(needs_source="").values_list("pk", flat=True))
 
 
@@ -64,8 +66,15 @@ def serving() -> Iterator[tuple[httpx.Client, int]]:
             server.terminate()
 
 
-def kinds_of_request(client: httpx.Client, records: Sequence[PaperRecord], topics: list[int]) -> dict[str, Request]:
-    chance = random.Random(0)
+def kinds_of_request(
+    client: httpx.Client, records: Sequence[PaperRecord], topics: list[int], chance: random.Random
+) -> dict[str, Request]:
+    from accounts.models import Topic
+
+    named = list(Topic.objects.filter(pk__in=topics).values_list("name", "field"))
+    # As many whole fields as single topics.
+    fields = [name for pair in named for name in pair]
+    abstracts = [one.abstract for one in records if len(one.abstract.split()) > 60]
     today = datetime.now(UTC).date()
 
     def listing(span: str, with_topic: bool) -> Request:
@@ -96,8 +105,18 @@ def kinds_of_request(client: httpx.Client, records: Sequence[PaperRecord], topic
         headers = {"HX-Request": "true", "X-CSRFToken": client.cookies["csrftoken"]}
         return client.build_request("POST", "/preview", data=form, headers=headers)
 
+    def filters() -> dict[str, str | int]:
+        """From one to three, from as wide as the whole year to as narrow as a day of one topic."""
+        since = today - timedelta(days=chance.randrange(365))
+        days = chance.choice([{"since": str(since)}, {"until": str(since)}, {"since": str(since), "until": str(since)}])
+        each: list[Mapping[str, str | int]] = [days, {"field": chance.choice(fields)}, {"with_code": 1}]
+        return {name: value for one in chance.sample(each, chance.randint(1, 3)) for name, value in one.items()}
+
+    def pasted(**others: str | int) -> httpx.Request:
+        abstract = chance.choice(abstracts)
+        return client.build_request("POST", "/search", data={"q": as_from_a_pdf(abstract, chance), **others})
+
     return {
-        # First, since it waits until the server has loaded everything.
         "Preview": preview,
         "A day": listing("day", False),
         "A week": listing("week", False),
@@ -110,17 +129,21 @@ def kinds_of_request(client: httpx.Client, records: Sequence[PaperRecord], topic
         "A phrase of the commonest words": lambda: get(
             "/search", q='"{}"'.format(" ".join(chance.sample(COMMONEST_WORDS, chance.randint(2, 3))))
         ),
+        "Filtered search by meaning": lambda: get("/search", q=query(), **filters()),
+        "Filtered search by exact words": lambda: get("/search", q=query()[:290], exact=1, **filters()),
+        "A pasted abstract": pasted,
+        "A pasted abstract, filtered": lambda: pasted(**filters()),
     }
 
 
-def milliseconds(client: httpx.Client, make: Request) -> list[float]:
+def milliseconds(client: httpx.Client, make: Request, count: int) -> list[float]:
     times = []
-    for number in range(WARM_UP + REQUESTS):
+    for number in range(WARM_UP + count):
         request = make()
         # Each as another visitor, or the rate limits would answer.
-        request.headers["X-Forwarded-For"] = f"10.0.0.{number}"
+        request.headers["X-Forwarded-For"] = f"10.0.{number // 256}.{number % 256}"
         start = time.perf_counter()
-        client.send(request).raise_for_status()
+        client.send(request, follow_redirects=True).raise_for_status()
         times.append(1_000 * (time.perf_counter() - start))
     return times[WARM_UP:]
 
@@ -132,12 +155,23 @@ def main() -> None:
     parser.add_argument("--folder", type=Path, required=True, help="the site's data; a second run reuses it")
     parser.add_argument("--database", default="", help="the URL of an empty PostgreSQL database; SQLite if not given")
     parser.add_argument("--papers", type=int, default=300_000)
+    parser.add_argument("--only", nargs="+", default=[""], metavar="WORDS", help="the kinds whose names have these")
+    parser.add_argument("--requests", type=int, default=REQUESTS, help="of each kind")
     arguments = parser.parse_args()
     records = list(load_papers(arguments.stream).values())
     topics = open_site(arguments, records)
     with serving() as (client, pid):
-        for name, make in kinds_of_request(client, records, topics).items():
-            median, slow, worst = np.percentile(milliseconds(client, make), [50, 95, 100])
+        chance = random.Random()
+        kinds = kinds_of_request(client, records, topics, chance)
+        chosen = [name for name in kinds if any(words.lower() in name.lower() for words in arguments.only)]
+        if not chosen:
+            sys.exit(f"No kind of request has such a name. They are: {'; '.join(kinds)}.")
+        # It waits until the server has loaded everything.
+        milliseconds(client, kinds["Preview"], 0)
+        for name in chosen:
+            # So that a kind has the same requests whichever others are run.
+            chance.seed(name)
+            median, slow, worst = np.percentile(milliseconds(client, kinds[name], arguments.requests), [50, 95, 100])
             print(
                 f"{name:32} median {median:4.0f} ms, 95th percentile {slow:4.0f} ms, worst {worst:5.0f} ms", flush=True
             )

@@ -5,7 +5,8 @@ from typing import Annotated, Any
 
 from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
-from ninja import Field, Query, Router
+from django.views.decorators.debug import sensitive_variables
+from ninja import Field, Query, Router, Schema
 from ninja.errors import HttpError
 
 from accounts.validation import clean_line
@@ -20,11 +21,38 @@ from digest.papers.listings import Order, Span, list_papers
 from digest.papers.looking_up import NoPaperError
 from digest.papers.models import Paper
 from digest.papers.pinned_and_hidden import shown_papers
+from digest.papers.search_filters import MAX_FILTER, FilterError, Filters, read_filters
+from digest.ranking.drafts import MAX_DRAFT
 from digest.recommend.readings import read_search
+from digest.recommend.related_work import read_draft, related_to, sentences_closest_to
 from digest.web.any_paper import paper_asked_for, reader_asking, status_of
 from digest.web.limits import costly
 
 router = Router(tags=["papers"])
+
+
+class FiltersIn(Schema):
+    since: str = Field("", max_length=MAX_FILTER, description="A year, a month or a day: 2025, 2025-03 or 2025-03-14.")
+    until: str = Field("", max_length=MAX_FILTER, description="The same. Its last day counts.")
+    field: str = Field("", max_length=MAX_FILTER, description="A topic's name or field, or a code such as cs.CL.")
+    with_code: bool = False
+
+    def read(self) -> Filters:
+        try:
+            return read_filters(self.since, self.until, self.field, self.with_code)
+        except FilterError as error:
+            raise HttpError(422, f"{error.name}: {error}") from None
+
+
+class RelatedIn(FiltersIn):
+    # Spare spaces and TeX do not count against a draft's limit.
+    text: str = Field(max_length=2 * MAX_DRAFT, description=f"An abstract, of up to {MAX_DRAFT:,} characters.")
+
+
+class RelatedOut(Schema):
+    paper: PaperOut
+    sentence: str = Field(description="The paper's sentence that is closest to the text.")
+    closeness: float = Field(description="Up to 1, as a watch on a draft measures it.")
 
 
 def stored_paper(paper_id: str) -> Paper:
@@ -78,17 +106,20 @@ def paper(request: HttpRequest, paper_id: str) -> Paper:
 def search(
     request: HttpRequest,
     q: Query[Annotated[str, Field(max_length=searching.MAX_QUERY)]],
+    filters: Query[FiltersIn],
     exact: bool = False,
     page: PageNumber = 1,
 ) -> dict[str, Any]:
     """Search for papers by subject, title, author or id.
 
     With `exact`, only papers that have those very words are found, newest first. With a token, an id that the site
-    lacks is looked up, and a title also finds an unlisted paper that the reader has kept or been sent.
+    lacks is looked up, and a title also finds an unlisted paper that the reader has kept or been sent. The filters
+    narrow any search but one for an id.
     """
     query = searching.Query(clean_line(q))
+    known = known_to(reader_asking(request))
     with costly(request, "search"):
-        found = searching.search(query, exact, read_search, known=known_to(reader_asking(request)))
+        found = searching.search(query, exact, read_search, known=known, filters=filters.read())
     ids = found.ids
     named = None if ids and query.is_an_id else paper_with_id(query.text, shown_papers())
     if query.is_an_id and not (named or ids):
@@ -101,6 +132,26 @@ def search(
     if found.refusal and not (named or ids):
         raise HttpError(422, found.refusal)
     return paged([named.pk] if named else ids, page, papers_in_order)
+
+
+@router.post("/related", response={200: Paged[RelatedOut], **PROBLEMS})
+@sensitive_variables()
+def related(request: HttpRequest, asked: RelatedIn, page: PageNumber = 1) -> dict[str, Any]:
+    """The papers of the whole catalogue that are closest to an abstract, each with its closest sentence.
+
+    It is a POST so that the text is in no address. Nothing is stored or changed, so it needs no token that may write.
+    """
+    filters = asked.read()
+    with costly(request, "search"):
+        draft = read_draft(asked.text)
+        found = related_to(draft, filters)
+        answer = paged(list(found.closeness), page, papers_in_order)
+        sentences = sentences_closest_to(draft, answer["items"])
+    items = [
+        {"paper": paper, "sentence": sentences[paper.pk], "closeness": round(found.closeness[paper.pk], 3)}
+        for paper in answer["items"]
+    ]
+    return answer | {"items": items}
 
 
 @router.get("/topics", response={200: Paged[TopicOut], **PROBLEMS})

@@ -7,14 +7,14 @@ from collections.abc import Mapping
 from digest.papers.catalogue import site_vocabulary
 from digest.papers.identity import papers_titled
 from digest.papers.pinned_and_hidden import shown_papers
+from digest.papers.search import MAX_QUERY
 from digest.papers.sentences import sentences_of
 from digest.papers.text import clean_text, plain_line
-from digest.ranking.drafts import FEWEST_DRAFT_WORDS
+from digest.ranking.drafts import FEWEST_DRAFT_WORDS, MAX_DRAFT
 from digest.sources.identifiers import keys_in
-from digest.text.words import FUNCTION_WORDS, words_of
+from digest.text.words import FUNCTION_WORDS, plain
 
-# For scripts without spaces: 100 Chinese characters.
-BYTES_OF_A_LONG_TEXT = 300
+LONGEST_SHORT_TEXT = 300
 LONGEST_TITLE = 50
 # Of an abstract's words about a third are function words, and of a reference's about a tenth.
 FUNCTION_WORDS_IN_PROSE = 0.18
@@ -37,19 +37,33 @@ _LINE_NUMBER = re.compile(r"[0-9]{1,4}")
 
 def is_long(text: str) -> bool:
     """Whether the text could be someone's draft, and so must be in no address."""
-    return len(text.split()) >= FEWEST_DRAFT_WORDS or len(text.encode(errors="replace")) > BYTES_OF_A_LONG_TEXT
+    return _word_count(text) >= FEWEST_DRAFT_WORDS or len(text) > LONGEST_SHORT_TEXT
+
+
+def why_too_long(text: str) -> str:
+    """Why the text is not worth reading, as an abstract or as a search; empty if it is."""
+    # An abstract's spare spaces and TeX do not count, but one of twice the limit is not worth cleaning.
+    if len(text) > 2 * MAX_DRAFT:
+        return too_long_for_an_abstract(text)
+    if (length := len(plain_line(text))) > MAX_QUERY and not looks_like_an_abstract(text):
+        return f"A search may have {MAX_QUERY:,} characters, and this has {length:,}. Only an abstract may be longer."
+    return ""
+
+
+def too_long_for_an_abstract(text: str) -> str:
+    return f"That is too long. An abstract may have {MAX_DRAFT:,} characters, and this has {len(text):,}."
 
 
 def looks_like_an_abstract(text: str) -> bool:
     """Whether a long text is neither a query with operators, nor a title, nor a reference that has an id."""
     line = plain_line(text)
     unquoted, quotations = _QUOTED.subn(" ", line)
-    if WORDS_AN_OPERATOR * (quotations + len(_OPERATOR.findall(unquoted))) >= len(unquoted.split()):
+    if WORDS_AN_OPERATOR * (quotations + len(_OPERATOR.findall(unquoted))) >= _word_count(unquoted):
         return False
     words = line.split()
     if keys_in(line) and sum(word in FUNCTION_WORDS for word in words) < FUNCTION_WORDS_IN_PROSE * len(words):
         return False
-    if len(words) > LONGEST_TITLE:
+    if _word_count(line) > LONGEST_TITLE:
         return True
     has_sentences = line.endswith((".", "。")) or len(sentences_of(line)) > 2
     return has_sentences and not papers_titled([line], shown_papers().only("title", "title_hash"))[line]
@@ -65,6 +79,11 @@ def clean_abstract(pasted: str) -> str:
     return clean_text(_BROKEN_WORD.sub(lambda broken: _mended(broken[1], broken[2], known), text))
 
 
+def _word_count(text: str) -> int:
+    """Chinese and Japanese have no spaces, and about two characters to a word."""
+    return len(text.split()) + len(re.findall("[\u3040-\u9fff]", text)) // 2
+
+
 def _without_line_numbers(words: list[str]) -> list[str]:
     """A manuscript under review numbers its lines: the longest run of numbers that count up, if it is long."""
     runs: dict[int, list[int]] = {}
@@ -78,9 +97,6 @@ def _without_line_numbers(words: list[str]) -> list[str]:
 
 def _mended(start: str, end: str, known: Mapping[str, int]) -> str:
     """One word, as in "represen- tation", unless papers know only its halves, as in "self- supervised"."""
-
-    def is_known(word: str) -> bool:
-        return word.lower() in known or " ".join(words_of(word)) in known
-
-    is_compound = not is_known(start + end) and (end[0].isupper() or (is_known(start) and is_known(end)))
+    whole, *halves = (plain(word) in known for word in (start + end, start, end))
+    is_compound = not whole and (all(halves) or end.istitle())
     return f"{start}-{end}" if is_compound else start + end

@@ -16,7 +16,7 @@ from digest.interests.reading import Reading
 from digest.matching.wishes import queries_of, within
 from digest.papers import word_index
 from digest.papers.authors import looks_like_a_name, papers_bearing, papers_by
-from digest.papers.catalogue import papers_in_order
+from digest.papers.catalogue import papers_in_order, week_progress
 from digest.papers.embedding import process_encoder
 from digest.papers.id_sets import IdSet
 from digest.papers.identity import NONE_KNOWN, papers_titled
@@ -123,7 +123,12 @@ def search(
 
 
 def _search(
-    query: Query, titled: Sequence[Paper], exact: bool, read: Callable[[str], Reading] | None, is_subject: bool, among: IdSet | None
+    query: Query,
+    titled: Sequence[Paper],
+    exact: bool,
+    read: Callable[[str], Reading] | None,
+    is_subject: bool,
+    among: IdSet | None,
 ) -> Found:
     # The name before a title's colon may be a subject too.
     is_title = any(title_key(paper.title) == title_key(clean_text(query.text)) for paper in titled)
@@ -231,6 +236,14 @@ def _by_meaning_and_words(query: Query, in_heading: list[_Hit], among: IdSet | N
 def is_meaning_starting() -> bool:
     """Whether another thread is still loading the model or the vectors, just after a start. No page waits for that."""
     return is_being_loaded(settings.DIGEST_MODEL, settings.DIGEST_DEVICE) or is_first_loading()
+
+
+def why_by_words() -> str:
+    """Why meaning counts for only some papers or none just now; empty if it counts for all."""
+    if is_meaning_starting():
+        return "The site has just started, so these are found by words alone. In a minute, meaning counts too."
+    progress = week_progress()
+    return f"{progress}. The rest are found by their words." if progress.is_far_behind else ""
 
 
 def _closeness_to(text: str, also: Collection[int], among: IdSet | None) -> Closeness:

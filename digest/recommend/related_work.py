@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from django.conf import settings
 from django.core.exceptions import ValidationError
+from numpy.typing import NDArray
 
 from digest.errors import OperatorError
 from digest.matching.rules import rule_for
@@ -19,7 +20,7 @@ from digest.papers.embedding import process_encoder
 from digest.papers.id_sets import IdSet
 from digest.papers.meaning_index import meaning_index
 from digest.papers.models import Paper
-from digest.papers.pasted_abstracts import clean_abstract
+from digest.papers.pasted_abstracts import clean_abstract, too_long_for_an_abstract
 from digest.papers.pinned_and_hidden import shown_papers
 from digest.papers.search import is_meaning_starting
 from digest.papers.search_filters import NO_FILTERS, Filters
@@ -64,10 +65,9 @@ class Related:
 
 def read_draft(pasted: str) -> Draft:
     """Clean and embed a pasted abstract. Raises ValidationError, which does not quote it."""
-    # Spare spaces and TeX do not count, but a text of twice the limit is not worth cleaning.
     text = clean_abstract(pasted) if len(pasted) <= 2 * MAX_DRAFT else pasted
     if len(text) > MAX_DRAFT:
-        raise ValidationError(f"An abstract may have {MAX_DRAFT:,} characters, and this has {len(text):,}.")
+        raise ValidationError(too_long_for_an_abstract(text))
     if not words_of(text):
         raise ValidationError("That text has no words.")
     return embed_draft(text, _encoder())
@@ -131,7 +131,7 @@ def _sharing_words(text: str, among: IdSet | None) -> list[int]:
     return sorted(shared, key=lambda pk: (shared[pk], pk))[-SHORTLIST:]
 
 
-def _closeness(draft: Draft, corpus: Corpus) -> "np.typing.NDArray[np.float32]":
+def _closeness(draft: Draft, corpus: Corpus) -> NDArray[np.float32]:
     from digest.matching.matcher import Matcher
 
     # The matcher goes by meaning if its space has a mean vector, which closeness does not otherwise use.
@@ -143,7 +143,7 @@ def _closeness(draft: Draft, corpus: Corpus) -> "np.typing.NDArray[np.float32]":
 
 
 def _space_for(corpus: Corpus) -> "Space":
-    """The weights of words that this process holds. Just after a start it has none, and the papers in hand give them."""
+    """The weights of words that this process holds. Just after a start, the papers in hand must give them."""
     from digest.ranking.feature_space import fit_space
 
     pool = pool_cache.pool or pool_cache.by_words

@@ -11,10 +11,12 @@ from django.core.exceptions import RequestDataTooBig
 from django.core.signals import request_started
 from django.db import OperationalError
 from django.http import Http404, HttpRequest, HttpResponse
+from django.urls import reverse
 from django.utils.cache import patch_cache_control
 from django.utils.text import slugify
 
 from digest.web import limits
+from digest.web.held_texts import forget_old_texts
 from digest.web.input_limits import MAX_HEADER, MAX_ID, MAX_PATH, MAX_QUERY_STRING, body_limit_of, length_of, limit_of
 from digest.web.overload import explain_overload
 from digest.web.private_site import turn_away
@@ -38,6 +40,7 @@ class Door:
         request_started.connect(_drop_long_headers)
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
+        forget_old_texts()
         try:
             refusal = _check(request)
         except RequestDataTooBig:  # A page that takes a large file takes no more text than any other.
@@ -110,6 +113,9 @@ def _check_fields(request: HttpRequest) -> HttpResponse | None:
     # The API's bodies are JSON, and their shapes have the limits.
     posted = () if is_for_the_api(request) else request.POST.lists()
     for name, values in (*request.GET.lists(), *posted):
+        # The search page refuses its own text, since the form of this refusal could send a draft to an address.
+        if name == "q" and request.path == reverse("search"):
+            continue
         length = length_of(name, values)
         if length > limit_of(name):
             limit = f"The field “{slugify(name[:40])}” may have {limit_of(name):,} characters, and has {length:,}."

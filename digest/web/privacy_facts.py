@@ -17,6 +17,7 @@ from digest.papers.configured_sources import SOURCES, enabled_sources
 from digest.papers.models import FigureImage
 from digest.rendering.wording import listed
 from digest.site_details.details import letterhead
+from digest.web.held_texts import HELD_FOR
 from digest.web.reader_cookie import COOKIE_LIFE
 
 
@@ -36,6 +37,7 @@ def privacy_facts() -> dict[str, Any]:
         "invitation_days": INVITATION_LIFE.days,
         "search_days": KEPT_FOR.days,
         "request_days": VISITORS_KEPT.days,
+        "pasted_minutes": HELD_FOR.seconds // 60,
         "cookie_days": COOKIE_LIFE.days,
         "backups_kept": settings.BACKUPS_KEPT if settings.BACKUP_DIR else 0,
         "has_local_mailbox": local_mailbox.is_in_use(),

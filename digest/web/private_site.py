@@ -2,11 +2,14 @@
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.urls import ResolverMatch
 from django.utils.cache import add_never_cache_headers
 
+from digest.papers.pasted_abstracts import is_long
 from digest.web.askers import api_token_of
 from digest.web.reader_cookie import may_browse, send_to_sign_in
+from digest.web.redirects import sign_in_path_to
 from digest.web.refusals import is_for_the_api, refuse
 
 # By the route's name.
@@ -53,6 +56,9 @@ def turn_away(request: HttpRequest) -> HttpResponse | None:
         response = HttpResponse(advice, "text/plain; charset=utf-8", 401)
     elif request.headers.get("HX-Request"):
         response = refuse(request, 401, "", _SIGNED_OUT)
+    elif is_long(request.GET.get("q", "")):
+        # It may be a draft, which must not be copied into the address that leads back.
+        response = redirect(sign_in_path_to(request.path))
     else:
         response = send_to_sign_in(request)
     if response.status_code == 401:

@@ -1,12 +1,13 @@
 """The search page."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect
-from django.urls import reverse
+from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
-from django.views.decorators.debug import sensitive_post_parameters
+from django.views.decorators.debug import sensitive_post_parameters, sensitive_variables
 from django.views.decorators.http import require_http_methods, require_safe
 
 from accounts.validation import clean_line
@@ -18,21 +19,25 @@ from digest.following.searches import row_for_search
 from digest.interests.reading import Reading, Term
 from digest.papers import word_index
 from digest.papers.authors import author_on
-from digest.papers.catalogue import papers_in_order, week_progress
+from digest.papers.catalogue import papers_in_order
 from digest.papers.identity import paper_with_id
 from digest.papers.looking_up import NoPaperError
 from digest.papers.models import Paper
+from digest.papers.pasted_abstracts import is_long, looks_like_an_abstract, why_too_long
 from digest.papers.pinned_and_hidden import shown_papers
-from digest.papers.search import MAX_RESULTS, Found, Query, is_meaning_starting, search
+from digest.papers.search import MAX_RESULTS, Found, Query, search, why_by_words
+from digest.papers.search_filters import FilterError, Filters
 from digest.recommend.readings import read_search
 from digest.sources.identifiers import MAX_ID
 from digest.web.any_paper import NotSignedInError, paper_asked_for
 from digest.web.forms import SignUpForm
-from digest.web.held_texts import held_text, hold, with_cookie
+from digest.web.held_texts import HeldText, held_text, hold, with_cookie
 from digest.web.limits import charging_for_time, require_allowance
-from digest.web.pages import notice, page, wanted_page
+from digest.web.pages import wanted_page
 from digest.web.reader_cookie import reader_of
 from digest.web.readings import shown_reading
+from digest.web.related_page import related_papers
+from digest.web.search_form import AS_ABSTRACT, AS_SEARCH, CORRECTIONS, Asked, refuse_filter, refuse_search, search_page
 from digest.web.voting import votes_of
 
 
@@ -45,35 +50,68 @@ class Author:
     is_guess: bool
 
 
-# A search changes nothing, so the box needs no token, and a page that has it sets no cookie.
+# A search changes nothing, so its box needs no token.
 @csrf_exempt
+@sensitive_variables()
 @sensitive_post_parameters("q")
 @require_http_methods(["GET", "HEAD", "POST"])
 def results(request: HttpRequest) -> HttpResponse:
-    given = request.POST if request.method == "POST" else request.GET
-    text = clean_line(given.get("q", ""))
-    options = {"exact": "1"} if given.get("exact") else {}
-    if len(text.split()) >= 25:
-        held = hold(request, text)
-        return with_cookie(HttpResponseRedirect(reverse("held-search", args=[held.key]), status=303), held)
-    if request.method == "POST":
-        return HttpResponseRedirect(reverse("search", query={"q": text, **options}), status=303)
-    return _results(request, Query(text))
+    """A short search has an address with its words. A long one may be a draft, and gets an address without them."""
+    is_posted = request.method == "POST"
+    given = request.POST if is_posted else request.GET
+    asked = Asked.read(given, given.get("q", "").replace("\r\n", "\n").strip())
+    if is_posted and given.get("corrected") != asked.fingerprint:
+        asked = asked.without(*CORRECTIONS)
+    if why := why_too_long(asked.text):
+        return refuse_search(request, asked, why)
+    if is_long(asked.text):
+        return _to_held_results(request, asked)
+    asked = replace(asked, text=clean_line(asked.text))
+    return HttpResponseRedirect(asked.link(), status=303) if is_posted else _answer(request, asked)
 
 
+@never_cache
+@sensitive_variables()
 @require_safe
 def held_results(request: HttpRequest, key: str) -> HttpResponse:
     if held := held_text(request, key):
-        return _results(request, Query(held.text))
-    return notice(request, "That search has gone", "A pasted text is kept for an hour. Paste it again.", status=410)
+        return _answer(request, Asked.read(request.GET, held.text, key), held)
+    return search_page(request, Asked.read(request.GET, ""), "gone", 410)
 
 
-def _results(request: HttpRequest, query: Query) -> HttpResponse:
-    exact = bool(request.GET.get("exact"))
+def _to_held_results(request: HttpRequest, asked: Asked) -> HttpResponse:
+    held = hold(request, asked.text)
+    # An address that says how to search for its words was made for a search. A box may only have been left ticked.
+    is_a_search = request.method != "POST" and asked.options.keys() & {"exact", "subject"}
+    link = replace(asked, key=held.key).link(**{"as": AS_SEARCH} if is_a_search else {})
+    return with_cookie(HttpResponseRedirect(link, status=303), held)
+
+
+def _answer(request: HttpRequest, asked: Asked, held: HeldText | None = None) -> HttpResponse:
+    try:
+        filters = asked.filters()
+    except FilterError as error:
+        return refuse_filter(request, asked, error)
+    if held and _is_an_abstract(asked):
+        return related_papers(request, asked, filters, held)
+    return _found_papers(request, asked, filters)
+
+
+def _is_an_abstract(asked: Asked) -> bool:
+    if not asked.may_be_a_search or asked.options.get("as") == AS_ABSTRACT:
+        return True
+    return asked.options.get("as") != AS_SEARCH and looks_like_an_abstract(asked.text)
+
+
+def _found_papers(request: HttpRequest, asked: Asked, filters: Filters) -> HttpResponse:
+    query = Query(clean_line(asked.text))
+    exact = "exact" in asked.options
     require_allowance(request, "search")
-    note = _why_incomplete() or ("" if exact or query.has_operators or not query.words else _why_by_words())
+    note = _why_incomplete() or ("" if exact or query.has_operators or not query.words else why_by_words())
+    find = partial(search, query, exact, read_search, "subject" in asked.options, known_to(reader_of(request)))
     with charging_for_time(request, "search"):
-        result = search(query, exact, read_search, bool(request.GET.get("subject")), known_to(reader_of(request)))
+        result = find(filters)
+        is_filtered_out = not result.ids and asked.has_filters and bool(find().ids)
     if paper := not (query.is_an_id and result.ids) and paper_with_id(query.text, shown_papers()):
         return redirect("paper", paper.key)
     missing = None
@@ -85,9 +123,10 @@ def _results(request: HttpRequest, query: Query) -> HttpResponse:
     found = wanted_page(request, result.ids)
     papers = papers_in_order(list(found))
     row = row_for_search(query, exact, result)
-    return page(
+    return search_page(
         request,
-        "search",
+        asked,
+        "results",
         query=query,
         exact=exact,
         note=note,
@@ -103,6 +142,7 @@ def _results(request: HttpRequest, query: Query) -> HttpResponse:
         is_author=result.is_author,
         author=_author_meant(request, query, result),
         is_cut_short=found.paginator.count == MAX_RESULTS,
+        is_filtered_out=is_filtered_out,
         papers=papers,
         votes=votes_of(request, papers),
         form=SignUpForm(),
@@ -117,15 +157,6 @@ def _is_followed(request: HttpRequest, row: Followed) -> bool:
 def _why_incomplete() -> str:
     waiting = word_index.count_waiting() - word_index.BATCH
     return f"{waiting:,} older papers are being indexed, and cannot be found by their words yet." if waiting > 0 else ""
-
-
-def _why_by_words() -> str:
-    if is_meaning_starting():
-        return "The site has just started, so these are found by words alone. In a minute, meaning counts too."
-    progress = week_progress()
-    if not progress.is_far_behind:
-        return ""
-    return f"{progress}. The rest are found by their words."
 
 
 def _author_meant(request: HttpRequest, query: Query, result: Found) -> Author | None:

@@ -64,7 +64,7 @@ def test_a_papers_page_has_similar_papers_and_bibtex(with_model, papers, client,
 
 def test_a_search_takes_a_fixed_number_of_queries(sample_papers, client, django_assert_num_queries):
     client.get("/search?q=warm")
-    with django_assert_num_queries(23):
+    with django_assert_num_queries(26):
         assert len(titles(client.get("/search?q=model"))) > 5
 
 
