@@ -1,4 +1,5 @@
 import pytest
+from django.test import Client
 
 from accounts.models import Subscriber
 from digest.jobs.mailing import WRITERS
@@ -63,7 +64,7 @@ def test_a_papers_page_has_similar_papers_and_bibtex(with_model, papers, client,
 
 def test_a_search_takes_a_fixed_number_of_queries(sample_papers, client, django_assert_num_queries):
     client.get("/search?q=warm")
-    with django_assert_num_queries(23):
+    with django_assert_num_queries(26):
         assert len(titles(client.get("/search?q=model"))) > 5
 
 
@@ -83,3 +84,8 @@ def test_from_another_browser_it_is_added_to_what_the_reader_has(papers, client,
     reader.refresh_from_db()
     assert (reader.interests, reader.frequency, reader.mutes) == (["galaxy formation", "knots"], "daily", ["survey"])
     assert reader.follows.get().name == "Zoë Müller"
+
+
+def test_the_box_posts_without_a_token_and_a_short_search_gets_its_address(papers):
+    answer = Client(enforce_csrf_checks=True).post("/search", {"q": " dark  matter", "exact": "1"})
+    assert (answer.status_code, answer.url, answer.cookies) == (303, "/search?q=dark+matter&exact=1", {})
