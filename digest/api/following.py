@@ -19,8 +19,9 @@ from digest.following.matches import Matched, list_with_matches, rows_with_match
 from digest.following.pubmed_rows import readers_trial
 from digest.following.typed_rows import unsaved_row, unsaved_watch
 from digest.papers.catalogue import WEEK
+from digest.papers.models import Paper
 from digest.papers.pubmed_access import MOST_A_READERS_QUERY
-from digest.recommend.more_like_these import CannotCompareError, more_like_these
+from digest.recommend.more_like_these import Alike, CannotCompareError, more_like_these
 from digest.watches.models import Watch
 from digest.watches.watching import catches_of, set_same_day
 from digest.web.limits import costly
@@ -31,7 +32,11 @@ router = Router(auth=ReaderToken(), tags=["me"])
 class AlikeOut(Schema):
     paper: shapes.PaperOut
     most_like_title: str = Field(alias="most_like.title", description="Of the collected paper that it is most like.")
-    most_like_id: str | None = Field(None, alias="most_like.key", description="Null if that is not in the catalogue.")
+    most_like_id: str | None = Field(description="Null if that is not in the catalogue.")
+
+    @staticmethod
+    def resolve_most_like_id(alike: Alike) -> str | None:
+        return alike.most_like.key if isinstance(alike.most_like, Paper) else None
 
 
 @router.get("/following", response={200: Paged[shapes.FollowedOut], **READERS_PROBLEMS})

@@ -75,9 +75,8 @@ class Likeness:
         rows = close[[title_hash(documents[row].title) not in self._title_hashes for row in close.tolist()]]
         subjects = likeness[:, rows].argmax(0)
         places = (subjects == np.arange(len(self.sizes))[:, None]).cumsum(1)[subjects, np.arange(len(rows))]
-        claims = self.sizes[subjects] / places
-        order = np.argsort(-claims, kind="stable")
-        return rows[order], np.sqrt(claims[order] / claims.max(initial=1)).astype(np.float32)
+        order = np.argsort(places / self.sizes[subjects], kind="stable")
+        return rows[order], np.arange(1, len(rows) + 1, dtype=np.float32) ** -0.5
 
     def _compare(self, weights: Floats, wording: scipy.sparse.csr_matrix, vectors: NDArray[np.floating]) -> Floats:
         by_words = (wording @ (scipy.sparse.csr_matrix(weights) @ self._words).T).T.toarray()

@@ -5,11 +5,12 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
+from django.db.models.functions import Coalesce
+
 from digest.matching.wishes import CollectedPapers
 from digest.papers.embedding import corpus_of, embed_rows, give_vectors, process_encoder
 from digest.papers.models import Embedded, Paper
 from digest.papers.pinned_and_hidden import hidden_ids
-from digest.ranking.documents import title_hash
 from digest.reading_list.models import Collected, Copy
 
 # Of a larger collection, a sample of this size shows its subjects nearly as well, and is quick to read.
@@ -39,12 +40,13 @@ def contents_of(collection_ids: Collection[int]) -> dict[int, Contents]:
         return {}
     found = {pk: Contents() for pk in collection_ids}
     places = Collected.objects.filter(collection__in=collection_ids).exclude(saved__paper__in=hidden_ids())
-    columns = "collection", "pk", "saved__paper", "saved__paper__title_hash", "saved__copy", "saved__copy__title"
+    title_hash = Coalesce("saved__paper__title_hash", "saved__copy__title_hash")
+    columns = places.values_list("collection", "pk", "saved__paper", "saved__copy", title_hash)
     entries = defaultdict(list)
-    for collection_id, pk, paper_id, own_hash, copy_id, title in places.values_list(*columns):
+    for collection_id, pk, paper_id, copy_id, own_hash in columns:
         own = found[collection_id]
         own.count += 1
-        own.title_hashes.add(own_hash if paper_id else title_hash(title or ""))
+        own.title_hashes.add(own_hash)
         if paper_id:
             own.paper_ids.add(paper_id)
         entries[collection_id].append((pk, paper_id, copy_id))
