@@ -1,12 +1,13 @@
 """The Celery app. Messages carry nothing: they only wake a worker, which asks the database what is due."""
 
-import gc
 import os
 from typing import Any
 
 from celery import Celery, beat
 from django.conf import settings
 from kombu.transport.redis import Channel
+
+from digest.plumbing.memory import collect_garbage_seldom
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "digest.settings")
 if not settings.REDIS_URL:
@@ -15,8 +16,7 @@ if not settings.REDIS_URL:
 SECONDS_BETWEEN_WAKES = {"fetch": 10, "rank": 5, "mail": 2}
 MOST_WAITING = 4
 
-# At the default of 700, a fifth of composing goes on searching torch's own objects for garbage.
-gc.set_threshold(50_000)
+collect_garbage_seldom()
 # A lost wake-up is followed by another, and putting one back while Redis is down crashes the worker (kombu 5.7).
 Channel.do_restore = False
 

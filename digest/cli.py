@@ -12,9 +12,11 @@ from django.core.management import execute_from_command_line
 
 from digest.environment import isolate
 from digest.errors import OperatorError
+from digest.plumbing.memory import collect_garbage_seldom
 
 
 def main() -> None:
+    collect_garbage_seldom()
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "digest.settings")
     if isinstance(sys.stdout, io.TextIOWrapper):  # Titles hold characters that some terminals lack.
         sys.stdout.reconfigure(errors="replace")

@@ -1,4 +1,3 @@
-import gc
 import os
 import shutil
 import subprocess
@@ -16,6 +15,7 @@ from hypothesis import settings as hypothesis_settings
 from accounts.models import Topic
 from digest.papers import catalogue, looking_up, meaning_index
 from digest.plumbing import capped_parsing
+from digest.plumbing.memory import collect_garbage_seldom
 from digest.ranking.encoder import DEFAULT_MODEL, ModelUnavailableError, encoder_of
 from digest.recommend import pool_cache, readings
 from tests.support import NOW, missing
@@ -28,8 +28,7 @@ from tests.support.web_server import ScriptedServer
 
 SLOWEST_FILES = ("test_postgresql.py", "test_many_processes.py", "test_browser_mishaps.py", "test_stored_data.py")
 
-# As in the workers, since at the default much time goes on searching torch's own objects for garbage.
-gc.set_threshold(50_000)
+collect_garbage_seldom()
 
 hypothesis_settings.register_profile("seeded", derandomize=True, max_examples=100, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")

@@ -1,5 +1,6 @@
 """glibc and torch keep memory for later use, which in a server with many threads comes to hundreds of megabytes."""
 
+import atexit
 import ctypes
 import gc
 import os
@@ -11,6 +12,14 @@ _PR_SET_THP_DISABLE = 41
 LARGEST_ON_THE_HEAP = 4 * 2**20
 # oneDNN compiles kernels for each shape of batch, and would keep 1,024. A model's layers share a handful.
 KERNELS_KEPT = 32
+
+
+def collect_garbage_seldom() -> None:
+    """Call it before the large imports. Searching their objects for garbage would take a third of a short command."""
+    # At the default of 700, it also takes a fifth of composing, which makes a million objects and few cycles.
+    gc.set_threshold(50_000)
+    # The last search, as the process ends, frees nothing that the system would not.
+    atexit.register(gc.freeze)
 
 
 def share_freed_memory() -> None:
