@@ -26,7 +26,7 @@ def as_from_a_pdf(text: str, chance: random.Random) -> str:
     lines = textwrap.wrap(text, COLUMN)
     for number in range(len(lines) - 1):
         word, _, rest = lines[number + 1].partition(" ")
-        if word.isalpha() and len(word) > 5 and rest and chance.random() < 0.8:
+        if word.isalpha() and len(word) > 5 and rest and lines[number][-1] != "-" and chance.random() < 0.8:
             cut = chance.randint(3, len(word) - 3)
             lines[number : number + 2] = f"{lines[number]} {word[:cut]}-", f"{word[cut:]} {rest}"
     return "Abstract\n" + "\n".join(lines).replace("fi", "ﬁ").replace("fl", "ﬂ")

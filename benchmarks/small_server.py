@@ -56,11 +56,8 @@ def have_the_heaviest_day(records: list[PaperRecord]) -> None:
     from digest.papers.catalogue import recent_papers
 
     with serving() as (client, pid):
-        kinds = list(
-            kinds_of_request(
-                client, records, list(Topic.objects.filter(needs_source="").values_list("pk", flat=True))
-            ).values()
-        )
+        topics = list(Topic.objects.filter(needs_source="").values_list("pk", flat=True))
+        kinds = list(kinds_of_request(client, records, topics, random.Random(0)).values())
         while is_anything_left():
             visit(client, kinds)
             time.sleep(15)
@@ -78,7 +75,7 @@ def visit(client: httpx.Client, kinds: list[Callable[[], httpx.Request]]) -> Non
     def send(make: Callable[[], httpx.Request]) -> None:
         request = make()
         request.headers["X-Forwarded-For"] = f"10.0.0.{random.randrange(250)}"
-        client.send(request).raise_for_status()
+        client.send(request, follow_redirects=True).raise_for_status()
 
     with ThreadPoolExecutor(VISITORS) as visitors:
         list(visitors.map(send, kinds))

@@ -21,17 +21,18 @@ FUNCTION_WORDS_IN_PROSE = 0.18
 # A query has an operator for every few words, and an abstract a quotation or two at most.
 WORDS_AN_OPERATOR = 6
 FEWEST_NUMBERED_LINES = 5
+HALVES_COMMONER = 20
 
 _QUOTED = re.compile(r'["“][^"“”]{0,400}["”]')
 _OPERATOR = re.compile(r"\b(?:OR|AND|NOT|ANDNOT)\b|[a-z]{3}\*|\b(?:ti|abs?|au|cat|all):\S|\w\[[A-Za-z/ ]+\]|\s-[a-z]")
 _TEX_COMMENT = re.compile(r"^[ \t]*%.*$", re.MULTILINE)
 _TEX_POINTER = re.compile(r"~?\\(?:cite[a-z]{0,6}|c?ref|eqref|label)\*?(?:\[[^\[\]]{0,80}\]){0,2}\{[^{}]{0,300}\}")
 _TEX_FRAME = re.compile(r"\\(?:begin|end)\{abstract\}|\\maketitle")
-_HEADING = re.compile(r"^(?:Abstract|A ?BSTRACT)(?: ?[:.—–-]+ ?| (?=[A-Z][a-z ]))")
+_HEADING = re.compile(r"^(?:Abstract|A ?BSTRACT)(?: ?[:.—–-]+ ?| (?=[A-Z]))")
 # A PDF marks a break in a word with one of these, where it does not use a hyphen.
 _SOFT_HYPHEN = re.compile("[\u00ad\ufffe\x02]\\s*")
 # A box of one line has turned each line's end into a space. "Pre- and post-training" has no broken word.
-_BROKEN_WORD = re.compile(r"(?<![^\W\d_])([^\W\d_]{2,30})[-‐] (?!(?:and|or|to|vs|versus)\b)([^\W\d_]{2,30})")
+_BROKEN_WORD = re.compile(r"(?<![^\W\d_])([^\W\d_]{2,30})[-‐] (?!(?:and|or|to|vs\.?|versus) )([^\W\d_]{2,30})")
 _LINE_NUMBER = re.compile(r"[0-9]{1,4}")
 
 
@@ -61,11 +62,12 @@ def looks_like_an_abstract(text: str) -> bool:
     if WORDS_AN_OPERATOR * (quotations + len(_OPERATOR.findall(unquoted))) >= _word_count(unquoted):
         return False
     words = line.split()
-    if keys_in(line) and sum(word in FUNCTION_WORDS for word in words) < FUNCTION_WORDS_IN_PROSE * len(words):
-        return False
+    is_prose = sum(word in FUNCTION_WORDS for word in words) >= FUNCTION_WORDS_IN_PROSE * len(words)
     if _word_count(line) > LONGEST_TITLE:
-        return True
-    has_sentences = line.endswith((".", "。")) or len(sentences_of(line)) > 2
+        return is_prose or not keys_in(line)
+    if keys_in(line):
+        return False
+    has_sentences = line.endswith((".", "。")) or len(sentences_of(line)) > 3
     return has_sentences and not papers_titled([line], shown_papers().only("title", "title_hash"))[line]
 
 
@@ -96,7 +98,7 @@ def _without_line_numbers(words: list[str]) -> list[str]:
 
 
 def _mended(start: str, end: str, known: Mapping[str, int]) -> str:
-    """One word, as in "represen- tation", unless papers know only its halves, as in "self- supervised"."""
-    whole, *halves = (plain(word) in known for word in (start + end, start, end))
-    is_compound = not whole and (all(halves) or end.istitle())
+    """One word, as in "represen- tation", unless its halves are far commoner, as in "self- supervised"."""
+    whole, *halves = (known.get(plain(word), 0) for word in (start + end, start, end))
+    is_compound = HALVES_COMMONER * whole < min(halves) or (not whole and (start.isupper() or end[0].isupper()))
     return f"{start}-{end}" if is_compound else start + end
