@@ -5,7 +5,7 @@ from django.core.exceptions import ValidationError
 from django.http import Http404, HttpRequest, HttpResponse
 from ninja import NinjaAPI, errors
 
-from digest.api import following, labs, me, public, reading_list
+from digest.api import collections, following, labs, me, public, reading_list
 from digest.papers.looking_up import NoPaperError
 from digest.web.any_paper import NotSignedInError, status_of
 from digest.web.limits import OverRateError
@@ -15,6 +15,7 @@ api = NinjaAPI(title=settings.SITE_NAME, version="1", docs_url=None, urls_namesp
 api.add_router("", public.router)
 api.add_router("/me", me.router)
 api.add_router("/me", reading_list.router)
+api.add_router("/me", collections.router)
 api.add_router("/me", following.router)
 api.add_router("/me", labs.router)
 

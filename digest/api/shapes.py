@@ -11,6 +11,8 @@ from digest.feedback.models import Followed
 from digest.papers.listings import PAGE_SIZE
 from digest.papers.models import Paper
 from digest.ranking.drafts import MAX_DRAFT
+from digest.reading_list.collecting import MAX_AT_ONCE
+from digest.reading_list.models import MAX_COLLECTION_NAME
 from digest.reading_list.saving import MAX_NOTE
 from digest.sources.pubmed_syntax import MAX_PASTED
 
@@ -195,6 +197,37 @@ class SavedOut(Schema):
     is_read: bool
     note: str
     saved_at: datetime
+
+
+class EntryOut(Schema):
+    id: str = Field(description="The paper's id, or one such as like-12 for a paper that this site does not hold.")
+    title: str
+    authors: list[str]
+    year: int | None
+    venue: str
+    url: str
+    paper: PaperOut | None = Field(description="Null for an imported paper that this site does not hold.")
+    liked: bool | None = Field(description="Null if the reader has no vote on it. An imported paper is liked.")
+    is_imported: bool
+    saved_at: datetime | None
+    is_read: bool | None = Field(description="Null if it is neither read nor to read.")
+    note: str
+    collections: list[int]
+
+
+class CollectionIn(Schema):
+    name: str = Field(max_length=MAX_COLLECTION_NAME)
+
+
+class CollectionOut(Schema):
+    id: int
+    name: str
+    count: int = Field(description="How many papers are in it.")
+    created_at: datetime
+
+
+class PapersIn(Schema):
+    paper_ids: list[Annotated[str, Field(max_length=500)]] = Field(min_length=1, max_length=MAX_AT_ONCE)
 
 
 class WhyOut(Schema):

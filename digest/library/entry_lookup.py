@@ -36,7 +36,9 @@ def unsaved_likes(upload: Upload, items: Sequence[Item]) -> list[Vote]:
     by_key = papers_by_key([item.key.lower() for item in items], Paper.objects.all())
     titled = papers_titled([item.title for item in items if item.title], Paper.objects.all())
     papers = [
-        _citing_in_title(item) or by_key.get(item.key.lower()) or paper_by_title(item.key, item.authors, titled.get(item.title, []))
+        _citing_in_title(item)
+        or by_key.get(item.key.lower())
+        or paper_by_title(item.key, item.authors, titled.get(item.title, []))
         for item in items
     ]
     wanted = _keys_to_fetch(upload, [item for item, paper in zip(items, papers, strict=True) if not paper])

@@ -6,6 +6,7 @@ from typing import Any
 from django.contrib.admin.models import LogEntry
 from django.db import transaction
 from django.db.models import QuerySet
+from django.db.models.functions import Coalesce
 
 from accounts.erasure import remember_erased
 from accounts.models import Subscriber
@@ -24,7 +25,7 @@ from digest.outbox.models import Delivery
 from digest.own_papers.models import AuthorSearch
 from digest.plumbing import setbacks
 from digest.plumbing.bulk_deletes import delete_with_dependents
-from digest.reading_list.models import Saved
+from digest.reading_list.models import Collected, Saved
 from digest.told.record import mailed_picks
 
 # Keys to the account, which say nothing about its owner.
@@ -45,7 +46,12 @@ def export(reader: Subscriber) -> dict[str, Any]:
         "topics": list(reader.topics.values_list("name", flat=True)),
         "followed_authors": [{"name": row.text, "title": row.title} for row in rows if row.kind == row.Kind.AUTHOR],
         "following": [
-            {"kind": row.kind, "text": row.text or row.label, "amount": row.amount.value, "without": row.without}
+            {
+                "kind": row.kind,
+                "text": row.text or row.label,
+                "amount": row.amount.value,
+                "without": row.without,
+            }
             for row in rows
         ],
         "ratings": _votes(reader),
@@ -55,20 +61,19 @@ def export(reader: Subscriber) -> dict[str, Any]:
         "zotero": ZoteroLink.objects.filter(subscriber=reader)
         .values("user_id", "collections", "chosen", "lost", "synced_at")
         .first(),
-        "reading_list": list(
-            Saved.objects.filter(subscriber=reader)
-            .order_by("pk")
-            .values("paper__key", "paper__title", "saved_at", "is_read", "note")
-        ),
+        "reading_list": _saved(reader),
+        "collections": _collections(reader),
         "watches": [
             {name: getattr(watch, name) for name in ("kind", "text", "is_same_day", "created_at")}
             | {"caught": list(watch.catches.order_by("pk").values("paper__key", "caught_at", "sentence"))}
+            | ({"text": watch.label} if watch.collection_id else {})
             for watch in rows
             if watch.is_every or watch.is_asked_for
         ],
         "labs": [
             {"name": member.lab.name, "joined_at": member.joined_at}
             | {"shared": list(member.shares.order_by("pk").values("paper__key", "comment", "shared_at"))}
+            | {"presents": list(member.presents.order_by("pk").values("paper__key", "meets_on", "is_discussed"))}
             for member in Member.objects.filter(subscriber=reader).select_related("lab").order_by("pk")
         ],
         "lab_invitations": list(invitations.order_by("pk").values("lab__name", "address", "expires_at")),
@@ -125,6 +130,34 @@ def _votes(reader: Subscriber) -> list[dict[str, Any]]:
         | {"abstract": vote.abstract, "liked": vote.liked, "uploaded": vote.is_imported, "at": vote.created_at}
         for vote in citable_votes(reader).iterator(VOTES_AT_ONCE)
     ]
+
+
+def _saved(reader: Subscriber) -> list[dict[str, Any]]:
+    """A paper that the catalogue lacks has its key and title from its copy, and the rest of that beside them."""
+    copied = "key", "title", "abstract", "authors", "year", "venue", "zotero_key"
+    own = "paper__key", "paper__title", "saved_at", "is_read", "is_unmarked", "note"
+    rows = Saved.objects.filter(subscriber=reader).order_by("pk").values(*own, *(f"copy__{name}" for name in copied))
+    entries = []
+    for row in rows:
+        entry = {name: row[name] for name in own}
+        if row["copy__title"] is not None:
+            copy = {name: row[f"copy__{name}"] for name in copied}
+            entry |= {"paper__key": copy.pop("key"), "paper__title": copy.pop("title"), "copy": copy}
+        entries.append(entry)
+    return entries
+
+
+def _collections(reader: Subscriber) -> list[dict[str, Any]]:
+    collections: dict[int, dict[str, Any]] = {
+        pk: {"name": name, "created_at": created_at, "papers": []}
+        for pk, name, created_at in reader.collections.order_by("pk").values_list("pk", "name", "created_at")
+    }
+    key = Coalesce("saved__paper__key", "saved__copy__key")
+    title = Coalesce("saved__paper__title", "saved__copy__title")
+    places = Collected.objects.filter(collection__in=collections).order_by("pk")
+    for pk, paper_key, paper_title, added_at in places.values_list("collection", key, title, "added_at"):
+        collections[pk]["papers"].append({"id": paper_key, "title": paper_title, "added_at": added_at})
+    return list(collections.values())
 
 
 def _editions(reader: Subscriber) -> list[dict[str, Any]]:

@@ -83,7 +83,7 @@ def take_out(collection: Collection, papers: Sequence[AnyPaper]) -> int:
 def choose_collections(
     reader_id: int, paper: AnyPaper, wanted: Sequence[int], since: Sequence[int], new_name: str = ""
 ) -> None:
-    """Apply a form's ticks. `since` are those that it began with: changes made elsewhere stay. Raises ValidationError."""
+    """Apply a form's ticks. `since` are those it began with: changes made elsewhere stay. Raises ValidationError."""
     lock_list(reader_id)
     places = Collected.objects.filter(saved__in=saved_rows(reader_id, paper))
     chosen = merged(list(places.values_list("collection", flat=True)), list(since), list(wanted))

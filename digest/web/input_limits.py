@@ -68,7 +68,9 @@ UPLOADS = {
 def limit_of(field: str) -> int:
     if field in SHEET_FIELDS:
         return MAX_SHEET_TEXT
-    return PROVIDER_FIELDS.get(field) or LONG_FIELDS.get(field) or LONG_FIELDS.get(field.removeprefix("was_"), USUAL_FIELD)
+    return (
+        PROVIDER_FIELDS.get(field) or LONG_FIELDS.get(field) or LONG_FIELDS.get(field.removeprefix("was_"), USUAL_FIELD)
+    )
 
 
 def length_of(field: str, values: list[str]) -> int:

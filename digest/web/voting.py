@@ -9,7 +9,17 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from accounts.models import Subscriber
-from digest.feedback.votes import UNDO, PaperVotes, cast_by, press_again, press_vote, remove_vote, take_back, undo_press, votes_on
+from digest.feedback.votes import (
+    UNDO,
+    PaperVotes,
+    cast_by,
+    press_again,
+    press_vote,
+    remove_vote,
+    take_back,
+    undo_press,
+    votes_on,
+)
 from digest.papers.identity import paper_numbered
 from digest.papers.models import Paper
 from digest.reading_list.entries import AnyPaper, OutsidePaper, paper_of_button, votes_of_paper

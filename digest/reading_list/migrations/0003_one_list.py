@@ -6,57 +6,74 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('editions', '0015_no_other_record'),
-        ('reading_list', '0002_collections'),
+        ("editions", "0015_no_other_record"),
+        ("reading_list", "0002_collections"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='SavedWords',
+            name="SavedWords",
             fields=[
-                ('title', models.TextField()),
-                ('abstract', models.TextField()),
-                ('rest', models.TextField()),
-                ('keys', models.TextField()),
-                ('names', models.JSONField()),
-                ('cut_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('saved', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='words', serialize=False, to='reading_list.saved')),
-                ('note', models.TextField(blank=True)),
+                ("title", models.TextField()),
+                ("abstract", models.TextField()),
+                ("rest", models.TextField()),
+                ("keys", models.TextField()),
+                ("names", models.JSONField()),
+                ("cut_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "saved",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="words",
+                        serialize=False,
+                        to="reading_list.saved",
+                    ),
+                ),
+                ("note", models.TextField(blank=True)),
             ],
             options={
-                'abstract': False,
+                "abstract": False,
             },
         ),
         migrations.CreateModel(
-            name='VoteWords',
+            name="VoteWords",
             fields=[
-                ('title', models.TextField()),
-                ('abstract', models.TextField()),
-                ('rest', models.TextField()),
-                ('keys', models.TextField()),
-                ('names', models.JSONField()),
-                ('cut_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('vote', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='words', serialize=False, to='editions.vote')),
+                ("title", models.TextField()),
+                ("abstract", models.TextField()),
+                ("rest", models.TextField()),
+                ("keys", models.TextField()),
+                ("names", models.JSONField()),
+                ("cut_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "vote",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="words",
+                        serialize=False,
+                        to="editions.vote",
+                    ),
+                ),
             ],
             options={
-                'abstract': False,
+                "abstract": False,
             },
         ),
         migrations.AddField(
-            model_name='copy',
-            name='title_hash',
+            model_name="copy",
+            name="title_hash",
             field=models.BigIntegerField(db_index=True, default=0),
         ),
         migrations.AddField(
-            model_name='copy',
-            name='zotero_key',
+            model_name="copy",
+            name="zotero_key",
             field=models.CharField(blank=True, max_length=20),
         ),
         migrations.AddField(
-            model_name='saved',
-            name='is_unmarked',
+            model_name="saved",
+            name="is_unmarked",
             field=models.BooleanField(default=False),
         ),
     ]

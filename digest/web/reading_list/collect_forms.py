@@ -131,13 +131,14 @@ def _way_back(request: HtmxRequest) -> str:
 @for_reader
 def many(request: HtmxRequest, reader: Subscriber) -> HttpResponse:
     form = request.POST
-    # The collection whose page the bar is on.
-    own = collections_of(reader.pk).filter(pk__in=numbers_among(form.getlist("within"))).first()
+    usual, within = (
+        reader.collections.filter(pk__in=numbers_among(form.getlist(name))).first() for name in ("usual", "within")
+    )
     papers: list[AnyPaper] = []
     done = problem = ""
     try:
         papers = _ticked(reader, form.getlist("ticked"))
-        done = _take_out(own, papers) if "take_out" in form else _collect(reader, papers, form)
+        done = _take_out(within, papers) if "take_out" in form else _collect(reader, papers, form)
     except ValidationError as error:
         problem = error.messages[0]
     if not request.htmx:
@@ -147,7 +148,8 @@ def many(request: HtmxRequest, reader: Subscriber) -> HttpResponse:
         request,
         "papers/collected",
         400 if problem else 200,
-        collection=own,
+        usual=usual,
+        within=within,
         papers=[] if problem else papers,
         are_out="take_out" in form,
         done=done,

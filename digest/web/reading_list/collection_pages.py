@@ -9,6 +9,7 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_safe
 
 from accounts.models import Subscriber
+from digest.following.deleting_collections import delete_collection
 from digest.reading_list.collecting import collection_named, collections_of, rename, with_counts
 from digest.rendering.wording import counted
 from digest.web.pages import ask_first, page
@@ -59,9 +60,13 @@ def delete(request: HttpRequest, reader: Subscriber, collection_id: int) -> Http
         count = collection.collected.count()
         stay = f"Its {counted(count, 'paper')} {'stays' if count == 1 else 'stay'} saved, and so do your notes."
         paragraphs = [stay if count else "It has no papers."]
+        if row := collection.rows.first():
+            paragraphs.append(f"You follow it, so its row of Following, {row.shown_name}, goes too.")
         heading = f"Delete “{collection.name}”?"
         return ask_first(request, heading, *paragraphs, button="Delete the collection", cancel="my-collections")
     if collection:
-        collection.delete()
-    messages.success(request, "The collection is deleted. Its papers stay saved." if collection else "That collection is gone.")
+        delete_collection(collection)
+    messages.success(
+        request, "The collection is deleted. Its papers stay saved." if collection else "That collection is gone."
+    )
     return redirect("my-collections")
