@@ -134,20 +134,21 @@ def test_mail_that_waits_goes_by_the_collection_as_it_is_then(reader, smtp, cloc
     assert Followed.objects.count() == 2
 
 
-def test_composing_asks_as_often_for_three_followers_as_for_one(reader):
+def test_a_batch_takes_three_more_queries_however_many_collections_it_follows(reader):
     def queries():
+        recommend(profiles)
         with CaptureQueriesContext(connection) as asked:
-            compose_all(True)
+            recommend(profiles)
         return len(asked)
 
     papers = papers_on(TUSKS, 8)
-    follow(make_collection(reader, papers[:1]))
-    queries()
-    for_one = queries()
-    for name in "bc":
-        follow(make_collection(make_reader(f"{name}@example.org", [], papers_per_digest=1), papers[:2]))
-    queries()
-    assert queries() <= for_one
+    readers = [reader, make_reader("b@example.org"), make_reader("c@example.org")]
+    profiles = [Profile(reader_id=one.pk, interests=["galaxy formation"]) for one in readers]
+    with_none = queries()
+    for number, one in enumerate(readers):
+        follow(collection := make_collection(one, papers[number : number + 3]))
+        collect_a_copy(collection, "On ivory", "")
+    assert queries() == with_none + 3
 
 
 def test_it_is_followed_from_its_own_page_or_from_the_form(reader, client):
