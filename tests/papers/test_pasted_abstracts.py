@@ -44,13 +44,19 @@ def test_a_stored_title_is_a_title_even_with_a_full_stop(db, clock):
 @pytest.mark.parametrize(
     ("pasted", "meant"),
     [
-        ("Abstract\nA represen-\ntation of self-\nmade, pre- and post-war eﬃcient", "A representation of self-made, pre- and post-war efficient"),
+        (
+            "Abstract\nA represen-\ntation of self-\nmade, pre- and post-war eﬃcient",
+            "A representation of self-made, pre- and post-war efficient",
+        ),
         ("Abstract—The frame- work is GPU- bound, and tan\u00ad\ngled", "The framework is GPU-bound, and tangled"),
-        ("\\begin{abstract}\n% old\nWe get 5\\% of $\\alpha$ \\emph{knots}~\\citep[p. 2]{a,b}.\n\\end{abstract}", "We get 5% of α knots."),
+        (
+            "\\begin{abstract}\n% old\nWe get 5\\% of $\\alpha$ \\emph{knots}~\\citep[p. 2]{a,b}.\n\\end{abstract}",
+            "We get 5% of α knots.",
+        ),
         ("001 Ropes 002 tan-\n003 gle in 12 004 big 005 boxes", "Ropes tangle in 12 big boxes"),
         ("We saw 1 rope, 2 knots and 50% more", "We saw 1 rope, 2 knots and 50% more"),
     ],
-)  # fmt: skip
+)
 def test_what_a_pdf_or_tex_has_done_is_undone(monkeypatch, pasted, meant):
     known = Vocabulary(words={"self": 90, "made": 90, "frame": 50, "work": 900, "framework": 700})
     monkeypatch.setattr(pasted_abstracts, "site_vocabulary", lambda: known)

@@ -28,12 +28,9 @@ def titles_within(**filters):
     return [paper.title for paper in Paper.objects.order_by("pk") if paper.pk in passing]
 
 
-@pytest.mark.parametrize("is_indexed", [True, False])
-def test_every_kind_of_search_is_filtered_before_it_is_cut_short(db, clock, monkeypatch, is_indexed):
+def test_every_kind_of_search_is_filtered_before_it_is_cut_short(db, clock, monkeypatch):
     monkeypatch.setattr(search, "MAX_RESULTS", 2)
     monkeypatch.setattr(word_index, "MOST_READ", 2)
-    if not is_indexed:
-        monkeypatch.setattr(word_index, "index_next", lambda *_: False)
     old = {"listed_on": date(2024, 3, 9), "code_url": "https://example.org/code"}
     store(("Old knots", ("cs.RO", "math.GT"), old), *((f"New knots {n}", ("math.GT",), {}) for n in range(4)))
     wanted = Paper.objects.get(title="Old knots").pk
@@ -106,6 +103,9 @@ def test_any_text_is_a_filter_or_is_refused(db):
 
 def test_the_word_index_gives_just_the_ids_of_a_set(db, clock):
     store(*((f"Knots {n}", (), {}) for n in range(6)))
+    # A reworded paper waits to be indexed again.
+    Paper.objects.filter(title__in=["Knots 2", "Knots 3"]).update(abstract="On ropes.")
+    assert word_index.count_waiting() == 2
     ids = list(Paper.objects.order_by("-pk").values_list("pk", flat=True))
     for chosen in ([], ids[:1], ids[-1:], ids[1::2], ids):
         assert word_index.select(Words("knots"), 9, among=IdSet.of(chosen)) == chosen

@@ -74,7 +74,7 @@ def test_closeness_and_sentence_are_those_of_the_watch_that_follows_it(with_mode
     assert "You follow this draft." in texts(client.get(address(page)), ".offer")[0].replace(" .", ".")
     watch = Followed.objects.get()
     assert (watch.amount, "ropes tangle first" in watch.text) == ("every", True)
-    rows = [pair for pair in lists_of_readers([reader])[0].rows if pair[1].draft]
+    rows = [pair for pair in lists_of_readers([reader.pk])[0].rows if pair[1].draft]
     embed_wishes(rows)
     braids = Paper.objects.get(title=BRAIDS)
     watched = pool.matcher.closeness([rows[0][1]])[0][pool.rows_by_pk[braids.pk]]
@@ -190,7 +190,8 @@ def test_filters_outlast_paging_and_a_new_query_and_a_typo_is_explained(papers, 
             key=f"more-{number}", title=f"Knots {number}", published="2026-01-05", listed_on="2026-01-05"
         )
     page = client.get("/search?q=knots&since=2020")
-    assert KNOTS not in titles(page) + titles(last := client.get(address_of(page, "Next page")))
+    last = client.get(address_of(page, "Next page"))
+    assert KNOTS not in titles(page) + titles(last)
     assert len(titles(last)) == 1
     page = press(client, last, "Search", q="ropes", field="Geometry and topology")
     assert (address(page), titles(page)) == ("/search?q=ropes&field=Geometry+and+topology&since=2020", [BRAIDS])
