@@ -63,10 +63,10 @@ def test_marking_as_read_in_an_old_tab_keeps_the_note(reader, paper, client):
     assert list(Saved.objects.values_list("is_read", "note")) == [(True, "Ask Jo")]
 
 
-@pytest.mark.parametrize(("path", "button"), [(LIST, "Remove"), ("/papers/2603.00001", "Saved")])
+@pytest.mark.parametrize(("path", "button"), [("/me/collect/{}", "Unsave"), ("/papers/2603.00001", "Saved")])
 def test_an_old_tab_cannot_remove_a_note_that_it_did_not_show(reader, paper, client, path, button):
     annotate(reader.pk, paper)
-    old = client.get(path)
+    old = client.get(path.format(paper.pk))
     annotate(reader.pk, paper, note="Ask Jo")
     assert "stays saved" in texts(press(client, old, button), ".error")[0]
     assert notes() == ["Ask Jo"]
@@ -78,39 +78,40 @@ def test_the_earlier_name_of_the_field_still_removes(reader, paper, client):
     assert notes() == []
 
 
-def test_a_removed_note_can_be_put_back(reader, paper, client):
+def test_a_note_that_an_earlier_releases_list_removed_can_be_put_back(reader, paper, client):
     annotate(reader.pk, paper, is_read=True, note="Ask Jo")
-    removed = press(client, client.get(f"{LIST}?read"), "Remove, with the note")
+    removed = client.post(f"{LIST}?read", {"paper": paper.key, "note": "Ask Jo", "was_note": "Ask Jo", "unsave": paper.key})
     assert notes() == []
     press(client, removed, "Keep the paper with this note")
     assert list(Saved.objects.values_list("is_read", "note")) == [(True, "Ask Jo")]
 
 
-@pytest.mark.parametrize("button", ["Keep the note", "Mark as read"])
-def test_any_button_keeps_every_note_typed_on_the_page(reader, paper, client, button):
+@pytest.mark.parametrize("button", [{"keep": "paper-1"}, {"read": "2603.00001"}])
+def test_any_button_of_an_earlier_releases_list_keeps_every_note(reader, paper, client, button):
     for one in (paper, make_paper("2603.00002", "Ropes")):
         annotate(reader.pk, one)
-    press(client, client.get(LIST), button, note=["On ropes", "On knots"])
+    form = {"paper": ["2603.00002", paper.key], "note": ["On ropes", "On knots"], "was_note": ["", ""]}
+    client.post(LIST, form | button)
     assert notes() == ["On ropes", "On knots"]
 
 
 def test_two_tabs_that_edit_one_note_both_keep_their_words(reader, paper, client):
     annotate(reader.pk, paper, note="Read it\nAsk Jo")
-    tab = client.get(LIST)
-    press(client, tab, "Keep the note", note="Read it\r\nAsk Jo on Monday")
+    tab = client.get(address_of(client.get(LIST), "Change the note"))
+    press(client, tab, "Keep", note="Read it\r\nAsk Jo on Monday")
     for _ in range(2):
-        page = press(client, tab, "Keep the note", note="Read it\r\nAsk Al")
+        page = press(client, tab, "Keep", note="Read it\r\nAsk Al")
         assert notes() == ["Read it\nAsk Al\nAsk Jo on Monday"]
     assert "also has what you changed elsewhere" in texts(page, ".notice")[0]
 
 
 def test_notes_that_are_too_long_together_are_handed_back(reader, paper, client):
     annotate(reader.pk, paper)
-    tab = client.get(LIST)
+    tab = client.get(address_of(client.get(LIST), "Add a note"))
     annotate(reader.pk, paper, note="a" * 1_500)
-    page = press(client, tab, "Keep the note", note="b" * 900)
+    page = press(client, tab, "Keep", note="b" * 900)
     assert (texts(page, ".panel textarea"), notes()) == (["b" * 900], ["a" * 1_500])
-    press(client, page, "Keep the paper with this note", note="b")
+    press(client, page, "Keep", note="b")
     assert notes() == ["b\n" + "a" * 1_500]
 
 
@@ -165,7 +166,7 @@ def test_undo_in_the_list_of_votes_brings_the_like_back_for_a_day(reader, paper,
         for choice in ("more", "less"):
             client.post(f"/me/rate/{paper.pk}", {"choice": choice})
         clock.shift(wait)
-        press(client, client.get("/me/votes?show=less"), "Undo")
+        press(client, client.get("/me/votes?show=less"), "Less like this")
         assert likes() == left
 
 
@@ -189,7 +190,7 @@ def test_undo_on_a_mails_vote_page_brings_the_like_back(reader, paper, smtp):
 def test_a_visitors_buttons_lead_through_signing_in_and_back(reader, paper, smtp):
     browser = Client()
     page = browser.get(f"/papers/{paper.key}")
-    assert texts(page, ".whole .rating a") == ["More like this", "Less like this", "Save"]
+    assert texts(page, ".whole .rating a") == ["More like this", "Less like this", "Save", "Collect"]
     press(browser, browser.get(address_of(page, "Save")), "Send me a link", email=reader.email)
     send_digests()
     link = link_in(next(mail for mail in smtp.messages if "List-Unsubscribe" not in mail), "sign-in")

@@ -29,7 +29,7 @@ def test_save_note_mark_and_export_teach_the_ranker_nothing(paper, client):
     for form in ({}, {}, {"note": "Ask Jo\r\nER  - \r\n50% {sure"}, {"is_read": "1"}):
         client.post(f"/me/save/{paper.pk}", form)
     assert (Saved.objects.get().is_read, Vote.objects.count()) == (True, 0)
-    assert ["Ask Jo" in client.get(f"/me/saved{query}").text for query in ("", "?read")] == [False, True]
+    assert ["Ask Jo" in client.get(f"/me/saved{query}").text for query in ("?read=0", "?read")] == [False, True]
     for suffix in ("bib", "ris"):
         exported = client.get(f"/me/saved.{suffix}")
         assert [entry.key for entry in read_library("a", exported.content)] == [paper.key]

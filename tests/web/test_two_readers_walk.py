@@ -93,15 +93,15 @@ class Walk:
         if person.note is None:
             person.browser.post(f"/me/save/{self.papers[0].pk}", {"save": 1})
             person.note = set()
-        tab = self._tab(person, "/me/saved")
+        tab = self._tab(person, f"/me/collect/{self.papers[0].pk}")
         person.note.add(line := f"Thought {next(self.numbers)}")
         self._press(
-            person, tab, "Keep the note", note=f"{lxml.html.fromstring(tab.text).find('.//textarea').value}\n{line}"
+            person, tab, "Keep", note=f"{lxml.html.fromstring(tab.text).find('.//textarea').value}\n{line}"
         )
 
     def keep_note_unchanged(self, person):
         if person.note is not None:
-            self._press(person, self._tab(person, "/me/saved"), "Keep the note")
+            self._press(person, self._tab(person, f"/me/collect/{self.papers[0].pk}"), "Keep")
 
     def share(self, person):
         if person.is_member:
