@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from django.db.models import Prefetch, QuerySet
+from django.db.models import BigIntegerField, OuterRef, Prefetch, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 
 from digest.feedback.models import Vote
 from digest.library.models import Item
@@ -74,10 +75,16 @@ class Entry:
 
 
 def entries_of(rows: Sequence[Row]) -> list[Entry]:
-    """The entries, in order, but for those that have just been removed. It takes a fixed number of queries."""
-    votes = _votes().in_bulk([row.vote_id for row in rows if row.vote_id])
-    saves = _saves().in_bulk([row.saved_id for row in rows if row.saved_id])
-    pairs = [(votes.get(row.vote_id), saves.get(row.saved_id)) for row in rows]
+    """The entries, in order, but for those that have just been removed. It takes a fixed number of queries.
+
+    A saved row comes with its vote, whether or not the row names that.
+    """
+    on_paper = Vote.objects.filter(subscriber=OuterRef("subscriber"), paper=OuterRef("paper")).values("pk")
+    with_votes = _saves().annotate(vote_id=Coalesce("copy__vote", Subquery(on_paper), output_field=BigIntegerField()))
+    saves = with_votes.in_bulk([row.saved_id for row in rows if row.saved_id])
+    vote_ids = [row.vote_id or (saves[row.saved_id].vote_id if row.saved_id in saves else None) for row in rows]
+    votes = _votes().in_bulk(list(filter(None, vote_ids)))
+    pairs = [(votes.get(vote_id), saves.get(row.saved_id)) for vote_id, row in zip(vote_ids, rows, strict=True)]
     return [Entry(_paper_of(vote, saved), vote, saved) for vote, saved in pairs if vote or saved]
 
 

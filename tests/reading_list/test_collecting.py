@@ -1,10 +1,14 @@
+import json
 import re
+import zipfile
 
 import pytest
 from django.test import Client
 from hypothesis import given
 from hypothesis import strategies as st
+from markdown_it import MarkdownIt
 
+from digest.backup.writing import write_backup
 from digest.editions.picking import picks_now
 from digest.feedback.models import Followed, Vote
 from digest.following.editing import add_row
@@ -159,8 +163,6 @@ SIGNS = st.text("ab1 \\`*_[]()<>#|~&$!-+=.:\n", max_size=20)
 
 @given(SIGNS, SIGNS)
 def test_markdown_keeps_any_title_and_note_as_text(title, note):
-    from markdown_it import MarkdownIt
-
     title = " ".join(f"On {title}".split())
     text = markdown.to_markdown("A list", [PaperReference(title=title, key="2603.00001", annotation=note)])
     tags = set(re.findall(r"<(\w+)", MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(text)))
@@ -195,7 +197,7 @@ def test_the_api_lists_collects_and_exports(reader, knots, client):
     assert (call("delete", own).status_code, Collection.objects.count(), Saved.objects.count()) == (204, 0, 1)
 
 
-def test_all_of_it_is_in_the_readers_export_and_erasure(reader, knots):
+def test_all_of_it_is_in_the_readers_export_and_erasure_and_the_backup(transactional_db, reader, knots, tmp_path):
     _, braids = import_braids(reader)
     [collection] = collect(reader.pk, [knots, braids], [], "At sea")
     add_row(unsaved_collection_row(collection, "every"))
@@ -204,5 +206,9 @@ def test_all_of_it_is_in_the_readers_export_and_erasure(reader, knots):
     assert [one["title"] for one in data["collections"][0]["papers"]] == [knots.title, "Braids at sea"]
     assert (data["reading_list"][1]["note"], data["reading_list"][1]["copy"]["abstract"]) == ("For Jo", "On plaits.")
     assert data["following"][-1]["text"] == data["watches"][0]["text"] == "At sea"
+    write_backup(tmp_path / "site.zip")
+    with zipfile.ZipFile(tmp_path / "site.zip") as backup:
+        tables = json.loads(backup.read("manifest.json"))["tables"]
+    assert [tables[model._meta.db_table]["rows"] for model in (Collection, Collected, Saved, Copy)] == [1, 2, 2, 1]
     erase(reader)
     assert not any(model.objects.exists() for model in (Collection, Collected, Saved, Copy, VoteWords))

@@ -172,7 +172,7 @@ def test_a_copy_becomes_its_paper_when_the_catalogue_gets_that(reader, client, w
 
 
 def test_a_note_follows_an_item_that_is_edited_in_zotero(reader, client):
-    upload = Upload.objects.create(subscriber=reader, name="Zotero", is_finished=True)
+    upload = Upload.objects.create(subscriber=reader, name="A library", is_finished=True)
     for title in ("Braids at sea", "Plaits on land"):
         change = Change(key="ABCD2345", entry=Reference("ABCD2345", title, "On hair."), collections=())
         apply_changes(upload, [change], set(), is_whole=False, keeps_held=False)
