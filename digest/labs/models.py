@@ -95,6 +95,14 @@ class Shortlisted(models.Model):
     def __str__(self) -> str:
         return f"shortlisted paper {self.pk}"
 
+    @classmethod
+    def before_folding(cls, kept: Paper, double: Paper) -> None:
+        """Two papers have proved to be one. A lab that shortlisted both keeps the place that was planned last."""
+        both = cls.objects.filter(paper__in=[kept, double])
+        planned = both.exclude(meets_on=None, presenter=None, is_discussed=False).order_by("planned_at")
+        last_of_lab = dict(planned.values_list("lab", "pk"))
+        both.filter(lab__in=last_of_lab).exclude(pk__in=last_of_lab.values()).delete()
+
 
 class Post(models.Model):
     """The ledger's row for one message to a lab's chat. It has a delivery's states, but never pauses mail."""

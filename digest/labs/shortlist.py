@@ -10,7 +10,7 @@ from django.utils import timezone
 from django.utils.dateparse import parse_date
 
 from accounts.schedule import Schedule
-from digest.labs.models import Lab, Member, Shortlisted
+from digest.labs.models import Lab, Shortlisted
 from digest.papers.pinned_and_hidden import hidden_ids
 from digest.plumbing.merging import merged
 from digest.rendering.wording import short_date
@@ -102,11 +102,6 @@ def take_off(lab: Lab, paper_id: int, seen: Plan = NO_PLAN) -> None:
         if plan_of(entry) not in (seen, NO_PLAN):
             raise UnseenPlanError
         entry.delete()
-
-
-def presented_by(member: Member) -> list[dict[str, Any]]:
-    """For the member's export."""
-    return [dict(one) for one in member.presents.order_by("pk").values("paper__key", "meets_on", "is_discussed")]
 
 
 def _is_over(today: date) -> Q:

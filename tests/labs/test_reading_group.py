@@ -17,11 +17,12 @@ from digest.labs import shortlist
 from digest.labs.members import leave, start_lab
 from digest.labs.models import Shortlisted
 from digest.labs.sharing import share
-from digest.labs.shortlist import plan_of, presented_by, put_on, read_day
+from digest.labs.shortlist import plan_of, put_on, read_day
 from digest.membership import personal_data
 from digest.membership.api_tokens import make_api_token
 from digest.papers.models import Mark
 from digest.papers.pinned_and_hidden import mark
+from digest.papers.record_matching import fold_into
 from tests.support import NOW
 from tests.support.factories import make_reader
 from tests.support.pages import address_of, press, texts, titles
@@ -142,7 +143,8 @@ def test_a_presenter_is_renamed_at_once_and_leaves_the_date_behind(group, papers
     ada, wei, _ = group
     put_on(ada.lab, papers[0].pk, meets_on=day(1), presenter_id=wei.pk)
     put_on(ada.lab, papers[1].pk)
-    assert presented_by(wei) == [{"paper__key": papers[0].key, "meets_on": day(1), "is_discussed": False}]
+    [exported] = personal_data.export(wei.subscriber)["labs"]
+    assert exported["presents"] == [{"paper__key": papers[0].key, "meets_on": day(1), "is_discussed": False}]
     Subscriber.objects.filter(name="Wei").update(name="Wei Li")
     assert texts(opened(ada)[1], ".plan b") == ["Wei Li presents"]
     theirs, other = (opened(ada, f"/papers/{paper.pk}/plan") for paper in papers[:2])
@@ -151,6 +153,14 @@ def test_a_presenter_is_renamed_at_once_and_leaves_the_date_behind(group, papers
     press(*theirs, "Save", meets_on=str(day(2)))
     assert "not a member" in press(*other, "Save", presenter=wei.pk).text
     assert plans() == [(day(2), None, False), (None, None, False)]
+
+
+def test_a_plan_outlasts_two_papers_proving_to_be_one(group, papers):
+    lab = group[0].lab
+    put_on(lab, papers[1].pk, meets_on=day(1))
+    put_on(lab, papers[0].pk)
+    fold_into(papers[0], papers[1])
+    assert list(lab.shortlist.values_list("paper", "meets_on")) == [(papers[0].pk, day(1))]
 
 
 def test_only_members_see_change_or_present(group, papers):
