@@ -1,5 +1,7 @@
 """A collection as a row of Following."""
 
+import json
+import zipfile
 from datetime import timedelta
 
 import pytest
@@ -7,6 +9,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from accounts.models import Subscriber
+from digest.backup.writing import write_backup
 from digest.editions.alerts import queue_alerts
 from digest.editions.composing import compose_all
 from digest.editions.operator_previews import write_test
@@ -188,3 +191,13 @@ def test_the_api_the_export_and_erasure_have_it(sample_papers):
     assert exported in personal_data.export(reader)["following"]
     personal_data.erase(reader)
     assert (Followed.objects.count(), Collection.objects.count()) == (0, 0)
+
+
+def test_a_backup_holds_the_row(transactional_db, tmp_path):
+    collection = make_collection(make_reader())
+    follow(collection, "every")
+    write_backup(tmp_path / "site.zip")
+    with zipfile.ZipFile(tmp_path / "site.zip") as backup:
+        columns = json.loads(backup.read("manifest.json"))["tables"]["watches_watch"]["columns"]
+        row = dict(zip(columns, json.loads(backup.read("tables/watches_watch.jsonl")), strict=True))
+    assert (row["kind"], row["collection_id"]) == ("collection", collection.pk)
