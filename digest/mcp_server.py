@@ -63,9 +63,28 @@ def build_server(url: str, token: str) -> MCPServer[Any]:
 
 def _add_catalogue(server: MCPServer[Any], site: _Site) -> None:
     @server.tool(annotations=_READS)
-    def search_papers(query: str, exact: bool = False, page: int = 1) -> Answer:
-        """Search by subject, title, author or id. With `exact`, only papers that have those very words."""
-        return site.ask("GET", "/search", q=query, exact=exact, page=page)
+    def search_papers(
+        query: str,
+        exact: bool = False,
+        page: int = 1,
+        since: str = "",
+        until: str = "",
+        field: str = "",
+        with_code: bool = False,
+    ) -> Answer:
+        """Search by subject, title, author or id. With `exact`, only papers that have those very words.
+
+        A date is a year, a month or a day, such as 2025-03. A field is a topic's name, or a code such as cs.CL.
+        """
+        filters = {"since": since, "until": until, "field": field, "with_code": with_code}
+        return site.ask("GET", "/search", "", q=query, exact=exact, page=page, **filters)
+
+    @server.tool(annotations=_READS)
+    def related_papers(
+        abstract: str, since: str = "", until: str = "", field: str = "", with_code: bool = False
+    ) -> Answer:
+        """The papers that are closest to an abstract, each with its closest sentence. The site does not store it."""
+        return site.ask("POST", "/related", text=abstract, since=since, until=until, field=field, with_code=with_code)
 
     @server.tool(annotations=_READS)
     def get_paper(paper_id: str) -> Answer:

@@ -46,12 +46,7 @@ def export(reader: Subscriber) -> dict[str, Any]:
         "topics": list(reader.topics.values_list("name", flat=True)),
         "followed_authors": [{"name": row.text, "title": row.title} for row in rows if row.kind == row.Kind.AUTHOR],
         "following": [
-            {
-                "kind": row.kind,
-                "text": row.text or row.label,
-                "amount": row.amount.value,
-                "without": row.without,
-            }
+            {"kind": row.kind, "text": row.text or row.label, "amount": row.amount.value, "without": row.without}
             for row in rows
         ],
         "ratings": _votes(reader),

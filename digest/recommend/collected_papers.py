@@ -52,7 +52,9 @@ def contents_of(collection_ids: Collection[int]) -> dict[int, Contents]:
         entries[collection_id].append((pk, paper_id, copy_id))
     samples = {pk: _sample(own) for pk, own in entries.items()}
     sampled = [entry for own in samples.values() for entry in own]
-    papers = Paper.objects.only("key", *DOCUMENT_FIELDS, *_COLUMNS).in_bulk({paper_id for _, paper_id, _ in sampled if paper_id})
+    papers = Paper.objects.only("key", *DOCUMENT_FIELDS, *_COLUMNS).in_bulk(
+        {paper_id for _, paper_id, _ in sampled if paper_id}
+    )
     copies = Copy.objects.only(*_COLUMNS).in_bulk({copy_id for _, paper_id, copy_id in sampled if not paper_id})
     _embed(list(papers.values()), list(copies.values()))
     for pk, sample in samples.items():

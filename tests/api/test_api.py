@@ -73,13 +73,19 @@ def test_no_token_reaches_another_readers_things(sample_papers):
     owner("PUT", f"/me/votes/{key}", liked=True)
     owner("PUT", f"/me/reading-list/{key}", note="Mine")
     watch = owner("POST", "/me/watches", kind="search", text="mine").json()["id"]
-    lists = ("/me/votes", "/me/watches", "/me/reading-list")
+    collection = owner("POST", "/me/collections", name="Mine").json()["id"]
+    owner("POST", f"/me/collections/{collection}/papers", paper_ids=[key])
+    lists = ("/me/votes", "/me/watches", "/me/reading-list", "/me/papers", "/me/collections")
     before = [owner("GET", path).json() for path in lists]
-    assert [other("GET", path).json()["count"] for path in lists] == [0, 0, 0]
+    assert [other("GET", path).json()["count"] for path in lists] == [0] * len(lists)
     for method, path in own_paths():
-        path = path.removeprefix("/api/v1").format(paper_id=key, watch_id=watch, key=f"search-{watch}")
-        status = other(method, path, liked=False, is_same_day=True, note="Theirs").status_code
-        assert status == 404 or not (f"watches/{watch}" in path or f"search-{watch}" in path)
+        path = path.removeprefix("/api/v1").format(
+            paper_id=key, watch_id=watch, key=f"search-{watch}", lab_id=1, collection_id=collection
+        )
+        status = other(
+            method, path, liked=False, is_same_day=True, note="Theirs", name="Theirs", paper_ids=[key]
+        ).status_code
+        assert status == 404 or not any(own in path for own in ("watches/", "search-", "collections/", "labs/"))
     assert [owner("GET", path).json() for path in lists] == before
 
 
@@ -87,7 +93,7 @@ def test_without_a_token_it_is_401_and_a_read_only_one_changes_nothing(db, clien
     reads = caller(may_write=False)
     sign_in(client, make_reader("cookie@example.org"))
     for method, path in own_paths():
-        path = path.format(paper_id="2603.00001", watch_id=1, key="search-1")
+        path = path.format(paper_id="2603.00001", watch_id=1, key="search-1", lab_id=1, collection_id=1)
         assert client.generic(method, path).status_code == 401
         assert (reads(method, path.removeprefix("/api/v1")).status_code == 403) == (method != "GET")
 

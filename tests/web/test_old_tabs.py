@@ -80,7 +80,9 @@ def test_the_earlier_name_of_the_field_still_removes(reader, paper, client):
 
 def test_a_note_that_an_earlier_releases_list_removed_can_be_put_back(reader, paper, client):
     annotate(reader.pk, paper, is_read=True, note="Ask Jo")
-    removed = client.post(f"{LIST}?read", {"paper": paper.key, "note": "Ask Jo", "was_note": "Ask Jo", "unsave": paper.key})
+    removed = client.post(
+        f"{LIST}?read", {"paper": paper.key, "note": "Ask Jo", "was_note": "Ask Jo", "unsave": paper.key}
+    )
     assert notes() == []
     press(client, removed, "Keep the paper with this note")
     assert list(Saved.objects.values_list("is_read", "note")) == [(True, "Ask Jo")]

@@ -95,9 +95,7 @@ class Walk:
             person.note = set()
         tab = self._tab(person, f"/me/collect/{self.papers[0].pk}")
         person.note.add(line := f"Thought {next(self.numbers)}")
-        self._press(
-            person, tab, "Keep", note=f"{lxml.html.fromstring(tab.text).find('.//textarea').value}\n{line}"
-        )
+        self._press(person, tab, "Keep", note=f"{lxml.html.fromstring(tab.text).find('.//textarea').value}\n{line}")
 
     def keep_note_unchanged(self, person):
         if person.note is not None:

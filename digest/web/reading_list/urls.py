@@ -5,8 +5,6 @@ from digest.web import voting
 from digest.web.reading_list import card_buttons, collect_forms, collection_pages, likes, list_page
 from digest.web.redirects import View
 
-_SUFFIX = r"\.(?P<suffix>bib|ris|md)$"
-
 
 def _of_any_paper(start: str, view: View, name: str) -> list[URLPattern]:
     """The routes of a card's button: for the catalogue's papers, and for those from outside."""
@@ -22,7 +20,8 @@ urlpatterns = [
     path("me/votes/clear", voting.clear, name="clear-votes"),
     path("me/likes.bib", likes.likes_as_bibtex, name="my-bibtex"),
     path("me/saved", list_page.show, name="my-reading-list"),
-    re_path(rf"^me/saved{_SUFFIX}", list_page.export, name="export-reading-list"),
+    re_path(r"^me/saved\.(?P<suffix>bib|ris)$", list_page.export, name="export-reading-list"),
+    re_path(r"^me/saved\.(?P<suffix>md)$", list_page.export, name="export-reading-list"),
     *_of_any_paper("me/rate", voting.vote, "rate"),
     *_of_any_paper("me/save", card_buttons.save, "save"),
     *_of_any_paper("me/mark", card_buttons.mark, "mark"),
@@ -32,5 +31,9 @@ urlpatterns = [
     path("me/collections/<int:collection_id>", collection_pages.show, name="collection"),
     path("me/collections/<int:collection_id>/rename", collection_pages.change, name="rename-collection"),
     path("me/collections/<int:collection_id>/delete", collection_pages.delete, name="delete-collection"),
-    re_path(rf"^me/collections/(?P<collection_id>[0-9]+){_SUFFIX}", list_page.export, name="export-collection"),
+    re_path(
+        r"^me/collections/(?P<collection_id>[0-9]+)\.(?P<suffix>bib|ris|md)$",
+        list_page.export,
+        name="export-collection",
+    ),
 ]
