@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from digest.following.matches import remarks_about
 from digest.interests.describing import describe
-from digest.interests.reading import Reading
+from digest.interests.reading import Reading, Term
 from digest.papers.catalogue import week_progress
 from digest.recommend import InterestReport
 from digest.rendering.wording import counted
@@ -22,6 +22,11 @@ def shown_reading(reading: Reading, count: int | None = None) -> ShownReading:
     if count is not None and not reading.is_exclusion:
         parts.append(f"{counted(count, 'paper') if count else 'no papers'} last week")
     return ShownReading(parts, remarks_about(reading))
+
+
+def reading_unless_as_typed(reading: Reading | None, typed: str) -> list[ShownReading]:
+    shown = shown_reading(reading) if reading else None
+    return [shown] if shown and shown != shown_reading(Reading(Term(typed))) else []
 
 
 def shown_readings(reports: Iterable[InterestReport]) -> list[ShownReading]:

@@ -16,7 +16,6 @@ from digest.feedback.followed_authors import followed_on
 from digest.feedback.followed_list import list_of
 from digest.feedback.models import Followed
 from digest.following.searches import row_for_search
-from digest.interests.reading import Reading, Term
 from digest.papers import word_index
 from digest.papers.authors import author_on
 from digest.papers.catalogue import papers_in_order
@@ -35,7 +34,7 @@ from digest.web.held_texts import HeldText, held_text, hold, with_cookie
 from digest.web.limits import charging_for_time, require_allowance
 from digest.web.pages import wanted_page
 from digest.web.reader_cookie import reader_of
-from digest.web.readings import shown_reading
+from digest.web.readings import reading_unless_as_typed
 from digest.web.related_page import related_papers
 from digest.web.search_form import AS_ABSTRACT, AS_SEARCH, CORRECTIONS, Asked, refuse_filter, refuse_search, search_page
 from digest.web.voting import votes_of
@@ -131,7 +130,7 @@ def _found_papers(request: HttpRequest, asked: Asked, filters: Filters) -> HttpR
         exact=exact,
         note=note,
         found=found,
-        shown=[shown_reading(result.reading)] if result.reading and result.reading != Reading(Term(query.text)) else [],
+        shown=reading_unless_as_typed(result.reading, query.text),
         read_as=result.read_as,
         refusal=result.refusal,
         missing=missing,
