@@ -34,8 +34,10 @@ from digest.outbox.bounces.parsing import read_notice
 from digest.outbox.bounces.provider_events import act_on
 from digest.outbox.models import Delivery
 from digest.papers.models import Alias, Paper
+from digest.papers.pasted_abstracts import clean_abstract, looks_like_an_abstract, why_too_long
 from digest.papers.record_merging import authors_of, merge, title_of
 from digest.papers.search import MAX_QUERY, Query
+from digest.papers.search_filters import MAX_FILTER, FilterError, read_filters
 from digest.papers.summaries import SENTENCE_LENGTH, SUMMARY_LENGTH, marked_parts, one_sentence, summarise
 from digest.papers.text import clean_text, tex_in
 from digest.plumbing.schema import migrate
@@ -184,6 +186,15 @@ def typed_text(content: bytes) -> object:
     return interests, readings, found.tolist(), query.has_operators, keys_in(query.text)
 
 
+def pasted_text(content: bytes) -> object:
+    text = _text(content).replace("\0", "")
+    with suppress(FilterError):
+        read_filters(since=text[:MAX_FILTER])
+    with suppress(FilterError):
+        read_filters(field=text[:MAX_FILTER])
+    return why_too_long(text) or (looks_like_an_abstract(text), clean_abstract(text))
+
+
 def _text(content: bytes) -> str:
     return content.decode(errors="replace")
 
@@ -239,6 +250,7 @@ def prepare() -> None:
     _sent()
     typed_text("galaxy formaton, ondas gravitacionales, 星系".encode())
     tex(rb"$x$")
+    pasted_text(b"A pasted ab- stract.")
     library("Café society".encode("cp1252"))
 
 
@@ -263,4 +275,5 @@ TARGETS = {
     ),
     "bounces": Target(bounce, r"\.eml", ("outbox/test_*reports.py", "outbox/test_each_provider.py")),
     "typed": Target(typed_text, r"subscribers", ("interests/*.py",), takes_text=True),
+    "pasted": Target(pasted_text, r"\.jsonl", ("papers/test_pasted_abstracts.py",), takes_text=True),
 }

@@ -24,9 +24,10 @@ from digest.api.root import api
 from digest.following.editing import add_row
 from digest.following.typed_rows import unsaved_watch
 from digest.labs.members import start_lab
+from digest.labs.shortlist import put_on
 from digest.membership.api_tokens import make_api_token
 from digest.papers.models import Paper
-from digest.reading_list.saving import save_paper
+from digest.reading_list.collecting import collect
 from digest.web.input_limits import MAX_PATH, limit_of
 from digest.web.reader_cookie import COOKIE
 
@@ -74,12 +75,16 @@ class Asker:
         self.cookies = {"sessionid": self.client.cookies["sessionid"].value}
         self.cookies[COOKIE] = key_of(self.reader, Purpose.BROWSER)
         paper = Paper.objects.latest("pk")
-        save_paper(self.reader.pk, paper)
+        [collection] = collect(self.reader.pk, [paper], [], "A collection")
+        lab = start_lab(self.reader, "A lab").lab
+        put_on(lab, paper.pk)
         self.watch = add_row(unsaved_watch(self.reader, "interest", "galaxies"))
         self.parts = {
             "key": paper.key,
             "paper_id": paper.pk,
-            "lab_id": start_lab(self.reader, "A lab").lab_id,
+            "lab_id": lab.pk,
+            "collection_id": collection.pk,
+            "suffix": "bib",
             "watch_id": self.watch.pk,
             "token": make_token(Purpose.UNSUBSCRIBE, self.reader.pk),
         }
@@ -174,7 +179,7 @@ def _of_api(asker: Asker) -> Iterator[Input]:
         for method, operation in operations.items():
             shape = operation.get("requestBody", {}).get("content", {}).get("application/json", {}).get("schema")
             body = description["components"]["schemas"][shape["$ref"].rpartition("/")[2]] if shape else {}
-            valid = _VALID | {"kind": "interest", "liked": True, "is_same_day": True}
+            valid = _VALID | {"kind": "interest", "liked": True, "is_same_day": True, "paper_ids": [asker.parts["key"]]}
             others = {name: valid[name] for name in body.get("required", ())}
             fields = [(one["in"], one["name"], one["schema"]) for one in operation["parameters"]]
             fields += [(JSON, name, schema) for name, schema in body.get("properties", {}).items()]

@@ -25,6 +25,8 @@ def test_an_assistant_searches_saves_and_is_told_of_errors(transactional_db, liv
             tools = {tool.name: tool.annotations for tool in (await client.list_tools()).tools}
             found = await client.call_tool("search_papers", {"query": "knots", "exact": True})
             await client.call_tool("save_paper", {"paper_id": "10.1000/knots", "note": "Later"})
+            related = await client.call_tool("related_papers", {"abstract": "We ask why knots hold."})
+            assert json.loads(related.content[0].text)["items"][0]["sentence"] == "They hold."
             return tools, found, await client.call_tool("get_paper", {"paper_id": "2603.99999"})
 
     tools, found, missing = asyncio.run(converse())

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 import psycopg
 import pytest
+from django.test.testcases import LiveServerThread
 from playwright.sync_api import sync_playwright
 
 from benchmarks.servers import Postgres
@@ -33,6 +34,18 @@ def live_site(migrated_site, smtp, source_server):
     site.env |= {"HF_PAPERS_URL": source_server.url, "ARXIV_OAI_URL": f"{source_server.url}/oai"}
     site.env["EMAIL_URL"] = f"smtp://127.0.0.1:{smtp.port}"
     return site
+
+
+@pytest.fixture
+def site_url(transactional_db, settings):
+    """A site in this process, which starts seconds sooner than `serve`."""
+    settings.SECURE_SSL_REDIRECT = settings.SESSION_COOKIE_SECURE = settings.CSRF_COOKIE_SECURE = False
+    server = LiveServerThread("127.0.0.1", static_handler=lambda application: application)
+    server.start()
+    server.is_ready.wait()
+    settings.SITE_URL = f"http://127.0.0.1:{server.port}"
+    yield settings.SITE_URL
+    server.terminate()
 
 
 @pytest.fixture(scope="session")

@@ -6,7 +6,6 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import pytest
 from django.db import connection
-from django.test.testcases import LiveServerThread
 
 from digest.jobs.mailing import WRITERS
 from digest.outbox.sender import drain
@@ -19,16 +18,9 @@ pytestmark = pytest.mark.filterwarnings("ignore:get_jwt_config")
 
 
 @pytest.fixture
-def site_url(transactional_db, settings):
-    """A private site in this process, which starts seconds sooner than `serve`."""
+def site_url(site_url, settings):
     settings.PRIVATE_SITE, settings.SIGNUP_DOMAINS = True, ["example.org"]
-    settings.SECURE_SSL_REDIRECT = settings.SESSION_COOKIE_SECURE = settings.CSRF_COOKIE_SECURE = False
-    server = LiveServerThread("127.0.0.1", static_handler=lambda application: application)
-    server.start()
-    server.is_ready.wait()
-    settings.SITE_URL = f"http://127.0.0.1:{server.port}"
-    yield settings.SITE_URL
-    server.terminate()
+    return site_url
 
 
 @pytest.fixture
