@@ -12,7 +12,6 @@ from django.core.exceptions import ValidationError
 from numpy.typing import NDArray
 
 from digest.errors import OperatorError
-from digest.matching.rules import rule_for
 from digest.matching.wishes import Wish
 from digest.papers import word_index
 from digest.papers.catalogue import site_vocabulary, week_progress
@@ -133,6 +132,7 @@ def _sharing_words(text: str, among: IdSet | None) -> list[int]:
 
 def _closeness(draft: Draft, corpus: Corpus) -> NDArray[np.float32]:
     from digest.matching.matcher import Matcher
+    from digest.matching.rules import rule_for
 
     # The matcher goes by meaning if its space has a mean vector, which closeness does not otherwise use.
     space = replace(_space_for(corpus), mean_vector=np.zeros(corpus.vectors.shape[1], np.float32))

@@ -24,9 +24,11 @@ from digest.web.reader_cookie import has_lab, may_browse, reader_of
 
 
 def page(request: HttpRequest, template: str, status: int = 200, **context: Any) -> HttpResponse:
+    # On the page of a mail's link, the first form stays the link's own.
+    is_of_a_mail = request.resolver_match and "token" in request.resolver_match.kwargs
     shared: dict[str, Any] = {
         "reader": reader_of(request),
-        "may_search": may_browse(request),
+        "may_search": may_browse(request) and not is_of_a_mail,
         "messages": messages.get_messages(request),
         "describe_sources": describe_sources,
         "summary_of": summary_of,

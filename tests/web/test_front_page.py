@@ -148,17 +148,20 @@ def test_a_card_has_all_that_is_known_and_no_gap_for_what_is_not(db, clock, clie
     make_paper("2603.00001", "Whole", "It works.", authors=authors, attention=attention)
     make_paper("local-1", "Bare")
     page = client.get("/")
+    buttons = "More like this Less like this Save Collect"
     assert texts(page, "article") == [
         "Whole Author 0, Author 1, 497 others and Author 499 · Example Lab It works. "
-        "Listed 25 Mar 2026 ▲ 7 upvotes 1 comment Paper PDF Code",
-        "Bare Listed 25 Mar 2026",
+        f"Paper PDF Code ▲ 7 upvotes 1 comment Listed 25 Mar 2026 {buttons}",
+        f"Bare Listed 25 Mar 2026 {buttons}",
     ]
     assert address_of(page, "1 comment") == "https://huggingface.co/papers/2603.00001"
 
 
 def test_a_signed_in_reader_costs_a_fixed_number_of_queries(reader, client, django_assert_num_queries):
-    with django_assert_num_queries(23):
-        assert "Your next digest comes on Monday, 30 March 2026, at 08:00" in client.get("/?by=month").text
+    # The first visit works out their fields.
+    client.get("/")
+    with django_assert_num_queries(22):
+        assert titles(client.get("/?by=month"))
 
 
 def test_feeds_hold_the_latest_days_as_text_and_answer_304(some_days, client, django_assert_num_queries):

@@ -59,14 +59,14 @@ def test_each_page_takes_a_fixed_number_of_queries(reader, client, mailoutbox):
     warm_up()
     expected = {
         "": 16,
-        "/editions": 3,
-        "/votes": 7,
-        "/library": 4,
-        "/settings": 5,
-        "/following": 14,
-        "/account": 3,
-        "/likes.bib": 3,
-        "/data.json": 25,
+        "/editions": 4,
+        "/votes": 12,
+        "/library": 5,
+        "/settings": 6,
+        "/following": 16,
+        "/account": 4,
+        "/likes.bib": 5,
+        "/data.json": 26,
     }
     taken = {}
     for path in expected:

@@ -243,7 +243,8 @@ def test_nothing_is_called_removed_that_was_not_there(reader, client):
 
 def test_a_reader_who_gets_no_digests_is_promised_none(reader, paper, client):
     def promises():
-        return texts(client.get("/search?q=ropes"), ".standing p") + texts(client.get("/me/following"), ".standing p")
+        [offer] = texts(client.get("/search?q=ropes"), ".offer p")
+        return [offer.removesuffix(" Tell me of every new one"), *texts(client.get("/me/following"), ".standing p")]
 
     assert promises() == ["Get new papers on “ropes” in your digest."]
     states.pause(reader, reader.confirmed_at.date() + timedelta(days=20))

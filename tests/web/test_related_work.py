@@ -74,7 +74,7 @@ def test_closeness_and_sentence_are_those_of_the_watch_that_follows_it(with_mode
     assert "You follow this draft." in texts(client.get(address(page)), ".offer")[0].replace(" .", ".")
     watch = Followed.objects.get()
     assert (watch.amount, "ropes tangle first" in watch.text) == ("every", True)
-    rows = [pair for pair in lists_of_readers([reader.pk])[0].rows if pair[1].draft]
+    rows = [pair for pair in lists_of_readers([reader.pk])[reader.pk].rows if pair[1].draft]
     embed_wishes(rows)
     braids = Paper.objects.get(title=BRAIDS)
     watched = pool.matcher.closeness([rows[0][1]])[0][pool.rows_by_pk[braids.pk]]
