@@ -82,7 +82,7 @@ def _to_held_results(request: HttpRequest, asked: Asked) -> HttpResponse:
     held = hold(request, asked.text)
     # An address that says how to search for its words was made for a search. A box may only have been left ticked.
     is_a_search = request.method != "POST" and asked.options.keys() & {"exact", "subject"}
-    link = replace(asked, key=held.key).link(**{"as": AS_SEARCH} if is_a_search else {})
+    link = replace(asked, key=held.key).link(1, **({"as": AS_SEARCH} if is_a_search else {}))
     return with_cookie(HttpResponseRedirect(link, status=303), held)
 
 
