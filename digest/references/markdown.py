@@ -11,7 +11,7 @@ from digest.references.entries import Entry, make_entry, records_in
 MARK = "<!-- A list of papers: each begins at a second-level heading. -->"
 START = re.compile(rf"\A\s*{re.escape(MARK)}")
 _HEADING = re.compile(r"^## ", re.MULTILINE)
-_LINK = re.compile(r"\[(.*)\]\(([^()\s]*)\)")
+_LINK = re.compile(r"\[(.*)\]\(([^()]*)\)")
 # Signs that mean something anywhere, in CommonMark or in GitHub's and Obsidian's dialects, and those that do so first.
 _SIGNS = re.compile(r"[\\`*_\[\]<>#|~&$^]|(?<=[=%])[=%]|^[-+=:]|(?<=\d)[.)](?= |$)")
 
