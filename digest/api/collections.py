@@ -2,15 +2,18 @@
 
 from typing import Any
 
+from django.http import Http404
 from django.shortcuts import get_object_or_404
 from ninja import Path, Router, Status
+from ninja.errors import HttpError
 
 from digest.api import shapes
 from digest.api.guards import NOTHING, READERS_PROBLEMS, ReaderRequest, ReaderToken
 from digest.api.reading_list import paper_meant
 from digest.api.shapes import Paged, PageNumber, RowId, paged
 from digest.following.deleting_collections import delete_collection
-from digest.reading_list.collecting import collect, collection_named, collections_of, rename, take_out, with_counts
+from digest.papers.text import plain_line
+from digest.reading_list.collecting import by_name, collect, collection_named, rename, take_out, with_counts
 from digest.reading_list.models import Collection
 
 router = Router(auth=ReaderToken(), tags=["me"])
@@ -20,7 +23,7 @@ _ONE = {200: shapes.CollectionOut, **READERS_PROBLEMS}
 @router.get("/collections", response={200: Paged[shapes.CollectionOut], **READERS_PROBLEMS})
 def collections(request: ReaderRequest, page: PageNumber = 1) -> dict[str, Any]:
     """By name. /me/papers?collection=ID lists the papers of one."""
-    return paged(with_counts(collections_of(request.auth.pk)), page)
+    return paged(by_name(with_counts(request.auth.collections.all())), page)
 
 
 @router.post("/collections", response=_ONE)
@@ -46,8 +49,13 @@ def remove_collection(request: ReaderRequest, collection_id: Path[RowId]) -> Sta
 def collect_papers(request: ReaderRequest, collection_id: Path[RowId], wanted: shapes.PapersIn) -> Collection:
     """Put all these papers in the collection, or none. That saves them, and the ranker learns nothing from it."""
     collection = _own(request, collection_id)
-    # Only a lone id is looked up at its source, since each may take seconds.
-    papers = [paper_meant(request, one, may_look_up=len(wanted.paper_ids) == 1) for one in wanted.paper_ids]
+    papers = []
+    for paper_id in wanted.paper_ids:
+        try:
+            # Only a lone id is looked up at its source, since each may take seconds.
+            papers.append(paper_meant(request, paper_id, may_look_up=len(wanted.paper_ids) == 1))
+        except Http404:
+            raise HttpError(404, f"This site has no paper “{plain_line(paper_id)}”. Nothing is collected.") from None
     collect(request.auth.pk, papers, [collection.pk])
     return _own(request, collection_id)
 
@@ -60,4 +68,4 @@ def take_paper_out(request: ReaderRequest, collection_id: Path[RowId], paper_id:
 
 
 def _own(request: ReaderRequest, collection_id: int) -> Collection:
-    return get_object_or_404(with_counts(collections_of(request.auth.pk)), pk=collection_id)
+    return get_object_or_404(with_counts(request.auth.collections.all()), pk=collection_id)

@@ -45,6 +45,9 @@ class FiltersIn(Schema):
 
 
 class RelatedIn(FiltersIn):
+    # A misspelt filter must not pass for none.
+    model_config = {"extra": "forbid", "coerce_numbers_to_str": True}
+
     # Spare spaces and TeX do not count against a draft's limit.
     text: str = Field(max_length=2 * MAX_DRAFT, description=f"An abstract, of up to {MAX_DRAFT:,} characters.")
 
@@ -141,6 +144,8 @@ def related(request: HttpRequest, asked: RelatedIn, page: PageNumber = 1) -> dic
 
     It is a POST so that the text is in no address. Nothing is stored or changed, so it needs no token that may write.
     """
+    if request.GET.keys() & FiltersIn.model_fields.keys():
+        raise HttpError(422, "Give the filters in the body, beside the text.")
     filters = asked.read()
     with costly(request, "search"):
         draft = read_draft(asked.text)

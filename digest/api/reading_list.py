@@ -26,7 +26,7 @@ router = Router(auth=ReaderToken(), tags=["me"])
 
 
 class ListFilters(Schema):
-    q: str = Field("", max_length=MAX_SEARCH, description="Sought in titles, authors, abstracts, venues and notes.")
+    q: str = Field("", max_length=MAX_SEARCH, description="Sought in the papers and in the notes on them.")
     kind: list[Kind] = Field([], description="Any of these. If none is given: saved, liked or imported.")
     is_read: bool | None = None
     has_note: bool = False

@@ -62,4 +62,4 @@ def _not_allowed(request: HttpRequest, error: ValidationError) -> HttpResponse:
 
 @api.exception_handler(Http404)
 def _not_found(request: HttpRequest, error: Exception) -> HttpResponse:
-    return _problem(request, 404, "There is no such paper, topic or watch.")
+    return _problem(request, 404, "There is no such paper, topic, watch, collection or lab.")

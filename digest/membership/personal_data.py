@@ -36,6 +36,7 @@ def export(reader: Subscriber) -> dict[str, Any]:
     fields = [field.name for field in reader._meta.concrete_fields if field.name not in _NOT_EXPORTED]
     mail = "kind", "address", "state", "created_at", "sent_at", "reply"
     uploads = "name", "created_at", "total", "added", "repeated", "problems", "error"
+    plan = "paper__key", "paper__title", "meets_on", "is_discussed"
     sign_ups = Confirmation.objects.filter(delivery__subscriber=reader)
     invitations = Invitation.objects.filter(inviter__subscriber=reader)
     # Which invitations were mailed would tell them who has opted out.
@@ -68,7 +69,7 @@ def export(reader: Subscriber) -> dict[str, Any]:
         "labs": [
             {"name": member.lab.name, "joined_at": member.joined_at}
             | {"shared": list(member.shares.order_by("pk").values("paper__key", "comment", "shared_at"))}
-            | {"presents": list(member.presents.order_by("pk").values("paper__key", "meets_on", "is_discussed"))}
+            | {"presents": list(member.presents.order_by("pk").values(*plan))}
             for member in Member.objects.filter(subscriber=reader).select_related("lab").order_by("pk")
         ],
         "lab_invitations": list(invitations.order_by("pk").values("lab__name", "address", "expires_at")),

@@ -25,7 +25,8 @@ HALVES_COMMONER = 20
 
 _QUOTED = re.compile(r'["“][^"“”]{0,400}["”]')
 _OPERATOR = re.compile(r"\b(?:OR|AND|NOT|ANDNOT)\b|[a-z]{3}\*|\b(?:ti|abs?|au|cat|all):\S|\w\[[A-Za-z/ ]+\]|\s-[a-z]")
-_TEX_COMMENT = re.compile(r"^[ \t]*%.*$", re.MULTILINE)
+# Not the sign in "50 %".
+_TEX_COMMENT = re.compile(r"(?:^[ \t]*|(?<=[^\d\s])[ \t])%.*$", re.MULTILINE)
 _TEX_POINTER = re.compile(r"~?\\(?:cite[a-z]{0,6}|c?ref|eqref|label)\*?(?:\[[^\[\]]{0,80}\]){0,2}\{[^{}]{0,300}\}")
 _TEX_FRAME = re.compile(r"\\(?:begin|end)\{abstract\}|\\maketitle")
 _HEADING = re.compile(r"^(?:Abstract|A ?BSTRACT)(?: ?[:.—–-]+ ?| (?=[A-Z]))")
@@ -33,6 +34,7 @@ _HEADING = re.compile(r"^(?:Abstract|A ?BSTRACT)(?: ?[:.—–-]+ ?| (?=[A-Z]))"
 _SOFT_HYPHEN = re.compile("[\u00ad\ufffe\x02]\\s*")
 # A box of one line has turned each line's end into a space. "Pre- and post-training" has no broken word.
 _BROKEN_WORD = re.compile(r"(?<![^\W\d_])([^\W\d_]{2,30})[-‐] (?!(?:and|or|to|vs\.?|versus) )([^\W\d_]{2,30})")
+_YEAR = re.compile(r"[ (](?:19|20)[0-9]{2}(?![0-9]|\.[0-9])")
 _LINE_NUMBER = re.compile(r"[0-9]{1,4}")
 
 
@@ -65,7 +67,8 @@ def looks_like_an_abstract(text: str) -> bool:
     is_prose = sum(word in FUNCTION_WORDS for word in words) >= FUNCTION_WORDS_IN_PROSE * len(words)
     if _word_count(line) > LONGEST_TITLE:
         return is_prose or not keys_in(line)
-    if keys_in(line):
+    # A long title makes a reference read like prose, but then it has a year.
+    if keys_in(line) and (not is_prose or _YEAR.search(line)):
         return False
     has_sentences = line.endswith((".", "。")) or len(sentences_of(line)) > 3
     return has_sentences and not papers_titled([line], shown_papers().only("title", "title_hash"))[line]

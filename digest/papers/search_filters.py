@@ -5,7 +5,7 @@ import sys
 from calendar import monthrange
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 from difflib import get_close_matches
 from functools import reduce
 from typing import Any
@@ -26,7 +26,9 @@ from digest.text.queries import Category, any_category
 
 MAX_FILTER = 100
 FIRST_DAY = date(1000, 1, 1)
-_DATE = re.compile(r"([1-9][0-9]{3})(?:[-/. ]([0-9]{1,2})(?:[-/. ]([0-9]{1,2}))?)?")
+_ORDERS = ("%Y {}", "{} %Y", "%Y {} %d", "%d {} %Y", "{} %d %Y")
+_SPELLINGS = ("%Y", *(order.format(month) for order in _ORDERS for month in ("%m", "%b", "%B")))
+_ORDINAL = re.compile(r"(?<=[0-9])(?:st|nd|rd|th)\b")
 
 
 class FilterError(ValueError):
@@ -86,14 +88,19 @@ def read_filters(since: str = "", until: str = "", field: str = "", with_code: b
 
 def _days_of(text: str, name: str) -> tuple[date, date]:
     """The first and the last day of a year, a month or a day."""
-    if parts := _DATE.fullmatch(text):
-        year, month, day = parts.groups()
+    readings = set()
+    words = " ".join(re.findall(r"[^\W_]+", _ORDINAL.sub("", text)))
+    for spelling in _SPELLINGS:
         with suppress(ValueError):
-            first = date(int(year), int(month or 1), int(day or 1))
-            last_month = int(month or 12)
-            return first, date(first.year, last_month, int(day or monthrange(first.year, last_month)[1]))
-    advice = "Give a year, a month or a day, such as 2025, 2025-03 or 2025-03-14."
-    raise FilterError(name, f"We cannot read “{shorten(text, 30)}” as a date. {advice}")
+            first = datetime.strptime(words, spelling).date()  # noqa: DTZ007
+            month = 12 if spelling == "%Y" else first.month
+            day = first.day if "%d" in spelling else monthrange(first.year, month)[1]
+            readings.add((first, date(first.year, month, day)))
+    if len(readings) == 1 and min(readings)[0] >= FIRST_DAY:
+        return readings.pop()
+    shown = f"“{shorten(text, 30)}”"
+    fault = f"{shown} can be read in two ways." if len(readings) > 1 else f"We cannot read {shown} as a date."
+    raise FilterError(name, f"{fault} Give a year, a month or a day, such as 2025, 2025-03 or 2025-03-14.")
 
 
 def _field_named(text: str) -> Field:

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Count, Q, QuerySet
-from django.db.models.functions import Lower
 
 from digest.papers.pinned_and_hidden import hidden_ids
 from digest.papers.text import plain_line
@@ -18,8 +17,12 @@ MAX_COLLECTIONS = 200
 MAX_AT_ONCE = 100
 
 
-def collections_of(reader_id: int) -> QuerySet[Collection]:
-    return Collection.objects.filter(subscriber_id=reader_id).order_by(Lower("name"), "pk")
+def collections_of(reader_id: int) -> list[Collection]:
+    return by_name(Collection.objects.filter(subscriber_id=reader_id))
+
+
+def by_name(collections: Iterable[Collection]) -> list[Collection]:
+    return sorted(collections, key=lambda one: (one.place_by_name, one.pk))
 
 
 def with_counts(collections: QuerySet[Collection]) -> QuerySet[Collection]:
@@ -33,7 +36,7 @@ def collection_named(reader_id: int, name: str) -> Collection:
     """The reader's collection of that name, whatever its case. It is made if need be. Raises ValidationError."""
     name = _checked(name)
     lock_list(reader_id)
-    own = list(collections_of(reader_id))
+    own = collections_of(reader_id)
     if same := _namesake(name, own):
         return same
     if len(own) >= MAX_COLLECTIONS:
@@ -46,7 +49,7 @@ def rename(collection: Collection, name: str) -> None:
     """Raises ValidationError."""
     name = _checked(name)
     lock_list(collection.subscriber_id)
-    if same := _namesake(name, collections_of(collection.subscriber_id).exclude(pk=collection.pk)):
+    if same := _namesake(name, (one for one in collections_of(collection.subscriber_id) if one != collection)):
         raise ValidationError(f"You have a collection called “{same.name}” already.")
     Collection.objects.filter(pk=collection.pk).update(name=name)
     collection.name = name
@@ -98,7 +101,8 @@ def require_few(papers: Sequence[object]) -> None:
 
 def _checked(name: str) -> str:
     name = plain_line(name)
-    if not name:
+    # A name of only invisible characters could not be clicked.
+    if not any(sign.isprintable() for sign in name.replace(" ", "")):
         raise ValidationError("Give the collection a name.")
     if len(name) > MAX_COLLECTION_NAME:
         raise ValidationError(f"A collection's name may have {MAX_COLLECTION_NAME} characters, and has {len(name):,}.")

@@ -1,3 +1,5 @@
+import re
+
 from django.db import models
 from django.utils import timezone
 
@@ -60,14 +62,17 @@ class Copy(Embedded):
 
 
 class Collection(models.Model):
-    MAX_NAME = MAX_COLLECTION_NAME
-
     subscriber = models.ForeignKey(Subscriber, on_delete=models.CASCADE, related_name="collections")
     name = models.CharField(max_length=MAX_COLLECTION_NAME)
     created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
         return f"collection {self.pk}"
+
+    @property
+    def place_by_name(self) -> str:
+        """What collections are sorted by, so that "Chapter 2" comes before "Chapter 10"."""
+        return re.sub("[0-9]+", lambda number: number[0].zfill(MAX_COLLECTION_NAME), self.name.casefold())
 
 
 class Collected(models.Model):
@@ -89,7 +94,7 @@ class EntryWords(models.Model):
 
     title = models.TextField()
     abstract = models.TextField()
-    # Of the authors, the venue and the note.
+    # Of the authors, the venue, the year, the id and the note.
     rest = models.TextField()
     # Of the categories and the authors' names.
     keys = models.TextField()

@@ -19,6 +19,7 @@ from django.db.models.lookups import GreaterThan
 
 from digest.matching.paper_index import GAP, PaperIndex, category_keys, words_in
 from digest.papers.catalogue import site_vocabulary
+from digest.papers.models import Paper
 from digest.papers.search import read_query
 from digest.plumbing.long_lists import among_numbers
 from digest.ranking.documents import Document
@@ -69,7 +70,10 @@ def _words_of(entry: Entry) -> EntryWords:
     names = dict.fromkeys(_key("n", key) for form in forms for key in form.keys_filed_under)
     words.title = _joined(words_in(document, Part.TITLE))
     words.abstract = _joined(words_in(document, Part.ABSTRACT))
-    words.rest = _joined([*words_in(document, Part.AUTHORS), *words_of(entry.paper.venue), GAP, *words_of(entry.note)])
+    paper = entry.paper
+    year = paper.published.year if isinstance(paper, Paper) else paper.year
+    others = (word for text in (paper.venue, str(year or ""), paper.key, entry.note) for word in (*words_of(text), GAP))
+    words.rest = _joined([*words_in(document, Part.AUTHORS), *others])
     words.keys = _joined([*(_key("c", key) for key in category_keys(document)), *names])
     words.names = [list(document.authors), list(document.family_names)]
     return words

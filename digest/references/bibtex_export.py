@@ -125,7 +125,7 @@ def _author(name: str, family_names: Collection[str]) -> str:
 
 
 def _citation_key(reference: Reference) -> str:
-    """A paper's key ends in its id, so that entries that were saved one by one never clash."""
+    """A paper's key ends in its id, or else its title, so that entries that were saved one by one never clash."""
     # Always by the guess: a journal tells the family names later, and a key that is in use must not change.
     # Nor when the journal's title or authors replace the preprint's.
     first = (isinstance(reference, PaperReference) and reference.preprint) or reference
@@ -134,6 +134,6 @@ def _citation_key(reference: Reference) -> str:
     key = re.sub(r"[^a-z0-9]", "", f"{family}{reference.year or ''}{word}")[:60] or "paper"
     if not isinstance(reference, PaperReference):
         return key
-    is_on_arxiv = parse_arxiv_id(reference.key)
-    own = reference.key.replace("/", "-") if is_on_arxiv else hashlib.sha256(reference.key.encode()).hexdigest()[:8]
-    return f"{key}-{own}"
+    if parse_arxiv_id(reference.key):
+        return f"{key}-{reference.key.replace('/', '-')}"
+    return f"{key}-{hashlib.sha256((reference.key or fold(reference.title)).encode()).hexdigest()[:8]}"

@@ -43,9 +43,8 @@ LONG_FIELDS = {
     # A row of Following, or the editor's note.
     "text": max(MAX_DRAFT, MAX_PASTED, NOTE_LENGTH),
     "query": MAX_PASTED,
-    "note": MAX_NOTE,
-    # When two papers prove to be one, their notes are joined, and the reader must be able to shorten that.
-    "was_note": 5 * MAX_NOTE,
+    # Far above its limit, so that the form itself can refuse a note, and hand it back to be shortened.
+    "note": 5 * MAX_NOTE,
     "addresses": MAX_INVITED_TEXT,
     "webhook": MAX_ADDRESS,
     "about": MAX_ABOUT,

@@ -60,6 +60,10 @@ def test_from_a_pasted_abstract_to_a_collection_and_a_meeting(site_url, member, 
     follow_link(page, "Add a note")
     page.get_by_label("Your note").fill("For the quokka chapter")
     check()
+    if has_javascript:
+        with page.expect_event("dialog") as asked:
+            page.evaluate("setTimeout(() => location.assign('/'))")
+        asked.value.dismiss()
     press(page, "Keep")
     page.locator(".own-note").wait_for()
     follow_link(page, "More like these")

@@ -58,7 +58,7 @@ def test_each_form_of_the_digest_names_it_as_it_is_when_the_mail_goes(group, pap
         assert not any(words in html + mails[name].body for words in ("nameless@", "On rope 3", "<A></b>"))
     assert "meets on" not in mails["outsider"].body
     [shown] = in_web_copy(wei)
-    assert shown.endswith("You present “On rope 2” “On rope 0” Ada <A> presents “On rope 1”")
+    assert shown.endswith("• You present “On rope 2” • “On rope 0” • Ada <A> presents “On rope 1”")
     assert Client().get(f"/me/labs/{ada.lab_id}").url.startswith("/sign-in")
 
 

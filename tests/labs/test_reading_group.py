@@ -79,6 +79,7 @@ def test_two_tabs_do_not_undo_each_other_or_bring_a_paper_back(group, papers):
     press(*second, "Save", presenter=wei.pk)
     press(*third, "Save")
     assert plans() == [(day(2), wei.pk, False)]
+    assert "presents, in place of Wei." in press(*third, "Save", presenter=ada.pk).text
     Shortlisted.objects.all().delete()
     assert ("no longer on the shortlist" in press(*first, "Save", meets_on=str(day(3))).text, plans()) == (True, [])
 
@@ -144,7 +145,7 @@ def test_a_presenter_is_renamed_at_once_and_leaves_the_date_behind(group, papers
     put_on(ada.lab, papers[0].pk, meets_on=day(1), presenter_id=wei.pk)
     put_on(ada.lab, papers[1].pk)
     [exported] = personal_data.export(wei.subscriber)["labs"]
-    assert exported["presents"] == [{"paper__key": papers[0].key, "meets_on": day(1), "is_discussed": False}]
+    assert [list(one.values()) for one in exported["presents"]] == [[papers[0].key, papers[0].title, day(1), False]]
     Subscriber.objects.filter(name="Wei").update(name="Wei Li")
     assert texts(opened(ada)[1], ".plan b") == ["Wei Li presents"]
     theirs, other = (opened(ada, f"/papers/{paper.pk}/plan") for paper in papers[:2])

@@ -19,6 +19,7 @@ TITLE = (
     [
         (PROSE * 2, True),
         (PROSE * 3 + 'We call them "wild" knots, as in arXiv:2603.00002. Code is at https://example.org/knots', True),
+        (PROSE + "We build on the ropes of arXiv:2603.00002 to do so.", True),
         (f"“{PROSE * 5}”", True),
         ("我们研究绳子在盒子里摇动时如何打结，并发现“较长的”绳子先缠在一起。" * 3, True),
         (TITLE, False),
@@ -53,6 +54,7 @@ def test_a_stored_title_is_a_title_even_with_a_full_stop(db, clock):
             "\\begin{abstract}\n% old\nWe get 5\\% of $\\alpha$ \\emph{knots}~\\citep[p. 2]{a,b}.\n\\end{abstract}",
             "We get 5% of α knots.",
         ),
+        ("Knots hold. % Too bold?\nSome 50 % do (%), and 5%\nslip", "Knots hold. Some 50 % do (%), and 5% slip"),
         ("001 Ropes 002 tan-\n003 gle in 12 004 big 005 boxes", "Ropes tangle in 12 big boxes"),
         ("We saw 1 rope, 2 knots and 50% more", "We saw 1 rope, 2 knots and 50% more"),
     ],

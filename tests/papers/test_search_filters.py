@@ -8,7 +8,7 @@ from digest.papers import meaning_index, search, word_index
 from digest.papers.id_sets import IdSet
 from digest.papers.models import NEVER_LISTED, Paper
 from digest.papers.search import Query
-from digest.papers.search_filters import FilterError, read_filters
+from digest.papers.search_filters import FilterError, Filters, read_filters
 from digest.papers.store import Stored, store_records
 from digest.recommend.readings import read_search
 from digest.sources.records import PaperRecord
@@ -77,7 +77,9 @@ def test_a_date_is_a_year_a_month_or_a_day_and_is_the_one_on_the_card(db, clock)
     [
         ({"since": "2025-13"}, "cannot read “2025-13” as a date"),
         ({"until": "2025-02-30"}, "such as 2025, 2025-03 or 2025-03-14"),
-        ({"since": "03/04/2025"}, "cannot read"),
+        ({"since": "03/04/2025"}, "can be read in two ways"),
+        ({"since": "0001"}, "cannot read"),
+        ({"since": "March"}, "cannot read"),
         ({"since": "2025-06", "until": "2024"}, "wrong way round: 2025-06 comes after 2024"),
         ({"field": "Robotcs"}, "Did you mean “Robotics”"),
         ({"field": "xx.YY"}, "no field called “xx.YY”"),
@@ -86,6 +88,17 @@ def test_a_date_is_a_year_a_month_or_a_day_and_is_the_one_on_the_card(db, clock)
 def test_a_typo_is_named(db, typed, message):
     with pytest.raises(FilterError, match=message):
         read_filters(**typed)
+
+
+@pytest.mark.parametrize(
+    ("spellings", "first", "last"),
+    [
+        (("2026-12", "12/2026", "Dec 2026", "december, 2026", "2026 Dec"), date(2026, 12, 1), date(2026, 12, 31)),
+        (("2026.3.21", "21 Mar 2026", "March 21st, 2026", "21.03.2026", "3/21/2026"), *[date(2026, 3, 21)] * 2),
+    ],
+)
+def test_a_date_is_read_as_people_spell_it(spellings, first, last):
+    assert {read_filters(text, text) for text in spellings} == {Filters(first, last)}
 
 
 def test_any_text_is_a_filter_or_is_refused(db):

@@ -76,6 +76,15 @@ def test_ticked_papers_go_into_collections_and_out_again(reader, knots, ropes, c
     assert len(places()) == 3
 
 
+def test_without_javascript_a_refusal_keeps_the_ticks_and_a_long_note(reader, knots, ropes, client):
+    again = press(client, client.get("/search?q=knots"), "Collect", ticked=[knots.pk, ropes.pk])
+    ticked = re.findall(r'name="ticked" value="(\d+)"[^>]* checked', again.text)
+    assert "Choose a collection" in again.text
+    assert (press(client, again, "Collect", new="A", ticked=ticked).wsgi_request.path, len(places())) == ("/search", 2)
+    refused = press(client, client.get(f"/me/collect/{knots.pk}"), "Keep", note="x" * 2_500)
+    assert ("has 2,500" in refused.text, texts(refused, "textarea")) == (True, ["x" * 2_500])
+
+
 def test_unsaving_never_drops_a_collection_unseen_and_can_be_undone(reader, knots, client):
     annotate(reader.pk, knots, is_read=True)
     old_card, old_form = client.get(f"/papers/{knots.key}"), client.get(f"/me/collect/{knots.pk}")
@@ -89,11 +98,11 @@ def test_unsaving_never_drops_a_collection_unseen_and_can_be_undone(reader, knot
 
 
 def test_names_are_unique_whatever_their_case_and_limited(reader, client, monkeypatch):
-    for name in ("Étude", "éTUDE", "Other"):
+    for name in ("Étude", "éTUDE", "Part 10", "part 2"):
         page = press(client, client.get("/me/collections"), "Create", name=name)
-    assert texts(client.get("/me/collections"), ".collections .title") == ["Other", "Étude"]
+    assert texts(client.get("/me/collections"), ".collections .title") == ["part 2", "Part 10", "Étude"]
     form = client.get(address_of(page, "Rename or delete"))
-    for name, why in (("ÉTUDE", "“Étude” already"), (" ", "a name"), ("x" * 81, "80 characters")):
+    for name, why in (("ÉTUDE", "“Étude” already"), (" \u200b", "a name"), ("x" * 81, "80 characters")):
         assert why in texts(press(client, form, "Rename", name=name), ".error")[0]
     assert texts(press(client, form, "Rename", name="<b>other"), "h1") == ["<b>other"]
     monkeypatch.setattr("digest.reading_list.collecting.MAX_COLLECTIONS", 2)
@@ -158,6 +167,17 @@ def test_an_export_has_the_filtered_papers_with_their_notes_and_imports_again(re
         assert (found, "For Jo" in file.text) == ({(knots.title, knots.key), ("Braids at sea", "")}, True)
 
 
+def test_a_paper_without_an_id_has_one_key_in_every_export_and_its_released_key_among_the_likes(reader, client):
+    add_to_library(reader, "Braids at sea\nBraids on land")
+
+    def keys(path):
+        return set(re.findall(r"@misc\{(.*),", client.get(path).text))
+
+    at_sea, on_land = (keys(f"{LIST}.bib?kind=imported&q={word}") for word in ("sea", "land"))
+    assert (len(at_sea | on_land), keys(f"{LIST}.bib?kind=imported")) == (2, at_sea | on_land)
+    assert keys("/me/likes.bib") == {"braids", "braids-2"}
+
+
 SIGNS = st.text("ab1 \\`*_[]()<>#|~&$!-+=.:\n", max_size=20)
 
 
@@ -182,7 +202,8 @@ def test_the_api_lists_collects_and_exports(reader, knots, client):
         return getattr(Client(), method)(f"/api/v1/me/{path}", headers=headers, **body)
 
     own = f"collections/{(number := call('post', 'collections', name='A').json()['id'])}"
-    assert call("post", f"{own}/papers", paper_ids=[knots.key, "like-999"]).status_code == 404
+    refused = call("post", f"{own}/papers", paper_ids=[knots.key, "like-999"])
+    assert (refused.status_code, "“like-999”" in refused.json()["detail"]) == (404, True)
     assert call("post", f"{own}/papers", paper_ids=[knots.key, braids.pk]).json()["count"] == 2
     assert call("put", f"papers/{braids.pk}", note="For Jo").json()["collections"] == [number]
     [found] = call("get", f"papers?q=jo&kind=imported&has_note=true&collection={number}").json()["items"]

@@ -82,6 +82,8 @@ SEARCHES = {
     "naval OR climb*": "Braids Ropes",
     "plait doe": "Braids",
     "cat:math": "Knots",
+    "2603.00002": "Ropes",
+    "climbers 2026": "Ropes",
     "hold or not": "",
 }
 
@@ -137,7 +139,7 @@ def test_an_imported_paper_takes_a_note_and_votes_and_outlasts_its_upload(reader
         press(client, client.get(LIST), "Less like this")
         assert Vote.objects.get().liked == liked
     remove_upload(reader, upload.pk)
-    page = press(client, client.get(LIST), "Mark as unread")
+    page = press(client, client.get(LIST), "Read later")
     assert texts(page, ".title + .quiet, .own-note span, .kept li") == ["Doe, Jo · Naval Review", "Sea", "For Jo"]
     assert first_words(client, read="0", q="plaits") == ["Braids"]
     import_braids(reader)

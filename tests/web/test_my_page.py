@@ -65,7 +65,7 @@ def test_each_page_takes_a_fixed_number_of_queries(reader, client, mailoutbox):
         "/settings": 6,
         "/following": 16,
         "/account": 4,
-        "/likes.bib": 5,
+        "/likes.bib": 3,
         "/data.json": 26,
     }
     taken = {}

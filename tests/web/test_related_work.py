@@ -216,4 +216,7 @@ def test_the_api_filters_and_finds_related_work(papers):
     refused = related(field="Robotcs"), related(text=ABSTRACT * 30), related(text=ABSTRACT * 300), related(text=" ")
     assert [one.status_code for one in refused] == [422, 400, 422, 400]
     assert not any(SECRET in one.text for one in refused)
+    assert related(feild="Robotics").status_code == 422
+    assert related(until=2019).json()["count"] == 1
+    assert "in the body" in program.post("/api/v1/related?since=2026", {"text": ABSTRACT}, "application/json").text
     assert "wrong way round" in program.get("/api/v1/search?q=knots&since=2026&until=2019").json()["detail"]

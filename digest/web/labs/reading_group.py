@@ -33,7 +33,7 @@ def plan(request: HttpRequest, reader: Subscriber, lab_id: int, paper_id: int) -
         try:
             wanted = _plan_in(request.POST)
             saved = shortlist.change_plan(lab, entry.paper_id, _plan_in(request.POST, "was_"), wanted)
-            messages.success(request, _outcome(saved, reader))
+            messages.success(request, _outcome(saved, reader) + _new_presenter(entry, saved))
             return redirect("lab", lab_id)
         except ValidationError as problem:
             error = problem.messages[0]
@@ -95,6 +95,14 @@ def _plan_in(form: QueryDict, prefix: str = "") -> Plan:
         raise ValidationError("Choose the presenter from the list.")
     day = shortlist.read_day(form.get(f"{prefix}meets_on", ""))
     return Plan(day, int(presenter) if presenter else None, bool(form.get(f"{prefix}is_discussed")))
+
+
+def _new_presenter(before: Shortlisted, after: Shortlisted) -> str:
+    """It names the one who is replaced, whom another member may have chosen while the form was open."""
+    if before.presenter_id == after.presenter_id:
+        return ""
+    instead = f", in place of {before.presenter.name}" if before.presenter else ""
+    return f" {after.presenter.name if after.presenter else 'Nobody'} presents{instead}."
 
 
 def _outcome(entry: Shortlisted, reader: Subscriber) -> str:

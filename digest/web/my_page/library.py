@@ -27,6 +27,7 @@ def library(request: HttpRequest, reader: Subscriber) -> HttpResponse:
     if request.method == "POST":
         try:
             once_a_form(request, lambda: _accept(request, reader, pasted))
+            messages.success(request, "It has arrived. “Your uploads”, below, shows how far it has been read.")
             return redirect("my-library")
         except UnreadableLibraryError as problem:
             error = str(problem)
@@ -79,6 +80,7 @@ def _what_goes(upload: Upload) -> list[str]:
     said = [
         f"{counted(likes_only_from(upload).count(), 'like')} will go with it.",
         "A paper stays liked if another upload lists it, or if you pressed “More like this” on it.",
+        "Papers that you have saved, noted or collected stay on your list.",
     ]
     if upload.subscriber.uploads.filter(lacks_repeats=True, pk__gt=upload.pk).exists():
         said.append("We have no record of which papers your later uploads share with it. Upload them again first.")

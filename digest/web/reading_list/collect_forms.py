@@ -141,16 +141,18 @@ def many(request: HtmxRequest, reader: Subscriber) -> HttpResponse:
         done = _take_out(within, papers) if "take_out" in form else _collect(reader, papers, form)
     except ValidationError as error:
         problem = error.messages[0]
-    if not request.htmx:
+    # Without JavaScript, going back would clear the ticks.
+    if not (request.htmx or (problem and papers)):
         messages.add_message(request, messages.ERROR if problem else messages.SUCCESS, problem or done)
         return go_back(request)
     return page(
         request,
-        "papers/collected",
+        "papers/collected" if request.htmx else "papers/collect_again",
         400 if problem else 200,
         usual=usual,
         within=within,
-        papers=[] if problem else papers,
+        papers=papers,
+        way_back=_way_back(request),
         are_out="take_out" in form,
         done=done,
         problem=problem,
@@ -165,7 +167,7 @@ def _ticked(reader: Subscriber, ids: list[str]) -> list[AnyPaper]:
     require_few(ids)
     if not ids:
         raise ValidationError("Tick the papers first.")
-    papers = [paper for paper_id in set(ids) if (paper := paper_of_button(reader.pk, paper_id))]
+    papers = [paper for paper_id in dict.fromkeys(ids) if (paper := paper_of_button(reader.pk, paper_id))]
     if len(papers) < len(set(ids)):
         raise ValidationError("One of those papers is no longer here. Reload the page, and tick them again.")
     return papers

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_safe
 
 from accounts.models import Subscriber
 from digest.following.deleting_collections import delete_collection
-from digest.reading_list.collecting import collection_named, collections_of, rename, with_counts
+from digest.reading_list.collecting import by_name, collection_named, rename, with_counts
 from digest.rendering.wording import counted
 from digest.web.pages import ask_first, page
 from digest.web.reader_cookie import for_reader
@@ -24,12 +24,18 @@ def every(request: HttpRequest, reader: Subscriber) -> HttpResponse:
     problem = ""
     if request.method == "POST":
         try:
-            return redirect("collection", collection_named(reader.pk, name).pk)
+            collection = collection_named(reader.pk, name)
+            if collection.collected.exists():
+                messages.info(request, "You have a collection of that name already. This is it.")
+            return redirect("collection", collection.pk)
         except ValidationError as error:
             problem = error.messages[0]
-    collections = list(with_counts(collections_of(reader.pk)))
+    collections = by_name(with_counts(reader.collections.all()))
+    followed = set(reader.collections.filter(rows__isnull=False).values_list("pk", flat=True))
     status = 400 if problem else 200
-    return page(request, "papers/collections", status, collections=collections, name=name, problem=problem)
+    return page(
+        request, "papers/collections", status, collections=collections, followed=followed, name=name, problem=problem
+    )
 
 
 @require_safe

@@ -17,7 +17,6 @@ from digest.reading_list.collecting import collections_of
 from digest.reading_list.entries import Row, entries_of
 from digest.reading_list.exporting import Format, exported
 from digest.reading_list.listing import USUAL_KINDS, Filters, Kind, rows_of
-from digest.reading_list.saving import MAX_NOTE
 from digest.reading_list.searching import MAX_SEARCH
 from digest.web.leaving_out import offer_on_page
 from digest.web.limits import costly
@@ -60,12 +59,11 @@ def list_shown(
         filters=filters,
         addresses=Addresses(filters),
         refusal=refusal,
-        collections=list(collections_of(reader.pk)),
+        collections=collections_of(reader.pk),
         votes=votes_of(request, [entry.paper for entry in entries]),
         may_clear_votes=is_of_votes and cast_by(reader.pk).exists(),
         offer=offer_on_page(request) if is_of_votes else None,
         unkept=unkept,
-        max_note=MAX_NOTE,
         max_search=MAX_SEARCH,
     )
 
@@ -76,15 +74,9 @@ def export(request: HttpRequest, reader: Subscriber, suffix: Format, collection_
     filters = filters_in(request, reader, usual=frozenset({Kind.SAVED}))
     if collection_id:
         filters = replace(filters, collection=collection_or_404(reader, collection_id))
-    return exported_list(request, reader, filters, suffix, "Reading list")
-
-
-def exported_list(
-    request: HttpRequest, reader: Subscriber, filters: Filters, suffix: Format, title: str
-) -> HttpResponse:
+    title = filters.collection.name if filters.collection else "Reading list"
     try:
         with costly(request, "export"):
-            rows = rows_of(reader.pk, filters)
-            return download(*exported(rows, suffix, filters.collection.name if filters.collection else title))
+            return download(*exported(rows_of(reader.pk, filters), suffix, title))
     except ValidationError as error:
         return notice(request, "That search could not be read", error.messages[0], status=400)

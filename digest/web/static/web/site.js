@@ -46,6 +46,12 @@ window.addEventListener("pageshow", () =>
   }),
 );
 
+// A note's form is fetched into its card, so Back would not bring back what was typed in it.
+window.addEventListener("beforeunload", (event) => {
+  const isUnkept = ({ elements: { note, was_note } }) => note.value.trim() !== was_note.value.trim();
+  if ([...document.querySelectorAll(".form-of .collecting")].some(isUnkept)) event.preventDefault();
+});
+
 document.addEventListener("change", ({ target: input }) => {
   if (!input.dataset.maxBytes) return;
   input.setCustomValidity(input.files[0]?.size > input.dataset.maxBytes ? input.dataset.tooLarge : "");
