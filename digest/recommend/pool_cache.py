@@ -4,6 +4,7 @@ import gc
 import threading
 from contextlib import suppress
 from datetime import date
+from functools import cache
 from typing import TYPE_CHECKING
 
 from django.db.models import Count, Max
@@ -83,16 +84,20 @@ def _up_to_date(held: "SitePool | None", first_day: date, state: tuple[date, str
         return held
     if not recent_papers(LONGEST_LOOK_BACK).exists() or next(pickable_papers(first_day), None) is None:
         raise NothingToPickError
-    if not gc.get_freeze_count():
-        process_encoder()
-        # Or each full collection would stall a page or a batch for half a second, walking torch's modules.
-        gc.collect()
-        gc.freeze()
-        # A batch of readers makes a million objects and few cycles.
-        gc.set_threshold(20_000)
+    _load_model_once()
     built = build_pool(pickable_papers(first_day), first_day, state[1])
     return_freed_memory()
     return built
+
+
+@cache
+def _load_model_once() -> None:
+    process_encoder()
+    # Or each full collection would stall a page or a batch for half a second, walking torch's modules.
+    gc.collect()
+    gc.freeze()
+    # A batch of readers makes a million objects and few cycles.
+    gc.set_threshold(20_000)
 
 
 @shared_work()

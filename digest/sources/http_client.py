@@ -15,6 +15,7 @@ from concurrent.futures import wait
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from email.utils import mktime_tz, parsedate_tz
+from functools import cache
 from io import BytesIO
 from typing import Any
 
@@ -138,11 +139,17 @@ def parse_url(text: str) -> httpx.URL:
         return httpx.URL()
 
 
+@cache
+def _usual_authorities() -> ssl.SSLContext:
+    """Reading their certificates takes longer than most calls."""
+    return httpx.create_ssl_context()
+
+
 class _Connection:
     def __init__(self, authorities: str) -> None:
         self._client = httpx.Client(
             headers={"User-Agent": USER_AGENT},
-            verify=ssl.create_default_context(cafile=authorities) if authorities else True,
+            verify=ssl.create_default_context(cafile=authorities) if authorities else _usual_authorities(),
             # So the socket that was opened last is the one in use.
             limits=httpx.Limits(max_connections=1),
         )
