@@ -120,7 +120,7 @@ def test_without_javascript(live_site, smtp, browser):
     page.goto(link_in(nth_mail(smtp, 3), "sign-in"))
     press(page, "Open my page")
     page.get_by_role("link", name="Inbox Papers").click()
-    page.locator("summary", has_text="All topics").click()
+    page.locator("summary", has_text="Your fields").click()
     page.get_by_role("link", name="Galaxies", exact=True).click()
     press(page, "More like this")
     page.locator("[aria-pressed=true]").wait_for()

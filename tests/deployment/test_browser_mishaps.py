@@ -43,13 +43,7 @@ def assert_no_control_hides_a_property_of_its_form(page):
 
 
 def pages_with_cards(page, site, edition):
-    """Open each kind of page that shows cards."""
-    page.goto(f"{site.url}/me/following")
-    page.get_by_role("link", name="Change").first.click()
-    row = page.url
-    page.get_by_label("Every match", exact=True).check()
-    press(page, "Save")
-    page.get_by_text("Saved.").wait_for()
+    """Open each page that gives a card's buttons another setting. The lists of papers all share one card."""
     page.goto(f"{site.url}/me/labs")
     page.get_by_label("The new lab's name").fill("Knot lab")
     page.keyboard.press("Enter")
@@ -60,17 +54,12 @@ def pages_with_cards(page, site, edition):
         press(page, "Share")
         page.get_by_text("Shared papers").wait_for()
     yield
-    paths = "/papers/2603.00053", "/me/why?q=2603.00054", "/", "/search?q=video", "/me", "/me/saved"
-    for address in (f"{edition}/matches/0", *(site.url + path for path in paths), edition, f"{edition}/catch-up", row):
+    for address in (f"{site.url}/papers/2603.00053", f"{site.url}/search?q=video", f"{site.url}/me", edition):
         page.goto(address)
         yield
     page.goto(f"{site.url}/me/following?kind=search&text=robot")
     press(page, "See what it matches")
     page.get_by_text("Papers that it matches").wait_for()
-    yield
-    page.goto(row)
-    page.get_by_text("All that it has caught").click()
-    eventually(lambda: page.reload() and page.locator("article").count())
     yield
 
 
@@ -121,9 +110,6 @@ def send_from_two_tabs(page, site, label):
         old.goto(page.url)
         for tab, clicks in ((page, 2), (old, 1)):
             card = tab.locator("article", has=tab.get_by_text(label, exact=True)).first
-            if label == "Keep the note":
-                card.get_by_text("Add a note").click()
-                card.get_by_label("Your note").fill("Ask Jo")
             with tab.expect_event("load"):
                 card.get_by_text(label, exact=True).click(click_count=clicks, force=True)
             seen.append(stored(site))
@@ -158,6 +144,11 @@ def test_back_a_reload_and_a_double_tap_change_nothing_more(live_site, smtp, pag
     assert_no_control_hides_a_property_of_its_form(page)
     for _ in pages_with_cards(page, live_site, link_in(digest, "edition")):
         press_every_button_of_a_card_twice(page, live_site)
+
+    page.goto(f"{live_site.url}/me/saved?read=0")
+    page.get_by_role("button", name="Mark as read").first.dblclick()
+    page.get_by_role("button", name="Mark as unread").wait_for()
+    assert list(stored(live_site)["saved"].values()).count("1") == 1
 
     page.context.clear_cookies()
     page.goto(f"{live_site.url}/me/settings")

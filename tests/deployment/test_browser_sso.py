@@ -90,6 +90,7 @@ def test_signing_on_to_a_private_site(site_url, provider, smtp, page):
     sign_out(page, site_url)
 
     sign_on(page, "ada")
+    page.get_by_role("link", name="Settings").click()
     page.get_by_role("link", name="Account").click()
     page.get_by_role("button", name=f"Remove {ADDRESS}").wait_for()
     send_mail()
