@@ -12,8 +12,8 @@ _BARE = r'[^\s@<>(),;:|"，；、]{1,200}@[^\s@<>(),;:|"，；、]{1,250}'
 _QUOTED = r'"[^"]{0,200}"'
 _ADDRESS = re.compile(_BARE)
 # Google Contacts puts three colons between a person's addresses.
-_PART = re.compile(rf"(?:{_QUOTED}|(?! ::: )[^;；\t])++(?: :::)?")
-_PIECE = re.compile(rf"(?:{_QUOTED}|[^,，、>])++>?|>")
+_PART = re.compile(rf'(?>(?:{_QUOTED}|[^;；\t" ]++|(?! ::: )[" ])+)(?: :::)?')
+_PIECE = re.compile(rf'(?>(?:{_QUOTED}|[^,，、>"]++|")+)>?|>')
 _NAME_FIRST = re.compile(rf"(?P<name>{_QUOTED}|[^<>]{{0,200}})\s*<(?P<address>[^<>]*)>")
 _NAME_LAST = re.compile(r"(?P<address>\S+) \((?P<name>[^()@]*)\)")
 _FAMILY_NAME_FIRST = re.compile(r"(?P<family>[\w' ’-]{1,100}),(?P<given>[^,<>@\"]{1,100})<(?P<address>[^<>]*)>")

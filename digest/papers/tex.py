@@ -42,7 +42,7 @@ _MATH = re.compile(r"(?<!\\)\$\$.+?\$\$|(?<!\\)\$(?:\\.|[^$\\])+\$|\\\(.{1,500}?
 # From one price to the next, which TeX would take for a formula: "$5 to $10", "$5-$10" or "$5 for $n$ runs".
 _PRICE_TO_NEXT_DOLLAR = re.compile(
     r"\$\.?\d[\d.,KMBk]*+[-–/,; ~]++\$\.?\d|"
-    r"\$ ?\.?\d(?=[^$]*[A-Za-z]{2})(?:[^\\^_{}=<>$]|\\[%&$])*+(?:\$\.?\d|(?<=[A-Za-z]{2} )\$[^\s.,;)-]|(?<=US)\$ )"
+    r"\$ ?\.?\d(?=[^$]*[A-Za-z]{2})(?>(?:[^\\^_{}=<>$]|\\[%&$])*)(?:\$\.?\d|(?<=[A-Za-z]{2} )\$[^\s.,;)-]|(?<=US)\$ )"
 )
 _WRAPPED_WORDS = re.compile(r"\{[^{}]{4}")
 _URL = re.compile(r"https?://[^\s{}]+")
@@ -60,7 +60,7 @@ _SHAPES = {
     **{"sqrt": Shape.ROOT, "textsuperscript": Shape.SCRIPT, "textsubscript": Shape.SCRIPT},
 }
 # The first word stays, since it may be a macro's argument.
-_PLAIN_WORDS = re.compile(r"(?<= )([A-Za-z]{2,}[,.]? )((?:[A-Za-z0-9(),.;:/]++(?:-[A-Za-z0-9(),.;:/]++)*+ ){2,}+)")
+_PLAIN_WORDS = re.compile(r"(?<= )([A-Za-z]{2,}[,.]? )((?>(?:[A-Za-z0-9(),.;:/]++(?:-[A-Za-z0-9(),.;:/]++)* ){2,}))")
 _FIRST_STAND_IN = 0xF0000
 _UNSEEN_ARGUMENTS = re.compile(r"\\(?:textcolor|color|label|begin|end|unicode|[hv]space|hyperlink)\*?\s*\{[^{}]*\}")
 

@@ -15,7 +15,7 @@ _TEX = (
 )
 _FORMULA = re.compile(f"{_MATHML}|{_TEX}", re.IGNORECASE | re.DOTALL)
 # A picture of the formula may stand between its two notations.
-_BETWEEN_NOTATIONS = re.compile(r"(?:\s|</?(?:\w+:)?(?:inline-graphic|graphic|img)\b[^<>]*>)*+")
+_BETWEEN_NOTATIONS = re.compile(r"(?>(?:\s|</?(?:\w+:)?(?:inline-graphic|graphic|img)\b[^<>]*>)*)")
 _WRAPPERS = (
     *(("<![CDATA[", "]]>"), ("<?CDATA", "?>"), ("$$", "$$"), ("$", "$"), (r"\(", r"\)"), (r"\[", r"\]")),
     *((rf"\begin{{{name}}}", rf"\end{{{name}}}") for name in ("equation", "equation*", "displaymath")),

@@ -146,7 +146,7 @@ def _without_catalogue_marks(title: str) -> str:
     """NLM ends each title with a full stop, and puts one that is translated in square brackets."""
     if not _ENDS_IN_ABBREVIATION.search(title[-10:]):
         title = title.removesuffix(".")
-    translated = re.fullmatch(r"\[((?:[^\[\]]|\[[^\[\]]*+\])*+)\]", title)
+    translated = re.fullmatch(r"\[((?>(?:[^\[\]]|\[[^\[\]]*+\])*))\]", title)
     return translated[1].removesuffix(" (author's transl)") if translated else title
 
 
