@@ -17,7 +17,7 @@ from digest.papers import catalogue, looking_up, meaning_index
 from digest.plumbing import capped_parsing
 from digest.plumbing.memory import collect_garbage_seldom
 from digest.ranking.encoder import DEFAULT_MODEL, ModelUnavailableError, encoder_of
-from digest.recommend import pool_cache, readings
+from digest.recommend import large_libraries, pool_cache, readings
 from tests.support import NOW, missing
 from tests.support.look_ups import Services
 from tests.support.processes import Site
@@ -67,6 +67,7 @@ def own_data_dir(settings, tmp_path):
     pool_cache.by_words = None
     meaning_index._index_of.cache_clear()
     readings._parser_of.cache_clear()
+    large_libraries._library.cache_clear()
     catalogue.vocabulary_of.cache_clear()
     cache.clear()
 

@@ -38,7 +38,7 @@ def paged(rows: Any, number: int, shape: Callable[[Sequence[Any]], Sequence[Any]
 
     `rows` is a list or a query, and `shape` is given one page of them. A page past the end is empty.
     """
-    count = len(rows) if isinstance(rows, list) else rows.count()
+    count = len(rows) if isinstance(rows, Sequence) else rows.count()
     items = shape(list(rows[(number - 1) * PAGE_SIZE : number * PAGE_SIZE]))
     return {"count": count, "next_page": number + 1 if number * PAGE_SIZE < count else None, "items": items}
 

@@ -48,8 +48,11 @@ class Vote(Embedded):
         app_label = "editions"
         db_table = "editions_label"
         constraints = [models.UniqueConstraint(fields=["subscriber", "paper"], name="one_label_a_paper")]
-        # The dashboard counts votes from this alone, since a row holds a whole abstract.
-        indexes = [models.Index(fields=["created_at", "is_imported", "liked", "paper"], name="labels_by_day")]
+        # The dashboard counts votes, and a reader's list is sorted, from these alone. A row holds a whole abstract.
+        indexes = [
+            models.Index(fields=["created_at", "is_imported", "liked", "paper"], name="labels_by_day"),
+            models.Index(fields=["subscriber", "created_at", "is_imported", "liked", "paper"], name="labels_by_reader"),
+        ]
 
     @property
     def item(self) -> Any:

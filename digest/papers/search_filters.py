@@ -8,12 +8,8 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from difflib import get_close_matches
 from functools import reduce
-from typing import Any
 
 import numpy as np
-from django.db import connection
-from django.db.models import QuerySet
-from numpy.typing import NDArray
 
 from accounts.models import Topic
 from accounts.validation import clean_line
@@ -22,6 +18,7 @@ from digest.papers import word_index
 from digest.papers.id_sets import IdSet
 from digest.papers.models import NEVER_LISTED, WITH_CODE, Filing, Paper
 from digest.papers.text import shorten
+from digest.plumbing.long_lists import numbers_in
 from digest.text.queries import Category, any_category
 
 MAX_FILTER = 100
@@ -63,13 +60,13 @@ class Filters:
             days = self.since or FIRST_DAY, self.until or date.max
             listed = Paper.objects.filter(listed_on__range=days)
             unlisted = Paper.objects.filter(listed_on=NEVER_LISTED, published__range=days)
-            passing.append(IdSet.of(np.concatenate([_numbers(listed, "pk"), _numbers(unlisted, "pk")])))
+            passing.append(IdSet.of(np.concatenate([numbers_in(listed, "pk"), numbers_in(unlisted, "pk")])))
         if self.field and self.field.topic_ids:
-            passing.append(IdSet.of(_numbers(Filing.objects.filter(topic__in=self.field.topic_ids), "paper_id")))
+            passing.append(IdSet.of(numbers_in(Filing.objects.filter(topic__in=self.field.topic_ids), "paper_id")))
         elif self.field:
             passing.append(IdSet.of(word_index.select(any_category(self.field.categories), sys.maxsize)))
         if self.with_code:
-            passing.append(IdSet.of(_numbers(Paper.objects.filter(WITH_CODE), "pk")))
+            passing.append(IdSet.of(numbers_in(Paper.objects.filter(WITH_CODE), "pk")))
         return reduce(IdSet.intersection, passing) if passing else None
 
 
@@ -120,12 +117,3 @@ def _field_named(text: str) -> Field:
     alike = get_close_matches(wanted[:MAX_FILTER], names, n=1, cutoff=0.75)
     advice = f"Did you mean “{names[alike[0]]}”?" if alike else "Give one of the site's topics, or a code like cs.CL."
     raise FilterError("field", f"This site has no field called “{shorten(text, 60)}”. {advice}")
-
-
-def _numbers(rows: QuerySet[Any], column: str) -> NDArray[np.int64]:
-    """One column of numbers. The database joins them into one text, since a Python row for each is far slower."""
-    sql, values = rows.order_by().values_list(column).query.sql_with_params()
-    joined = "string_agg(number::text, ',')" if connection.vendor == "postgresql" else "group_concat(number)"
-    with connection.cursor() as cursor:
-        cursor.execute(f"WITH found (number) AS ({sql}) SELECT {joined} FROM found", values)
-        return np.fromstring(cursor.fetchone()[0] or "", np.int64, sep=",")

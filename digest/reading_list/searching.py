@@ -9,6 +9,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
 from itertools import compress
+from os.path import commonprefix
 from typing import Any
 
 import numpy as np
@@ -17,14 +18,15 @@ from django.db.models import F, Q, QuerySet, Value
 from django.db.models.functions import StrIndex
 from django.db.models.lookups import GreaterThan
 
+from digest.feedback.models import Vote
 from digest.matching.paper_index import GAP, PaperIndex, category_keys, words_in
 from digest.papers.catalogue import site_vocabulary
 from digest.papers.models import Paper
 from digest.papers.search import read_query
-from digest.plumbing.long_lists import among_numbers
+from digest.plumbing.long_lists import among_numbers, numbers_in
 from digest.ranking.documents import Document
 from digest.reading_list.entries import Entry, Row, entries_of
-from digest.reading_list.models import EntryWords, SavedWords, VoteWords
+from digest.reading_list.models import EntryWords, Saved, SavedWords, VoteWords
 from digest.text.name_matching import printed_forms, typed_forms
 from digest.text.queries import AllOf, AnyOf, Author, Category, Part, Query, Words, all_words
 from digest.text.query_language import QueryError, has_operators
@@ -32,8 +34,12 @@ from digest.text.words import words_of
 
 MAX_SEARCH = 300
 AT_ONCE = 500
+SHORTEST_PART = 4
+_RAREST_FIRST = "zqjxkwybvgfhpumdclrsnoiate_ "
 # A query asks for the authors' part only when it asks for words anywhere.
 _COLUMNS = {Part.TITLE: "title", Part.ABSTRACT: "abstract", Part.AUTHORS: "rest"}
+# Whether a column has any of some texts.
+_Has = Callable[[str, Sequence[str]], Any]
 
 
 def read_search(text: str) -> Query:
@@ -48,13 +54,12 @@ def read_search(text: str) -> Query:
         return all_words(text)
 
 
-def answering(query: Query, rows: Sequence[Row]) -> list[Row]:
-    """Those of the rows that answer the query. A saved paper goes by its saved row, which has the note."""
-    saved_ids = {row.saved_id for row in rows if row.saved_id}
-    vote_ids = {row.vote_id for row in rows if row.vote_id and not row.saved_id}
-    saves = _found(query, SavedWords.objects.filter(note=F("saved__note")), saved_ids, lambda pk: Row(None, pk))
-    votes = _found(query, VoteWords.objects.all(), vote_ids, lambda pk: Row(pk, None))
-    return [row for row in rows if (row.saved_id in saves if row.saved_id else row.vote_id in votes)]
+def saves_answering(query: Query, saves: QuerySet[Saved]) -> set[int]:
+    return _found(query, saves, SavedWords.objects.filter(note=F("saved__note")), lambda pk: Row(None, pk))
+
+
+def votes_answering(query: Query, votes: QuerySet[Vote]) -> set[int]:
+    return _found(query, votes, VoteWords.objects.all(), lambda pk: Row(pk, None))
 
 
 def cut_words(rows: Sequence[Row]) -> list[EntryWords]:
@@ -79,33 +84,33 @@ def _words_of(entry: Entry) -> EntryWords:
     return words
 
 
-def _found(query: Query, stored: QuerySet[Any], ids: set[int], row_of: Callable[[int], Row]) -> set[int]:
-    if not ids:
-        return set()
-    stored = stored.filter(pk__in=among_numbers(sorted(ids)))
-    waiting = ids.difference(stored.values_list("pk", flat=True))
+def _found(query: Query, owners: QuerySet[Any], stored: QuerySet[Any], row_of: Callable[[int], Row]) -> set[int]:
+    ids = np.sort(numbers_in(owners, "pk"))
+    stored = stored.filter(pk__in=among_numbers(ids.tolist()))
+    waiting = np.setdiff1d(ids, numbers_in(stored, "pk"), assume_unique=True).tolist()
     found = _among_cut(query, cut_words(list(map(row_of, waiting)))) if waiting else set()
     return found | _among_stored(query, stored) if len(waiting) < len(ids) else found
 
 
 def _among_stored(query: Query, stored: QuerySet[Any]) -> set[int]:
-    def has(column: str, text: str) -> Q:
-        return Q(GreaterThan(StrIndex(column, Value(text)), 0))
+    def has(column: str, texts: Sequence[str]) -> Q:
+        exactly = reduce(operator.or_, (Q(GreaterThan(StrIndex(column, Value(text)), 0)) for text in texts))
+        return Q(**{f"{column}__contains": _quickest_part(texts)}) & exactly
 
     def is_by(author: Author) -> Q:
         # The keys only narrow down who may bear the name.
         keys = {key for form in typed_forms(author.name) for key in form.keys_asked_for}
-        nobody = Q(pk__in=[])
-        possible = stored.filter(reduce(operator.or_, (has("keys", _joined([_key("n", key)])) for key in keys), nobody))
+        has_keys = (has("keys", [_joined([_key("n", key)])]) for key in keys)
+        possible = stored.filter(reduce(operator.or_, has_keys, Q(pk__in=[])))
         names = dict(possible.values_list("pk", "names"))
         return Q(pk__in=among_numbers(compress(names, _bearing(author, names.values()))))
 
-    return set(stored.filter(_answer(query, has, is_by, Q(pk__in=[]))).values_list("pk", flat=True))
+    return set(numbers_in(stored.filter(_answer(query, has, is_by, Q(pk__in=[]))), "pk").tolist())
 
 
 def _among_cut(query: Query, cut: Sequence[EntryWords]) -> set[int]:
-    def has(column: str, text: str) -> Any:
-        return np.array([text in getattr(words, column) for words in cut], bool)
+    def has(column: str, texts: Sequence[str]) -> Any:
+        return np.array([any(text in getattr(words, column) for text in texts) for words in cut], bool)
 
     def is_by(author: Author) -> Any:
         return _bearing(author, [words.names for words in cut])
@@ -113,13 +118,14 @@ def _among_cut(query: Query, cut: Sequence[EntryWords]) -> set[int]:
     return {words.pk for words in compress(cut, _answer(query, has, is_by, np.zeros(len(cut), bool)))}
 
 
-def _answer(query: Query, has: Callable[[str, str], Any], is_by: Callable[[Author], Any], nothing: Any) -> Any:
+def _answer(query: Query, has: _Has, is_by: Callable[[Author], Any], nothing: Any) -> Any:
     """The query as a condition for the database or as a mask, whichever `has`, `is_by` and `nothing` are."""
     match query:
         case Words():
-            choices = [has(_COLUMNS[part], _sought(words)) for part in query.parts for words in query.spellings]
+            spellings = list(map(_sought, query.spellings))
+            choices = [has(_COLUMNS[part], spellings) for part in query.parts if spellings]
         case Category():
-            choices = [has("keys", _joined([_key("c", query.key.rstrip("*"))]))]
+            choices = [has("keys", [_joined([_key("c", query.key.rstrip("*"))])])]
         case Author():
             choices = [is_by(query)]
         case AnyOf():
@@ -133,6 +139,13 @@ def _answer(query: Query, has: Callable[[str, str], Any], is_by: Callable[[Autho
 def _bearing(author: Author, names: Iterable[Any]) -> Any:
     documents = [Document("", authors=authors, family_names=family_names) for authors, family_names in names]
     return PaperIndex(documents, site_vocabulary().name_counts).select(author) if documents else np.zeros(0, bool)
+
+
+def _quickest_part(texts: Sequence[str]) -> str:
+    """A part of all the texts that begins with a rare letter. SQLite skips to that far faster than it reads."""
+    shared = commonprefix(list(texts))  # noqa: RUF071
+    starts = range(max(len(shared) - SHORTEST_PART, 0) + 1)
+    return shared[min(starts, key=lambda start: _RAREST_FIRST.find(shared[start : start + 1])) :]
 
 
 def _joined(words: Iterable[str]) -> str:

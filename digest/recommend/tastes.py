@@ -12,6 +12,7 @@ from digest.papers.embedding import embed_rows, process_encoder
 from digest.papers.models import Embedded
 from digest.ranking.documents import shuffled_position, title_key
 from digest.ranking.packed_readers import MAX_VOTES, strongest
+from digest.recommend.large_libraries import large_libraries
 from digest.recommend.own_papers import Writings, visitors_writings, writings_of
 from digest.recommend.profiles import Profile
 from digest.recommend.readings import InterestParser
@@ -87,12 +88,14 @@ def _add_votes(by_reader: Mapping[int, StoredTaste], examples: list[Embedded], n
     """
     weighted: dict[int, tuple[Votes, Votes]] = defaultdict(lambda: ([], []))
     first_vote: dict[tuple[int, str], int] = {}
-    votes = Vote.objects.filter(subscriber__in=by_reader).order_by("pk")
+    libraries = large_libraries(by_reader)
+    others = Vote.objects.filter(subscriber__in=by_reader).exclude(subscriber__in=libraries, is_imported=True)
+    # Their ids are found in an index, so that the libraries' rows are not read.
+    votes = Vote.objects.filter(pk__in=others.values("pk")).order_by("pk")
     keys: dict[str, str] = {}
     positions: dict[int, int] = {}
-    for pk, reader_id, paper_id, title, liked, is_imported, cast_at in votes.values_list(
-        "pk", "subscriber_id", "paper_id", "title", "liked", "is_imported", "created_at"
-    ).iterator():
+    columns = "pk", "subscriber_id", "paper_id", "title", "liked", "is_imported", "created_at"
+    for pk, reader_id, paper_id, title, liked, is_imported, cast_at in votes.values_list(*columns).iterator():
         taste = by_reader[reader_id]
         taste.known_titles.add(keys.get(title) or keys.setdefault(title, title_key(title)))
         if paper_id:
@@ -101,6 +104,12 @@ def _add_votes(by_reader: Mapping[int, StoredTaste], examples: list[Embedded], n
         if is_imported:
             positions[pk] = shuffled_position(title)
         weighted[reader_id][is_imported].append((pk, vote_weight(cast_at, now, is_imported) * (1 if liked else -1)))
+    for reader_id, library in libraries.items():
+        by_reader[reader_id].known_titles |= library.title_keys
+        by_reader[reader_id].known_papers |= library.paper_ids
+        for pk, weight, position in library.first_votes(MAX_VOTES, now, VOTE_HALF_LIFE):
+            positions[pk] = position
+            weighted[reader_id][True].append((pk, weight))
     rows: dict[int, int] = {}
     for reader_id, own in weighted.items():
         counted = [(rows.setdefault(pk, len(examples) + len(rows)), weight) for pk, weight in _counted(*own, positions)]

@@ -58,7 +58,7 @@ def test_each_page_takes_a_fixed_number_of_queries(reader, client, mailoutbox):
     upload(client, pasted="One title\nAnother title")
     warm_up()
     expected = {
-        "": 16,
+        "": 17,
         "/editions": 4,
         "/votes": 12,
         "/library": 5,

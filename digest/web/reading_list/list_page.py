@@ -40,7 +40,7 @@ def show(request: HttpRequest, reader: Subscriber) -> HttpResponse:
 def list_shown(
     request: HttpRequest, reader: Subscriber, filters: Filters, unkept: Sequence[UnkeptNote] = ()
 ) -> HttpResponse:
-    rows: list[Row] = []
+    rows: Sequence[Row] = []
     refusal = ""
     try:
         with costly(request, "search") if filters.search else nullcontext():
