@@ -91,7 +91,8 @@ def _like(contents: Contents, collection: Collection, space: "Space") -> list[Al
 def _shortlist(likeness: "Likeness", contents: Contents, collection: Collection) -> list[Paper]:
     index = meaning_index()
     dislikes = Vote.objects.filter(subscriber=collection.subscriber_id, liked=False)
-    disliked = list(dislikes.values_list("paper", "title"))
+    # In this order an index passes over the likes, whose rows are large.
+    disliked = list(dislikes.order_by("created_at").values_list("paper", "title"))
     known = np.array([*contents.paper_ids, *(pk for pk, _ in disliked if pk)], np.int64)
     ids: set[int] = set()
     for middle, count in zip(likeness.middles, likeness.shares_of(SHORTLIST), strict=True):
