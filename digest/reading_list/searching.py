@@ -99,8 +99,8 @@ def _among_stored(query: Query, stored: QuerySet[Any]) -> set[int]:
 
     def is_by(author: Author) -> Q:
         # The keys only narrow down who may bear the name.
-        keys = {key for form in typed_forms(author.name) for key in form.keys_asked_for}
-        has_keys = (has("keys", [_joined([_key("n", key)])]) for key in keys)
+        of_forms = {tuple(form.keys_asked_for) for form in typed_forms(author.name)}
+        has_keys = (has("keys", [_joined([_key("n", key)]) for key in keys]) for keys in of_forms)
         possible = stored.filter(reduce(operator.or_, has_keys, Q(pk__in=[])))
         names = dict(possible.values_list("pk", "names"))
         return Q(pk__in=among_numbers(compress(names, _bearing(author, names.values()))))
