@@ -33,6 +33,7 @@ class AlikeOut(Schema):
     paper: shapes.PaperOut
     most_like_title: str = Field(alias="most_like.title", description="Of the collected paper that it is most like.")
     most_like_id: str | None = Field(description="Null if that is not in the catalogue.")
+    is_match: bool = Field(description="False for the less close papers that end a short list.")
 
     @staticmethod
     def resolve_most_like_id(alike: Alike) -> str | None:

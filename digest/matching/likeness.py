@@ -31,6 +31,7 @@ class Likeness:
     def __init__(self, collected: CollectedPapers, space: Space, method: Method) -> None:
         self._title_hashes = collected.title_hashes
         self._space = space
+        self.threshold = THRESHOLD if space.has_meaning else THRESHOLD_BY_WORDS
         self._share = method.embedding_share if space.has_meaning else 0
         # A pool may go by words alone while the collection has vectors.
         self._vectors = collected.read.vectors[:, : len(space.mean_vector)].astype(np.float32)
@@ -68,9 +69,8 @@ class Likeness:
 
         The subjects take turns by their sizes, so that a busy one cannot crowd out the others.
         """
-        usual = THRESHOLD if self._space.has_meaning else THRESHOLD_BY_WORDS
         best = likeness.max(0)
-        close = np.flatnonzero(best >= (usual if threshold is None else threshold))
+        close = np.flatnonzero(best >= (self.threshold if threshold is None else threshold))
         close = close[np.argsort(-best[close], kind="stable")]
         rows = close[[title_hash(documents[row].title) not in self._title_hashes for row in close.tolist()]]
         subjects = likeness[:, rows].argmax(0)

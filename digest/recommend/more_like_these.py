@@ -1,4 +1,4 @@
-"""The papers of the whole catalogue that are like a collection's. Each would match that collection as a row."""
+"""The papers of the whole catalogue that are like a collection's: those that would match it as a row, and the next."""
 
 from dataclasses import dataclass, field
 from itertools import compress
@@ -33,6 +33,9 @@ if TYPE_CHECKING:
 
 # So many of the papers that are nearest in meaning are read for their words too, which takes most of the time.
 SHORTLIST = 200
+# A loose collection has few matches, yet its next papers are mostly on its subject. They fill the list to so many.
+FILLED_TO = 20
+SHARE_OF_THRESHOLD = 0.75
 NO_MODEL = "This site compares papers by their words alone, so it cannot look through all of them for a collection."
 STARTING = "The site has just started, and is loading its papers. Try again in a minute."
 MODEL_FAILED = "The model that compares papers could not be loaded. Try again later."
@@ -47,11 +50,13 @@ class Alike:
     paper: Paper
     # A paper of the collection, or the copy of one.
     most_like: Embedded
+    # Whether a row that follows the collection would match it.
+    is_match: bool
 
 
 @dataclass(frozen=True)
 class MoreLikeThese:
-    # The best first.
+    # The matches come first, and each part has its best first.
     found: list[Alike] = field(default_factory=list)
     # How many papers the collection has, and how many of those were compared.
     collected: int = 0
@@ -82,10 +87,15 @@ def _like(contents: Contents, collection: Collection, space: "Space") -> list[Al
         return []
     corpus = corpus_of(papers)
     wording = space.wording(corpus.documents, Method())
-    rows, _ = likeness.matches(likeness.of(wording, corpus.vectors), corpus.documents)
+    values = likeness.of(wording, corpus.vectors)
+    matching, _ = likeness.matches(values, corpus.documents)
+    near, _ = likeness.matches(values, corpus.documents, SHARE_OF_THRESHOLD * likeness.threshold)
+    rows = list(dict.fromkeys([*matching.tolist(), *near.tolist()]))
     nearest = likeness.most_like(wording[rows], corpus.vectors[rows])
-    found = [Alike(papers[row], contents.read[place]) for row, place in zip(rows, nearest, strict=True)]
-    return _wanted(found, collection)
+    found = [
+        Alike(papers[row], contents.read[place], row in matching) for row, place in zip(rows, nearest, strict=True)
+    ]
+    return [one for number, one in enumerate(_wanted(found, collection)) if one.is_match or number < FILLED_TO]
 
 
 def _shortlist(likeness: "Likeness", contents: Contents, collection: Collection) -> list[Paper]:

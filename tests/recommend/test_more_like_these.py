@@ -7,6 +7,7 @@ from accounts.models import Subscriber
 from digest.feedback.models import Vote
 from digest.following.matches import rows_with_matches
 from digest.following.typed_rows import unsaved_collection_row
+from digest.matching import likeness
 from digest.papers.catalogue import WEEK
 from digest.papers.models import Mark, Paper
 from digest.papers.pinned_and_hidden import mark
@@ -47,6 +48,22 @@ def test_both_subjects_come_first_nothing_pads_and_the_row_agrees(reader, client
     assert dict(zip(titles(page), texts(page, ".why"), strict=True))[knots[1].title] == f"Most like “{knots[0].title}”"
     press(client, page, "Collect", ticked=knots[1].pk)
     assert set(found_for(collection)) == set(tusks[1:])
+
+
+def test_less_close_papers_fill_a_short_list_under_their_own_heading(reader, client, monkeypatch):
+    collected, *others = papers_on(TUSKS, 5)
+    twin = others.pop()
+    Paper.objects.filter(pk=twin.pk).update(title=f"{collected.title} again", vector=collected.vector)
+    collection = make_collection(reader, [collected])
+    assert not texts(page_of(client, collection), "h2.section")
+    monkeypatch.setattr(likeness, "THRESHOLD", 0.97)
+    monkeypatch.setattr("digest.recommend.more_like_these.FILLED_TO", 3)
+    first, *rest = more_like_these(collection).found
+    assert (first.paper, first.is_match) == (twin, True)
+    assert [(one.paper in others, one.is_match) for one in rest] == [(True, False)] * 2
+    page = page_of(client, collection)
+    assert texts(page, "main h2") == [f"{collected.title} again", "Less close"]
+    assert texts(page, "main h3") == [one.paper.title for one in rest]
 
 
 def test_what_the_reader_has_or_must_not_get_is_left_out(reader):
@@ -92,6 +109,8 @@ def test_it_works_without_new_papers_and_says_why_when_it_cannot(reader, client,
     clock.shift(timedelta(days=40))
     sign_in(client, reader)
     assert found_for(collection) == [other]
+    for less_close in found_for(alone):
+        mark(less_close, Mark.Kind.HIDDEN)
     assert "No other paper here is close to that one" in texts(page_of(client, alone), ".empty")[0]
     settings.DIGEST_MODEL = "none"
     assert "by their words alone" in texts(page_of(client, collection), ".empty")[0]
@@ -104,9 +123,8 @@ def test_the_api_gives_the_same(with_model, sample_papers, settings):
     collection = make_collection(Subscriber.objects.get(), tusks[:1])
     collect_a_copy(collection, "On knots", ABSTRACTS[KNOTS])
     path = f"/me/collections/{collection.pk}/more"
-    found = {
-        (one["paper"]["id"], one["most_like_id"], one["most_like_title"]) for one in call("GET", path).json()["items"]
-    }
+    matches = [one for one in call("GET", path).json()["items"] if one["is_match"]]
+    found = {(one["paper"]["id"], one["most_like_id"], one["most_like_title"]) for one in matches}
     assert found == {(tusks[1].key, tusks[0].key, tusks[0].title), (knot.key, None, "On knots")}
     assert caller("b@example.org")("GET", path).status_code == 404
     settings.DIGEST_MODEL = "none"
