@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 from django.core.exceptions import ValidationError
+from django.db import connection
 from django.db.models import F, Q, QuerySet, Value
 from django.db.models.functions import StrIndex
 from django.db.models.lookups import GreaterThan
@@ -86,7 +87,9 @@ def _words_of(entry: Entry) -> EntryWords:
 
 def _found(query: Query, owners: QuerySet[Any], stored: QuerySet[Any], row_of: Callable[[int], Row]) -> set[int]:
     ids = np.sort(numbers_in(owners, "pk"))
-    stored = stored.filter(pk__in=among_numbers(ids.tolist()))
+    # PostgreSQL would look up a list's ids one by one, and SQLite would work out a subquery again for each use.
+    own = owners.values("pk") if connection.vendor == "postgresql" else among_numbers(ids.tolist())
+    stored = stored.filter(pk__in=own)
     waiting = np.setdiff1d(ids, numbers_in(stored, "pk"), assume_unique=True).tolist()
     found = _among_cut(query, cut_words(list(map(row_of, waiting)))) if waiting else set()
     return found | _among_stored(query, stored) if len(waiting) < len(ids) else found
