@@ -46,7 +46,9 @@ class Note:
 def quick_notes(texts: Sequence[str]) -> dict[str, Note]:
     """Notes that need no model and no papers, by the rows' texts."""
     parser = site_parser()
-    return {text: _note(text, parser.read_quickly(text[:MAX_INTEREST_LENGTH]), parser) for text in texts}
+    # A longer row cannot be stored, and reading all of it would take seconds.
+    starts = {text: text[:MAX_INTEREST_LENGTH] for text in texts}
+    return {text: _note(start, parser.read_quickly(start), parser) for text, start in starts.items()}
 
 
 def full_notes(texts: Sequence[str], profile: Profile, without: Sequence[str] = ()) -> dict[str, Note]:

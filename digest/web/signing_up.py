@@ -73,7 +73,10 @@ def _form_again(request: HttpRequest, form: SignUpForm, status: int, **more: str
     """The front page with a sign-up that was not sent: it was refused, or its rows have not been seen yet."""
     if not form.sheet:
         return front_page(request, form, status)
-    context, _ = _preview_and_sheet(request, PreviewForm(form.data, own=form.own), is_whole_page=True)
+    preview_form = PreviewForm(form.data, own=form.own)
+    # Or the box would be read a second time.
+    preview_form.sheet = form.sheet
+    context, _ = _preview_and_sheet(request, preview_form, is_whole_page=True)
     return front_page(request, form, status, is_second_step=not form.sheet.is_seen, **context, **more)
 
 
