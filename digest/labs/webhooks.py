@@ -1,6 +1,8 @@
 """Hand one post to a chat, and say what became of it.
 
 Neither an error's words nor the chat's are kept, since they may quote the address.
+A library such as apprise would not do: it tells only whether a post succeeded, and not whether a failed one may have
+arrived. Only a post that surely did not may be sent again.
 """
 
 from collections.abc import Sequence

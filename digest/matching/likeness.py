@@ -18,7 +18,8 @@ from digest.ranking.like_clusters import cluster_likes
 from digest.ranking.parameters import Method
 
 MOST_SUBJECTS = 6
-# A paper that is so like a subject is a match.
+# A paper that is so like a subject is a match. The value was chosen on the benchmark's own reading lists, which are
+# mostly of busy parts of machine learning, so a collection in a quiet field has fewer matches.
 THRESHOLD = 0.2
 THRESHOLD_BY_WORDS = 0.12
 
