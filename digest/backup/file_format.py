@@ -1,4 +1,8 @@
-"""What a backup holds: a zip of a manifest, the signing key, and each table as a JSON array a row."""
+"""What a backup holds: a zip of a manifest, the signing key, and each table as a JSON array a row.
+
+`manifest.json` names the migrations that were applied and each table's columns, `secret_key` is the key as text, and
+`tables/NAME.jsonl` is one table.
+"""
 
 import base64
 from collections.abc import Iterable

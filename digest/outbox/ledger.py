@@ -1,4 +1,7 @@
-"""Every change of a delivery's state. Each is one conditional UPDATE, so any number of senders can share the table."""
+"""Every change of a delivery's state. Each is one conditional UPDATE, so any number of senders can share the table.
+
+The marks before and after a message is handed over are durable commits, so that no crash can have it sent twice.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

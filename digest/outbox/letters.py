@@ -80,6 +80,11 @@ class Message:
 
 
 class _DjangoMessage(EmailMultiAlternatives):
+    """Amazon's API is handed the message just as Django writes it.
+
+    That is why Django is held at 5.2: version 6 encodes a long List-Unsubscribe in a way that Gmail ignores.
+    """
+
     def message(self) -> Any:
         built = super().message()
         # Keeps List-Unsubscribe on one line.

@@ -151,7 +151,8 @@ def authors_agree(title: str, ours: list[str], theirs: list[str]) -> bool:
     """Whether two lists of authors are alike enough to be those of one paper.
 
     They are compared by family name and first initial, since one source abbreviates, and a journal's version may add an
-    author.
+    author. More than half of the shorter list must be in the longer. A short title tells little, so it needs the very
+    same authors, and at least two.
     """
     first, second = ({_initial_and_family(name) for name in names} for names in (ours, theirs))
     if len(title.split()) < TELLING_TITLE_WORDS:

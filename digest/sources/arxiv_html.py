@@ -89,7 +89,11 @@ class PaperPage:
 
     @property
     def open_licence(self) -> Licence | None:
-        """Its licence, if that lets any site show a figure. One that forbids commercial use does not."""
+        """Its licence, if that lets any site show a figure. References are read under any licence.
+
+        arXiv's own licence does not let others pass a paper on. NonCommercial depends on who runs the site, which we
+        cannot know. NoDerivatives would allow a change of size, but arXiv offers it only together with NonCommercial.
+        """
         notices = self.root.xpath("//*[@id='license-tr'][not(ancestor::article)]")
         if not (found := notices and _LICENCE.fullmatch(_text_of(notices[0]))):
             return None

@@ -1,4 +1,7 @@
-"""A journal's RSS or Atom feed. Publishers bind one prefix to different namespaces, so elements go by local name."""
+"""A journal's RSS or Atom feed. Publishers bind one prefix to different namespaces, so elements go by local name.
+
+feedparser is not used, since it loses many of the authors, and takes "n<k and m>2" for a tag.
+"""
 
 import re
 from collections import Counter, defaultdict
