@@ -10,6 +10,7 @@ from digest.web.admin_login import throttled_login
 urlpatterns = [
     path("", include("digest.web.urls")),
     path("about", about_pages.about, name="about"),
+    path("help", about_pages.help_page, name="help"),
     path("privacy", about_pages.privacy, name="privacy"),
     path("logo", about_pages.logo, name="logo"),
     path("api/v1/", api.urls),

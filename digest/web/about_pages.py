@@ -1,4 +1,4 @@
-"""What the site says of itself: the About page, the privacy page and the logo."""
+"""What the site says of itself: the About page, the help, the privacy page and the logo."""
 
 from datetime import timedelta
 
@@ -9,6 +9,7 @@ from django.views.decorators.http import require_safe
 
 from digest.site_details.details import current_details
 from digest.site_details.models import Logo
+from digest.web.help_text import readers_help
 from digest.web.pages import page
 from digest.web.privacy_facts import privacy_facts
 
@@ -18,6 +19,11 @@ LOGO_KEPT = timedelta(days=30)
 @require_safe
 def about(request: HttpRequest) -> HttpResponse:
     return page(request, "about", about=current_details().about)
+
+
+@require_safe
+def help_page(request: HttpRequest) -> HttpResponse:
+    return page(request, "help", help=readers_help())
 
 
 @require_safe

@@ -18,6 +18,8 @@ OPEN_ROUTES = {
     *("home", "robots"),
     # Mail links to both, and people read the first before they join.
     *("privacy", "logo"),
+    # It is the same on every site, and says how to sign in.
+    "help",
     # A mail program has no cookie, and an image's name cannot be guessed.
     "figure",
     *("sign-in", "sign-in-sent", "sign-out", "sso-start", "sso-return", "sso-link", "sso-sent"),

@@ -39,6 +39,7 @@ def test_the_wheel_runs_the_demo_and_the_site_away_from_the_checkout(site, tmp_p
         form = {"username": "admin", "password": password, "csrfmiddlewaretoken": browser.cookies["csrftoken"]}
         pages += browser.post("/admin/login/?next=/admin/", data=form).text
         assert "Next send" in pages
+        assert '<h2 id="getting-started">' in browser.get("/help").text
         files = set(re.findall(r'"(/static/[^"]+)"', pages))
         assert {"/static/web/site.js", "/static/dashboard/dashboard.css"} < files
         assert {browser.get(path).status_code for path in files} == {200}
