@@ -29,6 +29,7 @@ FIELD_USES = {
     "trending_dial": "The trending dial",
     "papers_per_digest": "Papers in a digest",
     "compact": "The compact digest",
+    "line_language": "The language of machine-written lines",
     "consent": "How they agreed",
     "signed_up_at": "When they signed up",
     "confirmed_at": "When they confirmed",

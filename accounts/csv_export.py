@@ -13,7 +13,10 @@ from accounts.schedule import WEEKDAYS
 
 BATCH = 900
 _PLAIN_FIELDS = ("frequency", "hour", "timezone", "trending_dial", "papers_per_digest", "consent")
-COLUMNS = ("email", "name", "status", "interests", "topics", "mutes", "weekday", *_PLAIN_FIELDS, *TIMES, "compact")
+COLUMNS = (
+    *("email", "name", "status", "interests", "topics", "mutes", "weekday"),
+    *(*_PLAIN_FIELDS, *TIMES, "compact", "line_language"),
+)
 
 
 def export_list(file: IO[str]) -> int:
@@ -44,6 +47,7 @@ def _cells(reader: Subscriber, topics: list[str]) -> list[str]:
         *(str(getattr(reader, name)) for name in _PLAIN_FIELDS),
         *(_moment(getattr(reader, field)) for field in TIMES.values()),
         "yes" if reader.is_compact else "no",
+        reader.line_language,
     ]
 
 

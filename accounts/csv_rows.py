@@ -15,6 +15,7 @@ from accounts.csv_cells import split_phrases
 from accounts.csv_layout import MAX_CELL
 from accounts.csv_states import state_of
 from accounts.csv_table import Answers, Row
+from accounts.languages import clean_language
 from accounts.models import MAX_PAPERS_A_DIGEST, Subscriber
 from accounts.schedule import WEEKDAYS
 from accounts.states import LEFT
@@ -177,6 +178,7 @@ _CELL_PARSERS: dict[str, tuple[str, Callable[[str], object]]] = {
     "trendingdial": ("trending_dial", partial(_number, "trending dial", 0, 100)),
     "papersperdigest": ("papers_per_digest", partial(_number, "number of papers", 1, MAX_PAPERS_A_DIGEST)),
     "compact": ("is_compact", lambda cell: cell.lower() in ("yes", "y", "true", "t", "1")),
+    "linelanguage": ("line_language", clean_language),
     "consent": ("consent", lambda cell: cell.lower() if cell.lower() in _CONSENTS else ""),
     **{column.replace("_", ""): (attribute, _moment) for column, attribute in TIMES.items()},
 }

@@ -4,6 +4,7 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils import timezone
 
+from accounts.languages import language_choices
 from accounts.schedule import WEEKDAYS, Schedule
 from accounts.validation import MAX_NAME
 
@@ -87,6 +88,15 @@ class Subscriber(models.Model):
         default=10, validators=[MinValueValidator(1), MaxValueValidator(MAX_PAPERS_A_DIGEST)]
     )
     is_compact = models.BooleanField("compact digest", default=False, help_text="A title and one sentence a paper.")
+    line_language = models.CharField(
+        "language of lines",
+        max_length=10,
+        blank=True,
+        db_default="",
+        default="",
+        choices=language_choices,
+        help_text="On a site with a language model, each pick gets a machine-written line in this language.",
+    )
 
     frequency = models.CharField(max_length=6, choices=Frequency, default=Frequency.WEEKLY)
     weekday = models.PositiveSmallIntegerField(choices=list(enumerate(WEEKDAYS)), default=0)

@@ -1,5 +1,6 @@
 """Reading settings from the environment, with errors that name the setting."""
 
+import json
 import os
 import re
 import secrets
@@ -67,11 +68,30 @@ def switch(name: str) -> bool:
     return value in ON
 
 
-def short_name(name: str, default: str) -> str:
+def short_name(name: str, default: str, longest: int = MAX_NAME) -> str:
     value = text(name, default)
-    if len(value) > MAX_NAME or not value.isprintable():
-        raise OperatorError(f"{name} must be one line of at most {MAX_NAME} characters.")
+    if len(value) > longest or not value.isprintable():
+        raise OperatorError(f"{name} must be one line of at most {longest} characters.")
     return value
+
+
+def json_object(name: str) -> dict[str, Any]:
+    with suppress(ValueError, RecursionError):
+        if isinstance(value := json.loads(text(name, "{}")), dict):
+            return value
+    raise OperatorError(f"""{name} must be a JSON object, such as {{"max_tokens": 2000}}""")
+
+
+def chat_url(name: str) -> str:
+    """The start of the addresses of a chat interface. People also give only the host, or the whole address."""
+    with suppress(ValueError):
+        url = urlsplit(text(name))
+        if not text(name):
+            return ""
+        if url.scheme in ("http", "https") and url.hostname and url.port != 0 and not (url.query or url.fragment):
+            path = url.path.rstrip("/")
+            return f"{url.scheme}://{url.netloc}{path.removesuffix('/chat/completions') if path else '/v1'}"
+    raise OperatorError(f"{name} must look like http://127.0.0.1:11434/v1")
 
 
 def retention_days() -> int:
@@ -123,12 +143,12 @@ def mailbox_url(name: str) -> str:
 
 
 def isolate(folder: Path) -> None:
-    """Keep this process away from the real site's database, queue and mail server, and from arXiv's pages."""
+    """Keep this process away from the real site's database, queue, mail and language model, and arXiv's pages."""
     os.environ.update(dict.fromkeys(("DATABASE_URL", "REDIS_URL", "EMAIL_URL", "SECRET_KEY", "SITE_URL"), ""))
     os.environ.update(dict.fromkeys(("BOUNCE_MAILBOX_URL", "OPERATOR_EMAIL", "SEND_RATE", "DAILY_CAP"), ""))
     os.environ.update(SIGNUP_DOMAINS="", OPENALEX_API_KEY="", PRIVATE_SITE="", BACKUP_DIR="", BACKUPS_KEPT="")
     os.environ.update(dict.fromkeys((*OAUTH_SETTINGS, "SEND_CONNECTIONS", "PUBMED_API_KEY"), ""))
-    os.environ["ARXIV_HTML_DAILY_CAP"] = "0"
+    os.environ.update(ARXIV_HTML_DAILY_CAP="0", LLM_URL="", LLM_MODEL="", LLM_API_KEY="")
     os.environ["DIGEST_DATA_DIR"] = os.environ["DIGEST_ISOLATED_IN"] = str(folder)
 
 

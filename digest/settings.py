@@ -53,6 +53,12 @@ ZOTERO_URL = env.text("ZOTERO_URL", "https://api.zotero.org")
 CHAT_HOSTS = [host.lower() for host in env.names("CHAT_HOSTS")]
 METRICS_TOKEN = env.text("METRICS_TOKEN")
 
+LLM_URL = env.chat_url("LLM_URL")
+LLM_MODEL = env.short_name("LLM_MODEL", "", longest=200)
+LLM_API_KEY = env.text("LLM_API_KEY")
+LLM_DAILY_CAP = env.number("LLM_DAILY_CAP", 5_000, least=0) or 0
+LLM_OPTIONS = env.json_object("LLM_OPTIONS")
+
 SITE_NAME = env.short_name("SITE_NAME", "Inbox Papers")
 SITE_URL = env.site_url()
 _host = urlsplit(SITE_URL).hostname
@@ -130,6 +136,7 @@ INSTALLED_APPS = [
     "digest.labs",
     "digest.coverage",
     "digest.full_text",
+    "digest.language_model",
     "digest.jobs",
     "digest.web",
     "digest.dashboard",

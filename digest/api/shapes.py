@@ -86,6 +86,7 @@ class PickOut(Schema):
     paper: PaperOut
     reason: str
     why: str
+    machine_line: str = Field("", alias="wording.machine_line", description="By a language model, if the site has one.")
 
 
 class InterestsOut(Schema):

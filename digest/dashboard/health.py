@@ -14,6 +14,7 @@ from django.views.decorators.http import require_safe
 
 from accounts.models import Subscriber
 from digest.jobs import heartbeats
+from digest.jobs.monitoring.language_model_health import health_of_language_model
 from digest.jobs.monitoring.reading_health import health_of_reading
 from digest.jobs.monitoring.source_health import health_of_sources
 from digest.jobs.monitoring.status import count_states, describe_states
@@ -36,7 +37,7 @@ class Line:
 
 
 def health_lines() -> list[Line]:
-    return [*_of_sources(), *_of_schedule(), _of_outbox(), _of_model(), _of_readers(), _of_next_send()]
+    return [*_of_sources(), *_of_schedule(), _of_outbox(), *_of_models(), _of_readers(), _of_next_send()]
 
 
 def _of_sources() -> Iterator[Line]:
@@ -82,12 +83,14 @@ def _of_outbox() -> Line:
     return Line("Outbox", f"{text}.{where}", not counts[Delivery.State.UNKNOWN])
 
 
-def _of_model() -> Line:
+def _of_models() -> Iterator[Line]:
     state = encoder_state()
     name = "None (words alone)" if settings.DIGEST_MODEL == WORDS_ALONE else settings.DIGEST_MODEL
     device = {"cpu": "on the CPU", "cuda": "on the GPU (CUDA)"}.get(state.device, "not loaded")
     waiting = unembedded(Paper.objects.all()).count()
-    return Line("Model", f"{name}, {device}.{f' {waiting:,} papers to embed.' if waiting else ''}", not state.error)
+    yield Line("Model", f"{name}, {device}.{f' {waiting:,} papers to embed.' if waiting else ''}", not state.error)
+    if language_model := health_of_language_model():
+        yield Line("Language model", language_model.text, language_model.is_well)
 
 
 def _of_readers() -> Line:

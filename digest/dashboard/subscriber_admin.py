@@ -37,7 +37,7 @@ class SubscriberForm(forms.ModelForm):
         model = Subscriber
         fields = [
             *("name", "interests", "topics", "mutes", "trending_dial", "papers_per_digest", "is_compact"),
-            *("frequency", "weekday", "hour", "timezone"),
+            *("line_language", "frequency", "weekday", "hour", "timezone"),
         ]
         help_texts = {"trending_dial": f"The share of a digest, 0 to 100, for what everyone is reading. {DIAL_CAVEAT}"}
 
@@ -107,7 +107,7 @@ class SubscriberAdmin(ChangesOnlyAdmin, SearchedAdmin, ShortTransactionAdmin):
     fieldsets = [
         ("Consent", {"fields": [("state", "consent"), ("created_at", "confirmed_at", "left_at")]}),
         ("Interests", {"fields": ["name", "interests", "topics", "mutes", "trending_dial"]}),
-        ("Digest", {"fields": ["papers_per_digest", "is_compact"]}),
+        ("Digest", {"fields": ["papers_per_digest", "is_compact", "line_language"]}),
         (
             "Schedule",
             {"fields": [("frequency", "weekday", "hour", "timezone"), ("last_served_at", "next_due_at", "resumes_at")]},

@@ -5,7 +5,7 @@ from functools import partial
 
 from django.db import Error
 
-from digest.doctor import access, mail, ranking, storage, workers
+from digest.doctor import access, language_model, mail, ranking, storage, workers
 from digest.doctor.findings import Finding, Grade, fault, warning
 from digest.errors import OperatorError
 from digest.jobs.monitoring.diagnosis import current_problems
@@ -14,7 +14,7 @@ from digest.jobs.monitoring.stopped_work import stopped_work
 Check = Callable[[], Iterable[Finding]]
 
 
-def examine(send_to: str = "") -> Iterator[tuple[str, Finding]]:
+def examine(send_to: str = "", retry_llm: bool = False) -> Iterator[tuple[str, Finding]]:
     database = list(_run("Database", storage.check_database))
     has_tables = database[0][1].grade == Grade.OK
     yield from database
@@ -31,7 +31,9 @@ def examine(send_to: str = "") -> Iterator[tuple[str, Finding]]:
         "Queue": workers.check_queue,
     }
     if has_tables:
-        checks |= {"Workers": workers.check_workers, "Just now": _present_problems}
+        checks["Workers"] = workers.check_workers
+        checks["LLM"] = partial(language_model.check_language_model, retry_llm)
+        checks["Just now"] = _present_problems
     for part, check in checks.items():
         yield from _run(part, check)
 

@@ -15,7 +15,7 @@ from digest.editions.picking import Picked, preview
 from digest.editions.pins_and_notes import current_note
 from digest.editions.section_kinds.pins import PINS
 from digest.editions.storing import unsaved_edition
-from digest.editions.wording import one_for_each_position, say_what_is_cited, worded
+from digest.editions.wording import complete_cards, one_for_each_position, worded
 from digest.outbox.letters import Letter
 from digest.papers.configured_sources import offered_topics
 from digest.recommend.pool_cache import can_recommend
@@ -40,7 +40,7 @@ def write_draft(reader: Subscriber, contents: Contents) -> Letter:
     worded(pick for pick in picks if "wording" not in vars(pick))
     for pick in ranked:
         pick.reader_id = reader.pk
-    say_what_is_cited(ranked)
+    complete_cards(ranked)
     facts = facts_of([pick.paper_id for pick in picks])
     not_covered = describe_gaps(list(contents.gaps.values())) if contents.gaps else ""
     nobody = Subscriber(pk=NOBODY, **choices)

@@ -10,7 +10,7 @@ from accounts.models import Subscriber, Topic
 from digest.citing.finding import cited_of_a_visitor
 from digest.editions.section_kinds.ranked import wording_for
 from digest.editions.sections import MatchCount
-from digest.editions.wording import add_line, say_what_is_cited
+from digest.editions.wording import add_line, complete_cards
 from digest.own_papers.models import OwnPaper
 from digest.papers.catalogue import LONGEST_LOOK_BACK
 from digest.recommend import InterestReport, Profile, Recommendations, reader_profiles, recommend, visitor_profile
@@ -106,7 +106,7 @@ def _for_page(profile: Profile) -> Picked | None:
     for pick, one in zip(picked, found, strict=True):
         pick.paper = one.paper
         pick.reader_id = profile.reader_id or 0
-    say_what_is_cited(picked)
+    complete_cards(picked)
     of_a_visitor = cited_of_a_visitor(profile.own_papers, [pick.paper_id for pick in picked])
     for pick in picked:
         if pick.paper_id in of_a_visitor:

@@ -16,13 +16,17 @@ from digest.editions.picking import digest_profiles
 from digest.editions.section_kinds import section_kinds
 from digest.editions.sections import by_cards
 from digest.editions.why_ranked import PaperRank, rank_of, rank_under
+from digest.feedback.followed_list import list_of
 from digest.feedback.models import Followed
 from digest.following.matches import rows_for
+from digest.language_model.answers import grades_for, is_judging
+from digest.matching.grades import Grade
 from digest.outbox.models import NEVER_SENT, WAITING, Delivery
 from digest.papers.catalogue import LONGEST_LOOK_BACK, WEEK, listed_papers
 from digest.papers.configured_sources import all_sources
 from digest.papers.identity import paper_named
 from digest.papers.models import Paper
+from digest.ranking.documents import title_key
 from digest.recommend.eligibility import Bars, bars_on
 from digest.rendering.wording import listed, long_date, short_date
 from digest.sources.identifiers import keys_in
@@ -224,7 +228,15 @@ def _as_followed(upcoming: _Upcoming) -> tuple[str, str]:
         start = f"It is in {_named(holding)}, and a collection brings only papers that it lacks."
         return "You have collected it", f"{start} {upcoming.outlook}"
     heading, text = _as_ranked(upcoming)
+    if dropped := _dropped_by_the_model(upcoming.reader, upcoming.paper):
+        text = f"This site's language model judged that it is not what you mean by {_named(dropped)}. {text}"
     return heading, f"Of what you follow, it matches {_named(matching)}. {text}" if matching else text
+
+
+def _dropped_by_the_model(reader: Subscriber, paper: Paper) -> list[Followed]:
+    subjects = [row for row in list_of(reader) if row.is_judged] if is_judging() else []
+    grades = grades_for([row.text for row in subjects])
+    return [row for row in subjects if grades.get(row.text, {}).get(title_key(paper.title)) == Grade.OFF]
 
 
 def _named(rows: Sequence[Followed]) -> str:

@@ -8,6 +8,7 @@ from digest.citing.finding import Cited, cited_by
 from digest.citing.lines import line_for, own_paper_line
 from digest.editions.section_kind import RowNames
 from digest.editions.section_kinds import section_kinds
+from digest.language_model.answers import lines_for
 from digest.told.models import Pick
 from digest.watches.models import Catch
 
@@ -22,8 +23,17 @@ def worded(picks: Iterable[Pick], rows: RowNames | None = None) -> list[Pick]:
     for reason, own in by_reason.items():
         for pick, wording in zip(own, section_kinds()[reason].word(own, rows), strict=True):
             pick.wording = wording
-    say_what_is_cited(listed)
+    complete_cards(listed)
     return listed
+
+
+def complete_cards(picks: Sequence[Pick]) -> None:
+    """Add to the picks' wording what a card says whatever its reason."""
+    say_what_is_cited(picks)
+    lines = lines_for({(pick.reader_id, pick.paper_id) for pick in picks if pick.reader_id})
+    for pick in picks if lines else ():
+        if line := lines.get((pick.reader_id, pick.paper_id)):
+            pick.wording = pick.wording._replace(machine_line=line.text, language=line.language)
 
 
 def say_what_is_cited(picks: Sequence[Pick]) -> None:

@@ -54,6 +54,12 @@ def stored_phrases(texts: Iterable[Text]) -> list[Phrase]:
     return [Phrase.objects.get_or_create(fingerprint=key, defaults=fields)[0] for key, fields in wanted]
 
 
+def phrase_ids(interests: Iterable[str]) -> dict[str, int]:
+    """The ids of the stored rows of those typed interests that have one."""
+    stored = Phrase.objects.filter(fingerprint__in=[_fingerprint((text, "")) for text in interests])
+    return dict(stored.values_list("title", "pk"))
+
+
 def forget_phrases(interests: Iterable[str]) -> None:
     """They are a reader's own words. Anyone who shares one gets it made again."""
     Phrase.objects.filter(fingerprint__in=[_fingerprint((text, "")) for text in interests]).delete()

@@ -144,6 +144,11 @@ class Followed(models.Model):
         return not self.is_asked_for and (self.is_in_column or not self.is_every)
 
     @property
+    def is_judged(self) -> bool:
+        """Whether a language model may grade its papers. A watch's are caught as they arrive, which leaves no time."""
+        return self.kind == self.Kind.INTEREST and not self.is_every
+
+    @property
     def key(self) -> str:
         """What pages and the API know the row by.
 

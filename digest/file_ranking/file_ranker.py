@@ -12,6 +12,7 @@ from digest.interests.reading import Reading, read_interests
 from digest.interests.splitting import read_box
 from digest.interests.translation import translator_for
 from digest.interests.vocabulary import Vocabulary, learn_vocabulary
+from digest.matching.grades import Grade
 from digest.matching.wishes import Wish, left_out_of_everything, wish_for_subject
 from digest.picking.picker import Picker, Taste
 from digest.picking.pools import Pool
@@ -60,12 +61,26 @@ class FileRanker:
         return matcher.vocabulary
 
     def readings_of(self, reader: FileReader) -> list[Reading]:
+        return list(self._rows_of(reader).values())
+
+    def wishes_of(self, readers: Sequence[FileReader]) -> list[list[Wish]]:
+        return self._wishes_in(list(map(self._rows_of, readers)))
+
+    def _wishes_in(self, lists: Sequence[Mapping[str, Reading]]) -> list[list[Wish]]:
+        """Each is named by the words that were typed."""
+        wishes = self.wishes_for([reading for own in lists for reading in own.values()])
+        for text, reading in (row for own in lists for row in own.items() if row[1] in wishes):
+            wishes[reading].name = text
+        return [[wishes[reading] for reading in own.values() if reading in wishes] for own in lists]
+
+    def _rows_of(self, reader: FileReader) -> dict[str, Reading]:
         if not (reader.interests or reader.typed):
-            return []
+            return {}
         interests = list(dict.fromkeys([*reader.interests, *read_box(reader.typed, self.vocabulary).rows]))
         if len(interests) > MAX_INTERESTS:
             log.warning("Reader %.40s has %d interests. The first %d count.", reader.id, len(interests), MAX_INTERESTS)
-        return read_interests(interests[:MAX_INTERESTS], self.vocabulary, self.translator)
+        readings = read_interests(interests[:MAX_INTERESTS], self.vocabulary, self.translator)
+        return dict(zip(interests, readings, strict=False))
 
     def wishes_for(self, readings: Sequence[Reading]) -> dict[Reading, Wish]:
         wishes = {one: wish_for_subject(one.wanted.text, one) for one in readings if not one.is_exclusion}
@@ -100,17 +115,25 @@ class FileRanker:
             return list(matcher.matches(wishes)[0].papers.tolist())
         return list(np.argsort(-matcher.closeness(wishes)[0], kind="stable").tolist())
 
-    def picker(self, readers: Sequence[FileReader], size: int, as_digest: bool) -> Picker:
+    def picker(
+        self,
+        readers: Sequence[FileReader],
+        size: int,
+        as_digest: bool,
+        grades: Mapping[str, Mapping[str, Grade]] | None = None,
+    ) -> Picker:
+        """`grades` are a judge's, by the subject and then as a wish has them."""
         voted = {key: self.papers[key] for reader in readers for key in (*reader.liked, *reader.disliked)}
         vote_rows = {key: row for row, key in enumerate(voted)}
-        readings = list(map(self.readings_of, readers))
-        wishes = self.wishes_for([reading for own in readings for reading in own])
+        lists = list(map(self._rows_of, readers))
         tastes = []
-        for reader, own in zip(readers, readings, strict=True):
+        for reader, own, wishes in zip(readers, lists, self._wishes_in(lists), strict=True):
+            for wish in wishes:
+                wish.grades = (grades or {}).get(wish.name, {})
             votes = dict.fromkeys(reader.liked, 1.0) | dict.fromkeys(reader.disliked, -1.0)
             taste = Taste(
-                wishes=[wishes[reading] for reading in own if reading in wishes],
-                never=left_out_of_everything(own) if as_digest else (),
+                wishes=wishes,
+                never=left_out_of_everything(list(own.values())) if as_digest else (),
                 votes=[(vote_rows[key], weight) for key, weight in votes.items()],
                 barred=[self.rows_by_id[key] for key in votes if key in self.rows_by_id],
                 known_titles={title_key(voted[key].title) for key in votes},

@@ -49,6 +49,12 @@ def looks_foreign(text: str) -> bool:
     return bool(max(likelihoods[language] for language in LATIN_LANGUAGES) - likelihoods["en"] > LANGUAGE_MARGIN)
 
 
+def is_written_in(text: str, language: str) -> bool:
+    """Tell whether the text could well be in the language with this code, such as de or zh-hans."""
+    likelihoods = dict(_language_detector.get().rank(text))
+    return bool(max(likelihoods.values()) - likelihoods[language.partition("-")[0]] <= LANGUAGE_MARGIN)
+
+
 class _TitleWords(NamedTuple):
     words: list[str]
     centred_vectors: NDArray[np.float32]

@@ -14,6 +14,7 @@ from digest.feedback.models import Followed, Vote
 from digest.full_text.figures import delete_old_figures
 from digest.full_text.wants import forget_old_wants
 from digest.labs.models import Post, Share, Shortlisted
+from digest.language_model.answers import forget_old_questions
 from digest.outbox import local_mailbox
 from digest.outbox.models import LINKS, Delivery
 from digest.own_papers.searches import forget_old_searches
@@ -40,6 +41,7 @@ def delete_expired() -> bool:
     forget_unused_phrases()
     forget_old_searches()
     forget_old_wants()
+    forget_old_questions()
     figures = delete_old_figures(BATCH)
     with lock("catalogue"):
         unlisted = _delete_some(_unwanted_papers(timezone.now() - UNLISTED_KEPT).filter(listed_on=NEVER_LISTED))

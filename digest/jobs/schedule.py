@@ -7,10 +7,13 @@ from digest.editions.composing import COMPOSING
 from digest.full_text.looking_ahead import LOOKING_AHEAD
 from digest.full_text.reading import READING_PAPERS
 from digest.jobs.mailing import SENDING
+from digest.jobs.model_questions import PLANNING_QUESTIONS
 from digest.jobs.retention import DELETING_OLD_ROWS
 from digest.jobs.upkeep import UPKEEP
 from digest.jobs.warming_up import WARMING_UP
 from digest.labs.posting import PICKING_FOR_CHATS, POSTING
+from digest.language_model.grading import GRADING_CANDIDATES
+from digest.language_model.writing import WRITING_LINES
 from digest.library.reading_uploads import READING_UPLOADS
 from digest.library.zotero import SYNCING
 from digest.outbox.bounces.imap_mailbox import READING_BOUNCES
@@ -37,12 +40,15 @@ JOBS: tuple[Job, ...] = (
     QUEUEING_ALERTS,
     INDEXING,
     LOOKING_AHEAD,
+    PLANNING_QUESTIONS,
     # This is all that a mail worker does.
     SENDING,
     # These have threads of their own, so their order does not matter.
     *FETCHING,
     ASKING_AFTER_LIKED_PAPERS,
     READING_PAPERS,
+    GRADING_CANDIDATES,
+    WRITING_LINES,
     READING_UPLOADS,
     READING_BOUNCES,
     POSTING,

@@ -1,6 +1,6 @@
 """Which papers match a wish. The answer depends on the paper, the wish and the day's catalogue, and on nothing else."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
 
@@ -12,6 +12,7 @@ from torch import Tensor
 
 from digest.interests.vocabulary import Vocabulary
 from digest.matching.authorship import papers_of
+from digest.matching.grades import CANDIDATES, graded
 from digest.matching.likeness import Likeness
 from digest.matching.paper_index import Mask, PaperIndex
 from digest.matching.subjects import SubjectSigns
@@ -53,10 +54,21 @@ class Matcher:
     def index(self) -> PaperIndex:
         return PaperIndex(self.corpus.documents, self.vocabulary.name_counts)
 
-    def matches(self, wishes: Sequence[Wish]) -> list[Matches]:
-        """All the papers that match each wish. Give many wishes at once: it is much faster."""
-        size = max(1, CELLS_A_BATCH[self.device] // len(self.corpus))
-        return [one for start in range(0, len(wishes), size) for one in self._match(wishes[start : start + size])]
+    def matches(self, wishes: Sequence[Wish], least: float | None = None) -> list[Matches]:
+        """All the papers that match each wish. Give many wishes at once: it is much faster.
+
+        With `least`, a paper is on a subject from that probability, in place of the rule's threshold.
+        """
+        return [one for batch in self._batches(wishes) for one in self._match(batch, least or self.rule.threshold)]
+
+    def candidates(self, wishes: Sequence[Wish]) -> list[list[int]]:
+        """For wishes that have a subject: the rows of the last seven days' likeliest papers, whatever their grades."""
+        found = []
+        for batch in self._batches(wishes):
+            for own in self._probabilities(batch) * self.is_recent:
+                rows = np.argsort(-own, kind="stable")[:CANDIDATES]
+                found.append(rows[own[rows] > 0].tolist())
+        return found
 
     def subject_signs(self, wishes: Sequence[Wish]) -> tuple[dict[str, Tensor], Tensor]:
         """For wishes that have a subject: what the rule weighs, and which papers can match at all."""
@@ -82,12 +94,26 @@ class Matcher:
     def likeness_by(self, likeness: Likeness) -> NDArray[np.float32]:
         return likeness.of(self._wording(), self.corpus.vectors)
 
-    def _match(self, wishes: Sequence[Wish]) -> list[Matches]:
+    def _batches(self, wishes: Sequence[Wish]) -> Iterator[Sequence[Wish]]:
+        size = max(1, CELLS_A_BATCH[self.device] // len(self.corpus))
+        return (wishes[start : start + size] for start in range(0, len(wishes), size))
+
+    def _probabilities(self, wishes: Sequence[Wish]) -> NDArray[np.float32]:
+        signs, allowed = self.subject_signs(wishes)
+        return (self.rule.probabilities(signs) * allowed).cpu().numpy()
+
+    def _on_subjects(self, wishes: Sequence[Wish], least: float) -> NDArray[np.float32]:
+        probabilities = self._probabilities(wishes)
+        for own, wish in zip(probabilities, wishes, strict=True):
+            for title, grade in wish.grades.items():
+                for row in self.index.rows_by_title.get(title, ()):
+                    own[row] = own[row] and graded(own[row], grade, self.rule.threshold)
+        return probabilities * (probabilities >= least)
+
+    def _match(self, wishes: Sequence[Wish], least: float) -> list[Matches]:
         strengths = np.zeros((len(wishes), len(self.corpus)), np.float32)
         if places := [place for place, wish in enumerate(wishes) if wish.subject]:
-            signs, allowed = self.subject_signs([wishes[place] for place in places])
-            probabilities = self.rule.probabilities(signs)
-            strengths[places] = (probabilities * (allowed & (probabilities >= self.rule.threshold))).cpu().numpy()
+            strengths[places] = self._on_subjects([wishes[place] for place in places], least)
         if places := [place for place, wish in enumerate(wishes) if wish.draft]:
             closeness = self.closeness([wishes[place] for place in places])
             strengths[places] = closeness * (closeness >= threshold_for(self.space.has_meaning))

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from digest.matching.printed_names import PrintedNames
-from digest.ranking.documents import Document
+from digest.ranking.documents import Document, title_key
 from digest.sources.records import ORIGINS
 from digest.text.name_matching import Fit, NameCounts, TypedName, printed_forms
 from digest.text.names import spellings_of
@@ -139,6 +139,13 @@ class PaperIndex:
         return Postings(
             2 * [*stems_of(one.title), GAP] + stems_of(one.abstract[:LONGEST_ABSTRACT]) for one in self.documents
         )
+
+    @cached_property
+    def rows_by_title(self) -> dict[str, list[int]]:
+        rows = defaultdict(list)
+        for row, document in enumerate(self.documents):
+            rows[title_key(document.title)].append(row)
+        return dict(rows)
 
     @cached_property
     def _categories(self) -> Postings:

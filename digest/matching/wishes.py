@@ -1,12 +1,13 @@
 """A row of a reader's list, once its text has been read. The matcher and the ranker take these."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
 
 from digest.interests.reading import Reading, Term
+from digest.matching.grades import Grade
 from digest.matching.namesakes import Person
 from digest.ranking.documents import Corpus, Document
 from digest.text.queries import NOTHING, UNCATEGORISED, AllOf, AnyOf, Query, Words, any_category, leaves_of
@@ -43,6 +44,8 @@ class Wish:
     example: Document | None = None
     vector: NDArray[np.floating] | None = None
     collected: CollectedPapers | None = None
+    # What a judge has said of the subject's candidates, by the keys of their titles.
+    grades: Mapping[str, Grade] = field(default_factory=dict)
 
 
 def wish_for_subject(text: str, reading: Reading) -> Wish:

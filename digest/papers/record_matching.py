@@ -105,8 +105,9 @@ def fold_into(kept: Paper, double: Paper) -> None:
                 before_folding(kept, double)
             # Where both have a row for one reader, edition, topic or day, the kept paper's stands.
             for constraint in rows.model._meta.constraints:
-                [partner] = set(constraint.fields) - {"paper"}  # type: ignore[union-attr]
-                rows.filter(paper=double, **{f"{partner}__in": rows.filter(paper=kept).values(partner)}).delete()
+                partners = set(constraint.fields) - {"paper"}  # type: ignore[union-attr]
+                twins = rows.filter(paper=kept, **{name: models.OuterRef(name) for name in partners})
+                rows.filter(models.Exists(twins), paper=double).delete()
             if not (relation.one_to_one and rows.filter(paper=kept).exists()):
                 rows.filter(paper=double).update(paper=kept)
     # The double's image has just moved too, unless the kept paper has its own.

@@ -1,8 +1,6 @@
 """The papers that nearly match a subject. A reader's likes may make matches of them."""
 
 from collections.abc import Collection, Sequence
-from copy import copy
-from dataclasses import replace
 
 from digest.matching.matcher import Matcher, Matches
 from digest.matching.wishes import Wish
@@ -26,16 +24,8 @@ def match_with_near(
     plain = [wish for wish in wishes if wish not in with_likes]
     matches = dict(zip(plain, matcher.matches(plain), strict=True))
     others = [wish for wish in wishes if wish in with_likes]
-    near = dict(zip(others, _lenient(matcher).matches(others), strict=True)) if others else {}
+    near = dict(zip(others, matcher.matches(others, LEAST_PROBABILITY), strict=True)) if others else {}
     for wish, found in near.items():
         is_match = found.strengths >= matcher.rule.threshold
         matches[wish] = Matches(found.papers[is_match], found.strengths[is_match])
     return matches, near
-
-
-def _lenient(matcher: Matcher) -> Matcher:
-    # What the copy made for itself would be made again for every batch.
-    _ = matcher.signs
-    lenient = copy(matcher)
-    lenient.rule = replace(matcher.rule, threshold=LEAST_PROBABILITY)
-    return lenient

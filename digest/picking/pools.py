@@ -1,6 +1,5 @@
 """Papers that are ready to be matched and ranked."""
 
-from collections import defaultdict
 from functools import cached_property
 
 import numpy as np
@@ -11,7 +10,7 @@ from digest.matching.matcher import Matcher
 from digest.matching.paper_index import Mask
 from digest.matching.rules import rule_for
 from digest.ranking.candidates import Candidates, News
-from digest.ranking.documents import Corpus, title_key
+from digest.ranking.documents import Corpus
 from digest.ranking.encoder import WORDS_ALONE
 from digest.ranking.feature_space import Space
 from digest.ranking.parameters import Method
@@ -53,9 +52,6 @@ class Pool:
     def news(self) -> News:
         return News(*(torch.from_numpy(part).to(self.matcher.device) for part in (self.days, self.trend)))
 
-    @cached_property
+    @property
     def rows_by_title(self) -> dict[str, list[int]]:
-        rows = defaultdict(list)
-        for row, document in enumerate(self.corpus.documents):
-            rows[title_key(document.title)].append(row)
-        return dict(rows)
+        return self.matcher.index.rows_by_title

@@ -12,6 +12,7 @@ from digest.feedback.followed_list import merged_list, stored_rows
 from digest.feedback.interest_vectors import vectors_of
 from digest.feedback.models import Followed
 from digest.interests.reading import Reading
+from digest.language_model.answers import grades_for
 from digest.matching.wishes import (
     Wish,
     give_papers,
@@ -66,7 +67,7 @@ def wish_lists(profiles: Sequence[Profile], parser: InterestParser | None = None
             if reading and reading.is_exclusion and row.is_in_column:
                 own.exclusions[row.text] = reading
                 continue
-            likeness = row.kind, row.label, row.topic_id, reading, *row.without
+            likeness = row.kind, row.label, row.topic_id, row.is_every, reading, *row.without
             if row.kind in (Kind.AUTHOR, Kind.DRAFT, Kind.COLLECTION) or likeness not in shared:
                 shared[likeness] = _wish_for(row, reading, parser)
             own.rows.append((row, shared[likeness]))
@@ -81,7 +82,7 @@ def lists_of_readers(reader_ids: Collection[int], parser: InterestParser | None 
 
 
 def embed_wishes(rows: Sequence[tuple[Followed, Wish]], kept: Collection[Wish] = ()) -> None:
-    """Give the wishes their vectors, and those of collections their papers.
+    """Give the wishes their vectors, those of collections their papers, and those of subjects any grades.
 
     The vectors of topics, and of the subjects in `kept`, are stored for next time.
     """
@@ -99,6 +100,10 @@ def embed_wishes(rows: Sequence[tuple[Followed, Wish]], kept: Collection[Wish] =
     vectors = vectors_of(set(texts.values()), process_encoder())
     for wish, text in texts.items():
         wish.vector = vectors[text]
+    judged = {wish for row, wish in rows if row.is_judged and wish.subject}
+    grades = grades_for({wish.name for wish in judged})
+    for wish in judged:
+        wish.grades = grades.get(wish.name, {})
 
 
 def draft_of(row: Followed) -> Draft:

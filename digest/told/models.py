@@ -76,6 +76,9 @@ class Wording(NamedTuple):
     details: Any = None
     # Which of the reader's own or liked papers this one cites.
     cites: str = ""
+    # What the language model says of the paper, and the code of the language that it says it in.
+    machine_line: str = ""
+    language: str = ""
 
     def on_card(self, is_compact: bool = False) -> str:
         if is_compact or not self.remark:

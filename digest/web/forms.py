@@ -16,6 +16,7 @@ from django.utils import timezone
 
 from accounts import validation
 from accounts.admission import is_at_our_domains, our_domains, require_allowed
+from accounts.languages import language_choices
 from accounts.models import DIAL_CAVEAT, MAX_PAPERS_A_DIGEST, Subscriber, Topic
 from accounts.schedule import WEEKDAYS
 from digest.feedback.preferences import preferences_of
@@ -23,6 +24,7 @@ from digest.following.never_show import entries_in
 from digest.following.not_subjects import may_be_a_person
 from digest.following.sheets import Sheet, with_proposed
 from digest.following.typed_rows import clean_search
+from digest.language_model.asking import is_on
 from digest.membership.signup import Choices, describe_domains
 from digest.own_papers.typed_authors import profile_site
 from digest.own_papers.works import MAX_OWN_PAPERS, TOO_MANY
@@ -231,12 +233,18 @@ class SettingsForm(ChoicesForm):
     is_compact = forms.BooleanField(
         label="Compact digest: only a title and one sentence for each paper", required=False
     )
+    line_language = forms.ChoiceField(
+        label="A line on each pick, in your language",
+        required=False,
+        choices=[("", "No line"), *language_choices()],
+        help_text="A language model writes it from the abstract, and can be wrong. The first ones take a few minutes.",
+    )
     # The values that the page began with, signed.
     was = forms.CharField(required=False, widget=forms.HiddenInput)
     preferences = [*Choices.preferences(), "papers_per_digest", "is_compact"]
 
     def __init__(self, reader: Subscriber, data: Any = None) -> None:
-        held = preferences_of(reader, [*self.preferences, "topics", "name"])
+        held = preferences_of(reader, [*self.preferences, "topics", "name", "line_language"])
         lines = {name: "\n".join(held[name]) for name in ("interests", "mutes")}
         super().__init__(data, initial=held | lines | {"was": signing.dumps(held, salt=__name__)})
         self.fields["interests"].widget.attrs["rows"] = max(3, len(reader.interests) + 1)
@@ -255,7 +263,12 @@ class SettingsForm(ChoicesForm):
 
     def wanted(self) -> dict[str, Any]:
         wanted = self.given(name for name in [*self.preferences, "topics"] if self.has_lists or name not in LISTS)
-        return wanted | ({"name": validation.clean_line(self.cleaned_data["name"])} if "name" in self.data else {})
+        may_be_empty = (name for name in ("name", "line_language") if name in self.data)
+        return wanted | {name: validation.clean_line(self.cleaned_data[name]) for name in may_be_empty}
+
+    @property
+    def offers_lines(self) -> bool:
+        return is_on()
 
     @property
     def has_lists(self) -> bool:

@@ -8,6 +8,8 @@ from django.conf import settings
 from digest.coverage.asking import VISITORS_KEPT
 from digest.environment import is_local
 from digest.jobs.retention import EDITIONS_KEPT_AT_LEAST
+from digest.language_model.answers import is_judging
+from digest.language_model.asking import is_on
 from digest.membership.signup import INVITATION_LIFE, LINK_LIFE
 from digest.outbox import local_mailbox
 from digest.own_papers.finding import services_asked
@@ -43,7 +45,8 @@ def privacy_facts() -> dict[str, Any]:
         "has_local_mailbox": local_mailbox.is_in_use(),
         "has_logo": bool(letterhead().logo_version),
         "has_figures": reads_html() or FigureImage.objects.exists(),
-        "services": [*_of_mail(), *_of_signing_in(), *_of_papers(), *_of_own_choice()],
+        "services": [*_of_mail(), *_of_signing_in(), *_of_language_model(), *_of_papers(), *_of_own_choice()],
+        "has_language_model": is_on(),
     }
 
 
@@ -66,6 +69,22 @@ def _of_signing_in() -> list[Service]:
         return []
     sees = "sees when you use it to sign in here. It learns nothing of what you read."
     return [Service(f"The sign-in service at {_host_of(settings.OIDC_ISSUER)}", sees)]
+
+
+def _of_language_model() -> list[Service]:
+    if not is_on():
+        return []
+    host = _host_of(settings.LLM_URL)
+    subjects = (
+        "It is also sent each typed subject of which you want the best few, to grade papers for it. "
+        if is_judging()
+        else "The operator may also have it grade papers, and it is then sent the subjects that readers have typed. "
+    )
+    sees = (
+        f"is sent the titles and abstracts of papers that are picked here, and the languages that readers want a line "
+        f"in. {subjects}It is not told who you are, and is never sent your drafts, notes, library or address."
+    )
+    return [Service(f"The language model {'on this machine' if is_local(host) else f'at {host}'}", sees)]
 
 
 def _of_papers() -> list[Service]:

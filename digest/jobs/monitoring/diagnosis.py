@@ -11,6 +11,7 @@ from django.utils import timezone
 from digest.editions.due import Round, welcomes_waiting_for_a_source
 from digest.editions.stale_sources import describe_hold
 from digest.jobs.monitoring.bounce_rates import rates_over_their_limits
+from digest.jobs.monitoring.language_model_health import health_of_language_model
 from digest.jobs.monitoring.problem import AT_ONCE, HOURS, Problem
 from digest.jobs.monitoring.reading_health import health_of_reading
 from digest.jobs.monitoring.source_health import health_of_sources
@@ -125,6 +126,8 @@ def _of_papers() -> Iterator[Problem]:
     if (reading := health_of_reading()) and reading.problem:
         yield reading.problem
     yield Problem("model", encoder_state().error)
+    if language_model := health_of_language_model():
+        yield from language_model.problems
 
 
 def _of_services() -> Iterator[Problem]:
