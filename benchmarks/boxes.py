@@ -1,6 +1,16 @@
 """Measure whether each subject of a whole sign-up box gets a paper, and fit the rule that tells subjects from chatter.
 
 It measures what `rank --digest` prints. `--write` stores the rule, fitted on all the boxes.
+
+The boxes are statements from home pages, lists, keyword queries, exclusions and hurried typing. Each gets a digest of
+up to ten papers. Most of the subjects that are lost stand in long statements, or in a box with more rows than the
+digest has places.
+
+The rule has four weights, is cross-validated in five folds, and is stored in digest/interests/chatter_rule.json. The
+grammar and the limits on counts were chosen with the boxes, the typed interests and about 190 model-written texts in
+view.
+
+Each line of the task's truth.jsonl has a box's `id`, its `subjects` with their papers, and its `unwanted` papers.
 """
 
 import argparse

@@ -1,4 +1,7 @@
-"""How much faster two one-thread `rank` workers compose than one, on PostgreSQL, Redis and Celery."""
+"""How much faster two one-thread `rank` workers compose than one, on PostgreSQL, Redis and Celery.
+
+It uses the deployment of `benchmarks.delivery`, and sends nothing.
+"""
 
 import argparse
 import time

@@ -1,6 +1,17 @@
 """Measure how often a subject is said to lie in a field that the site does not read, rightly and wrongly.
 
 Every second subject of each kind is held out: the bars of coverage/judging.py were chosen on the others.
+
+digest/coverage/fields.toml cuts the fields into branches, each a model-written list of terms. A branch's vector is the
+mean of its terms' vectors, and cosines are taken from the mean of all terms. Without the default model, nearness is the
+share of the subject's words that a branch has.
+
+The site speaks up if the subject's nearest branch is one that it does not read, and clears those bars. The subject must
+also have fewer than ten matches, be no name or link, and be no nearer to the papers of a narrow PubMed query.
+
+The own list is coverage_subjects.toml. Authors' names are judged here without the site's check for names. The narrow
+query is known by 60 recorded papers on disc degeneration. The bar of 500 papers a week, from which a query counts like
+a journal, is a choice and was not measured.
 """
 
 import argparse

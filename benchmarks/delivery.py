@@ -1,4 +1,11 @@
-"""How fast digests go from due to delivered on PostgreSQL, Redis and Celery, beside two plain ways to send."""
+"""How fast digests go from due to delivered on PostgreSQL, Redis and Celery, beside two plain ways to send.
+
+PostgreSQL has its default settings, and the workers are those of compose.yaml. The week has 5,000 real papers, each
+with 57 made-up references, and four in ten with a figure. The made-up subscribers have one to three topics each. A
+third have typed an interest, and a fifth have five likes. The time runs until the last message is marked sent.
+
+The Django loop renders and inlines our template for each reader, and ranks and records nothing.
+"""
 
 import argparse
 import multiprocessing

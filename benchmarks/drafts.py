@@ -1,4 +1,10 @@
-"""What each threshold for a draft gives: precision and recall by experts' grades, and how often a watch fires."""
+"""What each threshold for a draft gives: precision and recall by experts' grades, and how often a watch fires.
+
+The grades run from 0 to 3, on an abstract's problem, method or result, and 2 or more counts as close. The graded papers
+were chosen for being similar to the abstract, so many that count as wrong are near misses.
+
+To see how often a watch fires, 300 papers from the stream's first week serve as drafts for the weeks that follow.
+"""
 
 import json
 import random

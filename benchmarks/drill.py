@@ -1,4 +1,11 @@
-"""Send to many readers through every fault we know of, then compare what the mail sink took with the ledger."""
+"""Send to many readers through every fault we know of, then compare what the mail sink took with the ledger.
+
+The deployment has two beats and several `rank` workers. Each wave of readers meets one fault of faults.py: a process is
+killed or told to stop, tasks are delivered twice, Redis is flushed or stopped, PostgreSQL restarts or crashes, readers
+leave after their digest is queued, the sender's address is refused, or every connection drops.
+
+The tests run the same drill with 400 readers.
+"""
 
 import argparse
 import random

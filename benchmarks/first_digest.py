@@ -1,6 +1,9 @@
 """From `serve` on an empty folder to a welcome digest, beside plainly embedding the week. Then a large library.
 
 It fetches from the sources that the environment names, so point those at a replay.
+
+The time for plain sentence-transformers is worked out from a sample of the week. Much of the wait for the welcome goes
+on embedding, and on the three seconds that arXiv asks for between requests.
 """
 
 import argparse

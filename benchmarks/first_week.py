@@ -1,6 +1,9 @@
 """The memory of `serve` on a new site: through its first week of papers, when idle, and around a foreign interest.
 
 It fetches from the sources that the environment names, so point those at a replay.
+
+It begins as `benchmarks.first_digest` does, with a welcome and a library of 10,000 entries. It then waits until the
+week is embedded, previews an interest in Spanish, and leaves the site alone.
 """
 
 import argparse

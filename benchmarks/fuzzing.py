@@ -2,6 +2,12 @@
 
 A finding is an error other than a parser's refusal, an input that takes over a second or whose time grows faster than
 its length, or a result that cannot be stored.
+
+The targets are in fuzz_targets.py. The seeds are the strings in our tests, and pieces of the real files in `--seeds`.
+Coverage cannot see into a regular expression, so one input in eight is also tried with a piece repeated to 5,000
+characters, and then to 40,000 if that was slow.
+
+A finding's input is saved in `--findings`. What was found is kept in the tests named test_odd_*.py.
 """
 
 import argparse

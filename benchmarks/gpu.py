@@ -1,6 +1,17 @@
 """Picking on CUDA: its time for readers of likes and of typed interests, and its agreement with the CPU.
 
 It needs no Django or data. The papers and their vectors are made up, with real papers' lengths and a Zipf vocabulary.
+
+The time for readers of typed interests leaves out reading and embedding those, and has not been taken on a GPU.
+
+These steps are written for both devices, but have run only on the CPU: matching papers to subjects, topics and drafts;
+weighing scores by the probability of a match; borrowing matches as likes; evening out a like's terms; joining likes to
+subjects; the rules for votes; sharing the push among dislikes, and turning it toward the terms that likes lack; keeping
+trending papers near a reader's interests; and ranking the shortlist for a first digest.
+
+tests/ranking/test_devices.py picks on a stand-in for a GPU, which computes on the CPU and refuses what CUDA refuses,
+such as mixing tensors of two devices. Where there is a GPU, it also runs there, and checks that the picks agree with
+the CPU's.
 """
 
 import argparse

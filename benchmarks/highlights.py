@@ -8,6 +8,12 @@ The rule is fitted on three kinds of abstract, so that it holds outside machine 
   in the middle of a sentence of the cleaned abstract.
 
 The words of the background need no marks: they are those that come before an abstract's first claim, such as "Here we".
+
+A summary has a marked passage if it has half of that passage's pairs of neighbouring words. `--write` stores the rule,
+which is about 2,000 weights on words and places.
+
+The counts of poor summaries in docs/benchmarks.md do not come from this command. They are model-labelled, on 50
+abstracts from physics and mathematics and 50 from medicine. "Poor" means dangling, garbled or only background.
 """
 
 import argparse

@@ -1,4 +1,12 @@
-"""The CPU time that each input takes when it is filled with a repeated token, at its limit and at ten times that."""
+"""The CPU time that each input takes when it is filled with a repeated token, at its limit and at ten times that.
+
+The inputs are found from the site's routes, its forms and the API's description. A redirect is followed, and counts
+too. The time for a cell of an uploaded file includes starting its process. A cell that is too long is refused or cut
+short. On two threads, the inputs that reach a model take about twice the CPU time.
+
+Any request of a second or more is reported as a fault. That may include the first pasted abstract, which loads code and
+data for all the later ones.
+"""
 
 import argparse
 import csv

@@ -1,4 +1,9 @@
-"""How tall and how large digests of ten real papers are on a phone."""
+"""How tall and how large digests of ten real papers are on a phone.
+
+Four papers in ten have a made-up figure. None has a line on what it cites, which would add about 40 px. The height
+depends on the fonts. Liberation Sans and Gelasio are as wide as Arial and Georgia, and a Linux machine without any of
+those uses DejaVu.
+"""
 
 import argparse
 import random

@@ -1,4 +1,7 @@
-"""The operator's side of a large site: importing its list, its admin over HTTP, and exporting."""
+"""The operator's side of a large site: importing its list, its admin over HTTP, and exporting.
+
+The made-up subscribers get weeks of deliveries and votes. Each page is then asked for 30 times from a real `serve`.
+"""
 
 import argparse
 import os

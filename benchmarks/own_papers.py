@@ -1,6 +1,12 @@
 """How well a digest fits an author: is their own next paper, with its authors hidden, among its ten picks?
 
 The authors are those with a rare name, several papers in the earlier weeks, and one in the last.
+
+The site would not send an author their own paper, but it is one that is known to fit them. Suggested subjects make the
+picks no better. They serve to name the digest's sections, and give the reader something to edit.
+
+The check of a subject against the week's matches is left out. Its threshold was chosen from about 35 subjects that were
+model-labelled as fitting or not, and has no figure of its own.
 """
 
 import argparse

@@ -1,4 +1,8 @@
-"""What composing a digest costs for each reader, when readers share their interests and when each has their own."""
+"""What composing a digest costs for each reader, when readers share their interests and when each has their own.
+
+Each reader has three interests, which are the last words of older papers' titles. The multilingual model is off unless
+`--translate` is given, and then translates the few that do not look English.
+"""
 
 import argparse
 import cProfile

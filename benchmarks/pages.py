@@ -1,4 +1,9 @@
-"""How long pages take over HTTP, from a real `serve`, with a year of arXiv stored."""
+"""How long pages take over HTTP, from a real `serve`, with a year of arXiv stored.
+
+The figures in docs/benchmarks.md were taken with one thread for torch. A pasted abstract takes longest, since the model
+reads each sentence of the ten papers on its page. A search is also slow for a name whose initials are in large
+collaborations, since each paper's authors are compared with the name.
+"""
 
 import argparse
 import os

@@ -1,4 +1,15 @@
-"""The ranker's nDCG beside both peers' methods, and what it loses without each ingredient."""
+"""The ranker's nDCG beside both peers' methods, and what it loses without each ingredient.
+
+The order is that of relevance alone, as `rank` prints it, with the same settings for every task. The tasks from reading
+lists score the top 100, and `citeulike` the top 10.
+
+Two tasks check other fields, and score the top 50. `field-5` finds an arXiv category's later papers from 5 earlier
+ones, and `fields` finds three categories' from 45.
+
+Screening scores the top 20. Experts kept or rejected each abstract for a review of a class of drugs, so the rejected
+ones are near misses. Each of 40 readers likes 5 kept papers (`likes-only`), and then also dislikes 15 rejected ones
+(`dislikes`).
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace

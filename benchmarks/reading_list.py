@@ -1,4 +1,11 @@
-"""How long a reader's own pages take over HTTP, from a real `serve`, with 5,000 saved papers and 30,000 likes."""
+"""How long a reader's own pages take over HTTP, from a real `serve`, with 5,000 saved papers and 30,000 likes.
+
+Of the likes, 28,000 are imported, and half of those are not in the catalogue. One of the reader's 20 collections holds
+all 5,000 papers, and the others hold 5 to 300.
+
+The aim is 300 ms. A search of the whole list can miss it, because it reads the words of every entry, and does so again
+for each alternative in the query. "For you" fits the reader's classifier at each visit.
+"""
 
 import argparse
 import os

@@ -1,4 +1,8 @@
-"""How good the papers are that search gives for a pasted abstract, by experts' grades, among weeks of other papers."""
+"""How good the papers are that search gives for a pasted abstract, by experts' grades, among weeks of other papers.
+
+Search gives 100 papers at most, and a graded paper that it does not give comes last. Each abstract is also pasted as
+from a PDF, with ligatures and words broken across lines.
+"""
 
 import json
 import math

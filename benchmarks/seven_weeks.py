@@ -1,6 +1,12 @@
 """Play out recorded weeks on a moving clock, for a dozen made-up readers who vote, and check what they were sent.
 
 It needs a replay of the sources that sets its day on `GET /clock?today=DAY`.
+
+The clock moves in steps of half an hour. The readers have different fields, time zones and schedules, and each counts
+some arXiv categories as their own. They like a fifth of the papers that they get from those, and dislike three in ten
+of the rest. Four keep watches, and three share papers in a lab. Their mail is left in `--out`.
+
+Narrow interests score worst, since a paper on one is often filed under another field, such as machine learning.
 """
 
 import argparse

@@ -1,4 +1,11 @@
-"""Take small sites through the faults that an operator meets, with the dashboard's own remedies."""
+"""Take small sites through the faults that an operator meets, with the dashboard's own remedies.
+
+The faults are a run of dead addresses, a relay that calls everyone unknown, greylisting, a suspended account, a reader
+whose digest raises an error, and a full disk. The tests run the sites of 4 and 40 readers.
+
+`--fill-disk` really fills the disk of TMPDIR, which must be a small one. As root on Linux, run it inside `unshare
+--mount`, after `mount -t tmpfs -o size=800m tmpfs /mnt`, with TMPDIR=/mnt.
+"""
 
 import argparse
 import shutil

@@ -1,6 +1,13 @@
 """A lab's site after a year: the peak memory of `serve` on its heaviest day, and the size of its data.
 
 It fetches from the sources that the environment names, so point those at a replay.
+
+Each of the 50 readers has 52 editions and 300 votes. After four weeks of downtime, the site fetches and embeds about
+5,000 papers, sends every reader a digest, and rebuilds the ranker, while three visitors browse and search. Near the
+end, a visitor's text loads the multilingual model.
+
+The peak is the process's highest resident memory, as Linux records it. It comes from holding four weeks of papers for
+the digests beside the usual nine days for the pages.
 """
 
 import argparse

@@ -1,4 +1,9 @@
-"""What one more reader costs on the CPU, beside an SVM a reader, and embedding beside plain sentence-transformers."""
+"""What one more reader costs on the CPU, beside an SVM a reader, and embedding beside plain sentence-transformers.
+
+"One more reader" is the time that each reader adds to a batch. It grows with the number of their interests, and not
+with the number of their likes. Most of it goes on looking up an interest's terms, which is limited by the speed of
+memory.
+"""
 
 import resource
 from functools import partial

@@ -1,6 +1,21 @@
 """Fit the rule that decides whether a paper answers a typed interest, and measure it on interests left out of the fit.
 
 It measures what `rank --digest` prints. `--write` stores the rule, fitted on all interests, under the model's name.
+
+Each text is read as the sign-up box would read it. The share found is averaged over the interests that have a relevant
+paper. In the table of probabilities, a paper on a nearby subject counts as half wanted. The figures for each kind of
+text rest on few interests, so they are rough.
+
+A higher threshold hardly lowers the share that is off, because those papers do match the row that brought them. Some
+rows are wider than their writer meant, and others are mistranslated.
+
+The stored rule was fitted on the interests with their sentences left whole. One that is fitted on their rows has fewer
+papers off, but serves fewer subjects in `benchmarks.boxes`, so run that too after `--write`.
+
+The task's folder holds the papers in week.jsonl.gz, a readers file called readers.jsonl, and truth.jsonl. Each line of
+the last has a reader's `id`, and lists of paper ids under `relevant` and `neighbours`.
+
+`make test` guards against a fall in quality with a smaller set of model-labelled interests, on the demo's papers.
 """
 
 import argparse

@@ -1,6 +1,13 @@
 """Fit the rules that decide which papers a reader's votes bring, and measure them on readers left out of the fit.
 
 It measures what `rank --digest` prints. `--write` stores the rules, fitted on all readers, under the model's name.
+
+Papers are counted from the second week on. F1 sets those caught against those sent, and against all that digests of ten
+could have caught. A reading list misses some good papers, so no method would reach 1.
+
+The rules are fitted on made-up voters of three kinds. Their likes come from reading lists, from an arXiv category, or
+from the papers that answer a typed interest. Some weeks are also thinned to a fifth and a twenty-fifth, to stand for
+small sites.
 """
 
 import json

@@ -1,4 +1,12 @@
-"""Bring a day's papers to a site whose readers keep five watches each, and time its watches, digests and a welcome."""
+"""Bring a day's papers to a site whose readers keep five watches each, and time its watches, digests and a welcome.
+
+A reader's watches are a draft, two interests, a search and an author, each made from an older paper. Two days of 1,000
+papers arrive. On the first, three readers in four are also due a digest, and two newcomers confirm while the work is at
+its heaviest. The times run from the papers' arrival, or for a welcome from its confirmation.
+
+They leave out embedding the papers, which is the same with any number of watches, and embedding each draft, which is
+done once. Without `--sqlite`, this times Celery on PostgreSQL.
+"""
 
 import argparse
 import random

@@ -32,6 +32,7 @@ from digest.watches.read_citers import CATCHING_CITERS
 
 JOBS: tuple[Job, ...] = (
     # These share the ranking worker's one thread. Each gets a turn only when those before it have nothing to do.
+    # A digest waits for its own reader's watches, so that it holds their catches, but not for anyone else's.
     COMPOSING,
     EMBEDDING,
     PICKING_FOR_CHATS,

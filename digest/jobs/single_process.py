@@ -1,4 +1,8 @@
-"""The site and the schedule in one process."""
+"""The site and the schedule in one process.
+
+The server is waitress because it does not fork, so the site, the schedule and the model can share that process. The
+Celery deployment uses gunicorn.
+"""
 
 import os
 import signal

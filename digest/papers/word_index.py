@@ -1,6 +1,8 @@
 """Answer queries about the whole catalogue. The database's full-text index holds the words that PaperIndex would.
 
 Triggers note each new or reworded paper in a table of waiting papers, and `index_next` works that off.
+
+The index is FTS5 on SQLite and GIN on PostgreSQL, so it needs no extension or second server.
 """
 
 import re

@@ -2,6 +2,8 @@
 
 The child is a fresh Python that imports only the parser's module. It reads the file from its standard input, and
 answers with a line of JSON for each thing that the parser yields.
+
+A guard in the same process would have to foresee each way in which a file can mislead a parser.
 """
 
 import errno

@@ -1,4 +1,8 @@
-"""Named locks that hold across processes and die with their holder."""
+"""Named locks that hold across processes and die with their holder.
+
+They are advisory locks on PostgreSQL, and file locks on SQLite. An advisory lock belongs to a connection, so PostgreSQL
+must be reached directly, or through a pooler in session mode.
+"""
 
 import fcntl
 import hashlib
@@ -31,6 +35,8 @@ def _advisory_lock(name: str, wait: bool) -> Iterator[bool]:
 
 @contextmanager
 def _file_lock(name: str, wait: bool) -> Iterator[bool]:
+    # filelock would replace only this call to flock. It also polls, so a worker that takes a lock again and again
+    # could keep a waiting page out.
     folder = settings.DIGEST_DATA_DIR / "locks"
     folder.mkdir(exist_ok=True)
     with (folder / name).open("a") as file:

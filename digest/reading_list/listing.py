@@ -1,4 +1,8 @@
-"""Saved, liked and imported papers as one list, with each paper once."""
+"""Saved, liked and imported papers as one list, with each paper once.
+
+The list is put together when it is read. Votes teach the ranker and saved rows do not, so they stay two tables. A note
+or a collection always hangs on a saved row.
+"""
 
 from collections.abc import Collection as Some
 from collections.abc import Iterable

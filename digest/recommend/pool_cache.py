@@ -1,4 +1,9 @@
-"""This process's pools, which composing and pages share. torch is imported only when a pool is first built."""
+"""This process's pools, which composing and pages share. torch is imported only when a pool is first built.
+
+The usual pool has nine days and the wide one four weeks. A profile's first day alone says which it gets, so no reader's
+picks depend on who asked before them. Both judge a subject against the last seven days, so a paper matches in both or
+in neither.
+"""
 
 import gc
 import threading

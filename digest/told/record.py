@@ -1,4 +1,8 @@
-"""Reading and writing the record of what was told."""
+"""Reading and writing the record of what was told.
+
+A paper with two reasons has two picks, and stays in a waiting mail for as long as either stands. When the reader
+changes their own list, the mail is made again instead (`remaking.py`), since other papers may now belong in it.
+"""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable

@@ -1,4 +1,8 @@
-"""The days that a digest covers."""
+"""The days that a digest covers.
+
+The window is worked out here alone, for any due time, and the edition stores it. "Why" asks about the time at which the
+next digest is due. Ranking takes the day of the newest paper for today, so the clock alone does not change that answer.
+"""
 
 from collections import defaultdict
 from collections.abc import Sequence

@@ -1,4 +1,8 @@
-"""The admin's login, with a limit on wrong passwords."""
+"""The admin's login, with a limit on wrong passwords.
+
+The limit uses the quotas that also limit mail. django-axes would add tables that hold addresses and user names in the
+clear.
+"""
 
 from datetime import timedelta
 

@@ -1,4 +1,8 @@
-"""Who a request is from, and how it came. Only TRUSTED_PROXIES are believed about either."""
+"""Who a request is from, and how it came. Only TRUSTED_PROXIES are believed about either.
+
+django-ipware would not save this code. It looks for trusted proxies inside X-Forwarded-For, which any visitor can
+write, so we would still have to check who connected.
+"""
 
 import re
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
