@@ -43,6 +43,12 @@ class Section:
     more_path: str = ""
     template: str = ""
     is_of_the_best: bool = False
+    # An earlier section, of the best papers, has the same heading.
+    is_continued: bool = False
+
+    @property
+    def shown_heading(self) -> str:
+        return f"{self.heading}, continued" if self.is_continued else self.heading
 
 
 @dataclass(frozen=True)
@@ -63,10 +69,8 @@ class Overview:
         """What is said if it has only older papers for the interests."""
         older = "are the best papers that earlier digests had no room for."
         if self.has_catches:
-            return (
-                f"The new papers come first. Your other interests have nothing new {self.period}, so under them {older}"
-            )
-        return f"Nothing new has matched your interests {self.period}. Under them {older}"
+            return f"The new papers come first. Your other interests have nothing new {self.period}, so next {older}"
+        return f"Nothing new has matched your interests {self.period}. Here {older}"
 
 
 def counts_of(edition: Edition, rows: RowNames | None = None) -> list[MatchCount]:
@@ -111,7 +115,9 @@ def best_first(sections: Sequence[Section]) -> list[Section]:
         one if one.template else replace(one, picks=[pick for pick in one.picks if pick.position not in taken])
         for one in sections
     ]
-    return first + [section for section in rest if section.picks]
+    shown = first + [section for section in rest if section.picks]
+    headings = [section.heading for section in shown]
+    return [replace(one, is_continued=True) if one.heading in headings[:n] else one for n, one in enumerate(shown)]
 
 
 def overview_of(

@@ -62,7 +62,8 @@ def _why_left_out(asked: Recommendation, profile: Profile, picked: Recommendatio
     if is_match:
         has_trending_places = round(profile.trending_dial / 100 * profile.size)
         shared = ", some of which can go to what is trending" if has_trending_places else ""
-        return f"It could be picked, but others come first for your {counted(profile.size, 'place')}{shared}."
+        outcome = "could have been picked, but others came" if profile.as_of else "could be picked, but others come"
+        return f"It {outcome} first for your {counted(profile.size, 'place')}{shared}."
     votes = Vote.objects.filter(subscriber=profile.reader_id)
     if any(asked.paper.pk in report.paper_ids for report in picked.interests) and votes.filter(liked=False).exists():
         return "It is like papers that you asked for less of, and we do not pad."

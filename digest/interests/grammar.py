@@ -22,11 +22,11 @@ _LEADING_TO_A_SUBJECT = ("on", "in", "of", "about", "into", "who", "with")
 _JOINING = re.compile(r"\bof\b|(?<=-)\w+(?=-)", re.I)
 _FILLER = frozenset(
     """actually advances anything appreciate approaches area areas article articles best broadly cool
-    currently discussing especially etc everything explicitly field fields focus focused focuses general great
+    curious currently discussing especially etc everything explicitly field fields focus focused focuses general great
     hello hi ideally include includes including interest interested interesting interests keyword keywords
-    kind latest love mainly mention mostly new nice novel paper papers particular particularly please pls present
-    presents primarily really recent related relates relevant research send specifically stuff thank thanks thing things
-    topic topics various want work works""".split()
+    keen kind kinda latest love mainly maybe mention mostly new nice novel paper papers particular particularly
+    passionate perhaps please pls possibly present presents primarily probably really recent related relates relevant
+    research send specifically stuff thank thanks thing things topic topics various want work works""".split()
 )
 
 

@@ -9,7 +9,7 @@ from rapidfuzz.distance import OSA
 from spellchecker import SpellChecker
 
 from digest.interests.vocabulary import Vocabulary
-from digest.text.words import plain
+from digest.text.words import plain, stem_of
 
 SHORTEST_MENDED = 4
 TWO_SLIPS_FROM = 9
@@ -49,6 +49,9 @@ def correction_of(word: str, before: str, after: str, vocabulary: Vocabulary) ->
 
     def is_likely(near: tuple[str, int]) -> bool:
         _, in_context, papers = merit(near)
+        # A function word stands between others. First or last, "mech" is not a slip for "much".
+        if not (stem_of(near[0]) or (before and after)):
+            return False
         return in_context > 0 or papers >= LEAST_SHARES.get(near[1], 0) * vocabulary.papers
 
     best = max(filter(is_likely, _near_words(plain(word), vocabulary)), key=merit, default=None)

@@ -146,7 +146,8 @@ def _vote_page(link: Link) -> HttpResponse:
         # The buttons of the paper's card may have cast the opposite since.
         state = "noted" if cast == link.choice or (cast and link.is_asked_how_it_stands) else "asking"
     offer = offer_on_page(request) if state == "noted" and cast == "less" else None
-    return _landing(link, "vote", state=state, cast=cast, is_uploaded=bool(own.only_uploaded), offer=offer)
+    voter = reader_of(request) or link.edition.subscriber
+    return _landing(link, "vote", state=state, cast=cast, is_uploaded=bool(own.only_uploaded), offer=offer, voter=voter)
 
 
 def _save_page(link: Link) -> HttpResponse:

@@ -75,7 +75,7 @@ TAKINGS_BACK = {
 @pytest.mark.parametrize("how", TAKINGS_BACK)
 def test_a_sent_digest_keeps_the_paper_and_loses_the_name_and_the_comment(ada, wei, how):
     send_digests()
-    assert all("ada@example.org shared it with Knot Lab" in copy for copy in copies_of(wei.subscriber))
+    assert all("ada shared it with Knot Lab" in copy for copy in copies_of(wei.subscriber))
     TAKINGS_BACK[how](ada, wei)
     for copy in copies_of(wei.subscriber):
         assert [words in copy for words in ("On knots", "Shared with your lab")] == [True, True]
@@ -111,7 +111,7 @@ def test_a_new_comment_and_a_new_address_replace_the_old_everywhere(ada, wei, pa
     ada.subscriber.email = "lovelace@example.org"
     ada.subscriber.save()
     for copy in (mail_to("wei", mailoutbox), copies_of(wei.subscriber)[0]):
-        assert "lovelace@example.org shared it with Knot Lab: “Second thoughts”" in copy
+        assert "lovelace shared it with Knot Lab: “Second thoughts”" in copy
     assert tables_with("quokka") == tables_with("ada@") == []
 
 

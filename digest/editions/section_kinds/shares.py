@@ -65,9 +65,9 @@ def _word(picks: Sequence[Pick], _: RowNames) -> Iterator[Wording]:
         one = shares.get(pick.reference)
         # After a restore, a deleted share's id can be given out again.
         if one and one.paper_id == pick.paper_id and (pick.reader_id, one.member.lab_id) in members:
-            credit = (
-                f"{shorten(one.member.name, NAME_LENGTH)} shared it with {shorten(one.member.lab.name, NAME_LENGTH)}"
-            )
+            # Digests are forwarded, so they hold no member's whole address.
+            sharer = one.member.subscriber.name or one.member.subscriber.email.rpartition("@")[0]
+            credit = f"{shorten(sharer, NAME_LENGTH)} shared it with {shorten(one.member.lab.name, NAME_LENGTH)}"
             said = f"{credit}: “{one.comment}”" if one.comment else credit
             yield Wording(HEADING, said, comment=said)
         else:
