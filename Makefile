@@ -28,7 +28,8 @@ install: $(INSTALLED)
 
 $(INSTALLED): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit("Python 3.11 or newer is needed. Name one: make PYTHON=python3.12" if sys.version_info < (3, 11) else 0)'
-	$(PYTHON) -m venv .venv
+# Making it again with another Python would mix the two.
+	[ -x $(BIN)/pip ] && $(BIN)/python -c pass || $(PYTHON) -m venv --clear .venv
 ifeq ($(TORCH),cpu)
 	$(PIP) --no-deps --index-url https://download.pytorch.org/whl/cpu torch
 endif

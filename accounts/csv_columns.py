@@ -56,7 +56,7 @@ _HEADINGS = {
     "first_name": r"(your)?(first|given)name|forename|vorname|prenom|voornaam",
     "last_name": r"(your)?(last|family|sur)name|nachname|nomdefamille|apellidos?|cognome|sobrenome|achternaam",
     "interests": r"(whatare)?(your|my)?(main)?(research|(areas|fields|topics)of)?interests?|interes(sen|es|si)|"
-    r"(centresd)?interets?",
+    r"(centresd)?interets?|(your)?(keywords?|research(areas?|fields?|focus))",
     "topics": r"topic",
     "weekday": r"day",
     "agreed": r"(is|email|has)?(subscribed?|active|enabled|opt(ed)?in|consent(ed)?)|(subscribed?to|receives?|accepts?)"

@@ -22,7 +22,7 @@ from accounts.states import LEFT, next_due
 BATCH = 900
 State = Subscriber.State
 _WHY_ERASED = {
-    Cause.OWN_DELETION: "they had themselves deleted",
+    Cause.OWN_DELETION: "they deleted their own account",
     Cause.UNSUBSCRIBED: "they had unsubscribed before staff deleted them",
 }
 

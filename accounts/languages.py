@@ -14,6 +14,10 @@ def english_name(language: str) -> str:
     return str(LANG_INFO[language]["name"])
 
 
+def direction_of(language: str) -> str:
+    return "rtl" if LANG_INFO[language]["bidi"] else "ltr"
+
+
 def language_choices() -> list[tuple[str, str]]:
     return [(language, _label(language)) for language in sorted(LANGUAGES, key=english_name)]
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from django.core.management import execute_from_command_line
 
+from digest import __version__
 from digest.environment import isolate
 from digest.errors import OperatorError
 from digest.plumbing.memory import collect_garbage_seldom
@@ -21,8 +22,11 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # Titles hold characters that some terminals lack.
         sys.stdout.reconfigure(errors="replace")
     command = sys.argv[1] if len(sys.argv) > 1 else "help"
+    if command in ("version", "--version"):  # Django would give its own.
+        print(__version__)
+        return
     with ExitStack() as cleanup:
-        if command in ("help", "mcp", "rank", "version") or {"-h", "--help", "--version"} & set(sys.argv):
+        if command in ("help", "mcp", "rank") or {"-h", "--help", "--version"} & set(sys.argv):
             isolate(Path(cleanup.enter_context(tempfile.TemporaryDirectory())))
         elif command == "demo":  # Its folder outlives it, with the saved digests.
             isolate(Path(tempfile.mkdtemp(prefix="inbox-papers-demo-")))

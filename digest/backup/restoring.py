@@ -67,7 +67,7 @@ def _make_tables(manifest: dict[str, Any]) -> dict[str, Any]:
     if applied - wanted or (applied and Subscriber.objects.exists()):
         raise OperatorError(
             "This database is in use, and a backup is restored only into an empty one. "
-            "Point DIGEST_DATA_DIR or DATABASE_URL at a new one."
+            "Move the data folder aside, or point DIGEST_DATA_DIR or DATABASE_URL at a new one."
         )
     latest = [node for node in wanted if not any(child.key in wanted for child in graph.node_map[node].children)]
     executor.migrate(sorted(latest))

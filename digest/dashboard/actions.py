@@ -117,7 +117,7 @@ def ask_arxiv_again(request: HttpRequest) -> HttpResponse:
 def fetch_now(request: HttpRequest) -> HttpResponse:
     fetch_soon()
     if not all_sources():
-        messages.warning(request, "No source is on. Choose some under Sources.")
+        messages.warning(request, "No source is on. Press “Choose sources” to turn one on.")
     elif "fetch" in heartbeats.silent():
         messages.warning(request, "The fetch will begin once the schedule is running.")
     else:

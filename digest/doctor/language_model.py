@@ -14,17 +14,18 @@ from django.conf import settings
 from django.utils import timezone
 
 from digest.demo.sample_papers import SAMPLES
+from digest.doctor import findings
 from digest.doctor.findings import Finding, fault, ok, warning
 from digest.errors import OperatorError
 from digest.file_ranking.reader_file import read_readers
 from digest.language_model import grading, writing
-from digest.language_model.answers import current_trial, set_up_key
+from digest.language_model.answers import current_trial, forget_unusable_answers, set_up_key
 from digest.language_model.asking import is_on, site_server
 from digest.language_model.chat import Answer, ChatError, Question, QuestionRefusedError
 from digest.language_model.models import Plan, Trial
 from digest.language_model.questions import grade_in, grade_question, line_in, line_question
 from digest.matching.grades import Grade
-from digest.plumbing import setbacks
+from digest.plumbing.models import Setback
 from digest.ranking.vector_cache import VectorCache
 from digest.recommend.from_files import read_documents
 from digest.rendering.wording import short_date
@@ -49,7 +50,7 @@ def check_language_model(try_again: bool = False) -> Iterator[Finding]:
             yield warning("It is off, since it needs both LLM_URL and LLM_MODEL.")
         return
     try:
-        yield _check_a_line()
+        yield (sample := _check_a_line())
         if try_again or not (stored := current_trial()):
             trial = labelled_trial(settings.DIGEST_MODEL)
             yield ok(f"Its trial as a judge begins: up to {len(trial):,} short requests, outside the daily budget.")
@@ -57,8 +58,10 @@ def check_language_model(try_again: bool = False) -> Iterator[Finding]:
     except ChatError as error:
         yield fault(f"{error}. {f'It says: {error.complaint} ' if error.complaint else ''}Digests go on without it.")
         return
-    for job in (grading, writing):
-        setbacks.forget(job.NAME, setbacks.WHOLE)
+    # Whoever runs this may just have repaired the set-up.
+    Setback.objects.filter(work__in=(grading.NAME, writing.NAME)).delete()
+    if sample.grade == findings.Grade.OK:
+        forget_unusable_answers(timezone.now())
     result = f"In its trial of {short_date(stored.tried_at.date())}, {stored.account}"
     if stored.has_won:
         yield ok(f"{result} So it judges papers for readers' subjects.")

@@ -19,7 +19,7 @@ from digest.editions.contents import contents_for
 from digest.editions.due import Round
 from digest.editions.picking import picks_for
 from digest.feedback.interest_vectors import phrase_ids
-from digest.language_model.answers import is_judging, subject_key
+from digest.language_model.answers import forget_unplanned_questions, is_judging, subject_key
 from digest.language_model.asking import is_on, requests_left
 from digest.language_model.grading import waiting_judgements
 from digest.language_model.models import Judgement, MachineLine, Plan
@@ -68,6 +68,7 @@ def plan_next_batch() -> int:
             unique_fields=["subscriber"],
             update_fields=["made_at", "language"],
         )
+        forget_unplanned_questions()
         return len(readers)
 
 
@@ -123,20 +124,20 @@ def _note_lines(readers: Sequence[Subscriber]) -> None:
 
 @transaction.atomic
 def _store(kind: type[Question], about: str, wanted: dict[tuple[int, str], Question]) -> None:
-    """Add the questions that are new, and bring forward those that wait and are now needed sooner.
+    """Add the questions that are new, and renew those that wait.
 
     Each is known by its paper's id and by its field `about`.
     """
     same = {"paper__in": {pk for pk, _ in wanted}, f"{about}__in": {value for _, value in wanted}}
-    sooner = []
+    still_waiting = []
     for stored in kind.objects.filter(model_name=settings.LLM_MODEL, **same):
         again = wanted.pop((stored.paper_id, getattr(stored, about)), None)
-        if again and not stored.asked_at and again.needed_at < stored.needed_at:
-            stored.needed_at = again.needed_at
-            sooner.append(stored)
+        if again and not stored.asked_at:
+            stored.needed_at, stored.planned_at = min(again.needed_at, stored.needed_at), again.planned_at
+            still_waiting.append(stored)
     for question in wanted.values():
         question.model_name = settings.LLM_MODEL
-    kind.objects.bulk_update(sooner, ["needed_at"])
+    kind.objects.bulk_update(still_waiting, ["needed_at", "planned_at"], batch_size=200)
     kind.objects.bulk_create(wanted.values(), ignore_conflicts=True)
 
 

@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Collection
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import cache
 
 from django.conf import settings
@@ -18,8 +18,10 @@ from digest.matching.grades import Grade
 from digest.papers.catalogue import LONGEST_LOOK_BACK
 from digest.ranking.documents import title_key
 
-# A digest may have waited for its sources.
-STILL_NEEDED_FOR = timedelta(days=1)
+# The same question mostly gets the same answer, but a server may have had a bad hour.
+ASKED_AGAIN_AFTER = timedelta(days=1)
+# Longer than it takes to plan twice for a reader.
+WAITS_UNPLANNED_FOR = timedelta(minutes=25)
 
 
 def set_up_key() -> str:
@@ -62,11 +64,10 @@ def lines_for(cards: Collection[tuple[int, int]]) -> dict[tuple[int, int], Machi
     languages = dict(readers.values_list("pk", "line_language"))
     wanted = {card: (card[1], languages[card[0]]) for card in cards if card[0] in languages}
     written = MachineLine.objects.filter(
-        paper__in={paper_id for paper_id, _ in wanted.values()},
-        language__in=set(languages.values()),
-        model_name=settings.LLM_MODEL,
+        paper__in={paper_id for paper_id, _ in wanted.values()}, language__in=set(languages.values())
     )
-    lines = {(line.paper_id, line.language): line for line in written.exclude(text="")}
+    # An earlier model's line stands until the present one has written its own.
+    lines = {(line.paper_id, line.language): line for line in written.exclude(text="").order_by("asked_at")}
     return {card: lines[key] for card, key in wanted.items() if key in lines}
 
 
@@ -74,5 +75,17 @@ def forget_old_questions() -> None:
     """A line stays as long as its paper does, for the web copies of digests."""
     now = timezone.now()
     Judgement.objects.filter(asked_at__lt=now - 2 * LONGEST_LOOK_BACK).delete()
+    forget_unusable_answers(now - ASKED_AGAIN_AFTER)
+    forget_unplanned_questions()
+
+
+def forget_unusable_answers(asked_before: datetime) -> None:
+    """Those that are still wanted are then asked for again."""
+    Judgement.objects.filter(grade=None, asked_at__lt=asked_before).delete()
+    MachineLine.objects.filter(text="", asked_at__lt=asked_before).delete()
+
+
+def forget_unplanned_questions() -> None:
+    """Their readers have paused or left, or other papers have taken their place."""
     for kind in (Judgement, MachineLine):
-        kind.objects.filter(asked_at=None, needed_at__lt=now - STILL_NEEDED_FOR).delete()
+        kind.objects.filter(asked_at=None, planned_at__lt=timezone.now() - WAITS_UNPLANNED_FOR).delete()

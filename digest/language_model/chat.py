@@ -15,7 +15,11 @@ MAX_REPLY_BYTES = 200_000
 LONGEST_COMPLAINT = 300
 # These may be about the one text, such as its length, where any other status would meet every question.
 _REFUSALS_OF_A_QUESTION = (400, 413, 422)
-_REMEDIES = {401: "Check LLM_API_KEY", 403: "Check LLM_API_KEY", 404: "Check LLM_MODEL, and that LLM_URL ends in /v1"}
+_REMEDIES = {
+    **dict.fromkeys((400, 422), "If this lasts, check LLM_MODEL and LLM_OPTIONS; `doctor` shows the server's words"),
+    **dict.fromkeys((401, 403), "Check LLM_API_KEY"),
+    404: "Check LLM_MODEL, and that LLM_URL ends in /v1",
+}
 
 
 class ChatError(ServiceError):

@@ -16,9 +16,9 @@ from django.utils import timezone
 
 from digest.errors import ServiceError
 from digest.language_model.answers import current_trial, is_judging
-from digest.language_model.asking import AFTER_A_FAILURE, AFTER_A_REFUSAL, ask, requests_left
+from digest.language_model.asking import AFTER_A_FAILURE, ask, put_off_refused, requests_left
 from digest.language_model.chat import QuestionRefusedError
-from digest.language_model.models import Judgement
+from digest.language_model.models import Judgement, Plan
 from digest.language_model.questions import grade_in, grade_question
 from digest.matching.grades import CANDIDATES, Grade
 from digest.plumbing import setbacks
@@ -54,7 +54,11 @@ def grade_next_batch() -> bool:
                 "it got a question wrong that it had got right in its trial, so its latest grades were not used. "
                 "If this lasts, run: inbox-papers doctor --retry-llm"
             )
-        return bool(answered.update(is_checked=True))
+        answered.update(is_checked=True)
+        if not _next_in_turn().exists():
+            # The picks have changed, and the new ones need lines.
+            Plan.objects.exclude(language="").delete()
+        return True
     return False
 
 
@@ -68,7 +72,7 @@ def _grade(batch: Sequence[Judgement]) -> None:
         try:
             grade = grade_in(ask(grade_question(judgement.phrase.title, judgement.paper.document)))
         except QuestionRefusedError as error:
-            setbacks.put_off(NAME, judgement.pk, error, AFTER_A_REFUSAL)
+            put_off_refused(NAME, judgement.pk, error)
         else:
             Judgement.objects.filter(pk=judgement.pk).update(grade=grade, asked_at=timezone.now())
             setbacks.forget(NAME, judgement.pk)

@@ -1,4 +1,5 @@
 from django.db import models
+from django.utils import timezone
 
 from accounts.models import Subscriber
 from digest.feedback.models import Phrase
@@ -12,6 +13,8 @@ class Asked(models.Model):
     model_name = models.CharField(max_length=200)
     # When the first digest that could use the answer is due.
     needed_at = models.DateTimeField()
+    # When a plan last had it. One that waits and is in no plan any more is dropped.
+    planned_at = models.DateTimeField(default=timezone.now)
     asked_at = models.DateTimeField(null=True, db_index=True)
 
     class Meta:

@@ -5,6 +5,7 @@ grades, or as one line of plain text that leads nowhere.
 """
 
 import re
+import unicodedata
 
 from digest.interests.translation import is_written_in
 from digest.language_model.chat import Answer, Question
@@ -34,7 +35,7 @@ _WRITING = (
 )
 _GRADE = re.compile(r"[\W_]{0,6}(?:(?:grade|answer|score)[\W_]{1,6})?([012])(?![.,/]?\d|\w)", re.IGNORECASE)
 # A mail program makes a link of an address or a host's name.
-_LINK_OR_MARKUP = re.compile(r"://|@|www\.|[\w-]\.[a-z]{2}|\w\.[A-Z]{2}|<[/!a-z]|\]\(|[`{}]|\*\*")
+_LINK_OR_MARKUP = re.compile(r"://|(?:\w\.|[a-z0-9]。)[a-z]{2}|<[/!a-z]|\]\(|[`{}]|\*\*", re.IGNORECASE)
 # Persian and the scripts of India need these to join letters rightly.
 _JOINERS = re.compile("[\u200c\u200d]")
 _QUOTES = "\"'“”„«»「」*"
@@ -71,14 +72,15 @@ def line_in(answer: Answer, paper: Document, language: str) -> str:
     is_usable = (
         SHORTEST_LINE <= len(line) <= LONGEST_LINE
         and _JOINERS.sub("", line).isprintable()
-        and not _LINK_OR_MARKUP.search(line)
+        and not _LINK_OR_MARKUP.search(unicodedata.normalize("NFKC", line))
         and 2 * len(set(words)) > len(words)
-        and _figures_in(line) <= _figures_in(paper.text)
+        and _figures_in(line, shortest=2) <= _figures_in(paper.text, shortest=1)
         and is_written_in(line, language)
     )
     return line if is_usable else ""
 
 
-def _figures_in(text: str) -> set[str]:
-    """Those of two digits or more, since languages spell small numbers out, and group digits, in different ways."""
-    return set(re.findall(r"[0-9]{2,}", re.sub(r"(?<=[0-9])(?:[.,]| (?=[0-9]{3}\b))", "", text)))
+def _figures_in(text: str, shortest: int) -> set[str]:
+    """The significant digits of its numbers, in any script, so that 20K is 20.000. Small ones are often spelled out."""
+    numbers = re.findall(r"\d+", re.sub(r"(?<=\d)(?:[.,٫٬]| (?=\d{3}\b))", "", text))
+    return {"".join(str(int(digit)) for digit in number).strip("0") for number in numbers if len(number) >= shortest}

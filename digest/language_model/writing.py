@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.languages import english_name
-from digest.language_model.asking import AFTER_A_FAILURE, AFTER_A_REFUSAL, ask, is_on, requests_left
+from digest.language_model.asking import AFTER_A_FAILURE, ask, is_on, put_off_refused, requests_left
 from digest.language_model.chat import QuestionRefusedError
 from digest.language_model.models import MachineLine
 from digest.language_model.questions import line_in, line_question
@@ -33,9 +33,8 @@ def write_next_line() -> bool:
         try:
             text = line_in(ask(line_question(paper, english_name(line.language))), paper, line.language)
         except QuestionRefusedError as error:
-            setbacks.put_off(NAME, line.pk, error, AFTER_A_REFUSAL)
+            put_off_refused(NAME, line.pk, error)
         else:
-            # One that cannot be used is not asked for again, since the same question would get the same answer.
             MachineLine.objects.filter(pk=line.pk).update(text=text, asked_at=timezone.now())
             setbacks.forget(NAME, line.pk)
         return True

@@ -28,6 +28,8 @@ from digest.text.queries import NOTHING, AnyOf
 # Wishes × papers in one step: on a CPU, so few that they stay in its cache.
 CELLS_A_BATCH = {"cpu": 300_000, "cuda": 20_000_000}
 STRENGTH_OF_INITIALS = 0.5
+# Neither likes nor a judge can add a paper to a subject that is less likely than this to be on it.
+LEAST_PROBABILITY = 0.01
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,7 @@ class Matcher:
         for batch in self._batches(wishes):
             for own in self._probabilities(batch) * self.is_recent:
                 rows = np.argsort(-own, kind="stable")[:CANDIDATES]
-                found.append(rows[own[rows] > 0].tolist())
+                found.append(rows[own[rows] >= LEAST_PROBABILITY].tolist())
         return found
 
     def subject_signs(self, wishes: Sequence[Wish]) -> tuple[dict[str, Tensor], Tensor]:
@@ -107,7 +109,8 @@ class Matcher:
         for own, wish in zip(probabilities, wishes, strict=True):
             for title, grade in wish.grades.items():
                 for row in self.index.rows_by_title.get(title, ()):
-                    own[row] = own[row] and graded(own[row], grade, self.rule.threshold)
+                    if own[row] >= LEAST_PROBABILITY:
+                        own[row] = graded(own[row], grade, self.rule.threshold)
         return probabilities * (probabilities >= least)
 
     def _match(self, wishes: Sequence[Wish], least: float) -> list[Matches]:

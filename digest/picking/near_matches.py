@@ -2,11 +2,8 @@
 
 from collections.abc import Collection, Sequence
 
-from digest.matching.matcher import Matcher, Matches
+from digest.matching.matcher import LEAST_PROBABILITY, Matcher, Matches
 from digest.matching.wishes import Wish
-
-# No like adds a paper to a subject that is less likely than this to be on it.
-LEAST_PROBABILITY = 0.01
 
 
 def takes_likes(wish: Wish) -> bool:

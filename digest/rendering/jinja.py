@@ -13,6 +13,7 @@ from django.utils import timezone
 from jinja2.utils import urlize
 from markupsafe import Markup, escape
 
+from accounts.languages import direction_of
 from digest.rendering.css_inlining import InliningLoader
 from digest.rendering.links import path_of, site_link
 from digest.rendering.wording import (
@@ -50,7 +51,9 @@ def create(**options: Any) -> jinja2.Environment:
     environment.filters.update(
         prose=_prose, venue=venue_of, field=field_of, signals=signals_of, listed=listed, day=day_of, spelled=spelled
     )
-    environment.filters.update(notes=notes_of, width_within=_width_within, weekday_date=weekday_date)
+    environment.filters.update(
+        notes=notes_of, width_within=_width_within, weekday_date=weekday_date, direction=direction_of
+    )
     return environment
 
 

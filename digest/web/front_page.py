@@ -18,7 +18,7 @@ from digest.feedback.followed_list import list_of
 from digest.following.own_topics import own_topic_ids
 from digest.membership.sso.configuration import provider_name
 from digest.papers.catalogue import failing_sources, is_fetching
-from digest.papers.configured_sources import offered_topics
+from digest.papers.configured_sources import all_sources, offered_topics
 from digest.papers.listings import Listing, Order, Span, list_papers
 from digest.papers.pinned_and_hidden import pinned_papers
 from digest.rendering.wording import long_date, short_date
@@ -169,6 +169,8 @@ def _missed_day(place: Place, listing: Listing | None) -> list[str]:
 def _notices(listing: Listing | None) -> list[str]:
     if failing := failing_sources():
         return [f"{' and '.join(failing)} cannot be reached just now, so papers may be missing. We keep trying."]
+    if listing is None and not all_sources():
+        return ["This site lists no papers yet. You can subscribe now: your first digest follows when it has some."]
     if listing is None:
         return ["Papers are on their way. You can subscribe now: your first digest follows when they are ready."]
     return ["More papers are on their way."] if is_fetching() else []

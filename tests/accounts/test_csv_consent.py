@@ -208,6 +208,6 @@ def test_an_import_undoes_a_deletion_by_staff_but_no_readers_own_wish(load):
     delete_all(Subscriber.objects.all())
     assert load(text).stopped == [
         "left@example.org is not added, since they had unsubscribed before staff deleted them",
-        "erased@example.org is not added, since they had themselves deleted",
+        "erased@example.org is not added, since they deleted their own account",
     ]
     assert sorted(states()) == ["active@example.org", "bounced@example.org", "removed@example.org"]

@@ -30,6 +30,14 @@ def healthz(client):
     return response.status_code, response.text.strip()
 
 
+def test_readers_without_a_source_or_papers_are_a_problem(db, settings, admin_client, client):
+    settings.DIGEST_SOURCES, settings.ARE_SOURCES_SET = [], True
+    show_life()
+    make_reader()
+    assert "No source is on and no paper is new" in admin_client.get("/admin/").text
+    assert "This site lists no papers yet" in client.get("/").text
+
+
 def test_a_running_site_is_well(sample_papers, admin_client, client):
     show_life()
     make_reader(weekday=4, hour=17)

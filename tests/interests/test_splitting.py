@@ -228,6 +228,12 @@ def test_a_refusal_in_other_words_is_no_subject(typed):
     assert (reading.is_exclusion, [term.text for term in reading.without]) == (True, ["LLMs"])
 
 
+def test_only_a_word_between_others_is_mended_to_a_function_word():
+    large = Vocabulary(papers=20_000, words={"much": 900, "with": 9_000, "interp": 9, "games": 90, "noise": 90})
+    read = [read_interest(text, large).wanted.text for text in ("mech interp", "games wiht noise")]
+    assert read == ["mech interp", "games with noise"]
+
+
 def test_jargon_is_not_mended_to_a_rare_word():
     large = Vocabulary(papers=20_000, words={"microgrid": 10, "operands": 3, "exoplanets": 30})
     read = [read_interest(word, large).wanted.text for word in ("microglia", "operads", "exoplantes")]

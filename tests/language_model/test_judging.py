@@ -19,6 +19,7 @@ from digest.language_model.models import Judgement, Plan, Trial
 from digest.membership.personal_data import erase
 from digest.papers.models import Paper
 from digest.papers.record_matching import fold_into
+from tests.language_model.conftest import GERMAN
 from tests.support.factories import latest_picks, make_paper, make_reader, send_digests
 from tests.support.web_server import Reply
 
@@ -29,7 +30,9 @@ ZOOM = "Cold Streams Feed Disk Galaxies in a New Suite of Zoom Simulations"
 
 
 @pytest.fixture
-def reader(model):
+def reader(model, monkeypatch):
+    # Among so few papers, a subject would otherwise have only a dozen candidates.
+    monkeypatch.setattr("digest.matching.matcher.LEAST_PROBABILITY", 1e-9)
     model.wins_its_trial()
     return make_reader(trending_dial=0)
 
@@ -56,6 +59,38 @@ def test_a_judge_that_wants_everything_adds_nothing_beyond_the_candidates(model,
     candidates = set(Judgement.objects.values_list("paper__title", flat=True))
     assert (len(candidates), DWARFS in candidates) == (30, True)
     assert 25 < len(picked(reader)) == len((candidates - {DWARFS}).intersection(picked(reader)))
+
+
+def test_no_grade_pads_a_subject_that_has_nothing_near_it(model):
+    model.wins_its_trial()
+    reader = make_reader(interests=["medieval Icelandic poetry"], trending_dial=0)
+    model.grade = lambda *_: "2"
+    model.work()
+    assert len(picked(reader)) == Judgement.objects.count() < 3
+
+
+def test_the_papers_that_grades_bring_get_their_lines_at_the_next_turn(model, reader):
+    change_preferences(reader, {"line_language": "de"})
+    model.grade = lambda title, _: "2" if "Video" in title else "0"
+    model.work()
+    model.work()
+    assert {pick.wording.machine_line for pick in picks_now(reader)} == {GERMAN}
+
+
+def test_what_waits_for_a_reader_who_has_paused_is_dropped(model, reader, clock):
+    make_reader("other@example.org", ["protein design"])
+    plan_next_batch()
+    Subscriber.objects.filter(pk=reader.pk).update(state="paused")
+    clock.shift(timedelta(minutes=30))
+    plan_next_batch()
+    assert list(Judgement.objects.values_list("phrase__title", flat=True)) == ["protein design"] * 30
+
+
+def test_a_server_that_refuses_every_question_is_left_alone(model, reader):
+    model.grade = lambda *_: Reply("Unsupported parameter", 400)
+    with pytest.raises(ServiceError, match="check LLM_MODEL and LLM_OPTIONS"):
+        model.work()
+    assert (len(model.texts), requests_today()) == (4, 0)
 
 
 def test_a_subject_is_graded_once_for_all_who_share_it_and_only_new_candidates_follow(model, reader, clock):

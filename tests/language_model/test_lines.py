@@ -11,6 +11,7 @@ from digest import environment
 from digest.errors import OperatorError
 from digest.interests.translation import is_written_in
 from digest.jobs.monitoring.diagnosis import current_problems
+from digest.language_model.answers import forget_old_questions
 from digest.language_model.asking import site_server
 from digest.language_model.chat import Answer, Question
 from digest.language_model.models import MachineLine
@@ -43,13 +44,16 @@ def test_a_line_is_written_once_for_each_paper_and_language_and_is_marked(model,
     assert ('lang="de"' in html, "Machine-written" in sent["plain@example.org"].as_string()) == (True, False)
 
 
-def test_lines_that_cannot_be_used_are_left_out_and_reported(model, sample_papers):
+def test_lines_that_cannot_be_used_are_left_out_reported_and_asked_for_again_a_day_later(model, sample_papers, clock):
     model.write = lambda title: "Sure! This paper is about galaxies, and I hope that this helps you."
     reader = make_reader(line_language="de")
     model.work()
     send_digests()
     assert (len(latest_picks(reader)), "Machine-written" in mail.outbox[0].body) == (MachineLine.objects.count(), False)
     assert any("lines were left out" in problem.text for problem in current_problems())
+    clock.shift(timedelta(hours=25))
+    forget_old_questions()
+    assert not MachineLine.objects.exists()
 
 
 def test_a_reader_chooses_the_language_only_where_there_is_a_model(model, sample_papers, client, settings):
@@ -82,6 +86,7 @@ def test_only_a_leading_digit_is_a_grade(said, grade):
     [
         (GERMAN, "de"),
         ("Von 3.000 Galaxien hören 12,5 % auf, neue Sterne zu bilden.", "de"),
+        ("Mit Pass@1 hören 12,50 % der Galaxien auf, neue Sterne zu bilden.", "de"),
         ("Sur 3 000 galaxies, 12,5 % cessent de former des étoiles.", "fr"),
         ("在3000个星系中，有12.5%停止形成恒星。", "zh-hans"),
         ("بسیاری از کهکشان‌ها ستاره‌سازی را متوقف می‌کنند.", "fa"),
@@ -94,8 +99,8 @@ def test_a_plain_sentence_in_the_language_is_taken(said, language):
 @pytest.mark.parametrize(
     "addition",
     [
-        *[" Mehr auf https://example.org", " Siehe example.org", " Siehe EXAMPLE.ORG", " Schreiben Sie an a@b"],
-        *[" <b>Neu</b>", " [Hier](x)", "\nZweite Zeile.", " \u202eNeu", " Ruf 0800 123 an.", " und so" * 20, "!" * 300],
+        *[" Mehr auf https://example.org", " Siehe example.org", " Siehe example.Org", " Siehe a。example"],
+        *[" <b>Neu</b>", " [Hier](x)", "\nZweite Zeile.", " \u202eNeu", " Ruf ٩٩ an.", " und so" * 20, "!" * 300],
     ],
 )
 def test_a_line_with_anything_more_is_not(addition):

@@ -44,7 +44,7 @@ def test_a_model_that_is_right_wins_once_and_then_judges(model, settings, sample
     assert (len(findings()), len(model.texts), is_judging()) == (2, 1, True)
     make_reader(interests=["protein design"])
     model.work()
-    assert Judgement.objects.filter(is_checked=True).count() == 30
+    assert Judgement.objects.filter(is_checked=True).count() == Judgement.objects.count() > 5
 
 
 @pytest.mark.parametrize("grade", [*Grade, None])

@@ -9,6 +9,7 @@ from accounts.access import key_of
 from accounts.models import Subscriber
 from accounts.tokens import Purpose
 from digest.feedback.models import Vote
+from digest.outbox.letters import unsubscribe_link
 from digest.reading_list.models import Saved
 from digest.told.models import Pick
 from digest.web.reader_cookie import COOKIE
@@ -173,3 +174,10 @@ def test_a_full_reading_list_is_said_on_the_card(mail, client, monkeypatch):
         link_in(mail, "vote").replace("/more", "/save"), {"on_card": 1}, headers={"HX-Request": "true"}
     )
     assert (len(texts(answer, ".rating .error")), texts(answer, "[aria-pressed=true]")) == (1, [])
+
+
+def test_a_forwarded_link_says_whose_mail_it_stops(reader, client):
+    sender = make_reader("sender@example.org")
+    page = client.get(unsubscribe_link(sender.pk)).text
+    assert ("a mail to s…@example.org" in page, "sender@" in page, "pause them" in page) == (True, False, False)
+    assert "This is for the address r…@example.org" in client.get(unsubscribe_link(reader.pk)).text

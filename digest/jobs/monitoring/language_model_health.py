@@ -57,7 +57,7 @@ def _problems(trial: Trial | None, waiting: int, asked: int, unusable: int) -> I
     if trial is None:
         text = "The language model judges no papers until it has won its trial. To hold that, run: inbox-papers doctor"
         yield Problem("llm-trial", text, patience=None)
-    if waiting and requests_left() <= len(grading.SPOT_CHECKS):
+    if waiting and requests_left() <= (len(grading.SPOT_CHECKS) if trial and trial.has_won else 0):
         text = (
             f"Today's budget for the language model is spent, with {counted(waiting, 'question')} waiting until "
             "midnight UTC. Digests go on time without the answers. For more, raise LLM_DAILY_CAP."

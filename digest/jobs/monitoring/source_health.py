@@ -6,14 +6,18 @@ from datetime import date, timedelta
 
 from django.utils import timezone
 
+from accounts.models import Subscriber
 from digest.jobs.monitoring.problem import HOURS, Problem
+from digest.papers.catalogue import recent_papers
 from digest.papers.configured_sources import SOURCES, SourceKind, all_sources
 from digest.papers.models import SourceState
+from digest.papers.pubmed_access import may_readers_query
 from digest.plumbing.setbacks import put_off_until
 from digest.rendering.wording import ago, clock_time, long_date
 
 # arXiv closes for a day or two around holidays.
 WORKING_DAYS_OF_A_HOLIDAY = 2
+_NO_SOURCE = "None is on, so papers come only from import_papers."
 
 
 @dataclass(frozen=True)
@@ -26,11 +30,21 @@ class SourceHealth:
 
 def health_of_sources() -> Iterator[SourceHealth]:
     kinds = all_sources()
+    if not (kinds or may_readers_query()):
+        yield SourceHealth("Sources", _NO_SOURCE, _problem_of_having_none(), is_feed=False)
     states = SourceState.objects.in_bulk(kinds)
     for name, kind in kinds.items():
         state = states.get(name) or SourceState(name=name)
         text = f"{_last_papers(state, kind)} {_last_fetch(state)}".strip()
         yield SourceHealth(kind.label, text, _problem(state, kind), is_feed=name not in SOURCES)
+
+
+def _problem_of_having_none() -> Problem | None:
+    """A site may live on imported files, so it is a problem only once there is nothing to pick from."""
+    if recent_papers().exists() or not Subscriber.objects.filter(state=Subscriber.State.ACTIVE).exists():
+        return None
+    text = "No source is on and no paper is new, so readers get nothing. Press “Choose sources” on the dashboard."
+    return Problem("no-source", text, HOURS)
 
 
 def _missed_days(kind: SourceKind, newest_day: date, today: date) -> int:

@@ -73,7 +73,8 @@ def _asking_about(columns: list[Column]) -> str:
         lines.append(f"For “{column.label}”:")
         for answer, count in column.answers:
             lines.append(f"  --mail-if {column.number} {shlex.quote(answer)}  ({count:,} answered so)")
-        for use in ["email"] if column.holds_addresses else ["agreed", "unsubscribed", "status", "ignored"]:
+        likely_uses = ["agreed", "unsubscribed", "status", "interests", "ignored"]
+        for use in ["email"] if column.holds_addresses else likely_uses:
             lines.append(f"  --use {shlex.quote(f'{column.heading or column.number}={use}')}  ({USES[use]})")
     if len(others := [f"--use {column.number}=ignored" for column in columns if not column.holds_addresses]) > 1:
         lines.append(f"If none of them is about mail: {' '.join(others)}")
