@@ -150,7 +150,7 @@ def _take_turn() -> None:
 
 
 PLANNING_QUESTIONS = Job(
-    name="planning questions for the language model",
+    name="planning for the language model",
     queue=Queue.RANK,
     due=is_on,
     run=lambda _: _take_turn(),

@@ -40,8 +40,8 @@ JOBS: tuple[Job, ...] = (
     CHECKING,
     QUEUEING_ALERTS,
     INDEXING,
-    LOOKING_AHEAD,
     PLANNING_QUESTIONS,
+    LOOKING_AHEAD,
     # This is all that a mail worker does.
     SENDING,
     # These have threads of their own, so their order does not matter.

@@ -53,10 +53,10 @@ def test_an_export_reads_back_without_loss(exported, tmp_path, clock):
 
 def test_an_export_without_the_compact_column_gives_full_digests(exported, tmp_path):
     rows = list(csv.reader(io.StringIO(exported)))
-    assert rows[0][-1] == "compact"
+    assert rows[0][-2:] == ["compact", "line_language"]
     Subscriber.objects.all().delete()
     with (tmp_path / "list.csv").open("w", newline="") as file:
-        csv.writer(file).writerows(row[:-1] for row in rows)
+        csv.writer(file).writerows(row[:-2] for row in rows)
     assert import_list(tmp_path / "list.csv", confirmed=True).problems == []
     assert list(Subscriber.objects.values_list("is_compact", flat=True)) == [False] * 7
 

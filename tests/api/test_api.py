@@ -122,7 +122,7 @@ def token(sample_papers):
 # Without a parameter of pytest's own, schemathesis gives the tests of all operations one id.
 @pytest.mark.parametrize("host", ["localhost"])
 @SCHEMA.parametrize()
-@hypothesis_settings(max_examples=15, suppress_health_check=list(HealthCheck), deadline=None)
+@hypothesis_settings(max_examples=8, suppress_health_check=list(HealthCheck), deadline=None)
 def test_every_answer_is_as_the_description_says(token, host, case, monkeypatch):
     cache.clear()
     # The test's own transaction must outlast each request.

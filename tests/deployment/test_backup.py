@@ -26,6 +26,7 @@ def contents(path):
         return {name: list(map(json.loads, archive.open(name))) for name in tables}, archive.read("secret_key")
 
 
+@pytest.mark.long
 def test_a_move_to_postgresql_and_back_loses_nothing_and_keeps_old_links(live_site, smtp, empty_postgres_url):
     site, folder = live_site, live_site.folder
     rows = 'email,name,interests\nada@example.org,"Zoë\\N ""x""",galaxy formation\ndeleted@example.org,,\n'

@@ -4,12 +4,15 @@ import re
 import sqlite3
 from contextlib import closing
 
+import pytest
 from playwright.sync_api import expect
 
 from benchmarks.servers import eventually
 from tests.support.browsing import ADDRESS, audit, nth_mail, press, start
 from tests.support.processes import ROOT
 from tests.support.smtp import link_in
+
+pytestmark = pytest.mark.long
 
 BUTTONS_ONCE_SETTLED = """async card => {
   const deadline = Date.now() + 30_000;

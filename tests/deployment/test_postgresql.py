@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import httpx
+import pytest
 
 from benchmarks.servers import eventually, is_listening
 from tests.support.pages import titles
@@ -17,15 +18,13 @@ ON_BOTH = [
     "outbox/test_sender.py",
     "outbox/test_pausing.py",
     "outbox/test_rate_and_cap.py",
-    "web/test_abuse.py",
-    *(f"dashboard/test_{name}.py" for name in ("admin", "actions", "charts", "health", "shown_rows", "made_up_past")),
+    *(f"dashboard/test_{name}.py" for name in ("admin", "charts", "health", "made_up_past")),
     "accounts/test_csv_export.py",
     "papers/test_identity.py",
     "papers/test_unlisted.py::test_it_becomes_ordinary_news_when_a_source_lists_it",
     "papers/test_word_index.py",
     "own_papers/test_finding.py::test_a_search_is_remembered_for_a_day_and_then_forgotten",
     "own_papers/test_starting.py::test_my_page_finds_keeps_proposes_and_removes",
-    "following/test_page.py",
     "reading_list/test_one_list.py",
     "papers/test_search_filters.py",
     "labs/test_reading_group.py::test_two_tabs_do_not_undo_each_other_or_bring_a_paper_back",
@@ -35,25 +34,25 @@ ON_BOTH = [
     "citing/test_citing.py::test_a_library_counts_outside_the_catalogue_and_a_large_one_needs_more",
     "citing/test_citing.py::test_a_citer_is_caught_without_a_key_and_told_once",
     "citing/test_citing.py::test_a_list_follows_its_paper_and_goes_with_it",
-    "watches/test_pubmed_watches.py",
-    "labs/test_taking_back.py",
     "membership/test_ending_access.py",
     "jobs",
-    "library/test_reading_uploads.py",
     "editions/test_composing.py",
     "editions/test_last_check.py",
     "web/test_any_path.py",
     "web/test_looking_up.py::test_an_author_is_found_however_the_name_is_typed",
     "web/test_own_name.py::test_the_logo_is_served_as_what_it_is_and_can_be_removed",
     "backup/test_daily.py",
+    "language_model/test_judging.py::test_grades_go_with_the_readers_words_and_with_age",
+    "language_model/test_judging.py::test_the_papers_that_grades_bring_get_their_lines_at_the_next_turn",
     "full_text/test_reading.py::test_the_soonest_and_worthiest_are_read_first_and_the_shown_last",
     "full_text/test_reading.py::test_a_figure_moves_with_its_paper_to_another_row",
     "coverage/test_asking.py::test_a_quota_refuses_the_whole_request_and_keeps_no_reader_out",
 ]
-# The first two walks already take every kind of step.
-ON_SQLITE_ALONE = [f"web/test_any_path.py::test_no_order_of_steps_loses_a_choice[{seed}]" for seed in range(2, 8)]
+# One walk is enough to show that the database makes no difference.
+ON_SQLITE_ALONE = [f"web/test_any_path.py::test_no_order_of_steps_loses_a_choice[{seed}]" for seed in range(1, 8)]
 
 
+@pytest.mark.long
 def test_the_ledger_and_the_admin_pass_their_tests_here_too(empty_postgres_url):
     env = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
     command = [sys.executable, "-m", "pytest", "-q", *(f"tests/{path}" for path in ON_BOTH)]

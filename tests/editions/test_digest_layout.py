@@ -87,7 +87,7 @@ def test_the_best_three_come_first_under_their_headings_and_each_paper_once(db, 
     letter, page = letter_of(edition), client.get(f"/edition/{web_copy_token(edition)}")
     order = [
         *("Knots, not nets", "Title 1", "Trending", "Title 2", "Sails", "Title 3"),
-        *("Pinned for everyone", "Title 7", "Knots, not nets", "Title 4"),
+        *("Pinned for everyone", "Title 7", "Knots, not nets, continued", "Title 4"),
         *("Based on your likes", "Title 5", "Authors you follow", "Title 6"),
     ]
     assert texts(SimpleNamespace(text=letter.html), "h2, h3") == texts(page, "main h2, main h3") == order

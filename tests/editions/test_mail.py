@@ -89,7 +89,8 @@ def test_sections_follow_the_interests_and_trending_comes_last(sample_papers, sm
     page = lxml.html.fromstring(body(mail, "html"))
     headings = [heading.text for heading in page.iter("h2")]
     assert headings == re.findall(r"(.+)\n=+\n", body(mail))
-    assert list(dict.fromkeys(headings)) == ["Video generation", "Galaxy formation", "Trending"]
+    firsts = [heading for heading in headings if not heading.endswith(", continued")]
+    assert firsts == ["Video generation", "Galaxy formation", "Trending"]
     assert top == page.find(".//h3").text_content()
     assert mail["Subject"].startswith(top[:60])
     assert top in page.find_class("preheader")[0].text

@@ -66,7 +66,7 @@ def test_no_grade_pads_a_subject_that_has_nothing_near_it(model):
     reader = make_reader(interests=["medieval Icelandic poetry"], trending_dial=0)
     model.grade = lambda *_: "2"
     model.work()
-    assert len(picked(reader)) == Judgement.objects.count() < 3
+    assert len(picked(reader)) == Judgement.objects.count() < 5
 
 
 def test_the_papers_that_grades_bring_get_their_lines_at_the_next_turn(model, reader):

@@ -37,7 +37,7 @@ def test_a_line_is_written_once_for_each_paper_and_language_and_is_marked(model,
     shown = texts(client.get("/me"), ".machine-line")
     send_digests()
     count = len(latest_picks(reader))
-    assert (len(model.texts), shown) == (count, [f"Machine-written: {model.write('')}"] * count)
+    assert (len(model.texts), shown) == (count, [f"Machine-written : {model.write('')}"] * count)
     sent = {message.to[0]: message.message() for message in mail.outbox}
     text, html = (part.get_payload(decode=True).decode() for part in sent[reader.email].get_payload())
     assert (text.count("Machine-written: Die Autoren"), html.count("a &lt; b &amp; c")) == (count, count)

@@ -74,6 +74,7 @@ def real_server(settings, tmp_path):
     port = free_port()
     program = Path(sys.executable).with_name("transformers")
     command = [program, "serve", folder, "--host", "127.0.0.1", "--port", str(port), "--device", "cpu"]
+    command += ["--dtype", "float32"]
     with (tmp_path / "server.log").open("w") as log, subprocess.Popen(command, stdout=log, stderr=log) as server:
         try:
             eventually(lambda: is_listening(port), 120)
@@ -83,6 +84,7 @@ def real_server(settings, tmp_path):
             server.kill()
 
 
+@pytest.mark.long
 def test_a_real_small_model_loses_and_the_digest_goes_without_it(real_server, sample_papers, settings, monkeypatch):
     # One interest with three candidates, since each answer takes about a second.
     whole = trial_for(settings.DIGEST_MODEL)

@@ -140,7 +140,10 @@ def release(request):
     return request.param
 
 
-@pytest.fixture(scope="module", params=["migrated", "restored-on-sqlite", "restored-on-postgresql"])
+RESTORED = [pytest.param(f"restored-on-{name}", marks=pytest.mark.long) for name in ("sqlite", "postgresql")]
+
+
+@pytest.fixture(scope="module", params=["migrated", *RESTORED])
 def site(request, release, tmp_path_factory):
     """Starting it is slow, so the tests share it, and each changes only a reader of its own."""
     with ExitStack() as servers:
@@ -292,7 +295,7 @@ def test_the_web_copy_has_the_mails_sections_titles_and_note(site, browser, name
     mail = html_of(site.mail(name))
     page = browser.get(site.link(name, "edition"))
     # The best three now stand first.
-    assert set(texts(page, "h2.section")) == set(texts(mail, "h2"))
+    assert {one.removesuffix(", continued") for one in texts(page, "h2.section")} == set(texts(mail, "h2"))
     assert sorted(titles(page)) == sorted(texts(mail, "h3"))
     assert "Welcome to the spring term." in page.text
 

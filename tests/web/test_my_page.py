@@ -39,7 +39,11 @@ def test_a_vote_changes_for_you_at_once_and_can_be_undone(reader, client):
     button = client.post(f"/me/rate/{paper.pk}", {"choice": "more"}, headers={"HX-Request": "true"})
     assert texts(button, "[aria-pressed=true]") == ["More like this"]
     page = client.get("/me")
-    assert set(texts(page, "h2")) == {"Galaxy formation", "Based on your likes", "Trending"}
+    assert {one.removesuffix(", continued") for one in texts(page, "h2")} == {
+        "Galaxy formation",
+        "Based on your likes",
+        "Trending",
+    }
     assert paper.title not in titles(page)
     assert texts(client.get("/me/votes"), ".title") == [paper.title]
     client.post(f"/me/votes/{Vote.objects.get().pk}/undo")

@@ -34,7 +34,7 @@ OPEN = {
     *("/", "/robots.txt", "/sign-in", "/sign-in/sent", "/sign-in/<token>", "/sign-out"),
     *("/sso/start", "/sso/return", "/sso/link", "/sso/sent", "/sso/confirm/<token>"),
     *("/confirm/<token>", "/new-address/<token>", "/join/<token>", "/unsubscribe/<token>", "/stop-alerts/<token>"),
-    "/ask/<token>",
+    *("/ask/<token>", "/help"),
     *("/edition/<token>", "/vote/<token>/<position>/save", "/vote/<token>/<position>/<choice>"),
     *("/feeds/private/<key>.atom", "/feeds/labs/<key>.atom", "/anymail/<slug:provider>/tracking/"),
     *("/healthz/", "/metrics", "/admin/login/", "/privacy", "/logo", "/figures/<name>"),

@@ -74,7 +74,7 @@ def test_the_rank_is_the_one_behind_the_digest(ask, reader, clock):
     send_digests()
     clock.shift(timedelta(days=2))
     late = make_paper("2603.00001", "Galaxy Formation Again", "galaxy formation")
-    pattern = r"Ranked (\d)\w\w of 80: .*25 March.*others come first for your 1 place"
+    pattern = r"Ranked (\d)\w\w of 80: .*25 March.*others came first for your 1 place"
     second, third = (int(re.match(pattern, ask(pick.paper))[1]) for pick in latest_picks(twin)[1:])
     assert {second, third} == {2, 3}
     assert "not a close match" in ask(Paper.objects.filter(title__contains="Video").first())
