@@ -8,6 +8,7 @@ import zipfile
 from contextlib import closing
 
 import httpx
+import pytest
 
 from benchmarks.servers import eventually, is_listening
 from tests.support.pages import titles
