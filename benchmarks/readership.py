@@ -14,13 +14,19 @@ from accounts.models import Subscriber, Topic
 from accounts.states import activate
 from digest.feedback.votes import record_vote
 from digest.following.editing import add_row
-from digest.following.typed_rows import unsaved_watch
+from digest.following.own_papers import add_own_papers
+from digest.following.typed_rows import unsaved_collection_row, unsaved_watch
 from digest.labs.members import start_lab
 from digest.labs.models import Member
 from digest.labs.sharing import share
+from digest.labs.shortlist import put_on
 from digest.outbox import local_mailbox
+from digest.own_papers.works import work_of_paper
+from digest.papers.catalogue import WEEK
 from digest.papers.models import Paper
 from digest.ranking.documents import title_key
+from digest.reading_list.collecting import collect, collection_named
+from digest.reading_list.models import Collected
 from digest.told.models import Edition, Pick
 
 LIKES = 0.2
@@ -38,6 +44,10 @@ WATCHES = {
     "ciphers": [("interest", "lattice-based signatures", True)],
 }
 LAB = ("agents", "video", "robots")
+# This one collects what they like, and follows the collection once it has so many papers.
+COLLECTOR, COLLECTED_TO_FOLLOW = "galaxies", 3
+# This one takes the first paper of their welcome for their own.
+AUTHOR = "crystals"
 
 
 @dataclass
@@ -156,12 +166,26 @@ class Readership:
             reader.tally["watched" if pick.reason == Pick.Reason.WATCH else "from lab"] += 1
             return
         if pick.position == 1 and edition.sequence % 3 == 0 and reader.name in LAB:
-            share(Member.objects.get(subscriber=edition.subscriber_id), pick.paper, "For the reading group?")
+            member = Member.objects.get(subscriber=edition.subscriber_id)
+            share(member, pick.paper, "For the reading group?")
+            if edition.frequency == "weekly":
+                put_on(member.lab, pick.paper_id, meets_on=timezone.now().date() + WEEK, presenter_id=member.pk)
+        if pick.position == 1 and edition.is_welcome and reader.name == AUTHOR:
+            add_own_papers(edition.subscriber, [work_of_paper(pick.paper, pick.paper.authors[0])])
         reader.tally.update({"papers": 1, "own field": is_own, "garbled": bool(GARBLED.search(pick.paper.title))})
         # Nothing says whose field a paper without categories is in.
         if pick.paper.categories and self.chance.random() < (LIKES if is_own else DISLIKES):
             record_vote(edition.subscriber_id, pick.paper, liked=is_own)
             reader.tally["votes"] += 1
+            if is_own and reader.name == COLLECTOR:
+                _collect(edition.subscriber_id, pick.paper)
+
+
+def _collect(reader_id: int, paper: Paper) -> None:
+    collection = collection_named(reader_id, "Thesis")
+    collect(reader_id, [paper], [collection.pk])
+    if Collected.objects.filter(collection=collection).count() == COLLECTED_TO_FOLLOW:
+        add_row(unsaved_collection_row(collection, "best"))
 
 
 def _check_schedule(row: Subscriber) -> Counter[str]:

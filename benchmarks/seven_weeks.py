@@ -4,7 +4,8 @@ It needs a replay of the sources that sets its day on `GET /clock?today=DAY`.
 
 The clock moves in steps of half an hour. The readers have different fields, time zones and schedules, and each counts
 some arXiv categories as their own. They like a fifth of the papers that they get from those, and dislike three in ten
-of the rest. Four keep watches, and three share papers in a lab. Their mail is left in `--out`.
+of the rest. Four keep watches, one follows a collection, one has a paper of their own, and three share papers in a lab
+with a reading group. Their mail is left in `--out`.
 
 Narrow interests score worst, since a paper on one is often filed under another field, such as machine learning.
 """
