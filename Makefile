@@ -13,11 +13,11 @@ run: $(INSTALLED)
 	@$(BIN)/inbox-papers serve $(if $(PORT),--port $(PORT))
 
 # The tests start hundreds of processes, which go faster with cached bytecode and one thread each.
-# They also wait on servers, so four at a time keep two cores busy.
+# They also wait on servers, so three at a time keep two cores busy.
 # Each takes a whole file, in the order of tests/conftest.py, so that what a file's tests share is set up once.
 # ALL=1 adds the long ones.
 test: $(INSTALLED)
-	PYTHONDONTWRITEBYTECODE= OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 4 --dist loadfile --no-loadscope-reorder $(if $(ALL),,-m "not long")
+	PYTHONDONTWRITEBYTECODE= OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder $(if $(ALL),,-m "not long")
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
