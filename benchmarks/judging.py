@@ -29,7 +29,7 @@ from digest.ranking.encoder import DEFAULT_MODEL, DEFAULT_MULTILINGUAL_MODEL
 from digest.ranking.parameters import Method
 from digest.ranking.vector_cache import VectorCache
 
-SHARES_WRONG = (0.02, 0.05, 0.1, 0.2)
+SHARES_WRONG = (0.05, 0.1, 0.2, 0.3)
 DRAWS = 10
 
 Judge = Callable[[Case], Grade | None]

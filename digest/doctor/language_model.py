@@ -126,7 +126,7 @@ def _account_of(outcome: "Outcome", questions: int) -> str:
     if asked < questions:
         wrong = sum(grade != case.label for case, grade in outcome.answers)
         return f"{wrong} of its first {asked} grades were wrong, and it could no longer beat the built-in rule."
-    lead = "" if outcome.has_won else " To win, it must find no fewer, and be clearly better overall."
+    lead = "" if outcome.has_won else " To win, it must be no worse in either, and clearly better overall."
     return f"its digests found {outcome.of_the_judge}. {rule}{lead}"
 
 

@@ -45,8 +45,8 @@ class Score(NamedTuple):
         return 2 * self.found * (1 - self.off) / ((self.found + 1 - self.off) or 1)
 
     def beats(self, other: "Score") -> bool:
-        """Dropping papers is the easy way to have fewer off, so it must also find no fewer."""
-        return self.found >= other.found and self.overall >= other.overall + LEAST_LEAD
+        """Sending fewer or more papers is the easy way to gain in one figure, so it must lose in neither."""
+        return self.found >= other.found and self.off <= other.off and self.overall >= other.overall + LEAST_LEAD
 
     def __str__(self) -> str:
         return f"{self.found:.0%} of the wanted papers, with {self.off:.0%} off the subject"
