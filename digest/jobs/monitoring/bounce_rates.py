@@ -62,17 +62,16 @@ def rates_over_their_limits() -> Iterator[Problem]:
         count, whole = week[limit.figure], tried(week)
         if not whole or 100 * count / whole < limit.percent:
             continue
-        text = (
-            f"{limit.figure.capitalize()} are {100 * count / whole:.2f}% of this week's mail, {count:,} of {whole:,}; "
-            f"{limit.whose} at {limit.percent}%."
-        )
+        text = f"{limit.figure.capitalize()} are {100 * count / whole:.2f}% of this week's mail, {count:,} of {whole:,}"
         unheeded = reported[limit.figure].filter(is_dismissed=False)
         if (open_count := unheeded.count()) >= FEWEST_REPORTS or 2 * open_count >= whole:
             latest = unheeded.filter(state=Delivery.State.FAILED).order_by("pk").last()
             evidence = f" The latest: {latest.reply.rstrip('.')}." if latest else ""
-            yield Problem(f"{limit.figure}-rate", f"{text}{evidence} {limit.remedy}")
+            yield Problem(
+                f"{limit.figure}-rate", f"{text}; {limit.whose} at {limit.percent}%.{evidence} {limit.remedy}"
+            )
         else:
-            yield Problem(f"{limit.figure}-rate", text, patience=None, needs_a_hand=False)
+            yield Problem(f"{limit.figure}-rate", f"{text}.", patience=None, needs_a_hand=False)
 
 
 def _week() -> tuple[datetime, datetime]:
