@@ -115,9 +115,8 @@ def best_first(sections: Sequence[Section]) -> list[Section]:
         one if one.template else replace(one, picks=[pick for pick in one.picks if pick.position not in taken])
         for one in sections
     ]
-    shown = first + [section for section in rest if section.picks]
-    headings = [section.heading for section in shown]
-    return [replace(one, is_continued=True) if one.heading in headings[:n] else one for n, one in enumerate(shown)]
+    headings = {section.heading for section in first}
+    return first + [replace(one, is_continued=True) if one.heading in headings else one for one in rest if one.picks]
 
 
 def overview_of(
