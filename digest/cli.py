@@ -10,10 +10,10 @@ from pathlib import Path
 
 from django.core.management import execute_from_command_line
 
-from digest import __version__
 from digest.environment import isolate
 from digest.errors import OperatorError
 from digest.plumbing.memory import collect_garbage_seldom
+from digest.version import VERSION
 
 
 def main() -> None:
@@ -23,7 +23,7 @@ def main() -> None:
         sys.stdout.reconfigure(errors="replace")
     command = sys.argv[1] if len(sys.argv) > 1 else "help"
     if command in ("version", "--version"):  # Django would give its own.
-        print(__version__)
+        print(VERSION)
         return
     with ExitStack() as cleanup:
         if command in ("help", "mcp", "rank") or {"-h", "--help", "--version"} & set(sys.argv):

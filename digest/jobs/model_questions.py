@@ -146,6 +146,7 @@ def _due_at(reader: Subscriber) -> datetime:
 
 
 def _take_turn() -> None:
+    """Returns nothing, so that the job rests even while readers are left."""
     plan_next_batch()
 
 

@@ -21,11 +21,11 @@ from typing import Any
 
 import httpx
 
-from digest import __version__
 from digest.plumbing.side_threads import start_aside
 from digest.sources.records import SourceError
+from digest.version import VERSION
 
-USER_AGENT = f"inbox-papers/{__version__} (self-hosted paper alerts)"
+USER_AGENT = f"inbox-papers/{VERSION} (self-hosted paper alerts)"
 SECONDS_TO_CONNECT = 10
 MAX_REDIRECTS = 20
 MAX_PACKINGS = 3
