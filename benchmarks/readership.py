@@ -161,7 +161,11 @@ class Readership:
 
     def _judge(self, reader: Reader, edition: Edition, pick: Pick) -> None:
         is_own = reader.counts_as_own(pick.paper)
-        reader.titles.append(pick.paper.title)
+        # A colleague's comment may bring a paper again, but only once.
+        if pick.reason != Pick.Reason.LAB or pick.paper.title not in reader.titles:
+            reader.titles.append(pick.paper.title)
+        if pick.reason == Pick.Reason.LAB:
+            reader.titles.append(f"Share {pick.reference}")
         if pick.reason in (Pick.Reason.WATCH, Pick.Reason.LAB):
             reader.tally["watched" if pick.reason == Pick.Reason.WATCH else "from lab"] += 1
             return

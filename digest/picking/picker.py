@@ -40,6 +40,8 @@ class Taste:
     dial: float = 0
     # They follow something that is not ranked, so they get no trending papers for want of wishes.
     follows_more: bool = False
+    # Trending papers of any field fill the places that their likes leave.
+    follows_trends: bool = False
 
 
 class Choice(NamedTuple):
@@ -119,6 +121,7 @@ class Picker:
                 size=taste.size,
                 dial=taste.dial,
                 follows_something=bool(taste.wishes) or taste.follows_more,
+                follows_trends=taste.follows_trends,
             )
             for taste, barred in zip(self.tastes, self._barred, strict=True)
         ]

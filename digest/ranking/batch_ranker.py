@@ -165,6 +165,10 @@ class Ranker:
             has_interests |= self.readers.follows_something[batch]
         seats = torch.where(has_interests, (dial * size).round().long(), size)
         is_near = self._is_near(batch, lists, trending.upvoted)
+        if self.readers.follows_trends is not None:
+            follows_trends = self.readers.follows_trends[batch]
+            seats = torch.where(follows_trends, seats.maximum(size - (matches >= 0).sum(1)), seats)
+            is_near = is_near | follows_trends[:, None]
         popular = trending.best(labels, classifiers, matches, blocked, dial, 2 * length, is_near, has_interests)
         matches, popular = self._share_out(matches[:, :length], popular, size, seats)
 

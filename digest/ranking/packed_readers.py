@@ -22,8 +22,10 @@ class ReaderRows:
     size: int = 10
     # The share of the digest given to what is trending, from 0 to 1.
     dial: float = 0
-    # Even if none of it has a paper just now. Only a reader who follows and likes nothing gets all that is trending.
+    # Even if none of it has a paper just now. A reader who follows and likes nothing gets all that is trending.
     follows_something: bool = False
+    # They signed up for what is trending, so it fills the places that their likes leave.
+    follows_trends: bool = False
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,7 @@ class Readers:
     size: Tensor
     dial: Tensor
     follows_something: Tensor | None = None
+    follows_trends: Tensor | None = None
 
     def __len__(self) -> int:
         return len(self.size)
@@ -89,6 +92,7 @@ def pack(profiles: Sequence[ReaderRows], device: str) -> Readers:
         size=torch.tensor([profile.size for profile in profiles], device=device),
         dial=torch.tensor([profile.dial for profile in profiles], dtype=torch.float32, device=device),
         follows_something=torch.tensor([profile.follows_something for profile in profiles], device=device),
+        follows_trends=torch.tensor([profile.follows_trends for profile in profiles], device=device),
     )
 
 

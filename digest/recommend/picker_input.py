@@ -30,6 +30,7 @@ def picker_for(pool: SitePool, batch: TasteBatch, profiles: Sequence[Profile]) -
             size=profile.size,
             dial=profile.trending_dial / 100,
             follows_more=bool(stored.wish_list.rows),
+            follows_trends=profile.trending_dial > 0 and stored.has_only_votes,
         )
         for profile, stored, barred in zip(
             profiles, batch.tastes, barred_rows(pool, profiles, batch.tastes), strict=True

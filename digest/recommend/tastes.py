@@ -37,6 +37,12 @@ class StoredTaste:
     known_papers: set[int] = field(default_factory=set)
     known_titles: set[str] = field(default_factory=set)
     writings: Writings = field(default_factory=Writings)
+    has_library: bool = False
+
+    @property
+    def has_only_votes(self) -> bool:
+        """Whether nothing but their votes, if they have cast any, says what their field is."""
+        return not (self.wish_list.rows or self.writings.teaching or self.has_library)
 
 
 @dataclass
@@ -114,6 +120,7 @@ def _add_votes(by_reader: Mapping[int, StoredTaste], examples: list[Embedded], n
     for reader_id, own in weighted.items():
         counted = [(rows.setdefault(pk, len(examples) + len(rows)), weight) for pk, weight in _counted(*own, positions)]
         by_reader[reader_id].votes = counted
+        by_reader[reader_id].has_library = bool(own[True])
     loaded = Vote.objects.in_bulk(rows)
     # A vote deleted since the first query leaves a blank in its place.
     examples += [loaded.get(pk) or Vote() for pk in rows]

@@ -88,9 +88,8 @@ def test_one_dislike_pushes_its_like_down_but_keeps_the_interest():
 
 def test_a_like_known_by_title_alone_teaches_and_is_never_picked():
     reader = make_reader(interests=[])
-    Vote.objects.create(
-        subscriber=reader, liked=True, title="cheaper magic states for {Fault-Tolerant} quantum computing."
-    )
+    title = "cheaper magic states for {Fault-Tolerant} quantum computing."
+    Vote.objects.create(subscriber=reader, liked=True, is_imported=True, title=title)
     assert sample(33) not in [pick.paper for pick in picks(reader)]
     assert fields(reader).keys() == {"quant-ph"}
 
@@ -125,6 +124,15 @@ def test_a_reader_without_interests_gets_what_is_trending():
     chosen = picks(make_reader(interests=[]))
     assert [pick.why for pick in chosen] == ["Here because it is trending"] * 10
     assert Paper.objects.order_by("-upvotes")[0] in [pick.paper for pick in chosen[:3]]
+
+
+def test_a_like_does_not_end_the_trending_papers_of_a_reader_who_follows_nothing():
+    reader = make_reader(interests=[])
+    like(reader, 1, 2, 9)
+    reasons = Counter(pick.reason for pick in picks(reader))
+    assert (reasons.keys(), reasons.total()) == ({"like", "trending"}, 10)
+    Vote.objects.update(is_imported=True)
+    assert {pick.reason for pick in picks(reader)} == {"like"}
 
 
 @pytest.mark.parametrize(("dial", "trending"), [(0, 0), (25, 1), (100, 4)])
