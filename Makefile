@@ -15,9 +15,10 @@ run: $(INSTALLED)
 # The tests start hundreds of processes, which go faster with cached bytecode and one thread each.
 # They also wait on servers, so three at a time keep two cores busy.
 # Each takes a whole file, in the order of tests/conftest.py, so that what a file's tests share is set up once.
-# ALL=1 adds the long ones.
+# TESTS chooses them by their marks, and ALL=1 takes all.
+TESTS ?= $(if $(ALL),,not long and not longest)
 test: $(INSTALLED)
-	PYTHONDONTWRITEBYTECODE= OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder $(if $(ALL),,-m "not long")
+	PYTHONDONTWRITEBYTECODE= OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder -m "$(TESTS)"
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -65,6 +65,7 @@ def test_a_move_to_postgresql_and_back_loses_nothing_and_keeps_old_links(live_si
         eventually(lambda: smtp.to("new@example.org"))
 
 
+@pytest.mark.long
 def test_a_database_of_an_older_version_is_backed_up_as_it_is_and_restored_up_to_date(site):
     for target in (["accounts"], ["outbox"], ["editions", "0003"]):
         site.run("migrate", *target)
@@ -77,6 +78,7 @@ def test_a_database_of_an_older_version_is_backed_up_as_it_is_and_restored_up_to
     assert site.status()["subscribers"]["active"] == 1
 
 
+@pytest.mark.long
 def test_a_damaged_backup_restores_nothing(migrated_site):
     site = migrated_site
     site.run("import_subscribers", site.write("list.csv", "ada@example.org"), "--confirmed")

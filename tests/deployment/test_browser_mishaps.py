@@ -12,7 +12,7 @@ from tests.support.browsing import ADDRESS, audit, nth_mail, press, start
 from tests.support.processes import ROOT
 from tests.support.smtp import link_in
 
-pytestmark = pytest.mark.long
+pytestmark = pytest.mark.longest
 
 BUTTONS_ONCE_SETTLED = """async card => {
   const deadline = Date.now() + 30_000;

@@ -73,7 +73,7 @@ def test_the_rate_the_cap_and_quotas_hold_for_all_processes_together(any_site, s
     assert min(later - earlier for earlier, later in pairwise(turns)) >= 0.2
 
 
-@pytest.mark.long
+@pytest.mark.longest
 def test_the_fault_drill(site, postgres):
     installed(Redis, site.folder)
     # PostgreSQL may run as another user, who cannot enter the test's own folder.
@@ -89,7 +89,7 @@ def test_the_fault_drill(site, postgres):
 
 
 @pytest.mark.parametrize("options", ["--sqlite --readers 40", "--readers 4"], ids=["sqlite", "postgresql-and-celery"])
-@pytest.mark.long
+@pytest.mark.longest
 def test_the_drill_on_small_sites(site, options):
     installed(Redis, site.folder)
     command = [sys.executable, "-m", "benchmarks.small_drill", *options.split()]

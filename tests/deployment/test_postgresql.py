@@ -51,7 +51,7 @@ ON_BOTH = [
 ON_SQLITE_ALONE = [f"web/test_any_path.py::test_no_order_of_steps_loses_a_choice[{seed}]" for seed in range(1, 8)]
 
 
-@pytest.mark.long
+@pytest.mark.longest
 def test_the_ledger_and_the_admin_pass_their_tests_here_too(empty_postgres_url):
     env = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
     command = [sys.executable, "-m", "pytest", "-q", *(f"tests/{path}" for path in ON_BOTH)]
@@ -62,6 +62,7 @@ def test_the_ledger_and_the_admin_pass_their_tests_here_too(empty_postgres_url):
     assert done.returncode == 0, done.stdout
 
 
+@pytest.mark.long
 def test_search_finds_what_it_finds_on_sqlite(postgres_url, site):
     site.env |= {"DATABASE_URL": postgres_url, "DIGEST_SOURCES": "none"}
     for papers in ([PAPERS[0] | {"title": "An earlier OR version on cats and attention"}], PAPERS):
